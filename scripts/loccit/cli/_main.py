@@ -1,0 +1,81 @@
+"""The `loccit` command. Each subcommand's module is imported only when it is used."""
+
+import io
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from loccit import __version__
+from loccit._errors import LoccitError
+
+# Name: (module that defines it, one line of help).
+_COMMANDS = {
+    "build": ("_pack_build", "Build or refresh a folder's context pack."),
+    "verify": ("_pack_check", "Derive a pack's coverage again from the sources and the evidence."),
+    "validate": ("_pack_check", "Check a pack, or one of its files, against the schemas."),
+    "audit-links": ("_pack_check", "Check that a pack's links and citations lead somewhere."),
+    "scan": ("_pack_build", "List what a build would read and skip, with an estimate."),
+    "read": ("_read", "Print a file as addressed units, and name what cannot be read."),
+    "quote": ("_read", "Find a quotation in a file."),
+    "values": ("_values", "List a file's dates, amounts, durations, counts and keys."),
+    "redact": ("_redact", "Mask personal identifiers in a file."),
+    "wilson": ("_wilson", "Give a rate with its 95% Wilson interval."),
+    "order": ("_order", "List, show and answer the orders of a run."),
+    "code": ("_code", "Turn a repository into skills that pass a closed-book exam."),
+    "kb": ("_kb", "Keep an evidence-tracked knowledge base."),
+    "corpus": ("_corpus", "Ingest, index, route and build a library of sources."),
+    "check-quotes": ("_check_quotes", "Check every quotation in a draft."),
+    "plan": ("_plan", "Consolidate planning documents into one context file."),
+    "install": ("_install", "Set up, upgrade or remove the skills in Claude Code."),
+    "doctor": ("_install", "Check this installation, and say how to mend it."),
+}
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        module = import_module(f"loccit.cli.{_COMMANDS[cmd_name][0]}")
+        command: click.Command = getattr(module, cmd_name.replace("-", "_"))
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, summary) for name, (_, summary) in _COMMANDS.items()])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except LoccitError as error:
+            click.echo(str(error), err=True)
+            ctx.exit(error.exit_code)
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            click.echo(
+                f"{place}{error.strerror or error}. Check the path, its permissions and the disk.", err=True
+            )
+            ctx.exit(2)
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="loccit")
+def root() -> None:
+    """Notes in which every claim leads to the exact words of a source.
+
+    Exit status: 0 for clean, 1 for findings or a refusal, 2 for unusable input.
+    """
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run the command line with `arguments` (default: the process's own), then exit."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    root.main(arguments, prog_name="loccit")

@@ -1,0 +1,1 @@
+"""The code reader: module skills that must pass a closed-book exam."""

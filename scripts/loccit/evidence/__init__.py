@@ -1,0 +1,1 @@
+"""Quotes, values, search, redaction and intervals."""

@@ -1,0 +1,1 @@
+"""Context packs: cited, audited notes on a folder."""

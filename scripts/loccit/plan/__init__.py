@@ -1,0 +1,1 @@
+"""Planning context: one lean file from a project's planning documents."""

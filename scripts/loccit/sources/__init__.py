@@ -1,0 +1,1 @@
+"""Walking, hashing and decoding, with one reader per format."""

@@ -1,0 +1,1 @@
+"""Atomic writes, locks, the journal, and Markdown and schema helpers."""

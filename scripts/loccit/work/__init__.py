@@ -1,0 +1,1 @@
+"""Orders, workers and isolation. Knows no product's stages."""
