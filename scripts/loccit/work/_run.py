@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 
-from loccit._errors import InputError
+from loccit._errors import InputError, RefusalError
 from loccit.store._clock import timestamp
 from loccit.store._files import Json, confined, fingerprint, read_versioned, write_json
+from loccit.store._lock import locked
 from loccit.work._order import Attempt, Order
 
 RUN_FILE = "run.json"
@@ -20,6 +22,10 @@ class Waiting(Exception):  # noqa: N818 - control flow, not an error
     def __init__(self, orders: list[Order]) -> None:
         super().__init__(f"{len(orders)} orders are open")
         self.orders = orders
+
+
+class RunEndedError(RefusalError):
+    """Another process published or abandoned the run, and its folder is gone."""
 
 
 def wait_for(orders: Iterable[Order]) -> None:
@@ -54,6 +60,32 @@ class Run:
         write_json(folder / RUN_FILE, {"schema_version": 1, **record})
         return cls(folder)
 
+    @property
+    def ended(self) -> bool:
+        return not (self.folder / RUN_FILE).exists()
+
+    def require_open(self) -> None:
+        if self.ended:
+            raise RunEndedError(
+                f"Another Loccit command has just ended the run in {self.folder}. "
+                "Run your first command again to see the result."
+            )
+
+    @contextmanager
+    def holding(self, name: str, wait: float = 60) -> Iterator[None]:
+        """Hold one of the run's locks, without bringing back a run folder that was deleted."""
+        self.require_open()
+        path = self.folder / f".{name}.lock"
+        try:
+            with locked(path, wait=wait):
+                self.require_open()
+                yield
+        finally:
+            if self.ended:
+                with suppress(OSError):
+                    path.unlink(missing_ok=True)
+                    self.folder.rmdir()
+
     def order(self, stage: str, payload: Json) -> Order:
         """The order for exactly this job, placed now if it is new.
 
@@ -69,12 +101,18 @@ class Run:
         if order_id in self._settled:
             return self._settled[order_id]
         if not _ORDER_ID.fullmatch(order_id) or not self._path(order_id).exists():
+            self.require_open()
             raise InputError(f"{self.folder} has no order {order_id!r}. `order next` lists the open ones.")
         record = read_versioned(self._path(order_id))
-        attempts = [Attempt(**attempt) for attempt in record["attempts"]]
-        order = Order(
-            order_id, record["stage"], record["payload"], record["state"], attempts, record["result"]
-        )
+        try:
+            attempts = [Attempt(**attempt) for attempt in record["attempts"]]
+            order = Order(
+                order_id, record["stage"], record["payload"], record["state"], attempts, record["result"]
+            )
+        except (KeyError, TypeError):
+            raise InputError(
+                f"{self._path(order_id)} is damaged. Delete it, and that order is asked again."
+            ) from None
         if order.state != "open":
             self._settled[order_id] = order
         return order
@@ -84,7 +122,7 @@ class Run:
         write_json(self._path(order.id), record, durable=durable)
 
     def orders(self) -> Iterator[Order]:
-        for path in sorted(self.folder.glob("orders/*.json")):
+        for path in sorted(self.folder.glob("orders/[a-z]*.json")):
             yield self.load(path.stem)
 
     def usage(self) -> dict[str, dict[str, int]]:

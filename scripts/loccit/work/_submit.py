@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from loccit._errors import RefusalError
 from loccit.store._files import Json, confined, write_atomic
-from loccit.store._lock import locked
 from loccit.store._schema import schema_errors
 from loccit.work._order import Attempt, Isolation, Order
 from loccit.work._render import render
@@ -14,6 +13,10 @@ from loccit.work._workflow import Accepted, ReplyRefusedError, Stage, Workflow
 
 MAX_REPLY_CHARACTERS = 2_000_000
 _MOST_REASONS = 20
+
+
+class OrderSettledError(RefusalError):
+    """The order was accepted, or failed for good, before this reply came."""
 
 
 @dataclass
@@ -68,10 +71,10 @@ def _record(
     workflow: Workflow, order_id: str, check: Callable[[Stage, Order], tuple[Attempt, Accepted | list[str]]]
 ) -> Verdict:
     run = workflow.run
-    with locked(run.folder / ".submit.lock"):
+    with run.holding("submit"):
         order = run.load(order_id)
         if order.state != "open":
-            raise RefusalError(
+            raise OrderSettledError(
                 f"Order {order_id} is already {order.state}. `order next` lists the open ones."
             )
         stage = workflow.stage_of(order)

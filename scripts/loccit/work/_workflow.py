@@ -8,7 +8,6 @@ from typing import ClassVar, NamedTuple
 
 from loccit._errors import RefusalError
 from loccit.store._files import Json
-from loccit.store._lock import locked
 from loccit.work._order import Order
 from loccit.work._run import Run, Waiting
 
@@ -88,7 +87,7 @@ class Workflow(ABC):
     def replay(self) -> Finished: ...
 
     def lock(self) -> AbstractContextManager[None]:
-        return locked(self.run.folder / ".lock")
+        return self.run.holding("advance")
 
     def storable(self, refusal: str) -> str:
         """A refusal's reason as it may be kept on disk."""
@@ -100,6 +99,7 @@ class Workflow(ABC):
     def advance(self) -> Finished | list[Order]:
         """Go as far as the accepted replies allow: the end, or the orders that are ready."""
         with self.lock():
+            self.run.require_open()
             try:
                 return self.replay()
             except Waiting as waiting:

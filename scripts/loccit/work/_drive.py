@@ -1,0 +1,62 @@
+"""Taking a run to its end with a worker that needs no conversation."""
+
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+
+from loccit.work._choice import WorkerChoice
+from loccit.work._order import Order
+from loccit.work._progress import Progress
+from loccit.work._submit import OrderSettledError, submit_without_model
+from loccit.work._workflow import Finished, Workflow
+
+# Held by the one process that answers a run's orders, so that no order is paid for twice.
+DRIVE_LOCK = "drive"
+
+
+def drive(workflow: Workflow, worker: WorkerChoice, progress: Progress | None = None) -> Finished:
+    """Answer orders until the workflow finishes. An interrupt or SIGTERM raises `KeyboardInterrupt`."""
+    progress = progress or Progress()
+    answer = None
+    with _signals_as_interrupts(), workflow.run.holding(DRIVE_LOCK):
+        while not isinstance(ready := workflow.advance(), Finished):
+            answer = answer or _answerer(workflow, worker, progress)
+            progress.begin(ready)
+            try:
+                answer(ready)
+            finally:
+                progress.end()
+    return ready
+
+
+def _answerer(workflow: Workflow, worker: WorkerChoice, progress: Progress) -> Callable[[list[Order]], None]:
+    if worker.name == "extractive":
+        return partial(_answer_without_model, workflow, progress)
+    from loccit.work._pool import Pool
+
+    return Pool(workflow, worker, progress).answer
+
+
+def _answer_without_model(workflow: Workflow, progress: Progress, orders: list[Order]) -> None:
+    with workflow.run.holding("submit"):
+        for order in orders:
+            with suppress(OrderSettledError):
+                submit_without_model(workflow, order.id)
+            progress.step()
+
+
+@contextmanager
+def _signals_as_interrupts() -> Iterator[None]:
+    in_main_thread = threading.current_thread() is threading.main_thread()
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    # A signal that is ignored (under nohup) or handled already stays so.
+    taken = [number for number in numbers if in_main_thread and signal.getsignal(number) == signal.SIG_DFL]
+    for number in taken:
+        signal.signal(number, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        for number in taken:
+            signal.signal(number, signal.SIG_DFL)
