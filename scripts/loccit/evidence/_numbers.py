@@ -67,7 +67,6 @@ class _Source:
         self.months = {day.month for day in self.days} | {MONTHS[word] for word in words & MONTHS.keys()}
         self.values: set[Decimal | str] = {Decimal(_IMPLIED[word]) for word in words & _IMPLIED.keys()}
         self.values |= {Decimal(day.year) for day in self.days if day.year}
-        self.values |= {Decimal(century + year) for century, year in _YEAR_RANGE.findall(folded)}
         for number in _numbers(folded, cited=True):
             self.values.update(number.meanings, number.pieces)
 
@@ -100,6 +99,8 @@ def _numbers(folded: str, *, cited: bool) -> Iterator[_Number]:
         meanings: set[Decimal | str] = {f"{numeral}*{factor}", *(scaled(value, factor) for value in values)}
         is_list = " " in numeral or (not values and "," in numeral)
         pieces = [Decimal(piece) for piece in re.findall(r"\d+", numeral)] if is_list else []
+        if years := _YEAR_RANGE.fullmatch(folded, max(0, start - 5), end):
+            meanings.add(Decimal(years[1] + years[2]))
         yield _Number(start, end, meanings, [] if "000" in numeral else pieces)
     for tongue in dict.fromkeys([language or "en", *["en"] * cited]):
         for start, end, value in spelled_numbers(folded, tongue, 0, len(folded)):
