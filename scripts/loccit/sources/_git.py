@@ -40,6 +40,7 @@ _PROGRAM_SETTINGS = (
     r"|core\.(sshcommand|gitproxy)|merge\..*\.driver)$"
 )
 _READS_ONLY_METADATA = {"check-ignore", "config", "for-each-ref", "init", "rev-parse", "symbolic-ref"}
+_INDEX_OPTIONS = {"-z", "--cached", "--stage", "--others", "--ignored", "--exclude-standard", "--directory"}
 _SHOWS_DIFFS = {"diff", "log", "show"}
 _USES_REMOTES = {"clone", "fetch", "ls-remote"}
 
@@ -82,7 +83,7 @@ def run_git(folder: Path, *args: str, stdin: str = "", check: bool = False, time
 
 
 def _only_lists_index(args: tuple[str, ...]) -> bool:
-    return args[0] == "ls-files" and set(args[1:]) <= {"-z", "--cached", "--stage"}
+    return args[0] == "ls-files" and set(args[1:]) <= _INDEX_OPTIONS
 
 
 def _repository_programs(folder: Path, timeout: float) -> list[str]:
