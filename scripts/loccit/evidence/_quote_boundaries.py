@@ -1,0 +1,68 @@
+"""Where a quote may begin and end: never inside a word, a number, a range or an operator."""
+
+import re
+
+from loccit.evidence._quote_folding import shape
+from loccit.sources._document import Span
+
+_CONTEXT = 24
+_CURRENCY = "[$€£¥₹]?"
+_DASH = "[-–]"
+_MAGNITUDE = r"(?:hundred|thousand|[mb]illion|trillion|milliard|mio|mrd|bn|lakh|crore)(?:s|en|e)?\b"
+# Nearly every quote begins and ends at one of these, which two characters each side are enough to show.
+_PLAIN_BREAK = re.compile(r"[A-Za-z.,;:][ \n]..|.[A-Za-z.,;:)][ \n].|.[A-Za-z][.,;:][ \n]", re.DOTALL)
+
+# What stands before and after a position that would cut something in two, as patterns over shapes.
+_CUTS = [
+    (re.compile(rf"(?:{before})\Z"), re.compile(after))
+    for before, after in (
+        # Words: un|lawful, non-|exclusive, is_|valid, can|'t, algo-|rithm over two lines, 不|合法
+        ("[a-z0-9M]", "[a-z0-9]"),
+        (".", "M"),
+        (r"[a-z0-9M](?:-|_+)|[a-zM]- *\n\s*", "[a-z]"),
+        ("[a-z0-9M]_+", "[0-9]"),
+        ("[a-z0-9M]", r"(?:-|_+)[a-z0-9]|- *\n\s*[a-z0-9]"),
+        ("n", r"'t\b"),
+        ("n'", r"t\b"),
+        ("X", "[UN]"),
+        # Numbers: 4|,000, 12:|30, 14 |000, 10|², 40|%, 5| million, 三|十
+        ("[0-9]", rf"[.,:/'^][0-9]|\^-| ?[%‰]| {_MAGNITUDE}| ?N| [0-9]/[0-9]"),
+        (r"[0-9][.,:/'^]|(?<![a-zMUNX.)])\.|[0-9]\^-?", "[0-9]"),
+        (r"(?<![0-9.,:/-])[0-9]{1,3}", " [0-9]{3}(?![0-9])"),
+        (r"(?<![0-9.,:/-])[0-9]{1,3} ", "[0-9]{3}(?![0-9])"),
+        ("[0-9] ", "[0-9]/[0-9](?![0-9/])"),
+        ("N", "N"),
+        # Ranges and signs: 10|-20, 10 - |20, -|5, -$|5, <|5
+        ("[0-9]%?", rf"(?: ?{_DASH} ?|{_DASH} *\n\s*|[—~〜]){_CURRENCY}[0-9]"),
+        (rf"[0-9]%?(?: ?{_DASH} ?|{_DASH} *\n\s*|[—~〜]){_CURRENCY}", rf"{_CURRENCY}[0-9]"),
+        (rf"(?:(?<!-)-|(?<![a-z])–|[±<≤≥]|(?<![^ (])>){_CURRENCY}", rf"{_CURRENCY}\.?[0-9]"),
+        # Operators: !|=, &|&, -|>, !|ready
+        ("[-+*/%&|^<>=!:~]", "="),
+        ("[-=]", ">"),
+        *((re.escape(sign), re.escape(sign)) for sign in "&|+<>"),
+        (r"(?<![^ \n(=&|])[!¬]", r"[a-z_(]"),
+    )
+]
+
+
+def cuts(text: str, position: int) -> bool:
+    """Whether `position` lies inside something that must be quoted whole."""
+    if position <= 0 or position >= len(text):
+        return False
+    if _PLAIN_BREAK.fullmatch(text[position - 2 : position + 2]):
+        return False
+    before = shape(text[max(0, position - _CONTEXT) : position]).replace("**", "")
+    if text[position] in "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻":
+        return before[-1:].isdigit()  # After a digit it is a power; after a word, a footnote.
+    after = shape(text[position : position + _CONTEXT]).replace("**", "")
+    return any(right.match(after) and left.search(before) for left, right in _CUTS)
+
+
+def whole_span(text: str, span: Span) -> Span:
+    """`span`, widened until a quote of it cuts nothing in two. For code that picks quotes itself."""
+    start, end = span
+    while cuts(text, start):
+        start -= 1
+    while cuts(text, end):
+        end += 1
+    return Span(start, end)
