@@ -11,6 +11,11 @@ _DASH = "[-–]"
 _MAGNITUDE = r"(?:hundred|thousand|[mb]illion|trillion|milliard|mio|mrd|bn|lakh|crore)(?:s|en|e)?\b"
 # Nearly every quote begins and ends at one of these, which two characters each side are enough to show.
 _PLAIN_BREAK = re.compile(r"[A-Za-z.,;:][ \n]..|.[A-Za-z.,;:)][ \n].|.[A-Za-z][.,;:][ \n]", re.DOTALL)
+# PDFs often lose the space after a clause's number: "12.1The parties".
+_CLAUSE_TEXT = re.compile(r"(?<=\d)[A-Z][a-z]{2}")
+# A capital A or N may be all that negates its word: Atypical, Never.
+_FIRST_LETTER_MISSED = re.compile(r"(?<=[B-MO-Z])[a-z]{2}")
+_LAST_LETTER_MISSED = re.compile(r"(?<=[a-z]{4})[a-z]\b|(?<=[a-z]{3}\.\s[A-Z])[a-z]+")
 
 # What stands before and after a position that would cut something in two, as patterns over shapes.
 _CUTS = [
@@ -55,7 +60,20 @@ def cuts(text: str, position: int) -> bool:
     if text[position] in "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻":
         return before[-1:].isdigit()  # After a digit it is a power; after a word, a footnote.
     after = shape(text[position : position + _CONTEXT]).replace("**", "")
+    if _CLAUSE_TEXT.match(text, position):
+        after = " " + after
     return any(right.match(after) and left.search(before) for left, right in _CUTS)
+
+
+def mend_start(text: str, start: int) -> int:
+    """Where a selection began, if it slipped past its first capital: "[C]ompany will"."""
+    return start - 1 if _FIRST_LETTER_MISSED.match(text, start) else start
+
+
+def mend_end(text: str, end: int) -> int:
+    """The end of the last word, if a selection stopped one letter short or one letter into a sentence."""
+    rest = _LAST_LETTER_MISSED.match(text, end)
+    return rest.end() if rest else end
 
 
 def whole_span(text: str, span: Span) -> Span:

@@ -10,10 +10,10 @@ from loccit.evidence._quote_folding import GAP, WORD, shape
 
 
 class Leniency(NamedTuple):
-    """`marks` count for nothing. `word_spacing` is for PDFs, which store positions instead of spaces."""
+    """`marks` count for nothing. A `pdf` stores positions instead of spaces, and is quoted by mouse."""
 
     marks: str = "\"'`•"
-    word_spacing: bool = False
+    pdf: bool = False
 
 
 _LINE_END_HYPHEN = re.compile(r"- *\n\s*")
@@ -105,11 +105,11 @@ def _same_gap(left: str, one: _Gap, other: _Gap, right: str, leniency: Leniency)
         return True
     spaced = one if _has_space(one.text) else other
     word_before = spaced.whole[max(0, spaced.start - 4) : spaced.start]
-    return leniency.word_spacing and not _MEANINGFUL_ALONE.search(word_before)
+    return leniency.pdf and not _MEANINGFUL_ALONE.search(word_before)
 
 
 def _is_hyphenation(gap: str, leniency: Leniency) -> bool:
-    return bool(_LINE_END_HYPHEN.fullmatch(gap)) or (leniency.word_spacing and gap == "- ")
+    return bool(_LINE_END_HYPHEN.fullmatch(gap)) or (leniency.pdf and gap == "- ")
 
 
 def _same_punctuation(first: str, second: str, leniency: Leniency) -> bool:

@@ -7,13 +7,14 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate
 
-from loccit.evidence._quote_boundaries import cuts
+from loccit.evidence._quote_boundaries import cuts, mend_end, mend_start
 from loccit.evidence._quote_folding import fold, skeleton
 from loccit.evidence._quote_layout import Leniency, essence, hide_markup, same_layout
 from loccit.sources._document import Span
 
 _BLOCK = 256
 _MARKUP_REACH = 400
+_PASSAGE_WORDS = 12
 _EDGE_ELLIPSIS = re.compile(r"\A\s*(?:\[?(?:\.\.\.|…)\]?)|(?:\[?(?:\.\.\.|…)\]?)\s*\Z")
 _SENTENCE_GOES_ON = re.compile(r"[\"'’”]?(?:[ \t]*[^\W_]|\s*[a-z])")
 _MAY_BE_MARKUP = re.compile(r"[*_]|\n[ \t]*[>#/;-]")
@@ -129,10 +130,12 @@ class PagedText(SearchText):
 def _compare(source: str, body: Span, quote: Quote, wording: str, leniency: Leniency) -> Span | None:
     """The whole span of a quote whose letters and digits lie at `body`, if only its layout differs."""
     start = _match_opening(source, body.start, fold(wording[: quote.start]), leniency)
-    if start is None or (not quote.open_start and cuts(source, start)):
-        return None
     end = _match_closing(source, body.end, fold(wording[quote.end :]), leniency)
-    if end is None or (not quote.open_end and cuts(source, end)):
+    if start is None or end is None:
+        return None
+    if leniency.pdf and len(wording.split()) >= _PASSAGE_WORDS:
+        start, end = mend_start(source, start), mend_end(source, end)
+    if (not quote.open_start and cuts(source, start)) or (not quote.open_end and cuts(source, end)):
         return None
     same = same_layout(source[body.start : body.end], wording[quote.start : quote.end], leniency)
     return Span(start, end) if same else None

@@ -78,7 +78,7 @@ class _Prepared:
     """What searching a document needs, worked out once. It must not keep the document alive."""
 
     def __init__(self, document: Document) -> None:
-        leniency = Leniency(word_spacing=document.kind == "pdf")
+        leniency = Leniency(pdf=document.kind == "pdf")
         self.plain = PagedText(document.text, leniency, find_furniture(document))
 
     @cached_property

@@ -1,0 +1,243 @@
+"""Secrets that are known by their label: `DB_PASSWORD=…`, `"apiKey": "…"`, "the password is …"."""
+
+import re
+from collections.abc import Iterator
+
+MASK = "[REDACTED:secret]"
+Range = tuple[int, int]
+
+# One pattern for each word, because a pattern that opens with a literal scans several times faster.
+_LABEL_END = (
+    rb"(?:[_-]?(?:\d{1,2}|prod|production|dev|test|staging|live|base|hash|value|b64|old|new))?(?![\w-])"
+)
+_CUES = [
+    re.compile(word + _LABEL_END + rb"""(?=["'`\]*]{0,2}(?:[ \t]*[^\s).;]|\s{1,40}value))""")
+    for word in (
+        rb"pass(?:w(?:or)?d|wort|_?phrase|code|e)?",
+        rb"pw(?:d)?",
+        rb"kennwort",
+        rb"secret",
+        rb"token",
+        rb"key",
+        rb"auth(?:orization)?",
+        rb"credentials?",
+    )
+]
+_OTHER_SCRIPT_CUE = re.compile("密码|密碼|パスワード|비밀번호|[Пп]ароль|[Cc]ontraseña")
+_BEARER = re.compile(rb"bearer +([\w.~+/-]{8,}=*)")
+_SQL_PASSWORD = re.compile(rb"""identified by ['"]([^'"\n]{1,200})""")
+_NAME_START = re.compile(r"[\w.-]{0,60}\Z")
+_SURELY_SECRET = re.compile(
+    r"pass(?:w(?:or)?d|wort|_?phrase|code)|kennwort|(?:db|user|admin|smtp|mail|sql|ftp)[_.-]?(?:pass|pwd?)$"
+    r"|secret|(?:api|access|secret|private|signing|encryption|master|account|auth|license)[ _.-]?key"
+    r"|(?:api|access|auth|refresh|bearer|bot|private|github|gitlab|slack|npm)[ _.-]?token|[^\x00-\x7f]"
+)
+_IS_PLAIN_KEY = re.compile(r"(?<!app)(?<!app_)(?<!client_)(?<!shared_)(?<!subscription-)key[\w-]{0,11}$")
+
+_QUOTED = r"""(?:[bruf]{1,2}|@)?(?P<mark>"{3}|'{3}|["'`])(?P<quoted>(?:\\.|(?!(?P=mark))[^\\\n]){1,4000})(?P=mark)"""
+_CURLY = r"[“‘„«「](?P<curly>[^\n“”’»」]{1,200})[“”’»」]"
+_VALUE = rf"""(?:{_QUOTED}|{_CURLY}|(?P<bare>[^\s"'`<][^\s"'`]{{0,4000}}))"""
+_ASSIGNMENT = re.compile(
+    r"""(?:\\?["'`])?\]?\*{0,2}(?:\??: ?[&\w.\[\]| ]{1,30}?(?= =)| string|\[\d*\])?"""  # the name's end; a type
+    r"""(?P<sign>[ \t]*(?::=|=>|[=!]==?|\??=|[:：])(?:\*\*(?= ))?[ \t]*)"""
+    rf"""(?:\(?\s{{0,80}}(?=["'])(?<!:\n)|[|>]-?\n[ \t]+|\\(?="))?{_VALUE}"""
+)
+# <password>…<, key="password" value="…", Kubernetes' name and value, setPassword("…"), ("DB_PASSWORD", "…")
+_ELEMENT = re.compile(r">(?P<bare>[^<\n]{1,400})</")
+_NAMED_VALUE = re.compile(rf"""["']?,?\s{{1,40}}"?value"?[:=] ?{_VALUE}""")
+_ARGUMENT = re.compile(rf"""(?:\(|["'], ?){_QUOTED} ?\)""")
+_PROSE = re.compile(
+    r"""(?:[ ](?:for|of|to|on|für)(?:[ ][\w.@'’-]{1,30}){1,4}?(?=[ ](?:is|was|ist)\b|:))?
+    (?:(?:[ ](?:is|was|be|to|still|now|really|set|reset|changed|has|been|will|ist|lautet|est|es)\b){1,4}:?[ ]
+      |[ ]?[|:是为は][ ]?|[ ]|\t)(?:\*\*)?"""
+    + _VALUE,
+    re.VERBOSE,
+)
+_VALUE_BEFORE = re.compile(
+    r"""["'“‘]?([^\s"'“”‘’]{6,80})["'”’]? (?:is |as |still )?(?:the|my|our|your) (?:\w+ )?\Z"""
+)
+_HTTP_SCHEME = re.compile(r"(?:Basic|Bearer|Token) +(\S+)", re.IGNORECASE)
+_REST_OF_LINE = re.compile(r"[ \t]*(?:[ \t]#.*)?(?:\r?\n|\Z)")
+
+_PLACEHOLDER = re.compile(
+    r"\$[{(].*|\$[A-Za-z_]+|\$\d|.*\{\{.*|.*\$?\{[\w.:\[\]]*\}.*|<.*>|%\(?\w*\)?[sdr]|%\w+%|\W*|[x*•.]+|.*\.\.\.|.*…"
+    r"|(?:your|my)[_ -].*here|your[_ -].*|.*\[REDACTED:.*|\[\*+\].*",
+    re.IGNORECASE,
+)
+_NAMES_SOMETHING_ELSE = re.compile(
+    r"[A-Z][A-Z0-9_]*_(?:PASSWORD|SECRET|TOKEN|KEY)|(?:~|\.\.?)?(?:/[a-z_.-]+){2,}|https?://[^?@]*"
+    r"|(?=.* )[A-Z].*\b(?i:passw|secret|token|key).*|.*: ?"
+)
+_CODE = re.compile(
+    r"[-*&!(\[{]*[A-Za-z_$@][\w$]*(?:(?:\??\.|->|::)[A-Za-z_]\w*)*(?:!?[(\[].*|<[A-Za-z].*>.*)"
+    r"|[*&(\[]*[A-Za-z_$]+(?:(?:\??\.|->|::)[A-Za-z_]\w*)+[!)\]}:]*|[(\[{].*|[*&!][A-Za-z_]+|\w+[)\]}:]+"
+    r"|[A-Z][\w|]*[a-z](?:Key|Token)"
+)
+_NOT_A_VALUE = re.compile(
+    r"none|null|nil|true|false|yes|no|on|off|undefined|empty|unset|default|required|optional|hidden|unknown"
+    r"|str|string|bytes|int|bool|boolean|number|any|text|object|await|new|lambda|not|tbd|todo|n/a|same|read|write",
+    re.IGNORECASE,
+)
+_TYPE_OR_VARIABLE = re.compile(r"(?:[A-Z][a-z]+){2,}|[a-z]+(?:[A-Z][a-z]+)+|[A-Z]+(?:_[A-Z]+)+")
+_TECHNICAL_WORD = re.compile(
+    r"(?:base|sha|md|aes|rsa|utf|pbkdf|argon|oauth|rfc|iso|pkcs|x|ed|u?int|v|python|win)[-_#.]?\d+(?:[-_./]?[a-z]+\d*)*"
+    r"|\d+(?:[-–+]\d*)?-?(?:char|digit|bit|byte|day|hour|minute|letter|factor|password|st|nd|rd|th)[a-z-]*"
+    r"|[\d.,:/()-]+(?:\(?[a-z]\))*|\S+@\S+\.[a-z]+",
+    re.IGNORECASE,
+)
+_PASSPHRASE = re.compile(r"(?=.{16})[A-Za-z]{3,}(?:-[A-Za-z]{3,}){2,}")
+_VARIABLE_REACH = 3000
+
+
+def is_placeholder(value: str) -> bool:
+    return bool(_PLACEHOLDER.fullmatch(value[:300]))
+
+
+def looks_random(value: str) -> bool:
+    """Whether `value` could be no ordinary word: it mixes letters with digits or with unusual signs."""
+    mixed = re.search(r"[^\W\d_]", value) and re.search(r"\d|\w[!@#$%^&+]\w", value)
+    return bool(mixed) and " " not in value and not (len(value) < 30 and _TECHNICAL_WORD.fullmatch(value))
+
+
+def labelled_secrets(text: str, lower: bytes) -> Iterator[Range]:
+    """`lower` is `text` in lower case, at one byte a character."""
+    cues = [match.span() for cue in _CUES for match in cue.finditer(lower)]
+    if not text.isascii():
+        cues += [match.span() for match in _OTHER_SCRIPT_CUE.finditer(text)]
+    for start, end in cues:
+        if found := _secret_for(text, start, end):
+            yield found
+    yield from (match.span(1) for match in _BEARER.finditer(lower) if _is_token(text[slice(*match.span(1))]))
+    yield from (match.span(1) for match in _SQL_PASSWORD.finditer(lower) if _is_sql_password(text, match))
+
+
+def _is_sql_password(text: str, match: re.Match[bytes]) -> bool:
+    value = text[slice(*match.span(1))]
+    return not is_placeholder(value) and (text.startswith("IDENTIFIED", match.start()) or looks_random(value))
+
+
+class _Label:
+    """The name around a cue word. A `sure` one needs no odd-looking value to mark a secret."""
+
+    def __init__(self, text: str, cue_start: int, end: int) -> None:
+        prefix = _NAME_START.search(text[max(0, cue_start - 60) : cue_start])
+        self.start = cue_start - len(prefix[0]) if prefix else cue_start
+        self.name = text[self.start : end]
+        self.cue = text[cue_start:end].lower()
+        self.before = text[max(0, self.start - 100) : self.start].rpartition("\n")[2]
+        spoken = (self.before[-12:] + self.name).lower()
+        sure = [
+            match for match in _SURELY_SECRET.finditer(spoken) if match.end() > len(spoken) - len(self.cue)
+        ]
+        self.sure = bool(sure) or (self.name.isupper() and self.name.endswith(("_PASS", "_PWD")))
+
+    def fits(self, value: str) -> bool:
+        """Whether a value that is known to be literal text is a secret under this label."""
+        if is_placeholder(value) or _NAMES_SOMETHING_ELSE.fullmatch(value[:300]):
+            return False
+        if self.sure:
+            return _letters(value) not in _letters(self.name) or not _letters(value)
+        if self.cue.startswith(("pass", "pw")):
+            return len(value) >= 6 and looks_random(value) and not re.search("[a-z]p(?:ass|w)", self.name)
+        return _is_token(value) and not (
+            _IS_PLAIN_KEY.search(self.name.lower()) and not _is_long_token(value)
+        )
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]", "", text.lower())
+
+
+def _is_token(value: str) -> bool:
+    return len(value) >= 12 and looks_random(value) and bool(re.fullmatch(r"[\w.~+/=:!@#$%-]+", value))
+
+
+def _is_long_token(value: str) -> bool:
+    """Most things called "key" are no secret, and neither is a hash or an ID in one case."""
+    runs = re.findall("[A-Za-z0-9+/]{24,}", value)
+    return any(len(re.findall("[a-z][A-Z0-9]", run)) >= 4 and run != run.lower() for run in runs)
+
+
+def _secret_for(text: str, cue_start: int, end: int) -> Range | None:
+    if text.endswith("[REDACTED:", 0, cue_start):
+        return None
+    assignment = _ASSIGNMENT.match(text, end)
+    literal = _ELEMENT.match(text, end) or _NAMED_VALUE.match(text, end)
+    argument = _ARGUMENT.match(text, end)
+    prose = _PROSE.match(text, end)
+    if not (assignment or literal or argument or prose or text.startswith("?", end)):
+        return None
+    label = _Label(text, cue_start, end)
+    if assignment and (found := _assigned(text, label, assignment)):
+        return found
+    if literal and label.fits(_value(literal)[0]):
+        return _value(literal)[1]
+    if argument and label.fits(argument["quoted"]):
+        sets_it = label.name.isupper() or re.search(r"(?:\b|_)(?:set|with)", label.name)
+        return argument.span("quoted") if sets_it or looks_random(argument["quoted"]) else None
+    return (prose and _spoken(label, prose)) or _spoken_before(label)
+
+
+def _value(match: re.Match[str]) -> tuple[str, Range]:
+    part = next(part for part in ("bare", "quoted", "curly") if match.groupdict().get(part))
+    return match[part], match.span(part)
+
+
+def _assigned(text: str, label: _Label, match: re.Match[str]) -> Range | None:
+    value, (start, end) = _value(match)
+    if label.cue.startswith("auth") and (scheme := _HTTP_SCHEME.match(text, start, start + 4000)):
+        token = re.split("[\"'`]", scheme[1])[0]
+        is_real = len(token) >= 8 and not token.islower() and not is_placeholder(token)
+        return (scheme.start(1), scheme.start(1) + len(token)) if is_real or _is_token(token) else None
+    if not match["bare"]:
+        return (start, end) if label.fits(value) else None
+    in_settings = match["sign"] == "=" and label.before.rstrip(" ").endswith((";", "?", "&"))
+    value = re.split("[;&]", value)[0] if in_settings else value.rstrip(",;")
+    end = start + len(value)
+    if not label.fits(value) or _NOT_A_VALUE.fullmatch(value) or _CODE.fullmatch(value[:300]):
+        return None
+    if in_settings or (match["sign"] == "=" and label.name.startswith("--")):
+        return start, end
+    may_be_code = " =" in match["sign"] or "(" in label.before or text.startswith((",", ";"), end)
+    if may_be_code and value.isidentifier() and _is_variable(text, value, start):
+        return None
+    if looks_random(value) or (value.isdigit() and len(value) >= 4):
+        return start, end
+    # A plain word counts only as the whole value of a line of settings.
+    opens_line = re.fullmatch(r"[\s*#-]*(?:(?:export|set|ENV|\w+) )?[\"']?", label.before)
+    is_setting = (
+        opens_line and _REST_OF_LINE.match(text, end) and not label.name.startswith(("self.", "this."))
+    )
+    return (start, end) if is_setting and len(value) >= 4 and not _TYPE_OR_VARIABLE.fullmatch(value) else None
+
+
+def _is_variable(text: str, name: str, start: int) -> bool:
+    """Whether the code just above defines `name`, or takes it as a parameter."""
+    above = text[max(0, start - _VARIABLE_REACH) : start]
+    return name in above and bool(
+        re.search(rf"(?:[(,] ?|\b(?:as|for|import) )\**{name}\b|\b{name}(?: ?[:=,)]| [=:])", above)
+    )
+
+
+def _spoken(label: _Label, match: re.Match[str]) -> Range | None:
+    value, (start, end) = _value(match)
+    if match["bare"]:
+        value = re.split("[，。？！、]", value)[0].rstrip(".,;:?)*")
+        end = start + len(value)
+        is_number = value.isdigit() and len(value) >= 6 and " is" in match[0]
+        is_odd = len(value) >= 6 and (looks_random(value) or _PASSPHRASE.fullmatch(value) or is_number)
+        if not is_odd or _CODE.fullmatch(value[:300]) or re.search(r"[=(/\\]", value[:8]):
+            return None
+    elif not looks_random(value) and not re.match(r" (?:is|was)\b", match[0]) and label.name != "PASSWORD":
+        return None
+    is_label = label.sure or label.cue.startswith(("token", "key", "passe"))
+    return (start, end) if is_label and label.fits(value) else None
+
+
+def _spoken_before(label: _Label) -> Range | None:
+    """As in "is hunter2x the password?"."""
+    match = _VALUE_BEFORE.search(label.before) if label.sure and label.cue.startswith("pass") else None
+    if not match or not looks_random(match[1]) or not label.fits(match[1]):
+        return None
+    origin = label.start - len(label.before)
+    return origin + match.start(1), origin + match.end(1)
