@@ -1,8 +1,8 @@
 """Full-text search over passages in SQLite: the tables, the query and the ranking.
 
 Generated servers embed this file's source, so it imports only the standard library.
-FTS5 finds candidates by BM25. They are then ranked by how well one sentence covers the query and by
-how many of its words stand side by side, as they do in the query.
+FTS5 finds candidates by BM25. They are then ranked also by how much of the query their best sentence,
+their heading and their file cover, and by words that stand side by side as they do in the query.
 """
 
 import math
@@ -17,8 +17,10 @@ from typing import NamedTuple
 EXCERPT_LENGTH = 1_000
 _MOST_QUERY_WORDS = 256
 _CANDIDATES = 40
-_SATURATION, _LENGTH_PENALTY = 1.2, 0.5  # BM25's k1 and b.
-_SENTENCE_WEIGHT, _PAIR_WEIGHT, _HEADING_WEIGHT, _STOP_WORD_WEIGHT = 1.0, 0.5, 0.3, 0.1
+_SATURATION, _LENGTH_PENALTY = 1.2, 0.6  # BM25's k1 and b.
+_PREFIX_LENGTH, _PREFIX_WEIGHT = 5, 0.6
+_PAIR_WEIGHT, _STOP_WORD_WEIGHT = 0.4, 0.4
+_SENTENCE_WEIGHT, _HEADING_WEIGHT, _FILE_WEIGHT = 1.0, 0.3, 0.6
 
 # Marks (M*) belong to their word, or Hindi and Arabic would fall apart into letters.
 _TOKENIZER = "tokenize = \"porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'\""
@@ -73,10 +75,12 @@ class _Term(NamedTuple):
     words: tuple[str, ...]
     weight: float
     is_pair: bool = False
+    is_prefix: bool = False
 
     @property
     def phrase(self) -> str:
-        return '"' + " ".join(self.words) + '"'  # Words hold no quotation mark, so no operator gets through.
+        # Words hold no quotation mark, so no operator gets through.
+        return '"' + " ".join(self.words) + '"' + "*" * self.is_prefix
 
 
 def create_tables(database: sqlite3.Connection) -> None:
@@ -120,12 +124,16 @@ def search_passages(
     counts = iter(_count_terms(terms, texts))
     usual_length = sum(len(row[2]) for row in rows) / len(rows) or 1
     hits = []
+    in_file: defaultdict[str, set[int]] = defaultdict(set)
     for (path, citation, text, _), parts in zip(rows, sentences, strict=True):
         in_heading, in_sentences = next(counts), [next(counts) for _ in parts]
         cover = [sum(weights[term] for term in found) for found in in_sentences]
         score = _bm25(in_sentences, weights, len(text) / usual_length) + _SENTENCE_WEIGHT * max(cover)
         score += _HEADING_WEIGHT * sum(weights[term] for term in in_heading)
         hits.append((score, path, citation, parts, cover.index(max(cover))))
+        in_file[path].update(*in_sentences)
+    bonus = {path: _FILE_WEIGHT * sum(weights[term] for term in found) for path, found in in_file.items()}
+    hits = [(hit[0] + bonus[hit[1]], *hit[1:]) for hit in hits]
     hits.sort(key=lambda hit: (-hit[0], hit[1]))
     return [
         Hit(path, citation, _excerpt(parts, best, terms, weights, excerpt_length), round(score, 4))
@@ -168,14 +176,22 @@ def _terms(query: str) -> list[_Term]:
     wholes = [*re.findall(r'"([^"]+)"', query), *re.findall(r"\b\w+(?:[-._/:,]\w+)+", query)]
     phrases = [tuple(_words(whole)[:_MOST_QUERY_WORDS]) for whole in wholes[:_MOST_QUERY_WORDS]]
     terms += [_Term(phrase, 1.0) for phrase in phrases if len(phrase) > 1]
-    return list({term.words: term for term in terms}.values())
+    # The stemmer knows only English endings, and keeps "resident" from "residential" or a compound.
+    long_words = [
+        word for word in weight if len(word) > _PREFIX_LENGTH and weight[word] == 1 and word.isalpha()
+    ]
+    terms += [_Term((word[:_PREFIX_LENGTH],), _PREFIX_WEIGHT, is_prefix=True) for word in long_words]
+    return list({term.phrase: term for term in terms}.values())
 
 
 def _telling_terms(terms: list[_Term]) -> list[_Term]:
     """The terms of which a hit needs one: no stop word, and no single character out of a longer word."""
     pairs = [term for term in terms if term.is_pair and all(map(_UNSPACED.match, term.words))]
     paired = {(word,) for term in pairs for word in term.words}
-    return pairs + [term for term in terms if term.weight == 1 and term.words not in paired] or terms
+    words = [term for term in terms if term.weight == 1 and term.words not in paired]
+    # A prefix widens a question. A look-up of a word or two must not return words that merely start alike.
+    prefixes = [term for term in terms if term.is_prefix] if len(words) > 2 else []
+    return pairs + words + prefixes or terms
 
 
 def _candidates(
@@ -216,24 +232,27 @@ def _sentences(text: str) -> list[str]:
 
 def _count_terms(terms: list[_Term], texts: list[str]) -> list[Counter[int]]:
     """How often each text holds each term, by the term's index. A scratch table does the stemming."""
-    words = list(dict.fromkeys(word for term in terms for word in term.words))
+    keys = [[(word, term.is_prefix) for word in term.words] for term in terms]
+    words = list(dict.fromkeys(key for term_keys in keys for key in term_keys))
     scratch = sqlite3.connect(":memory:")
     try:
         for statement in _SCRATCH_TABLES:
             scratch.execute(statement)
         insert = "INSERT INTO sentences (rowid, body) VALUES (?, ?)"
-        scratch.executemany(insert, enumerate(words, -len(words)))
+        scratch.executemany(insert, enumerate([word for word, _ in words], -len(words)))
         stems = {words[row]: stem for stem, row in scratch.execute("SELECT term, doc FROM places")}
         scratch.executemany(insert, enumerate(map(_indexable, texts)))
-        select = "SELECT doc, offset FROM places WHERE term = ? AND doc >= 0"
-        places = defaultdict(set, {word: set(scratch.execute(select, (stems[word],))) for word in stems})
+        select = "SELECT doc, offset FROM places WHERE term BETWEEN ? AND ? AND doc >= 0"
+        places: defaultdict[tuple[str, bool], set[tuple[int, int]]] = defaultdict(set)
+        for (word, is_prefix), stem in stems.items():
+            places[word, is_prefix].update(scratch.execute(select, (stem, stem + "\uffff" * is_prefix)))
     finally:
         scratch.close()
     counts: list[Counter[int]] = [Counter() for _ in texts]
-    for index, term in enumerate(terms):
-        starts = places[term.words[0]]
-        for step, word in enumerate(term.words[1:], 1):
-            starts = {(row, offset) for row, offset in starts if (row, offset + step) in places[word]}
+    for index, (first, *rest) in enumerate(keys):
+        starts = places[first]
+        for step, key in enumerate(rest, 1):
+            starts = {(row, offset) for row, offset in starts if (row, offset + step) in places[key]}
         for row, _ in starts:
             counts[row][index] += 1
     return counts
