@@ -1,8 +1,10 @@
 import os
+import re
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from support.claude_host import CLAUDE, ClaudeHost
 from support.paths import SHARED_DATA
 
 settings.register_profile(
@@ -14,6 +16,18 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+_OUTSIDE_PROGRAM = re.compile("claude|chromium|browser|tesseract", re.IGNORECASE)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """Under `tests/run.py --full`, a skip for want of a program would hide a broken set-up."""
+    report = yield
+    reason = report.longrepr[2] if report.skipped and isinstance(report.longrepr, tuple) else ""
+    if os.environ.get("TEST_FULL") and _OUTSIDE_PROGRAM.search(reason):
+        report.outcome, report.longrepr = "failed", f"No test may skip so in a full run. {reason}"
+    return report
 
 
 @pytest.fixture(autouse=True)
@@ -35,3 +49,12 @@ def shared_data():
     if not SHARED_DATA.is_dir():
         pytest.skip("the public data sets are not beside this checkout")
     return SHARED_DATA
+
+
+@pytest.fixture
+def claude_host(tmp_path):
+    if not CLAUDE:
+        pytest.skip("the pinned Claude Code CLI is not installed; `python3 tests/run.py --full` adds it")
+    host = ClaudeHost(tmp_path / "host")
+    yield host
+    host.close()

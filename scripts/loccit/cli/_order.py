@@ -97,7 +97,7 @@ def run_orders(run: Path, worker: WorkerChoice, as_json: bool) -> None:
 def status(run: Path, as_json: bool) -> None:
     """Count RUN's orders, and the characters sent and received. Changes nothing."""
     found = find_run(run.absolute())
-    counts = Counter((placed.stage, placed.state) for placed in found.orders())
+    counts: Counter[tuple[str, str]] = Counter((placed.stage, placed.state) for placed in found.orders())
     usage = found.usage()
     stages = {
         stage: {state: counts[stage, state] for state in _STATES}

@@ -20,6 +20,8 @@ __all__ = ["WorkerChoice", "print_finished", "print_ready", "run_workflow", "wor
 
 _Callback = Callable[..., Any]
 _A_DAY = 86_400
+# What Claude Code accepts for a subagent.
+_HOST_MODELS = ("haiku", "sonnet", "opus", "fable")
 
 
 def worker_options(default: WorkerName = "extractive") -> Callable[[_Callback], _Callback]:
@@ -71,6 +73,8 @@ def worker_options(default: WorkerName = "extractive") -> Callable[[_Callback], 
             name = given.pop("worker") or ("command" if command else default)
             if (name == "command") != bool(command):
                 raise click.UsageError("--worker command and --worker-command COMMAND go together.")
+            if name == "host" and given["model"] not in (None, *_HOST_MODELS):
+                raise click.UsageError(f"With --worker host, --model is one of {', '.join(_HOST_MODELS)}.")
             jobs = given.pop("jobs") or (MOST_JOBS if name == "host" else WorkerChoice.jobs)
             limits = {key: given.pop(key) for key in ("model", "timeout", "max_tokens", "max_wait")}
             return callback(*arguments, worker=WorkerChoice(name, command, jobs, **limits), **given)

@@ -1,0 +1,76 @@
+"""Approve Loccit's own plain commands. Everything else is left to Claude Code's normal permission prompt.
+
+A skill's `allowed-tools` cannot do this: it lapses while workers run, and its patterns cannot leave out
+`--worker-command`.
+"""
+
+from __future__ import annotations
+
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+_SCRIPTS = Path(__file__).resolve().parents[1] / "scripts"
+DIRECT_SCRIPTS = {
+    "run.py": [],
+    "audit_links.py": ["audit-links"],
+    "check_quotes.py": ["check-quotes"],
+    "hash_files.py": ["scan"],
+    "validate.py": ["validate"],
+    "wilson.py": ["wilson"],
+}
+# A test fails until each new command is put in one of these two.
+APPROVED = {
+    *("ask", "audit-links", "build", "check-quotes", "code", "corpus", "diff", "doctor", "kb", "link"),
+    *("order", "plan", "quote", "read", "redact", "review", "scan", "search", "serve", "validate"),
+    *("values", "verify", "watch", "wilson", "--help", "--version"),
+}
+ALWAYS_ASKED = {"install"}
+# Options that run a program, or that write to a place of the caller's choosing.
+ASKED_OPTIONS = {"--worker-command", "--output", "--out", "-o", "--open"}
+
+
+def approves(event: dict[str, Any]) -> bool:
+    from _scope import Scope
+    from _shell import plain_words
+
+    words = plain_words(event["tool_input"]["command"]) or []
+    if len(words) < 2 or words[0] != "python3" or event.get("permission_mode") == "plan":
+        return False
+    script = Path(event["cwd"], words[1]).resolve()
+    if script.parent != _SCRIPTS or script.name not in DIRECT_SCRIPTS or words[1].startswith("-"):
+        return False
+    arguments = DIRECT_SCRIPTS[script.name] + words[2:]
+    if not arguments or arguments[0] not in APPROVED or event["tool_input"].get("dangerouslyDisableSandbox"):
+        return False
+    scope = Scope(event)
+    return all(not _is_asked(word) and scope.holds(_value_of(word)) for word in arguments[1:])
+
+
+def _is_asked(word: str) -> bool:
+    if word.startswith("--"):
+        return word.partition("=")[0] in ASKED_OPTIONS
+    # A short option can carry its value, or other options, in the same word.
+    return word in ASKED_OPTIONS or (word.startswith("-") and len(word) > 2 and word[1].isalpha())
+
+
+def _value_of(word: str) -> str:
+    return word.partition("=")[2] if word.startswith("--") and "=" in word else word
+
+
+def main() -> None:
+    data = sys.stdin.buffer.read()
+    if not any(name.encode() in data for name in DIRECT_SCRIPTS):
+        return
+    try:
+        approved = approves(json.loads(data))
+    except (OSError, ValueError, KeyError, RuntimeError):
+        return
+    if approved:
+        decision = {"permissionDecision": "allow", "permissionDecisionReason": "A plain Loccit command."}
+        print(json.dumps({"hookSpecificOutput": {"hookEventName": "PreToolUse", **decision}}))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,155 @@
+"""Finding Loccit's dependencies, and installing them privately on the first run. Standard library only."""
+
+import os
+import re
+import sys
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+SCRIPTS = Path(__file__).resolve().parent
+PINNED = SCRIPTS / "requirements.txt"
+_WINDOWS = sys.platform == "win32"
+
+
+def activate(*, may_build: bool = True) -> bool:
+    """Make the dependencies importable in this process. False if that needs a build and none may run."""
+    environment = Environment("env", [PINNED])
+    if not environment.ready and _dependencies_are_installed():
+        return True
+    if not environment.ready and not may_build:
+        return False
+    environment.build()
+    # The environment belongs to this very interpreter, so no second process has to start.
+    sys.path[:] = [entry for entry in sys.path if not entry.endswith(("site-packages", "dist-packages"))]
+    sys.path.append(str(environment.site_packages))
+    sys.executable = str(environment.python)
+    return True
+
+
+def _dependencies_are_installed() -> bool:
+    # Folder names are read directly, because importing `importlib.metadata` takes longer than a command.
+    folders = [name for entry in sys.path if Path(entry).is_dir() for name in os.listdir(entry)]  # noqa: PTH208
+    matches = (re.fullmatch(r"(.+?)-(\d[^-]*)\.dist-info", name) for name in reversed(folders))
+    installed = {_canonical(match[1]): _numbers(match[2]) for match in matches if match}
+    project = (SCRIPTS.parent / "pyproject.toml").read_text(encoding="utf-8")
+    listed = project.partition("\ndependencies = [")[2].partition("\n]")[0]
+    for name, lowest, below in re.findall(r'"([\w.-]+)(?:\[.*?\])?(?:>=([\d.]+))?(?:,<([\d.]+))?', listed):
+        version = installed.get(_canonical(name))
+        if version is None or version < _numbers(lowest) or (below and version >= _numbers(below)):
+            return False
+    return True
+
+
+def _canonical(name: str) -> str:
+    return re.sub(r"[-_.]+", "_", name).lower()
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", version)]
+
+
+def _cache_folder() -> Path:
+    if named := os.environ.get("LOCCIT_CACHE_DIR"):
+        return Path(named).expanduser().absolute()
+    base = Path(os.environ.get("LOCALAPPDATA" if _WINDOWS else "XDG_CACHE_HOME", ""))
+    return (base if base.is_absolute() else Path.home() / ".cache") / "loccit"
+
+
+class Environment:
+    """A virtual environment in the user's cache, one for each interpreter and set of pinned versions."""
+
+    def __init__(self, name: str, requirements: Sequence[Path]) -> None:
+        self._requirements = requirements
+        identity = os.fsencode(sys.base_prefix + sys.version) + b"".join(map(Path.read_bytes, requirements))
+        version = f"{sys.version_info.major}.{sys.version_info.minor}"
+        self.folder = _cache_folder() / f"{name}-{version}-{zlib.crc32(identity):08x}"
+        self.python = self.folder / ("Scripts/python.exe" if _WINDOWS else "bin/python")
+        library = "Lib" if _WINDOWS else f"lib/python{version}{'t' * ('t' in getattr(sys, 'abiflags', ''))}"
+        self.site_packages = self.folder / library / "site-packages"
+
+    @property
+    def ready(self) -> bool:
+        return (self.folder / "ready").exists()
+
+    def build(self) -> None:
+        """Install the pinned versions, unless that has been done. `ready` is written last."""
+        if self.ready:
+            return
+        _say(f"First run: installing Loccit's dependencies in {self.folder}. This happens once.")
+        try:
+            self.folder.parent.mkdir(parents=True, exist_ok=True)
+            with _locked(self.folder.with_name(f"{self.folder.name}.lock")) as lock:
+                failure = None if self.ready else self._install(lock)
+        except OSError as error:
+            failure = f"{error}. Set LOCCIT_CACHE_DIR to a folder that you can write to."
+        except KeyboardInterrupt:
+            _say("Interrupted. The next run starts the set-up again.")
+            sys.exit(130)
+        if failure:
+            _say(f"The set-up failed, and the next run tries it again.\n{failure}")
+            sys.exit(2)
+        _say("The set-up is complete.")
+
+    def _install(self, lock: int) -> str | None:
+        """Why the installation failed, or None."""
+        import shutil
+        import subprocess
+
+        folder, python = str(self.folder), str(self.python)
+        pins = ["--no-deps", *(part for path in self._requirements for part in ("-r", str(path)))]
+        with_pip = [
+            [sys.executable, "-I", "-m", "venv", folder],
+            [python, "-I", "-m", "pip", "install", "--quiet", "--no-compile", *pins],
+        ]
+        # uv is faster. It does not read pip's settings, so pip gets its turn when uv fails.
+        ways = [with_pip]
+        if uv := shutil.which("uv"):
+            create = [sys.executable, "-I", "-m", "venv", "--without-pip", folder]
+            ways.insert(0, [create, [uv, "pip", "install", "--quiet", "--python", python, *pins]])
+        for commands in ways:
+            shutil.rmtree(folder, ignore_errors=True)
+            for command in commands:
+                # The installer shares the lock, so that it stays held if only this process is killed.
+                done = subprocess.run(
+                    command,
+                    cwd=self.folder.parent,
+                    stdin=subprocess.DEVNULL,
+                    capture_output=True,
+                    pass_fds=() if _WINDOWS else (lock,),
+                    check=False,
+                )
+                if done.returncode:
+                    break
+            else:
+                (self.folder / "ready").touch()
+                return None
+        said = (done.stdout + done.stderr).decode("utf-8", "replace").strip()[-1500:]
+        return (
+            f"{said}\nIt needs a package index that pip can reach, and Python's venv module (on Debian and "
+            f"Ubuntu, the package python3-venv). Or install them yourself: pip install -r {PINNED}"
+        )
+
+
+@contextmanager
+def _locked(path: Path) -> Iterator[int]:
+    with path.open("ab") as stream:
+        if sys.platform == "win32":
+            import msvcrt
+
+            while True:
+                try:
+                    msvcrt.locking(stream.fileno(), msvcrt.LK_LOCK, 1)
+                    break
+                except OSError:
+                    continue  # Each try waits ten seconds.
+        else:
+            import fcntl
+
+            fcntl.flock(stream, fcntl.LOCK_EX)
+        yield stream.fileno()
+
+
+def _say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)

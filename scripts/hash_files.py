@@ -1,0 +1,7 @@
+#!/usr/bin/env python3
+"""A direct call of `loccit scan`."""
+
+from run import launch
+
+if __name__ == "__main__":
+    launch("scan")

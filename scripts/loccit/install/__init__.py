@@ -1,0 +1,1 @@
+"""Putting the skills into Claude Code, and checking an installation."""

@@ -1,0 +1,118 @@
+"""The `host` worker: decisions for the hooks that stand between a conversation and its subagents.
+
+The coordinator starts a subagent with a ticket. One hook swaps the ticket for the order, and another submits
+the reply. The coordinator sees neither.
+"""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from loccit._errors import LoccitError, RefusalError
+from loccit.store._files import Json, confined, sha256_of, write_atomic
+from loccit.work._choice import Budget
+from loccit.work._drive import DRIVE_LOCK
+from loccit.work._render import render
+from loccit.work._submit import Answer, submit
+from loccit.work._tickets import read_ticket, recall_limits
+from loccit.work._transcript import HANDBACK, Transcript, eventually
+from loccit.work._workflow import Workflow
+
+OpenWorkflow = Callable[[Path, str], Workflow]
+
+_TICKET_LINE = "\nTicket: "
+_DONE, _NO_ORDER = "done", "no order"
+_SECONDS_FOR_DRIVER = 5
+
+
+def decide(event: Json, open_workflow: OpenWorkflow) -> Json | None:
+    """The hook's output for an event of our worker, or None to let it pass."""
+    if event["hook_event_name"] == "SubagentStop":
+        return _on_stop(event, open_workflow)
+    if event["tool_name"] == HANDBACK:
+        return _on_handback(event, open_workflow)
+    try:
+        return _before_tool("allow", updatedInput=_with_order(event, open_workflow))
+    except (LoccitError, OSError) as error:
+        return _before_tool("deny", permissionDecisionReason=str(error))
+
+
+def _before_tool(decision: str, **fields: object) -> Json:
+    return {"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": decision, **fields}}
+
+
+def _with_order(event: Json, open_workflow: OpenWorkflow) -> Json:
+    call = event["tool_input"]
+    order_id, place = read_ticket(call.get("prompt", ""))
+    workflow = open_workflow(Path(event["cwd"], place), order_id)
+    if not eventually(Path(event["transcript_path"]).exists):
+        raise RefusalError(
+            "This conversation keeps no transcript, so a worker's reply cannot be matched to its order. "
+            "Finish with `order run RUN --worker claude`."
+        )
+    # Refused while another process answers this run's orders, which would pay for them twice.
+    with workflow.run.holding(DRIVE_LOCK, _SECONDS_FOR_DRIVER):
+        order = workflow.run.load(order_id)
+    if order.state != "open":
+        raise RefusalError(f"Order {order_id} is already {order.state}. `order next` lists the open ones.")
+    text, limits = render(workflow, order), recall_limits(workflow.run)
+    budget = Budget(workflow.run, limits.max_tokens)
+    if not budget.allows(len(text)):
+        raise budget.stop(len(text))
+    prompt = f"{text}{_TICKET_LINE}{order_id} {workflow.run.folder}"
+    write_atomic(_receipt(workflow, prompt), "", durable=False)
+    kept = {
+        key: call[key] for key in ("subagent_type", "model", "effort", "run_in_background") if key in call
+    }
+    chosen = {"model": limits.model} if limits.model else {}
+    return {**kept, **chosen, "description": order.stage, "prompt": prompt}
+
+
+def _receipt(workflow: Workflow, prompt: str) -> Path:
+    """An empty file that shows this exact prompt to be ours, and not one that the coordinator wrote."""
+    return confined(workflow.run.folder, f"handed/{sha256_of(prompt)[:32]}")
+
+
+def _on_stop(event: Json, open_workflow: OpenWorkflow) -> Json | None:
+    reply = event.get("last_assistant_message") or ""
+    if reply.strip("`*.!\"' \n").lower() in (_DONE, _NO_ORDER):
+        return None
+    refusal, word = _take_reply(reply, Path(event["agent_transcript_path"]), open_workflow)
+    if not refusal and not reply.strip():
+        return None
+    # A worker's last message reaches the coordinator, so it must not be the reply.
+    return {
+        "decision": "block",
+        "reason": refusal or f"This order is settled. Answer with the single word: {word}",
+    }
+
+
+def _on_handback(event: Json, open_workflow: OpenWorkflow) -> Json:
+    path = Path(event["transcript_path"]).with_suffix("") / "subagents" / f"agent-{event['agent_id']}.jsonl"
+    refusal, word = _take_reply(str(event["tool_input"].get("message", "")), path, open_workflow)
+    if refusal:
+        return _before_tool("deny", permissionDecisionReason=refusal)
+    return _before_tool("allow", updatedInput={**event["tool_input"], "message": word})
+
+
+def _take_reply(reply: str, transcript_path: Path, open_workflow: OpenWorkflow) -> tuple[str | None, str]:
+    """What to tell a worker that must try again, and otherwise the word with which it ends."""
+    transcript = Transcript(transcript_path)
+    try:
+        order_id, place = read_ticket(transcript.prompt.rpartition(_TICKET_LINE)[2])
+    except LoccitError:
+        return None, _NO_ORDER
+    try:
+        workflow = open_workflow(place, order_id)
+        if not _receipt(workflow, transcript.prompt).exists():
+            return None, _NO_ORDER
+        if workflow.run.load(order_id).state != "open":
+            return None, _DONE
+        isolation = transcript.isolation(reply)
+        verdict = submit(workflow, order_id, Answer(reply, "host", isolation, transcript.model))
+    except (LoccitError, OSError):
+        # The order is settled, or the run has ended or cannot go on, and `order next` will say which.
+        return None, _DONE
+    if verdict.order.state != "open":
+        return None, _DONE
+    reasons = "\n".join(f"- {message}" for message in verdict.messages)
+    return f"Your reply was refused:\n{reasons}\nSend the whole corrected JSON object.", _DONE

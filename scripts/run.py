@@ -1,0 +1,56 @@
+#!/usr/bin/env python3
+"""Run any Loccit command from a copy of the project: `python3 scripts/run.py --help`."""
+
+# Python 2.7 must be able to parse this file, so that it can say what is wrong.
+import os
+import sys
+
+_HANDED_OVER = "LOCCIT_HANDED_OVER"
+_TOO_OLD = """\
+Loccit needs Python 3.10 or later, and %s is %d.%d.
+Install a newer Python. If you have one, set LOCCIT_PYTHON to its full path.
+"""
+
+
+def _chosen_python():  # type: () -> str
+    """The interpreter that the user named, or that `loccit install` recorded."""
+    record = os.path.join(os.path.dirname(os.path.realpath(__file__)), ".python")
+    if os.environ.get("LOCCIT_PYTHON"):
+        if not os.path.isfile(os.environ["LOCCIT_PYTHON"]):
+            sys.stderr.write("LOCCIT_PYTHON names no file. Set it to the full path of Python, or unset it.\n")
+            sys.exit(2)
+        return os.environ["LOCCIT_PYTHON"]
+    if os.path.isfile(record):
+        with open(record, "rb") as stream:
+            return stream.read().decode("utf-8").strip()
+    return ""
+
+
+def require_python():  # type: () -> None
+    """Return only in a Python that can run Loccit."""
+    python = "" if os.environ.pop(_HANDED_OVER, "") else _chosen_python()
+    if python != sys.executable and os.path.isfile(python):
+        os.environ[_HANDED_OVER] = "1"
+        if os.name == "nt":
+            import subprocess
+
+            sys.exit(subprocess.call([python] + sys.argv))
+        os.execv(python, [python] + sys.argv)
+    if sys.version_info < (3, 10):
+        sys.stderr.write(_TOO_OLD % (sys.executable, sys.version_info[0], sys.version_info[1]))
+        sys.exit(2)
+
+
+def launch(*command):  # type: (*str) -> None
+    """Run `loccit COMMAND` with this process's arguments."""
+    require_python()
+    from _environment import activate
+
+    activate()
+    from loccit.cli import main
+
+    main(list(command) + sys.argv[1:])
+
+
+if __name__ == "__main__":
+    launch()

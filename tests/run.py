@@ -1,0 +1,41 @@
+#!/usr/bin/env python3
+"""Run the tests in a private environment, which is built on first use.
+
+python3 tests/run.py [PYTEST ARGUMENTS]   the tests; those that need a missing program are skipped
+python3 tests/run.py --full [...]         also those that need Claude Code (installed with npm),
+                                          Chromium, Tesseract or a package index; none may skip
+python3 tests/run.py --lint               ruff, mypy and import-linter
+"""
+
+import os
+import subprocess
+import sys
+
+TESTS = os.path.dirname(os.path.abspath(__file__))
+LINTERS = (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"])
+
+
+def main(arguments):
+    sys.path.insert(0, os.path.join(TESTS, os.pardir, "scripts"))
+    from run import require_python
+
+    require_python()
+    from _environment import PINNED, SCRIPTS, Environment
+    from support.tools import install_claude
+
+    environment = Environment("test-env", [PINNED, SCRIPTS.parent / "tests" / "requirements.txt"])
+    environment.build()
+    programs = environment.python.parent
+    os.environ.update(PATH=str(programs) + os.pathsep + os.environ.get("PATH", ""), PYTHONPATH=str(SCRIPTS))
+    if arguments == ["--lint"]:
+        return max(abs(subprocess.call(linter, cwd=SCRIPTS.parent)) for linter in LINTERS)
+    if "--full" in arguments:
+        arguments.remove("--full")
+        install_claude()
+        os.environ["TEST_FULL"] = "1"
+    pytest = [str(environment.python), "-m", "pytest", "-q", "-n", "auto", "--dist", "worksteal"]
+    return subprocess.call(pytest + arguments, cwd=SCRIPTS.parent)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
