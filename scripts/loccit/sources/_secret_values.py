@@ -29,16 +29,20 @@ _SQL_PASSWORD = re.compile(rb"""identified by ['"]([^'"\n]{1,200})""")
 _NAME_START = re.compile(r"[\w.-]{0,60}\Z")
 _SURELY_SECRET = re.compile(
     r"pass(?:w(?:or)?d|wort|_?phrase|code)|kennwort|(?:db|user|admin|smtp|mail|sql|ftp)[_.-]?(?:pass|pwd?)$"
-    r"|secret|(?:api|access|secret|private|signing|encryption|master|account|auth|license)[ _.-]?key"
-    r"|(?:api|access|auth|refresh|bearer|bot|private|github|gitlab|slack|npm)[ _.-]?token|[^\x00-\x7f]"
+    r"|(?:api|access|secret|private|signing|encryption|master|account|auth|license)[ _.-]?key"
+    r"|(?:api|access|auth|refresh|bearer|bot|private|github|gitlab|slack|npm)[ _.-]?token|secret|[^\x00-\x7f]"
 )
-_IS_PLAIN_KEY = re.compile(r"(?<!app)(?<!app_)(?<!client_)(?<!shared_)(?<!subscription-)key[\w-]{0,11}$")
+_IS_PLAIN_KEY = re.compile(r"(?<!app)(?<!app_)(?<!client_)(?<!shared_)key[\w-]{0,11}$")
 
-_QUOTED = r"""(?:[bruf]{1,2}|@)?(?P<mark>"{3}|'{3}|["'`])(?P<quoted>(?:\\.|(?!(?P=mark))[^\\\n]){1,4000})(?P=mark)"""
+_QUOTED = (
+    r"""(?:[bruf]{1,2}|@)?(?P<mark>"{3}|'{3}|["'`])"""
+    r"(?P<quoted>(?:\\.|(?!(?P=mark))[^\\\n]){1,4000})(?P=mark)"
+)
 _CURLY = r"[“‘„«「](?P<curly>[^\n“”’»」]{1,200})[“”’»」]"
 _VALUE = rf"""(?:{_QUOTED}|{_CURLY}|(?P<bare>[^\s"'`<][^\s"'`]{{0,4000}}))"""
 _ASSIGNMENT = re.compile(
-    r"""(?:\\?["'`])?\]?\*{0,2}(?:\??: ?[&\w.\[\]| ]{1,30}?(?= =)| string|\[\d*\])?"""  # the name's end; a type
+    r"""(?:\\?["'`])?\]?\*{0,2}"""
+    r"(?:\??: ?[&\w.\[\]| ]{1,30}?(?= =)| string|\[\d*\])?"  # a type
     r"""(?P<sign>[ \t]*(?::=|=>|[=!]==?|\??=|[:：])(?:\*\*(?= ))?[ \t]*)"""
     rf"""(?:\(?\s{{0,80}}(?=["'])(?<!:\n)|[|>]-?\n[ \t]+|\\(?="))?{_VALUE}"""
 )
