@@ -24,9 +24,9 @@ _CUTS = [
         # Words: un|lawful, non-|exclusive, is_|valid, can|'t, algo-|rithm over two lines, 不|合法
         ("[a-z0-9M]", "[a-z0-9]"),
         (".", "M"),
-        (r"[a-z0-9M](?:-|_+)|[a-zM]- *\n\s*", "[a-z]"),
+        (r"[a-z0-9M](?:-|_+)|[a-zM]- *\n[\s>#]*", "[a-z]"),
         ("[a-z0-9M]_+", "[0-9]"),
-        ("[a-z0-9M]", r"(?:-|_+)[a-z0-9]|- *\n\s*[a-z0-9]"),
+        ("[a-z0-9M]", r"(?:-|_+)[a-z0-9]|- *\n[\s>#]*[a-z0-9]"),
         ("n", r"'t\b"),
         ("n'", r"t\b"),
         ("X", "[UN]"),
@@ -44,7 +44,7 @@ _CUTS = [
         # Operators: !|=, &|&, -|>, !|ready
         ("[-+*/%&|^<>=!:~]", "="),
         ("[-=]", ">"),
-        *((re.escape(sign), re.escape(sign)) for sign in "&|+<>"),
+        *((re.escape(sign), re.escape(sign)) for sign in "&|+-<>"),
         (r"(?<![^ \n(=&|])[!¬]", r"[a-z_(]"),
     )
 ]

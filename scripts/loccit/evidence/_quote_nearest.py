@@ -52,7 +52,7 @@ def _likely_windows(source: SearchText, quote: Quote) -> list[Span]:
     width = max(32, len(letters) // 2)
     for length in _SEED_LENGTHS:
         for offset in range(0, max(1, len(letters) - length + 1), max(1, len(letters) // _SEEDS)):
-            hits, hit = [], -1
+            hits, hit = list[int](), -1
             while len(hits) < _HITS_PER_SEED:
                 if (hit := source.letters.find(letters[offset : offset + length], hit + 1)) < 0:
                     break

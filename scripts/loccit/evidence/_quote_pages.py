@@ -1,11 +1,15 @@
 """Running headers, footers and page numbers: the lines that a quote may skip at a page break."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Hashable, Iterator
-from functools import partial
+from functools import cached_property, partial
 from itertools import groupby, takewhile
 
+from loccit.evidence._quote_boundaries import cuts
+from loccit.evidence._quote_layout import Leniency
+from loccit.evidence._quote_search import Quote, SearchText
 from loccit.sources._document import Document, Span
 
 _EDGE_LINES = 5
@@ -20,10 +24,73 @@ _ROMAN = [
 ]
 
 
-def find_furniture(document: Document) -> list[Span]:
+class PagedText(SearchText):
+    """A text in which a quote may leave out any of the running headers and footers that it crosses."""
+
+    def __init__(self, document: Document, leniency: Leniency) -> None:
+        super().__init__(document.text, leniency)
+        pages = dict(_pages(document))
+        self._furniture = sorted(_marked_lines(document) | _recurring_lines(self.text, pages))
+        self._page_starts = [page.start for page in pages.values()]
+
+    def continues_word(self, start: int) -> bool:
+        """Whether the text at `start` finishes a word that the page before it broke off."""
+        end = start
+        for line in reversed(self._furniture[: bisect_left(self._furniture, (start,))]):
+            if self.text[line.end : end].strip():
+                break
+            end = line.start
+        before = self.text[max(0, end - _MAX_LINE) : end].rstrip() + "\n"
+        return end < start and cuts(before + self.text[start : start + 2], len(before))
+
+    @cached_property
+    def _skips(self) -> list[tuple[int, int, Span]]:
+        return [
+            (self.letters_before(line.start), self.letters_before(line.end), line) for line in self._furniture
+        ]
+
+    def find_across_pages(self, quote: Quote) -> Iterator[Span]:
+        letters, seen = quote.letters, set()
+        for index, (skip_start, _, _) in enumerate(self._skips):
+            first = max(0, skip_start - len(letters) + 1) - 1
+            while (first := self.letters.find(letters[:1], first + 1, skip_start)) >= 0:
+                if first in seen or not self.letters.startswith(letters[: skip_start - first], first):
+                    continue
+                for last, skipped in self._continue(letters[skip_start - first :], index):
+                    span = self._confirm(quote, first, last, skipped)
+                    if span and self._page_of(span.start) != self._page_of(span.end - 1):
+                        seen.add(first)
+                        yield span
+                        break
+
+    def _page_of(self, offset: int) -> int:
+        return bisect_right(self._page_starts, offset)
+
+    def _continue(self, rest: bytes, index: int) -> Iterator[tuple[int, list[Span]]]:
+        """Each way for `rest` to follow furniture line `index`: where it ends, and the lines skipped."""
+        pending, tried = [(rest, index, list[Span]())], set()
+        while pending:
+            rest, index, skipped = pending.pop()
+            _, resume, line = self._skips[index]
+            if self.letters.startswith(rest, resume):
+                yield resume + len(rest), [*skipped, line]
+            reach = bisect_left(self._skips, (resume + len(rest),))
+            for later in range(index + 1, reach):
+                taken = self._skips[later][0] - resume
+                if (later, len(rest) - taken) not in tried and self.letters.startswith(rest[:taken], resume):
+                    tried.add((later, len(rest) - taken))
+                    pending.append((rest[taken:], later, [*skipped, line]))
+
+
+def _marked_lines(document: Document) -> set[Span]:
+    """The lines that the reader knew for headers or footers by their place on the page."""
+    units = (document.span_of(index, index) for index, unit in enumerate(document.units) if unit.running)
+    return {Span(*line.span()) for unit in units for line in _LINE.finditer(document.text, *unit)}
+
+
+def _recurring_lines(text: str, pages: dict[int, Span]) -> set[Span]:
     """Lines at a page's edge that recur on other pages, unchanged or counting up with the page."""
-    text = document.text
-    edges = {number: _edge_lines(text, page) for number, page in _pages(document)}
+    edges = {number: _edge_lines(text, page) for number, page in pages.items()}
     pages_with = Counter(
         form
         for number, (top, bottom) in edges.items()
@@ -45,7 +112,7 @@ def find_furniture(document: Document) -> list[Span]:
     for number, sides in edges.items():
         for side in sides:
             furniture.update(takewhile(partial(is_furniture, number), side))
-    return sorted(furniture)
+    return furniture
 
 
 def _pages(document: Document) -> Iterator[tuple[int, Span]]:

@@ -2,9 +2,8 @@
 
 import re
 from array import array
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from itertools import accumulate
 
 from loccit.evidence._quote_boundaries import cuts, mend_end, mend_start
@@ -83,48 +82,6 @@ class SearchText:
         ):
             span = _compare(hide_markup(context), body, quote, hide_markup(quote.text), self.leniency)
         return span and Span(span.start + origin, span.end + origin)
-
-
-class PagedText(SearchText):
-    """A text in which a quote may leave out any of the running headers and footers that it crosses."""
-
-    def __init__(self, text: str, leniency: Leniency, furniture: Sequence[Span]) -> None:
-        super().__init__(text, leniency)
-        self._furniture = furniture
-
-    @cached_property
-    def _skips(self) -> list[tuple[int, int, Span]]:
-        return [
-            (self.letters_before(line.start), self.letters_before(line.end), line) for line in self._furniture
-        ]
-
-    def find_across_pages(self, quote: Quote) -> Iterator[Span]:
-        letters, seen = quote.letters, set()
-        for index, (skip_start, _, _) in enumerate(self._skips):
-            first = max(0, skip_start - len(letters) + 1) - 1
-            while (first := self.letters.find(letters[:1], first + 1, skip_start)) >= 0:
-                if first in seen or not self.letters.startswith(letters[: skip_start - first], first):
-                    continue
-                for last, skipped in self._continue(letters[skip_start - first :], index):
-                    if span := self._confirm(quote, first, last, skipped):
-                        seen.add(first)
-                        yield span
-                        break
-
-    def _continue(self, rest: bytes, index: int) -> Iterator[tuple[int, list[Span]]]:
-        """Each way for `rest` to follow furniture line `index`: where it ends, and the lines skipped."""
-        pending, tried = [(rest, index, list[Span]())], set()
-        while pending:
-            rest, index, skipped = pending.pop()
-            _, resume, line = self._skips[index]
-            if self.letters.startswith(rest, resume):
-                yield resume + len(rest), [*skipped, line]
-            reach = bisect_left(self._skips, (resume + len(rest),))
-            for later in range(index + 1, reach):
-                taken = self._skips[later][0] - resume
-                if (later, len(rest) - taken) not in tried and self.letters.startswith(rest[:taken], resume):
-                    tried.add((later, len(rest) - taken))
-                    pending.append((rest[taken:], later, [*skipped, line]))
 
 
 def _compare(source: str, body: Span, quote: Quote, wording: str, leniency: Leniency) -> Span | None:

@@ -10,14 +10,15 @@ from weakref import WeakKeyDictionary
 from loccit.evidence._quote_boundaries import cuts, whole_span
 from loccit.evidence._quote_layout import Leniency, hide_links
 from loccit.evidence._quote_nearest import find_nearest
-from loccit.evidence._quote_pages import find_furniture
-from loccit.evidence._quote_search import PagedText, Quote, SearchText
+from loccit.evidence._quote_pages import PagedText
+from loccit.evidence._quote_search import Quote, SearchText
 from loccit.sources._document import Document, Span
 
 __all__ = ["MAX_QUOTE_CHARACTERS", "QuoteMatch", "find_quote", "whole_span"]
 
 MAX_QUOTE_CHARACTERS = 20_000
 _PLACES_NAMED = 3
+_FURNITURE_REACH = 1000
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 
 
@@ -46,7 +47,7 @@ def find_quote(document: Document, quote: str, at: str | None = None) -> QuoteMa
     if not _LETTER_OR_DIGIT.search(quote):
         return QuoteMatch(False, reason="the quote holds no letter or digit; copy some of the source's words")
     place = document.locate(at) if at else Span(0, len(document.text))
-    if place and (span := _find_verbatim(document.text, quote, place)):
+    if place and (span := _find_verbatim(document, quote, place)):
         return QuoteMatch(True, span, document.cite(span))
 
     if document not in _PREPARED:
@@ -66,9 +67,12 @@ def find_quote(document: Document, quote: str, at: str | None = None) -> QuoteMa
     return QuoteMatch(False, reason=reason, nearest=wording, nearest_citation=document.cite(nearest))
 
 
-def _find_verbatim(text: str, quote: str, place: Span) -> Span | None:
-    start = place.start - 1
+def _find_verbatim(document: Document, quote: str, place: Span) -> Span | None:
+    text, start = document.text, place.start - 1
     while (start := text.find(quote, start + 1, place.end)) >= 0:
+        opens_line = document.kind == "pdf" and text[start - 1] == "\n" and text[start].islower()
+        if opens_line and "-\n" in text[max(0, start - _FURNITURE_REACH) : start]:
+            return None  # This may be half of a word that a page break divides.
         if not cuts(text, start) and not cuts(text, start + len(quote)):
             return Span(start, start + len(quote))
     return None
@@ -79,7 +83,7 @@ class _Prepared:
 
     def __init__(self, document: Document) -> None:
         leniency = Leniency(pdf=document.kind == "pdf")
-        self.plain = PagedText(document.text, leniency, find_furniture(document))
+        self.plain = PagedText(document, leniency)
 
     @cached_property
     def _rendered(self) -> SearchText | None:
@@ -91,7 +95,8 @@ class _Prepared:
         """Each occurrence inside `place`, once."""
         ends = set()
         for span in chain(self.plain.find_all(quote, *place), self._find_interrupted(quote, place)):
-            if place.start <= span.start and span.end <= place.end and span.end not in ends:
+            inside = place.start <= span.start and span.end <= place.end
+            if inside and span.end not in ends and not self.plain.continues_word(span.start):
                 ends.add(span.end)
                 yield span
 

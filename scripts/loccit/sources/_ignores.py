@@ -5,13 +5,21 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from loccit.sources._git import GitError, run_git
 from loccit.sources._text import decode_text
 
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
+
+class _Pattern(NamedTuple):
+    regex: re.Pattern[str]
+    ignores: bool
+    folders_only: bool
+
+    def names(self, path: str) -> bool:
+        """pathspec also matches what lies below a named folder (its group `ps_d`), which git does not."""
+        match = self.regex.search(path.rstrip("/")) if path.endswith("/") or not self.folders_only else None
+        return match is not None and not match.groupdict().get("ps_d")
 
 
 @dataclass(frozen=True)
@@ -20,15 +28,15 @@ class IgnoreRules:
 
     tracked: frozenset[str] = frozenset()
     ignored_by_git: frozenset[str] | None = None
-    ignore_files: tuple[tuple[str, "GitIgnoreSpec"], ...] = ()
+    ignore_files: tuple[tuple[str, list[_Pattern]], ...] = ()
 
     def reason_to_ignore(self, path: str) -> str | None:
         if self.ignored_by_git is not None:
             return "ignored by git" if path in self.ignored_by_git else None
         for folder, patterns in reversed(self.ignore_files):
-            ignored = patterns.check_file(path.removeprefix(folder)).include
-            if ignored is not None:
-                return f"ignored by {folder}.gitignore" if ignored else None
+            for pattern in reversed(patterns):
+                if pattern.names(path.removeprefix(folder)):
+                    return f"ignored by {folder}.gitignore" if pattern.ignores else None
         return None
 
 
@@ -76,13 +84,15 @@ def _with_folders(files: Iterable[str]) -> set[str]:
     return paths
 
 
-def _read_ignore_file(path: Path) -> "GitIgnoreSpec":
+def _read_ignore_file(path: Path) -> list[_Pattern]:
     from pathspec import GitIgnoreSpec
 
     patterns = []
     for line in decode_text(path.read_bytes()).text.split("\n"):
+        folders_only = line.rstrip().endswith("/")
         try:
-            patterns += GitIgnoreSpec.from_lines([line]).patterns
+            compiled = GitIgnoreSpec.from_lines([line.rstrip()[:-1] if folders_only else line]).patterns
         except (ValueError, re.error):
             continue  # For git, a malformed pattern matches nothing.
-    return GitIgnoreSpec(patterns)
+        patterns += [_Pattern(one.regex, bool(one.include), folders_only) for one in compiled if one.regex]
+    return patterns

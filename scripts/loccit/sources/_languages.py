@@ -258,7 +258,8 @@ def _c(node: "Node", parent: Symbol | None) -> Iterator[Definition]:
         for declarator in node.children_by_field_name("declarator"):
             name, is_function = _c_declared(declarator)
             kind = "type" if node.type == "type_definition" else "function" if is_function else "variable"
-            if name:
+            # Macros in a declaration can break it into pieces that look like variables.
+            if name and not (kind == "variable" and node.has_error):
                 yield Definition(node, name, kind, public)
 
 
