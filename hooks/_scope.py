@@ -14,7 +14,7 @@ _REMOTE = re.compile(r"[A-Za-z][\w+.-]*(://|::)|[\w.-]+@[\w.-]+:|//|\\\\")
 _COMMAND_ARGUMENTS = re.compile(r"<command-args>(.*)</command-args>", re.DOTALL)
 # Other hidden names hold settings, hooks and keys: `.git`, `.claude`, `.env`, `.ssh`.
 _OUR_HIDDEN_NAMES = (".context", ".deep-code-read", ".tmp-", ".loccit")
-_SECONDS_FOR_TRANSCRIPT = 1
+_SECONDS_FOR_TRANSCRIPT = 2
 
 
 class Scope:
@@ -22,6 +22,7 @@ class Scope:
         self._cwd = _real(event["cwd"])
         self._project = _real(os.environ.get("CLAUDE_PROJECT_DIR") or self._cwd)
         self._transcript = Path(event.get("transcript_path") or os.devnull)
+        self._prompt_id = str(event.get("prompt_id", "")).encode()
 
     def holds(self, argument: str) -> bool:
         """Whether the argument is harmless as a path or URL. Free text is a path inside the project."""
@@ -66,16 +67,20 @@ class Scope:
     def _typed(self) -> str:
         """All that the user typed in this conversation."""
         deadline = time.monotonic() + _SECONDS_FOR_TRANSCRIPT
-        while not self._transcript.exists() and time.monotonic() < deadline:
+        # The transcript is written a moment after the prompt that it records.
+        while self._prompt_id not in (data := _bytes_in(self._transcript)) and time.monotonic() < deadline:
             time.sleep(0.05)
-        try:
-            with self._transcript.open("rb") as lines:
-                typed = [
-                    _typed_in(line) for line in lines if b'"user"' in line and b"tool_use_id" not in line
-                ]
-        except OSError:
-            return ""
+        typed = [
+            _typed_in(line) for line in data.split(b"\n") if b'"user"' in line and b"tool_use_id" not in line
+        ]
         return "\n".join(typed).replace("\\ ", " ")
+
+
+def _bytes_in(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError:
+        return b""
 
 
 def _typed_in(line: bytes) -> str:

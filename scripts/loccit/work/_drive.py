@@ -3,12 +3,14 @@
 import signal
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 
+from loccit._errors import RefusalError
 from loccit.work._choice import WorkerChoice
 from loccit.work._order import Order
 from loccit.work._progress import Progress
+from loccit.work._run import Run
 from loccit.work._submit import OrderSettledError, submit_without_model
 from loccit.work._workflow import Finished, Workflow
 
@@ -20,7 +22,7 @@ def drive(workflow: Workflow, worker: WorkerChoice, progress: Progress | None = 
     """Answer orders until the workflow finishes. An interrupt or SIGTERM raises `KeyboardInterrupt`."""
     progress = progress or Progress()
     answer = None
-    with _signals_as_interrupts(), workflow.run.holding(DRIVE_LOCK):
+    with _signals_as_interrupts(), _only_driver(workflow.run, progress):
         while not isinstance(ready := workflow.advance(), Finished):
             answer = answer or _answerer(workflow, worker, progress)
             progress.begin(ready)
@@ -29,6 +31,18 @@ def drive(workflow: Workflow, worker: WorkerChoice, progress: Progress | None = 
             finally:
                 progress.end()
     return ready
+
+
+@contextmanager
+def _only_driver(run: Run, progress: Progress) -> Iterator[None]:
+    with ExitStack() as held:
+        try:
+            held.enter_context(run.holding(DRIVE_LOCK, wait=0))
+        except RefusalError:
+            run.require_open()
+            progress.warn("Waiting for another Loccit command, which is answering this run's orders.")
+            held.enter_context(run.holding(DRIVE_LOCK))
+        yield
 
 
 def _answerer(workflow: Workflow, worker: WorkerChoice, progress: Progress) -> Callable[[list[Order]], None]:

@@ -80,6 +80,10 @@ class Run:
             with locked(path, wait=wait):
                 self.require_open()
                 yield
+        except FileNotFoundError as error:
+            if Path(error.filename or "").name == path.name:
+                self.require_open()
+            raise
         finally:
             if self.ended:
                 with suppress(OSError):
