@@ -1,0 +1,54 @@
+"""`plan check`: whether contexts still match their sources. It never writes."""
+
+from loccit.plan._docs import Library, phase_number
+from loccit.plan._project import Folder, Project
+from loccit.plan._staleness import Verdict, changed_sources, check_context
+from loccit.plan._stored import Artifact
+from loccit.plan._target import clean_argument, existing_task, only_slice, several_slices
+from loccit.plan._words import derive_slug
+
+
+def check(project: Project, argument: str | None) -> list[Verdict]:
+    """The verdict on one context, or on all that exist."""
+    library = Library(project)
+    if argument is None:
+        folders = [f for f in project.phase_folders() + project.task_folders() if project.exists(f.context)]
+    else:
+        folders = [_folder_named(library, clean_argument(argument))]
+    verdicts = []
+    for folder in folders:
+        library.report_unclassified(folder.number)
+        own = next((doc for doc in library.docs() if doc.folder and doc.folder.name == folder.name), None)
+        name = argument if argument and argument.isdigit() else own.slug if own else folder.slug
+        verdicts.append(check_context(library, folder, name))
+        _warn_of_neighbouring_files(project, folder, name)
+    return verdicts
+
+
+def _folder_named(library: Library, argument: str) -> Folder:
+    """Folders count as well as documents: a context whose own document is gone is stale, not unknown."""
+    folders = library.project.phase_folders()
+    doc, number = library.find(argument), phase_number(argument)
+    if number is not None and (doc is None or argument.isdigit()):
+        orphans = [] if library.slices(number) else [folder for folder in folders if folder.number == number]
+        if len(orphans) > 1:
+            raise several_slices(number, [folder.slug for folder in orphans])
+        return orphans[0] if orphans else Folder.of_phase(number, only_slice(library, number).slug)
+    if doc is not None:
+        library.project.report(doc.header_findings)
+    return (
+        (doc.folder if doc else None)
+        or existing_task(library, argument)
+        or next((folder for folder in folders if argument in (folder.name, folder.slug)), None)
+        or Folder.of_task((derive_slug(argument) if " " in argument else "") or "-".join(argument.split("/")))
+    )
+
+
+def _warn_of_neighbouring_files(project: Project, folder: Folder, name: str) -> None:
+    validation = Artifact.at(project, folder.file("validation.md"))
+    if validation and (stale := changed_sources(validation)):
+        project.warn(validation.path, 1, f"{stale[0]} Run /plan-validate {name}.")
+    context = Artifact.at(project, folder.context)
+    ui = context.section("UI Inventory") if context else None
+    if ui and "**Source:**" not in ui.body and project.exists(folder.inventory):
+        project.warn(folder.inventory, 1, f"not in the context yet. Run /plan-context {name} to digest it.")
