@@ -1,4 +1,4 @@
-"""Telling a file's format from its first bytes. The name only settles what the content leaves open."""
+"""The names and first bytes by which a document is told from other binary files."""
 
 import re
 from pathlib import PurePath
@@ -13,9 +13,11 @@ _PACKAGE_SUFFIXES = (
 DOCUMENT_SUFFIXES = frozenset([".pdf", ".xls", ".xlt", *_PACKAGE_SUFFIXES.split()])
 #: Documents that no reader handles, and the format to convert each to.
 CONVERT_TO = {
-    **dict.fromkeys([".doc", ".dot", ".wpd", ".wps", ".pages", ".hwp", ".hwpx", ".sxw"], "docx or PDF"),
+    **dict.fromkeys(
+        [".doc", ".dot", ".rtf", ".wpd", ".wps", ".pages", ".hwp", ".hwpx", ".sxw"], "docx or PDF"
+    ),
     **dict.fromkeys([".ppt", ".pps", ".key"], "pptx or PDF"),
-    **dict.fromkeys([".numbers", ".sxc", ".mdb", ".accdb"], "xlsx or CSV"),
+    **dict.fromkeys([".xlsb", ".numbers", ".sxc", ".mdb", ".accdb"], "xlsx or CSV"),
     **dict.fromkeys([".msg", ".pst", ".ost"], "eml"),
     **dict.fromkeys([".mobi", ".azw", ".azw3", ".chm"], "epub or PDF"),
     **dict.fromkeys([".xps", ".oxps", ".djvu", ".one", ".pub", ".vsd", ".vsdx", ".tif", ".tiff"], "PDF"),

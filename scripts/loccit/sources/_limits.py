@@ -18,8 +18,9 @@ PAGES = 10_000
 MARKUP_DEPTH = 200
 ATTACHMENT_DEPTH = 5
 MEMORY_BYTES = 2048 * MEGABYTE
-# How long a reader may go without finishing a page, a sheet or a file.
+# How long a reader may go without finishing a page, a picture or a file.
 STALL_SECONDS = 120.0
+FILE_SECONDS = 7200.0
 
 
 def too_large(what: str, limit: int, unit: str) -> UnreadableError:

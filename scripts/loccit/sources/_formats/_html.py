@@ -1,0 +1,239 @@
+"""Web pages: the text that a browser shows, a paragraph or a table row to a unit."""
+
+import binascii
+import re
+from dataclasses import dataclass, field
+from html.parser import HTMLParser
+from typing import Protocol
+
+from loccit.sources import _limits
+from loccit.sources._formats._clauses import Clauses
+from loccit.sources._formats._flow import Flow, raised, row_text, struck_out
+from loccit.sources._formats._list_numbers import STYLE_OF_SAMPLE, list_number
+from loccit.sources._sniff import ReadAsTextError
+from loccit.sources._text import decode_text
+
+_HEADINGS = frozenset(["h1", "h2", "h3", "h4", "h5", "h6", "title"])
+_BLOCK_NAMES = (
+    "address article aside blockquote body button caption center dd details dialog div dl dt fieldset "
+    "figcaption figure footer form header hr legend li main nav ol option p pre section summary text "
+    "textarea ul"
+)
+_BLOCKS = _HEADINGS | frozenset(_BLOCK_NAMES.split())
+_UNSEEN = frozenset(["script", "style", "rt", "rp", "ix:header", "xml", "metadata", "annotation"])
+_STYLES = {"sup": raised, "s": struck_out, "strike": struck_out, "del": struck_out}
+_TEMPLATE_SYNTAX = re.compile(
+    r"\{%-? ?\w+|<%[=@ ]|<\?php|\{\{[#/>]|\*ng(?:If|For)=|\sv-(?:if|for)=|\sth:\w+="
+)
+# A cell with more than this lays out the page, and its paragraphs stand by themselves.
+_LONGEST_CELL = 1000
+
+
+class Pictures(Protocol):
+    def __call__(self, source: str, /) -> bytes | None:
+        """The image file that an address names, if it is inside the document."""
+
+
+@dataclass
+class _Table:
+    #: The row being read: each cell's paragraphs, and whether each is a heading.
+    cells: list[list[tuple[str, bool]]] = field(default_factory=list)
+    spare_columns: int = 0
+
+
+def read(data: bytes, flow: Flow) -> None:
+    text = decode_text(data).text
+    # A template or an application is source code: its meaning is in what a browser would not show.
+    if "<" not in text or _TEMPLATE_SYNTAX.search(text):
+        raise ReadAsTextError
+    page = flow.child()
+    scripts = read_markup(text, page)
+    shown = sum(len(unit.text) for unit in page.document.units)
+    if not shown or (shown < 500 and scripts > shown and len(text) < 200_000):
+        raise ReadAsTextError
+    flow.extend(page)
+
+
+def read_markup(text: str, flow: Flow, pictures: Pictures | None = None) -> int:
+    """Add the text that `text` shows. Gives the number of characters in its scripts."""
+    # Word writes conditional sections that some versions of the parser refuse.
+    parser = _Parser(flow, pictures)
+    parser.feed(re.sub(r"<!\[(?!CDATA\[)[^<>]{0,200}>", "", text).replace("<![CDATA[", "").replace("]]>", ""))
+    parser.close()
+    parser.finish()
+    return parser.script_characters
+
+
+class _Parser(HTMLParser):
+    def __init__(self, flow: Flow, pictures: Pictures | None) -> None:
+        super().__init__()
+        self._flow, self._pictures = flow, pictures
+        self._clauses = Clauses()
+        self._pieces: list[str] = []
+        self.script_characters = 0
+        self._label = ""
+        self._heading = self._preformatted = False
+        self._unseen: str | None = None
+        self._styled: list[tuple[str, int]] = []
+        self._lists: list[tuple[str, int]] = []
+        self._tables: list[_Table] = []
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        attributes = {name: value or "" for name, value in attrs}
+        if self._unseen in ("rt", "rp"):
+            self._unseen = None  # Their end tags are optional.
+        if self._unseen:
+            return
+        if tag in _UNSEEN:
+            self._unseen = tag
+            if tag == "script":
+                self._flow.leave_out("scripts")
+        elif tag in _STYLES:
+            self._styled.append((tag, len(self._pieces)))
+        elif tag in ("table", "tr", "td", "th"):
+            self._start_table_part(tag, attributes)
+        elif tag in _BLOCKS:
+            self._start_block(tag, attributes)
+        else:
+            self._start_inline(tag, attributes)
+
+    def handle_endtag(self, tag: str) -> None:
+        if self._unseen:
+            if tag == self._unseen or (tag == "ruby" and self._unseen in ("rt", "rp")):
+                self._unseen = None
+        elif self._styled and self._styled[-1][0] == tag:
+            self._end_style()
+        elif tag in ("tr", "table") and self._tables:
+            self._end_row()
+            if tag == "table":
+                self._tables.pop()
+        elif tag in _BLOCKS or tag in ("td", "th"):
+            self._end_paragraph()
+            self._heading = self._heading and tag not in _HEADINGS
+            self._preformatted = self._preformatted and tag != "pre"
+            if tag in ("ol", "ul") and self._lists:
+                self._lists.pop()
+
+    def handle_data(self, data: str) -> None:
+        if self._unseen:
+            self.script_characters += len(data) * (self._unseen == "script")
+            return
+        first, *others = re.split(r"\n[ \t]*\n", data) if self._preformatted else [data]
+        self._pieces.append(first)
+        for paragraph in others:
+            self._end_paragraph()
+            self._pieces.append(paragraph)
+
+    def finish(self) -> None:
+        self._end_paragraph()
+        while self._tables:
+            self._end_row()
+            self._tables.pop()
+        if self._unseen not in (None, "rt", "rp"):
+            self._flow.gap(
+                f"a <{self._unseen}> element is never closed and hides the rest. Save the page again."
+            )
+
+    def _start_block(self, tag: str, attributes: dict[str, str]) -> None:
+        self._end_paragraph()
+        self._heading = tag in _HEADINGS
+        self._preformatted = self._preformatted or tag == "pre"
+        if tag in ("ol", "ul"):
+            style = STYLE_OF_SAMPLE.get(attributes.get("type", "1"), "decimal") if tag == "ol" else ""
+            self._lists.append((style, _integer(attributes.get("start"), 1) - 1))
+        elif tag == "li" and self._lists and self._lists[-1][0]:
+            style, count = self._lists[-1]
+            self._lists[-1] = style, _integer(attributes.get("value"), count + 1)
+            self._label = f"{list_number(self._lists[-1][1], style)}. "
+
+    def _start_inline(self, tag: str, attributes: dict[str, str]) -> None:
+        if tag == "br":
+            if "".join(self._pieces[-2:]).rstrip(" \n\t").endswith("\v"):
+                self._end_paragraph()
+            self._pieces.append("\v")
+        elif tag in ("img", "image"):
+            self._picture(attributes)
+        elif tag == "input" and attributes.get("type") in ("checkbox", "radio"):
+            self._pieces.append(" ☒ " if "checked" in attributes else " ☐ ")
+        elif tag == "input" and attributes.get("type") not in ("hidden", "password"):
+            self._pieces.append(f" {attributes.get('value', '')} ")
+        elif tag in ("iframe", "frame", "object", "embed"):
+            self._flow.leave_out("frames and objects stored outside the file")
+
+    def _picture(self, attributes: dict[str, str]) -> None:
+        source = attributes.get("src") or attributes.get("xlink:href") or attributes.get("href") or ""
+        description = attributes.get("alt", "").strip()
+        data = self._pictures(source) if self._pictures else None
+        if source.startswith("data:image/") and ";base64," in source:
+            data = from_base64(source.partition(",")[2])
+        if data is None or self._flow.depth > _limits.ATTACHMENT_DEPTH:
+            self._flow.leave_out("pictures stored outside the file")
+            self._pieces.append(description and f" [Picture: {description}] ")
+            return
+        area = _integer(attributes.get("width"), 0) * _integer(attributes.get("height"), 0) / 96**2
+        inner = Flow(self._flow.job, self._flow.depth + 1)
+        inner.picture(data, description, area or None)
+        if (self._tables and self._tables[-1].cells) or len(inner.document.units) < 2:
+            self._pieces.append(f" {self._flow.take_text(inner)} ")
+        else:
+            self._end_paragraph()
+            self._flow.extend(inner)
+
+    def _end_style(self) -> None:
+        tag, start = self._styled.pop()
+        if (text := "".join(self._pieces[start:])).strip():
+            self._pieces[start:] = [_STYLES[tag](text)]
+
+    def _start_table_part(self, tag: str, attributes: dict[str, str]) -> None:
+        self._end_paragraph()
+        self._heading = False
+        if tag == "table" or not self._tables:
+            if len(self._tables) >= _limits.MARKUP_DEPTH:
+                raise _limits.too_large("the nesting of its tables", _limits.MARKUP_DEPTH, "levels")
+            self._tables.append(_Table())
+        table = self._tables[-1]
+        if tag == "tr":
+            self._end_row()
+        elif tag != "table":
+            table.cells += [[] for _ in range(table.spare_columns + 1)]
+            table.spare_columns = min(max(_integer(attributes.get("colspan"), 1), 1), 64) - 1
+
+    def _end_row(self) -> None:
+        self._end_paragraph()
+        table = self._tables[-1]
+        cells, table.cells, table.spare_columns = table.cells, [], 0
+        texts = [" ".join(text for text, _ in cell) for cell in cells]
+        if sum(map(bool, texts)) < 2 or max(map(len, texts)) > _LONGEST_CELL:
+            for text, heading in (paragraph for cell in cells for paragraph in cell):
+                self._emit(text, heading)
+        else:
+            self._emit(row_text(texts), False)
+
+    def _end_paragraph(self) -> None:
+        open_styles = [tag for tag, _ in self._styled if tag != "sup"][:1]
+        while self._styled:
+            self._end_style()
+        text = "".join(self._pieces)
+        self._pieces, self._styled = [], [(tag, 0) for tag in open_styles]
+        if text.strip():
+            text = text.strip("\n").replace("\v", "\n") if self._preformatted else " ".join(text.split())
+            self._emit(self._label + text, self._heading)
+            self._label = ""
+
+    def _emit(self, text: str, heading: bool) -> None:
+        if table := next((table for table in reversed(self._tables) if table.cells), None):
+            table.cells[-1].append((text, heading))
+        else:
+            self._flow.section = self._clauses.section_of(text, heading)
+            self._flow.add(text, heading=heading)
+
+
+def _integer(text: str | None, default: int) -> int:
+    return int(text) if text and re.fullmatch(r"-?[0-9]{1,6}", text) else default
+
+
+def from_base64(text: str) -> bytes:
+    try:
+        return binascii.a2b_base64(f"{text}==")
+    except ValueError:
+        return b""

@@ -1,0 +1,246 @@
+"""The printed lines of a PDF page, with their places.
+
+Asking PDFium about every character would cost more than parsing the page, so a line is measured at its ends
+and middle. Only lines that seem to hold a wide gap are measured word by word.
+"""
+
+import ctypes
+import math
+import re
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+from typing import Any
+
+import pypdfium2.raw as pdfium
+
+from loccit.sources._formats._flow import raised
+
+RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+
+# PDFium puts U+FFFE for a hyphen at the end of a line, and runs the next line on.
+_LINE = re.compile(r"[^\s\ufffe](?:[^\r\n\ufffe]*[^\s\ufffe])?\ufffe?|\ufffe")
+_WORD = re.compile(r"\S+")
+_DIGIT_AFTER_TEXT = re.compile(r"[0-9](?<=\S[0-9])(?![0-9])")
+_UNMAPPED = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\uffff]")
+_LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
+# Word draws bullets with these private characters of the Symbol and Wingdings fonts.
+_READABLE = {**_LIGATURES, **dict.fromkeys([0xF0B7, 0xF0A7, 0xF0D8, 0xF076], "•"), 0xFFFE: "-", 0xAD: "-"}
+_LEFT_TO_RIGHT_RUN = re.compile(r"L(?:[^R]*L)?(?:[^R]*N)?|[$]*N(?:[.]?N)*[$]*")
+_DIRECTIONS = {"R": "R", "AL": "R", "L": "L", "EN": "N", "AN": "N", "ET": "$", "CS": ".", "ES": "."}
+_WIDE_GAP = 1.0  # in font sizes; a justified line's spaces stay below this
+
+
+@dataclass(slots=True)
+class Line:
+    """`y` is the baseline and grows down the page. `cells` is set when wide gaps divide the line."""
+
+    text: str
+    left: float
+    right: float
+    y: float
+    size: float
+    bold: bool = False
+    cells: "list[Line] | None" = None
+    sideways: bool = False
+
+
+class PageText:
+    def __init__(self, textpage: Any) -> None:
+        self._owner = textpage  # The handle is closed when its owner is collected.
+        self._page = textpage.raw
+        self._box = pdfium.FS_RECTF()
+        self._matrix = pdfium.FS_MATRIX()
+        self._x, self._y = ctypes.c_double(), ctypes.c_double()
+        self._bold_fonts: dict[bytes, bool] = {}
+        self._font = ctypes.create_string_buffer(128)
+        #: One character for each of PDFium's indexes.
+        self.text = self._characters()
+
+    def lines(self) -> list[Line]:
+        """The lines in the order in which the file draws them."""
+        spans = [match.span() for match in _LINE.finditer(self.text)]
+        turns = Counter(self._style(start)[0] for start, _ in spans[:: len(spans) // 5 + 1])
+        self._turn = turns.most_common(1)[0][0] if spans else 0
+        measured = [piece for start, end in spans for piece in self._measure(start, end)]
+        prose = [line for line, _, _ in measured if len(line.text) > 30]
+        widths = sorted((line.right - line.left) / line.size / len(line.text) for line in prose)
+        usual_width = min(widths[len(widths) // 2], 0.62) if widths else 0.5
+        has_gaps = len(prose) < 8 or self._sample_has_gaps(measured)
+        has_rtl = bool(RIGHT_TO_LEFT.search(self.text))
+        for line, start, end in measured:
+            if has_rtl and RIGHT_TO_LEFT.search(line.text):
+                self._put_in_reading_order(line, start, end)
+            elif has_gaps or (line.right - line.left) / line.size > len(line.text) * usual_width * 1.2 + 2:
+                self._divide(line, start, end)
+        return [line for line, _, _ in measured if line.text]
+
+    def _characters(self) -> str:
+        count = max(pdfium.FPDFText_CountChars(self._page), 0)
+        buffer = (ctypes.c_ushort * (count * 2 + 1))()
+        written = pdfium.FPDFText_GetText(self._page, 0, count, buffer) - 1
+        text = bytes(buffer)[: max(written, 0) * 2].decode("utf-16-le", "surrogatepass")
+        if len(text) == count == written:
+            return text
+        codes = (pdfium.FPDFText_GetUnicode(self._page, index) for index in range(count))
+        return "".join(
+            "\ufffe"
+            if code == 2 and pdfium.FPDFText_IsHyphen(self._page, index)
+            else chr(min(code, 0x10FFFF))
+            for index, code in enumerate(codes)
+        )
+
+    def _words(self, start: int, end: int) -> str:
+        text = " ".join(self.text[start:end].split())
+        return text if text.isascii() and text.isprintable() else _readable(text)
+
+    def _style(self, index: int) -> tuple[int, float]:
+        """A character's quarter turns, and the scale of its font."""
+        matrix = self._matrix
+        pdfium.FPDFText_GetMatrix(self._page, index, matrix)
+        turn = (0 if matrix.a >= 0 else 2) if abs(matrix.a) >= abs(matrix.b) else (1 if matrix.b > 0 else 3)
+        return turn, math.hypot(matrix.c, matrix.d)
+
+    def _extent(self, index: int) -> tuple[float, float]:
+        """Where a character starts and ends along the line."""
+        box = self._box
+        pdfium.FPDFText_GetLooseCharBox(self._page, index, box)
+        if self._turn % 2:
+            return (box.bottom, box.top) if self._turn == 1 else (-box.top, -box.bottom)
+        return (-box.right, -box.left) if self._turn else (box.left, box.right)
+
+    def _baseline(self, index: int) -> float:
+        pdfium.FPDFText_GetCharOrigin(self._page, index, self._x, self._y)
+        return (-self._y.value, self._x.value, self._y.value, -self._x.value)[self._turn]
+
+    def _is_bold(self, index: int) -> bool:
+        pdfium.FPDFText_GetFontInfo(self._page, index, self._font, len(self._font), None)
+        name = self._font.value
+        if name not in self._bold_fonts:
+            self._bold_fonts[name] = bool(re.search(rb"(?i)bold|black|heavy|-medi|cmbx|sfbx", name))
+        return self._bold_fonts[name]
+
+    def _measure(self, start: int, end: int, *, may_split: bool = True) -> list[tuple[Line, int, int]]:
+        middle = (start + end) // 2
+        while middle > start and self.text[middle].isspace():
+            middle -= 1
+        turn, scale = self._style(middle)
+        size = abs(pdfium.FPDFText_GetFontSize(self._page, middle)) * scale
+        first, last = self._extent(start), self._extent(end - 1)
+        if size < 2:  # Type 3 fonts carry their scale in their glyphs.
+            size = max(abs(self._box.top - self._box.bottom), 2 * (first[1] - first[0]), 2)
+        if (
+            may_split
+            and turn == self._turn
+            and abs(self._baseline(start) - self._baseline(end - 1)) > size * 0.8
+        ):
+            return self._split_by_baseline(start, end, size)
+        bold = self._is_bold(end - 1) and self._is_bold(start) and self._is_bold(middle)
+        left, right = min(first[0], last[0]), max(first[1], last[1])
+        y = self._baseline(middle)
+        if turn == self._turn:
+            self._raise_digits(start, end, y - size * 0.25)
+        return [
+            (Line(self._words(start, end), left, right, y, size, bold, None, turn != self._turn), start, end)
+        ]
+
+    def _raise_digits(self, start: int, end: int, level: float) -> None:
+        """Keep an exponent or a footnote mark apart from the number or word that it follows."""
+        for match in _DIGIT_AFTER_TEXT.finditer(self.text, start, end):
+            first = last = match.end()
+            while (
+                first > start and self.text[first - 1] in "0123456789-−" and self._baseline(first - 1) < level
+            ):
+                first -= 1
+            if start < first < last and self._baseline(first - 1) >= level:
+                self.text = self.text[:first] + raised(self.text[first:last]) + self.text[last:]
+
+    def _split_by_baseline(self, start: int, end: int, size: float) -> list[tuple[Line, int, int]]:
+        """PDFium runs short lines together."""
+        spans: list[list[int]] = []
+        level = math.inf
+        for word in _WORD.finditer(self.text, start, end):
+            y = self._baseline(word.start())
+            if abs(y - level) <= size * 0.8:
+                spans[-1][1] = word.end()
+            else:
+                spans.append([*word.span()])
+                level = y
+        return [piece for first, last in spans for piece in self._measure(first, last, may_split=False)]
+
+    def _cells(self, line: Line, start: int, end: int) -> list[Line]:
+        spans: list[list[Any]] = []
+        for word in _WORD.finditer(self.text, start, end):
+            left, right = self._extent(word.start())[0], self._extent(word.end() - 1)[1]
+            if spans and left - spans[-1][3] < line.size * _WIDE_GAP:
+                spans[-1][1], spans[-1][3] = word.end(), right
+            else:
+                spans.append([word.start(), word.end(), left, right])
+        return [
+            Line(self._words(a, b), left, right, line.y, line.size, line.bold) for a, b, left, right in spans
+        ]
+
+    def _sample_has_gaps(self, measured: list[tuple[Line, int, int]]) -> bool:
+        """Whether the longest lines seem to run across a gutter."""
+        widest = max(line.right - line.left for line, _, _ in measured)
+        wide = [entry for entry in measured if entry[0].right - entry[0].left > widest * 0.7]
+        return any(len(self._cells(*entry)) > 1 for entry in wide[len(wide) // 3 :: len(wide) // 3 + 1])
+
+    def _divide(self, line: Line, start: int, end: int) -> None:
+        if " " in line.text and not line.sideways and len(cells := self._cells(line, start, end)) > 1:
+            line.cells = cells
+
+    def _put_in_reading_order(self, line: Line, start: int, end: int) -> None:
+        """Rebuild a line with right-to-left text from its glyphs' places.
+
+        PDFium reverses the letters of a ligature, and misplaces the spaces and numbers between scripts.
+        """
+        indexes = [index for index in range(start, end) if not pdfium.FPDFText_IsGenerated(self._page, index)]
+        glyphs: list[tuple[float, float, str]] = []
+        marks = []
+        for (left, right), group in groupby(indexes, self._extent):
+            letters = "".join(self.text[index] for index in group)
+            if RIGHT_TO_LEFT.match(letters) and not re.fullmatch("ل[اأإآ]|الله", letters):
+                letters = letters[::-1]
+            if letters.strip() and all(map(unicodedata.combining, letters.strip())):
+                marks.append(((left + right) / 2, letters.strip()))
+            elif letters.strip():  # Spaces are taken from the gaps, since some only carry a vowel mark.
+                glyphs.append((left, right, letters))
+        if not glyphs:
+            return
+        glyphs.sort(key=lambda glyph: glyph[0] + glyph[1])
+        for centre, mark in marks:
+            distances = [abs((left + right) / 2 - centre) for left, right, _ in glyphs]
+            nearest = distances.index(min(distances))
+            glyphs[nearest] = (*glyphs[nearest][:2], glyphs[nearest][2] + mark)
+        visual = [glyphs[0][2]]
+        for before, glyph in pairwise(glyphs):
+            visual += [" ", glyph[2]] if glyph[0] - before[1] > line.size * 0.15 else [glyph[2]]
+        line.left, line.right = glyphs[0][0], glyphs[-1][1]
+        rtl_page = len(RIGHT_TO_LEFT.findall(self.text)) > len(re.findall("[A-Za-z]", self.text))
+        line.text = _readable(" ".join(reading_order(visual, rtl_page).split()))
+
+
+def reading_order(visual: list[str], rtl_page: bool) -> str:
+    """The text of glyphs that are given from left to right."""
+    kinds = "".join(
+        " " if glyph.isspace() else _DIRECTIONS.get(unicodedata.bidirectional(glyph[0]), " ")
+        for glyph in visual
+    )
+    glyphs = list(visual)
+    if rtl_page or kinds.count("R") > kinds.count("L"):
+        for run in _LEFT_TO_RIGHT_RUN.finditer(kinds):
+            glyphs[run.start() : run.end()] = visual[run.start() : run.end()][::-1]
+        return "".join(reversed(glyphs))
+    for run in re.finditer("R(?:[^L]*R)?", kinds):
+        glyphs[run.start() : run.end()] = [reading_order(visual[run.start() : run.end()], True)] + [""] * (
+            len(run[0]) - 1
+        )
+    return "".join(glyphs)
+
+
+def _readable(text: str) -> str:
+    # Characters beyond the first plane arrive as two halves.
+    text = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+    return _UNMAPPED.sub("\ufffd", text.translate(_READABLE))
