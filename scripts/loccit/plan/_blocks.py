@@ -5,7 +5,7 @@ would merge or discard just what these formats depend on.
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Literal
@@ -160,9 +160,12 @@ class _Reader:
 
 
 def sections(
-    blocks: list[Block], title: re.Pattern[str]
+    blocks: list[Block], title: re.Pattern[str], is_part: Callable[[Block], bool] | None = None
 ) -> Iterator[tuple[re.Match[str], Block, list[Block]]]:
-    """Each heading that matches `title`, with the blocks up to the next match or the end of its level."""
+    """Each heading that matches `title`, with the blocks up to the next match or the end of its level.
+
+    `is_part` names headings of the same level that still belong to the section.
+    """
     matches = {
         index: match
         for index, block in enumerate(blocks)
@@ -172,7 +175,8 @@ def sections(
         end, level = start + 1, blocks[start].depth
         while end < len(blocks) and end not in matches:
             block = blocks[end]
-            if block.kind == "heading" and block.depth <= level and not block.label:
+            is_beside = block.depth == level and not (is_part and is_part(block))
+            if block.kind == "heading" and (block.depth < level or is_beside):
                 break
             end += 1
         yield match, blocks[start], blocks[start + 1 : end]

@@ -1,5 +1,6 @@
 """`plan check`: whether contexts still match their sources. It never writes."""
 
+from loccit._errors import InputError
 from loccit.plan._docs import Library, phase_number
 from loccit.plan._project import Folder, Project
 from loccit.plan._staleness import Verdict, changed_sources, check_context
@@ -46,8 +47,12 @@ def _folder_named(library: Library, argument: str) -> Folder:
 
 def _warn_of_neighbouring_files(project: Project, folder: Folder, name: str) -> None:
     validation = Artifact.at(project, folder.file("validation.md"))
-    if validation and (stale := changed_sources(validation)):
-        project.warn(validation.path, 1, f"{stale[0]} Run /plan-validate {name}.")
+    try:
+        causes = list(map(str, changed_sources(validation))) if validation else []
+    except InputError:
+        causes = ["its sources_mtime cannot be read."]
+    if causes:
+        project.warn(folder.file("validation.md"), 1, f"{causes[0]} Run /plan-validate {name}.")
     context = Artifact.at(project, folder.context)
     ui = context.section("UI Inventory") if context else None
     if ui and "**Source:**" not in ui.body and project.exists(folder.inventory):

@@ -90,7 +90,7 @@ def parse_decisions(slug: str, text: str, findings: Findings) -> list[Decision]:
     decisions: list[Decision] = []
     first_lines: dict[str, int] = {}
     inside: set[int] = set()
-    for match, heading, content in sections(blocks, _TITLE):
+    for match, heading, content in sections(blocks, _TITLE, _is_part_of_td):
         ref = f"{slug}/TD-{int(match[1]):02}{match[2] or ''}"
         decision = Decision(ref, one_line(match[3]), heading.line)
         if first_lines.setdefault(ref, heading.line) != heading.line:
@@ -103,6 +103,11 @@ def parse_decisions(slug: str, text: str, findings: Findings) -> list[Decision]:
         if block.label == "decision" and block.kind != "heading" and block.line not in inside:
             findings.add(block.line, "this Decision is outside any TD. Head its section `## TD-NN: Topic`.")
     return decisions
+
+
+def _is_part_of_td(heading: Block) -> bool:
+    """Under a `### TD-NN` heading, options and fields often stay at the same level."""
+    return heading.depth > 2 and bool(heading.label or _OPTION.match(heading.text))
 
 
 def _take_superseded(decision: Decision, blocks: list[Block], findings: Findings) -> None:
@@ -230,11 +235,10 @@ def without_option_prefix(text: str) -> str:
 
 def _revisions(blocks: list[Block], findings: Findings) -> list[Revision]:
     entries: list[tuple[int, str]] = []
+    indent = next((block.depth for block in blocks[1:] if block.kind == "bullet"), 0)
     for block in blocks:
         text = one_line(block.value if block.label == "revisions" else block.text)
-        is_new = _REVISION.match(text) or (
-            block.kind == "bullet" and block.depth <= blocks[1 % len(blocks)].depth
-        )
+        is_new = _REVISION.match(text) or (block.kind == "bullet" and block.depth <= indent)
         if entries and not is_new:
             entries[-1] = (entries[-1][0], f"{entries[-1][1]} {text}".rstrip())
         elif fold(text) not in ("", "none", "nenhuma"):

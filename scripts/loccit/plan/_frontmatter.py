@@ -51,11 +51,12 @@ def read_frontmatter(text: str, findings: Findings) -> Frontmatter | None:
         return None
     source, first_line = match[2].expandtabs(2), match[1].count("\n") + 2
     keys = list(_KEY.finditer(source))
-    lines = {_name(key[1]): first_line + source.count("\n", 0, key.start()) for key in keys}
-    for key, later in ((key, lines[_name(key[1])]) for key in keys):
+    lines: dict[str, int] = {}
+    for key in keys:
         line = first_line + source.count("\n", 0, key.start())
-        if line != later:
-            findings.add(line, f"{key[1]} is given again on line {later}, which counts. Remove one.")
+        if earlier := lines.get(_name(key[1])):
+            findings.add(earlier, f"{key[1]} is given again on line {line}, which counts. Remove one.")
+        lines[_name(key[1])] = line
     fields = _load(source)
     if fields is None:
         # One value with a stray colon or quote should not cost the others.

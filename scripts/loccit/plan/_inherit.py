@@ -16,6 +16,8 @@ from loccit.plan._tables import read_rows
 from loccit.plan._words import fold
 from loccit.store._markdown import heading, scan_lines
 
+_RECORDED_DOC = re.compile(rf"{DECISIONS}/[^/\n]+?\.md")
+
 
 @dataclass
 class Inheritance:
@@ -127,6 +129,11 @@ def _take(project: Project, into: Inheritance, folder: Folder, tag: str, tag_det
 
 
 def _warn_if_outdated(context: Artifact, folder: Folder) -> None:
+    # Finding each document's current hash in the text spares parsing every earlier frontmatter.
+    text = context.source.text
+    docs = map(context.project.read, set(_RECORDED_DOC.findall(text, 0, text.find("\n---"))))
+    if all(doc and doc.sha256 in text for doc in docs):
+        return
     try:
         causes = [f"{stale.source} has changed" for stale in changed_sources(context, below=DECISIONS)]
     except InputError:

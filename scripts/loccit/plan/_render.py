@@ -73,6 +73,11 @@ def _bullets(items: Iterable[str]) -> str:
     return "\n".join(f"- {item}" for item in items)
 
 
+def _table(header: list[str], rows: Iterable[Iterable[str]]) -> str:
+    # A pipe that the author has already escaped must not be escaped twice.
+    return "\n".join(table(header, ([cell.replace("\\|", "|") for cell in row] for row in rows)))
+
+
 def _task_scope(target: Target) -> str:
     return "\n".join(f"> {one_line(line)}".rstrip() for line in target.scope.splitlines())
 
@@ -134,7 +139,7 @@ def _index(kept: KeptSet) -> str:
         f"(scope_type: {doc.scope_type}, related_phases: {doc.related_phases})"
         for doc in kept.docs
     )
-    return "\n".join([*table(header, rows), "", "_Source files:_", "", files])
+    return "\n".join([_table(header, rows), "", "_Source files:_", "", files])
 
 
 def _coverage(phase: Phase, kept: KeptSet) -> str:
@@ -142,4 +147,4 @@ def _coverage(phase: Phase, kept: KeptSet) -> str:
         (bullet, ", ".join(td.ref for td in kept.decisions if contains(td.capability, bullet)) or "—")
         for bullet in phase.bullets
     ]
-    return "\n".join(table(["Capability (from project-plan.md)", "Covered by"], rows))
+    return _table(["Capability (from project-plan.md)", "Covered by"], rows)
