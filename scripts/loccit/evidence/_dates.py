@@ -35,7 +35,8 @@ _EAST_ASIAN = re.compile(r"(\d{4}) ?[年년] ?(\d\d?) ?[月월](?: ?(\d\d?) ?[�
 _DAY_FIRST = re.compile(
     rf"(?:(?P<other>\d\d?)(?:st|nd|rd|th|er|\.)?{_UNTIL})?{_DAY}"
     r"(?:\s{1,3}(?:day\s{1,3}of|of|de)\s{1,3}|\s{0,3}|[-/])(?P<month>[a-z]{3,10})(?![a-z])"
-    rf"(?:\.?(?:\s?,\s{{0,3}}|\s(?:del?|of)\s|\s{{0,3}}|[-/]){_YEAR}|(?:[-/]|\s?')(?P<short>\d\d)(?![\w-]))?"
+    rf"(?:\.?(?:\s?,\s{{0,3}}|\s(?:del?|of)\s|\s{{0,3}}|[-/]){_YEAR}"
+    r"|(?:[-/]|\s?'|(?<=\d [a-z]{3}) (?=\d\d(?:[,.;)]?(?:\n|$))))(?P<short>\d\d)(?![\w-]))?"
 )
 _AFTER_MONTH = re.compile(
     rf"{_DAY}(?:{_UNTIL}(?P<other>\d\d?)(?:st|nd|rd|th)?(?=,? [12]\d{{3}}))?"

@@ -37,10 +37,24 @@ def _fold_character(character: str) -> str:
         return str(unicodedata.decimal(character))
     if unicodedata.category(character) == "No":  # A footnote mark or an exponent is no further digit.
         return "^"
-    base, *rest = unicodedata.normalize("NFKD", character)
+    base, *rest = list(unicodedata.normalize("NFKD", character))
     if base.isascii() and all(map(unicodedata.combining, rest)):
         return base
     return _LOOKALIKES.get(character, character.lower()[0])
+
+
+def shape_of(text: str) -> str:
+    """`text` with every cased letter as an ASCII letter of the same case, character for character."""
+    return text if text.isascii() else _NOT_ASCII.sub(lambda match: _shape_character(match[0]), text)
+
+
+@cache
+def _shape_character(character: str) -> str:
+    plain = _fold_character(character)
+    if character.isupper():
+        return plain.upper() if plain.isascii() else "X"
+    is_letter = character.islower() or unicodedata.combining(character)
+    return "x" if is_letter and not plain.isascii() else "-" if character == "–" else plain
 
 
 def language_of(folded: str) -> str | None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from decimal import Context, Decimal
 from functools import cache
+from itertools import groupby
 
 NUMERAL = r"\d{1,3}(?:[ ']\d{3}){1,6}(?:[.,]\d+)?(?!\d)|\d+(?:[.,]\d+)*|(?<![\w.)\]])\.\d+"
 LONGEST_NUMERAL = 40
@@ -92,6 +93,7 @@ def scale_after(text: str, end: int, language: str | None, *, money: bool = Fals
         if not match or not (step := _scale(match[1], language, money)):
             break
         factor, end, money = factor * step, match.end(), False
+        end += match[1] in ("mio", "mrd", "tsd", "mln") and text.startswith(". ", end)
     return factor, end
 
 
@@ -186,3 +188,14 @@ def _lexicon(language: str) -> tuple[dict[str, int], re.Pattern[str]]:
             values[name] = factor
     pieces = [] if language in ("en", "fr") else sorted([*values, _AND[language]], key=len, reverse=True)
     return values, re.compile("|".join(pieces))
+
+
+@cache
+def number_word_start(language: str) -> re.Pattern[str]:
+    """Finds quickly where a number in words may begin."""
+    names = [name for name, value in _lexicon(language)[0].items() if value <= 1000]
+    by_initial = [
+        f"{initial}(?<![a-z]{initial})(?:{'|'.join(name[1:] for name in group)})"
+        for initial, group in groupby(sorted(names), key=lambda name: name[0])
+    ]
+    return re.compile("|".join(by_initial))

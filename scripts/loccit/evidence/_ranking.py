@@ -16,6 +16,7 @@ from typing import NamedTuple
 
 EXCERPT_LENGTH = 1_000
 _MOST_QUERY_WORDS = 256
+_LONGEST_PHRASE = 12
 _CANDIDATES = 40
 _SATURATION, _LENGTH_PENALTY = 1.2, 0.6  # BM25's k1 and b.
 _PREFIX_LENGTH, _PREFIX_WEIGHT = 5, 0.6
@@ -91,7 +92,10 @@ def create_tables(database: sqlite3.Connection) -> None:
 def add_passages(database: sqlite3.Connection, path: str, passages: Iterable[Passage]) -> None:
     """Index all the passages of `path`. They get consecutive IDs, which a search within one file uses."""
     (first,) = database.execute("SELECT coalesce(max(id), 0) + 1 FROM passages").fetchone()
-    rows = [(number, path, *map(_storable, passage)) for number, passage in enumerate(passages, first)]
+    rows = [
+        (number, path, _storable(citation), _storable(text), _storable(heading))
+        for number, (citation, text, heading) in enumerate(passages, first)
+    ]
     database.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?)", rows)
     database.executemany(
         "INSERT INTO words (rowid, body, heading) VALUES (?, ?, ?)",
@@ -174,7 +178,7 @@ def _terms(query: str) -> list[_Term]:
         _Term(pair, _PAIR_WEIGHT * min(map(weight.__getitem__, pair)), True) for pair in pairwise(words)
     ]
     wholes = [*re.findall(r'"([^"]+)"', query), *re.findall(r"\b\w+(?:[-._/:,]\w+)+", query)]
-    phrases = [tuple(_words(whole)[:_MOST_QUERY_WORDS]) for whole in wholes[:_MOST_QUERY_WORDS]]
+    phrases = [tuple(_words(whole)[:_LONGEST_PHRASE]) for whole in wholes[:_MOST_QUERY_WORDS]]
     terms += [_Term(phrase, 1.0) for phrase in phrases if len(phrase) > 1]
     # The stemmer knows only English endings, and keeps "resident" from "residential" or a compound.
     long_words = [

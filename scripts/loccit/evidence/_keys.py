@@ -1,0 +1,93 @@
+"""Invoice, order, case and other reference numbers."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+_LABELS = {
+    "invoice": "invoice invoices bill receipt rechnung facture factuur factura fatura fiscal",
+    "order": "order po p.o. booking bestell bestellung auftrag commande bestel bestelling pedido encomenda",
+    "case": "case docket action claim aktenzeichen az dossier affaire zaak expediente processo",
+    "contract": "contract agreement vertrag contrat contrato",
+    "customer": "customer client kunden klant cliente",
+    "account": "account acct konto compte rekening cuenta conta",
+    "reference": "reference ref referenz kenmerk referentie referencia",
+}
+_TYPES = {word: name for name, words in _LABELS.items() for word in words.split()}
+_PREFIXES = {"INV": "invoice", "PO": "order", "ORD": "order"}
+_NUMBER_WORD = r"(?:number|nummer|numero|num|nr|no|n ?[°o]|n\.o|id|#)"
+_LABEL = re.compile(
+    rf"(?<![a-z])(?P<lead>{_NUMBER_WORD}\.? (?:de la |de |d'|da |do |del ))?"
+    rf"(?P<label>{'|'.join(map(re.escape, sorted(_TYPES, key=len, reverse=True)))})"
+    rf"(?P<number>s?[ .-]{{0,2}}{_NUMBER_WORD})?(?P<gap>(?![a-z])[\s.:#|*\"=,;\\]{{1,40}}|(?<=[#°]))$"
+)
+_TYPE_STEM = re.compile("|".join(map(re.escape, _TYPES)))  # A quick test before the slow one.
+_TOKEN = re.compile(r"[^\W_](?:\w|[-/.:](?=\w)){0,63}")
+_TOKEN_HEAD = re.compile(r"[^\W\d_](?:[^\W\d]|[-/](?![-/])){0,30}$")
+_CODE = re.compile(r"(?=(?:\D*\d){4})(?:[A-Z][A-Z\d_/-]+|\d+[-/]?[A-Z]{2,}[-/]?\d[A-Z\d/-]*)")
+_COURT_NUMBER = re.compile(r"\d:\d\d-[a-z]{2}-\d{3,}.*")
+_NO_KEY = re.compile(r"\d{1,3}(?:\.\d{3})*\.\d\d|\d+(?:st|nd|rd|th)|\d+-[a-z]{3,}|(?:19|20)\d\d")
+_AMOUNT_GOES_ON = re.compile(r",\d{2,3}\b(?!-)| ?[%€]")
+_STANDARD = re.compile(r"(?:ISO|IEC|RFC|UTF|IEEE|DIN|EN|SHA|FY)-?\d.*|(?:USD|EUR|GBP|CHF|INR|RMB)\d+")
+
+
+class Key(NamedTuple):
+    start: int
+    end: int
+    type: str | None
+    """None for a code that no label explains."""
+
+
+def find_keys(text: str, folded: str) -> Iterator[Key]:
+    end = 0
+    for digits in re.finditer(r"\d+", folded):
+        start = digits.start()
+        if start < end:
+            continue
+        glued = start > 0 and (folded[start - 1].isalpha() or folded[start - 1] in "-/_")
+        head = _TOKEN_HEAD.search(folded, max(end, start - 30), start) if glued else None
+        token = _TOKEN.match(folded, head.start() if head else start)
+        if token:
+            end = token.end()
+            if key := _key(text, folded, *token.span()):
+                yield key
+
+
+def _key(text: str, folded: str, start: int, end: int) -> Key | None:
+    token = text[start:end]
+    if (len(token) < 3 and "#" not in folded[max(0, start - 2) : start]) and not folded.endswith(
+        ("no. ", "nr. ", "no ", "r: ", "° "), 0, start
+    ):
+        return None
+    label = _label_before(folded, start)
+    if label and not _AMOUNT_GOES_ON.match(folded, end):
+        is_heading = "\n#" in label["gap"] and ("##" in label["gap"] or re.fullmatch(r"[\d.]{1,5}", token))
+        is_named = label["lead"] or label["number"] or ("#" in label["gap"] and not is_heading)
+        is_apart = re.search(r"[.,;]\s|\n\s*\n", label["gap"]) and label["label"] not in ("az", "ref")
+        if is_named or not (is_heading or is_apart or len(token) < 3 or _NO_KEY.fullmatch(token.lower())):
+            return Key(start, end, _TYPES[label["label"]])
+    if _COURT_NUMBER.fullmatch(token):
+        return Key(start, end, "case")
+    prefix = _PREFIXES.get(re.split(r"[-/_\d]", token, maxsplit=1)[0])
+    if prefix or (_CODE.fullmatch(token) and not _STANDARD.fullmatch(token)):
+        return Key(start, end, prefix or _column_heading(folded, start, end))
+    return None
+
+
+def _label_before(folded: str, start: int) -> re.Match[str] | None:
+    window = max(0, start - 72)
+    if _TYPE_STEM.search(folded, window, start):
+        return _LABEL.search(folded, window, start)
+    return None
+
+
+def _column_heading(folded: str, start: int, end: int) -> str | None:
+    """The label above a code that is the first or last of its row."""
+    row = folded.rfind("\n", max(0, start - 200), start)
+    above = folded[max(0, row - 200) : max(0, row)].rpartition("\n")[2]
+    words = re.sub(rf"(?<![a-z]){_NUMBER_WORD}(?![a-z])|[.:]", " ", above).split()
+    if not words or re.search(r"\d", above) or len(words) > 8:
+        return None
+    if start == row + 1:
+        return _TYPES.get(words[0])
+    return _TYPES.get(words[-1]) if folded[end : end + 1] in ("", "\n") else None
