@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-_REMOTE = re.compile(r"[A-Za-z][\w+.-]*(://|::)|[\w.-]+@[\w.-]+:|//|\\\\")
+_REMOTE = re.compile(r"\S+://|ext::|[\w.-]+@[\w.-]+:|//|\\\\")
 _COMMAND_ARGUMENTS = re.compile(r"<command-args>(.*)</command-args>", re.DOTALL)
 # Other hidden names hold settings, hooks and keys: `.git`, `.claude`, `.env`, `.ssh`.
 _OUR_HIDDEN_NAMES = (".context", ".deep-code-read", ".tmp-", ".loccit")

@@ -22,13 +22,13 @@ DIRECT_SCRIPTS = {
 }
 # A test fails until each new command is put in one of these two.
 APPROVED = {
-    *("ask", "audit-links", "build", "check-quotes", "code", "corpus", "diff", "doctor", "kb", "link"),
+    *("ask", "audit-links", "build", "check-quotes", "code", "corpus", "doctor", "kb", "link"),
     *("order", "plan", "quote", "read", "redact", "review", "scan", "search", "serve", "validate"),
     *("values", "verify", "watch", "wilson", "--help", "--version"),
 }
 ALWAYS_ASKED = {"install"}
-# Options that run a program, or that write to a place of the caller's choosing.
-ASKED_OPTIONS = {"--worker-command", "--output", "--out", "-o", "--open"}
+# Options that run a program, write to a place of the caller's choosing, or record the user's own review.
+ASKED_OPTIONS = {"--acknowledge", "--worker-command", "--output", "--out", "-o", "--open"}
 
 
 def approves(event: dict[str, Any]) -> bool:

@@ -61,6 +61,16 @@ def test_hooks_carry_orders_and_replies_past_the_coordinator(claude_host, folder
     assert not any(request.get("tools") for request in claude_host.model.worker_requests)
 
 
+def test_in_auto_mode_the_reply_is_taken_from_the_handback(claude_host, folder):
+    replies = iter([{"quote": "invented"}])
+    session = claude_host.run(
+        f"/toy {folder}", loop(folder), worker=lambda order: next(replies, honest(order)), mode="auto"
+    )
+    assert session.result == "Quoted 2 files."
+    assert SECRET not in session.coordinator_saw
+    assert levels(folder) == ["enforced"] * 3
+
+
 def test_a_refused_worker_hears_why_and_the_coordinator_does_not(claude_host, folder):
     replies = iter([{"quote": "invented"}, "prose"])
 

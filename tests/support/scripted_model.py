@@ -87,6 +87,8 @@ class ScriptedModel:
         try:
             if {"Agent", "Bash"} <= tools:
                 return self._coordinate(request)
+            if "You answer one work order" not in text_of(request["system"]):
+                return ApiError(404, "only the coordinator and the workers are scripted")
             reply = self._work(request, tools)
             return reply if isinstance(reply, ApiError) else [_block(reply)]
         except Exception as error:

@@ -3,7 +3,6 @@
 import os
 import shutil
 import sys
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -55,9 +54,8 @@ def install_bundle(skills_folder: Path, *, force: bool = False) -> Change:
         if in_the_way := [name for name in files if name not in written and os.path.lexists(target / name)]:
             raise RefusalError(f"Loccit did not write {target / in_the_way[0]}. Move it, then run again.")
         hashes = {name: sha256_of(data) for name, data in files.items()}
-        receipt = dump_json({"schema_version": 1, "version": __version__, "files": hashes})
-        journal.publish({**files, RECEIPT: receipt}, written)
-    action = "installed" if not before else "unchanged" if hashes == written else "upgraded"
+        journal.publish({**files, RECEIPT: _receipt_text(hashes)}, written)
+    action = "installed" if not written else "unchanged" if hashes == written else "upgraded"
     skills = sorted(name.split("/")[1] for name in files if Path(name).match("skills/*/SKILL.md"))
     clashes = [name for name in skills if (skills_folder / name / "SKILL.md").exists()]
     return Change(action, str(target), __version__, before.get("version"), skills, clashes)
@@ -76,11 +74,12 @@ def remove_bundle(skills_folder: Path, *, force: bool = False) -> Change:
         _require_unedited(target, written, force)
         for folder in {confined(target, name).parent for name in written if name.endswith(".py")}:
             shutil.rmtree(folder / "__pycache__", ignore_errors=True)
-        journal.publish({}, [*written, RECEIPT])
-    (target / _LOCK).unlink(missing_ok=True)
-    with suppress(OSError):
-        target.rmdir()
-    kept = sorted(path.relative_to(target).as_posix() for path in target.rglob("*") if not path.is_dir())
+        # The receipt stays, empty, beside any files of the user's, so that the folder is still known as ours.
+        journal.publish({RECEIPT: _receipt_text({})}, written)
+    left = [path.relative_to(target).as_posix() for path in target.rglob("*") if not path.is_dir()]
+    kept = sorted(set(left) - {RECEIPT, _LOCK})
+    if not kept:
+        shutil.rmtree(target)
     return Change("removed", str(target), None, before.get("version"), kept=kept)
 
 
@@ -109,6 +108,10 @@ def _require_ours(target: Path) -> None:
             f"{target} exists, and `loccit install` did not write it. If it is a copy or clone of Loccit, "
             "update or delete it yourself. Otherwise move it, then run again."
         )
+
+
+def _receipt_text(hashes: dict[str, str]) -> str:
+    return dump_json({"schema_version": 1, "version": __version__, "files": hashes})
 
 
 def _receipt(target: Path) -> Json:
