@@ -10,6 +10,7 @@ from loccit.evidence import _quote_search
 from loccit.evidence._quote_folding import skeleton
 from loccit.evidence._quotes import MAX_QUOTE_CHARACTERS, find_quote, whole_span
 from loccit.sources._document import Document, Span, Unit
+from loccit.sources._read import document_from_bytes
 from support.commands import loccit, write_tree
 
 
@@ -59,6 +60,7 @@ LAYOUT = [
     ("{1½ days}", "1 1/2 days"),
     ("the {lease}¹ ends", "lease"),
     ("costs ${4,000}, net", "4,000"),
+    ("Page -2-\n{3.4 The flat}", "3.4 The flat"),
     ("- {5 flats}", "5 flats"),
     ("the {Tenant}'s flat", "Tenant"),
     ("12.1{The parties} agree", "The parties"),
@@ -107,6 +109,7 @@ MEANING = [
     ("within 10 – 20 days", "within 10"),
     ("within 10-\n20 days", "within 1020 days"),
     ("within 10\u00ad20 days", "within 1020 days"),
+    ("within 10-\n20 days", "20 days"),
     ("due 2024-01-15", "due 2024-01"),
     ("it is unlawful", "lawful"),
     ("it is un-\nlawful", "lawful"),
@@ -246,6 +249,21 @@ def test_a_footer_that_the_reader_marked_is_skipped_though_it_never_recurs():
     assert not find_quote(document, "within ten days").found
     units = [unit._replace(running=unit.text == "Schedule A") for unit in document.units]
     assert find_quote(Document("pdf", units, "test"), "within ten days").found
+
+
+@pytest.mark.parametrize(
+    ("quote", "found"),
+    [
+        ("Rent | 14 | 500", True),
+        ("Rent;14;500", True),
+        ("Rent 14", True),
+        ("Rent 14 500", False),
+        ("14,500", False),
+    ],
+)
+def test_a_row_may_be_quoted_as_shown_or_as_saved(quote, found):
+    document = document_from_bytes(b"Item;Flat;Euros\nRent;14;500\nHeat;14;80\n", "costs.csv")
+    assert find_quote(document, quote).found == found
 
 
 def test_spaces_inside_words_are_forgiven_only_in_a_pdf():

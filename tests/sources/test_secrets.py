@@ -31,6 +31,7 @@ LABELLED = [
     ('{"user": "ann", "client_secret": "@"}', "swordfish"),
     ('token = "@"', RANDOM),
     ('key = "@"', RANDOM),
+    ("API_TOKEN=@", RANDOM * 200),
     ('DB_PASS = "@"', "swordfish"),
     ("db:\n  password: @\n  port: 5432", "swordfish"),
     ("db:\r\n  password: @\r\n  port: 5432", "swordfish"),

@@ -7,7 +7,8 @@ from loccit.sources._document import Span
 
 _CONTEXT = 24
 _CURRENCY = "[$€£¥₹]?"
-_DASH = "[-–]"
+# The dash of a range. At a line's end, it must not be that of a page number such as -2-.
+_THROUGH = r"(?: ?[-–] ?|(?<!-[0-9])(?<!-[0-9]{2})[-–] *\n *|[—~〜])"
 _MAGNITUDE = r"(?:hundred|thousand|[mb]illion|trillion|milliard|mio|mrd|bn|lakh|crore)(?:s|en|e)?\b"
 # Nearly every quote begins and ends at one of these, which two characters each side are enough to show.
 _PLAIN_BREAK = re.compile(r"[A-Za-z.,;:][ \n]..|.[A-Za-z.,;:)][ \n].|.[A-Za-z][.,;:][ \n]", re.DOTALL)
@@ -38,8 +39,8 @@ _CUTS = [
         ("[0-9] ", "[0-9]/[0-9](?![0-9/])"),
         ("N", "N"),
         # Ranges and signs: 10|-20, 10 - |20, -|5, -$|5, <|5
-        ("[0-9]%?", rf"(?: ?{_DASH} ?|{_DASH} *\n\s*|[—~〜]){_CURRENCY}[0-9]"),
-        (rf"[0-9]%?(?: ?{_DASH} ?|{_DASH} *\n\s*|[—~〜]){_CURRENCY}", rf"{_CURRENCY}[0-9]"),
+        ("[0-9]%?", f"{_THROUGH}{_CURRENCY}[0-9]"),
+        (f"[0-9]%?{_THROUGH}{_CURRENCY}", rf"{_CURRENCY}[0-9]"),
         (rf"(?:(?<!-)-|(?<![a-z])–|[±<≤≥]|(?<![^ (])>){_CURRENCY}", rf"{_CURRENCY}\.?[0-9]"),
         # Operators: !|=, &|&, -|>, !|ready
         ("[-+*/%&|^<>=!:~]", "="),

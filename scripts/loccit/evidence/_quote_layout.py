@@ -14,6 +14,8 @@ class Leniency(NamedTuple):
 
     marks: str = "\"'`•"
     pdf: bool = False
+    # What a quote may put where a table's row has " | ".
+    cell_borders: tuple[str, ...] = ()
 
 
 _LINE_END_HYPHEN = re.compile(r"- *\n\s*")
@@ -93,7 +95,7 @@ def _same_gap(left: str, one: _Gap, other: _Gap, right: str, leniency: Leniency)
     if in_letters and not first and _is_hyphenation(second, leniency):
         return True
     if not _same_punctuation(first, second, leniency):
-        return False
+        return _is_cell_border(one.text, other.text, leniency, in_digits=left.isdigit() and right.isdigit())
     if right.isdigit() and bool(_SIGN.search(first)) != bool(_SIGN.search(second)):
         return False
     punctuation = essence(first, leniency)
@@ -106,6 +108,12 @@ def _same_gap(left: str, one: _Gap, other: _Gap, right: str, leniency: Leniency)
     spaced = one if _has_space(one.text) else other
     word_before = spaced.whole[max(0, spaced.start - 4) : spaced.start]
     return leniency.pdf and not _MEANINGFUL_ALONE.search(word_before)
+
+
+def _is_cell_border(source: str, quote: str, leniency: Leniency, *, in_digits: bool) -> bool:
+    # With a mere space, the cells 14 and 500 would read as one number.
+    borders = [border for border in leniency.cell_borders if not (in_digits and border == " ")]
+    return any(source.replace(" | ", border) == quote for border in borders)
 
 
 def _is_hyphenation(gap: str, leniency: Leniency) -> bool:

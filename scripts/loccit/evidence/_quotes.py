@@ -8,6 +8,7 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from loccit.evidence._quote_boundaries import cuts, whole_span
+from loccit.evidence._quote_folding import fold
 from loccit.evidence._quote_layout import Leniency, hide_links
 from loccit.evidence._quote_nearest import find_nearest
 from loccit.evidence._quote_pages import PagedText
@@ -82,7 +83,9 @@ class _Prepared:
     """What searching a document needs, worked out once. It must not keep the document alive."""
 
     def __init__(self, document: Document) -> None:
-        leniency = Leniency(pdf=document.kind == "pdf")
+        borders = (" ", ", ") if document.kind != "text" or document.separator else ()
+        as_saved = (fold(document.separator),) if document.separator else ()
+        leniency = Leniency(pdf=document.kind == "pdf", cell_borders=borders + as_saved)
         self.plain = PagedText(document, leniency)
 
     @cached_property

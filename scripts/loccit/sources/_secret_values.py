@@ -6,6 +6,10 @@ from collections.abc import Iterator
 MASK = "[REDACTED:secret]"
 Range = tuple[int, int]
 
+# A longer value is judged by its beginning, and masked to its end.
+_JUDGED_LENGTH = 120
+_REST_OF_VALUE = re.compile(r"[^\s\"'`]*")
+
 # One pattern for each word, because a pattern that opens with a literal scans several times faster.
 _LABEL_END = (
     rb"(?:[_-]?(?:\d{1,2}|prod|production|dev|test|staging|live|base|hash|value|b64|old|new))?(?![\w-])"
@@ -26,7 +30,7 @@ _CUES = [
 _OTHER_SCRIPT_CUE = re.compile("密码|密碼|パスワード|비밀번호|[Пп]ароль|[Cc]ontraseña")
 _BEARER = re.compile(rb"bearer +([\w.~+/-]{8,}=*)")
 _SQL_PASSWORD = re.compile(rb"""identified by ['"]([^'"\n]{1,200})""")
-_NAME_START = re.compile(r"[\w.-]{0,60}\Z")
+_NAME_BACKWARDS = re.compile(r"[\w.-]*")
 _SURELY_SECRET = re.compile(
     r"pass(?:w(?:or)?d|wort|_?phrase|code)|kennwort|(?:db|user|admin|smtp|mail|sql|ftp)[_.-]?(?:pass|pwd?)$"
     r"|(?:api|access|secret|private|signing|encryption|master|account|auth|license)[ _.-]?key"
@@ -39,7 +43,7 @@ _QUOTED = (
     r"(?P<quoted>(?:\\.|(?!(?P=mark))[^\\\n]){1,4000})(?P=mark)"
 )
 _CURLY = r"[“‘„«「](?P<curly>[^\n“”’»」]{1,200})[“”’»」]"
-_VALUE = rf"""(?:{_QUOTED}|{_CURLY}|(?P<bare>[^\s"'`<][^\s"'`]{{0,4000}}))"""
+_VALUE = rf"""(?:{_QUOTED}|{_CURLY}|(?P<bare>[^\s"'`<][^\s"'`]{{0,{_JUDGED_LENGTH - 1}}}))"""
 _ASSIGNMENT = re.compile(
     r"""(?:\\?["'`])?\]?\*{0,2}"""
     r"(?:\??: ?[&\w.\[\]| ]{1,30}?(?= =)| string|\[\d*\])?"  # a type
@@ -91,10 +95,12 @@ _TECHNICAL_WORD = re.compile(
 )
 _PASSPHRASE = re.compile(r"(?=.{16})[A-Za-z]{3,}(?:-[A-Za-z]{3,}){2,}")
 _VARIABLE_REACH = 3000
+_VARIABLE_USES = 8
+_DEFINED = re.compile(r"(?:[(,] ?|\b(?:as|for|import) )\**\0(?!\w)|(?<!\w)\0 ?[:=,)]")
 
 
 def is_placeholder(value: str) -> bool:
-    return bool(_PLACEHOLDER.fullmatch(value[:300]))
+    return bool(_PLACEHOLDER.fullmatch(value[:_JUDGED_LENGTH]))
 
 
 def looks_random(value: str) -> bool:
@@ -108,11 +114,18 @@ def labelled_secrets(text: str, lower: bytes) -> Iterator[Range]:
     cues = [match.span() for cue in _CUES for match in cue.finditer(lower)]
     if not text.isascii():
         cues += [match.span() for match in _OTHER_SCRIPT_CUE.finditer(text)]
-    for start, end in cues:
-        if found := _secret_for(text, start, end):
-            yield found
+    masked = (0, 0)
+    for start, end in sorted(cues):
+        if not masked[0] <= start < masked[1] and (found := _secret_for(text, start, end)):
+            masked = _completed(text, *found)
+            yield masked
     yield from (match.span(1) for match in _BEARER.finditer(lower) if _is_token(text[slice(*match.span(1))]))
     yield from (match.span(1) for match in _SQL_PASSWORD.finditer(lower) if _is_sql_password(text, match))
+
+
+def _completed(text: str, start: int, end: int) -> Range:
+    rest = _REST_OF_VALUE.match(text, end) if end - start > _JUDGED_LENGTH - 10 else None
+    return start, rest.end() if rest else end
 
 
 def _is_sql_password(text: str, match: re.Match[bytes]) -> bool:
@@ -124,7 +137,7 @@ class _Label:
     """The name around a cue word. A `sure` one needs no odd-looking value to mark a secret."""
 
     def __init__(self, text: str, cue_start: int, end: int) -> None:
-        prefix = _NAME_START.search(text[max(0, cue_start - 60) : cue_start])
+        prefix = _NAME_BACKWARDS.match(text[max(0, cue_start - 60) : cue_start][::-1])
         self.start = cue_start - len(prefix[0]) if prefix else cue_start
         self.name = text[self.start : end]
         self.cue = text[cue_start:end].lower()
@@ -137,7 +150,7 @@ class _Label:
 
     def fits(self, value: str) -> bool:
         """Whether a value that is known to be literal text is a secret under this label."""
-        if is_placeholder(value) or _NAMES_SOMETHING_ELSE.fullmatch(value[:300]):
+        if is_placeholder(value) or _NAMES_SOMETHING_ELSE.fullmatch(value[:_JUDGED_LENGTH]):
             return False
         if self.sure:
             return _letters(value) not in _letters(self.name) or not _letters(value)
@@ -198,7 +211,7 @@ def _assigned(text: str, label: _Label, match: re.Match[str]) -> Range | None:
     in_settings = match["sign"] == "=" and label.before.rstrip(" ").endswith((";", "?", "&"))
     value = re.split("[;&]", value)[0] if in_settings else value.rstrip(",;")
     end = start + len(value)
-    if not label.fits(value) or _NOT_A_VALUE.fullmatch(value) or _CODE.fullmatch(value[:300]):
+    if not label.fits(value) or _NOT_A_VALUE.fullmatch(value) or _CODE.fullmatch(value[:_JUDGED_LENGTH]):
         return None
     if in_settings or (match["sign"] == "=" and label.name.startswith("--")):
         return start, end
@@ -217,10 +230,15 @@ def _assigned(text: str, label: _Label, match: re.Match[str]) -> Range | None:
 
 def _is_variable(text: str, name: str, start: int) -> bool:
     """Whether the code just above defines `name`, or takes it as a parameter."""
-    above = text[max(0, start - _VARIABLE_REACH) : start]
-    return name in above and bool(
-        re.search(rf"(?:[(,] ?|\b(?:as|for|import) )\**{name}\b|\b{name}(?: ?[:=,)]| [=:])", above)
-    )
+    origin, found = max(0, start - _VARIABLE_REACH), start
+    for _ in range(_VARIABLE_USES):
+        if (found := text.rfind(name, origin, found)) < 0:
+            break
+        if _DEFINED.search(
+            f"{text[max(0, found - 8) : found]}\0{text[found + len(name) : found + len(name) + 2]}"
+        ):
+            return True
+    return False
 
 
 def _spoken(label: _Label, match: re.Match[str]) -> Range | None:
@@ -230,7 +248,7 @@ def _spoken(label: _Label, match: re.Match[str]) -> Range | None:
         end = start + len(value)
         is_number = value.isdigit() and len(value) >= 6 and " is" in match[0]
         is_odd = len(value) >= 6 and (looks_random(value) or _PASSPHRASE.fullmatch(value) or is_number)
-        if not is_odd or _CODE.fullmatch(value[:300]) or re.search(r"[=(/\\]", value[:8]):
+        if not is_odd or _CODE.fullmatch(value[:_JUDGED_LENGTH]) or re.search(r"[=(/\\]", value[:8]):
             return None
     elif not looks_random(value) and not re.match(r" (?:is|was)\b", match[0]) and label.name != "PASSWORD":
         return None
