@@ -1,4 +1,4 @@
-"""CPU time to list, hash, mask and outline Python's standard library, and how much ordinary text is masked."""
+"""CPU time to list, hash, mask and outline Python's standard library, and which lines get masked."""
 
 import argparse
 import shutil

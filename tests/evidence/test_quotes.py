@@ -61,6 +61,7 @@ LAYOUT = [
     ("the {lease}¹ ends", "lease"),
     ("costs ${4,000}, net", "4,000"),
     ("Page -2-\n{3.4 The flat}", "3.4 The flat"),
+    ("\x1b[31m{ERROR\x1b[0m: disk full}", "ERROR: disk full"),
     ("- {5 flats}", "5 flats"),
     ("the {Tenant}'s flat", "Tenant"),
     ("12.1{The parties} agree", "The parties"),

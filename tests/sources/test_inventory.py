@@ -261,6 +261,12 @@ def test_earlier_output_is_known_by_content_alone(tmp_path, name, content, ours)
     assert (len(inventory.files), len(forced.files)) == (not ours, 1)
 
 
+def test_the_evidence_in_a_copied_pack_is_earlier_output(tmp_path):
+    manifest = json.dumps({"run": {"run_id": "1"}, "source_files": [], "notes": []})
+    claims = dict.fromkeys(["claims.jsonl", "old/claims.jsonl"], '{"schema_version": 1}\n')
+    assert admitted(write_tree(tmp_path, claims | {"old/manifest.json": manifest})) == "claims.jsonl"
+
+
 def test_awkward_names_are_read_and_an_undecodable_one_is_a_gap(tmp_path):
     names = ["-rf", " a b ", "a\nb", 'say "hi"', "a\\b", "*", "租约.txt", "é.log"]
     write_tree(tmp_path, dict.fromkeys(names, "text") | {".gitignore": "é*"})

@@ -35,6 +35,7 @@ _UNDERSCORES = re.compile(
 )
 _LEADERS = re.compile(r"^[ \t]*(?:/\*+|(>[> ]*|#+:?|//[/!]?|\*|--|;+)(?=\s|$))", re.MULTILINE)
 _LINK = re.compile(r"(!?\[)[^\[\]]{1,500}(\]\((?:[^()\s]|\([^()\s]*\)){0,2000}(?: \"[^\"\n]*\")?\))")
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]{0,40}[mK]")
 _LINE_BREAK_TAG = re.compile(r"<br ?/?>", re.IGNORECASE)
 
 
@@ -145,6 +146,11 @@ def hide_markup(text: str) -> str:
             characters[match.start(1) : match.end(1)] = " " * len(match[1])
         previous = match
     return "".join(characters)
+
+
+def hide_colours(text: str) -> str:
+    """A terminal's log, at the same length, without its colour codes."""
+    return _COLOUR_CODE.sub(lambda code: _HIDDEN * len(code[0]), text)
 
 
 def hide_links(text: str) -> str:

@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 
 from loccit.evidence._quote_boundaries import cuts, whole_span
 from loccit.evidence._quote_folding import fold
-from loccit.evidence._quote_layout import Leniency, hide_links
+from loccit.evidence._quote_layout import Leniency, hide_colours, hide_links
 from loccit.evidence._quote_nearest import find_nearest
 from loccit.evidence._quote_pages import PagedText
 from loccit.evidence._quote_search import Quote, SearchText
@@ -90,8 +90,8 @@ class _Prepared:
 
     @cached_property
     def _rendered(self) -> SearchText | None:
-        """The text as a reader of Markdown sees it, if that differs."""
-        text = hide_links(self.plain.text)
+        """The text as a Markdown viewer or a terminal shows it, if that differs."""
+        text = hide_links(hide_colours(self.plain.text))
         return SearchText(text, self.plain.leniency) if text != self.plain.text else None
 
     def find_all(self, quote: Quote, place: Span) -> Iterator[Span]:

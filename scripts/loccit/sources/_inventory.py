@@ -3,6 +3,7 @@
 import errno
 import os
 import stat
+import sys
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -18,6 +19,8 @@ MAX_DEPTH = 100
 # Links to folders that hold links to folders can multiply the paths without ever forming a cycle.
 MAX_NESTED_LINKS = 500
 _HEAD_BYTES = 8192
+_BAD_NAME = "its name is not valid UTF-8; rename it"
+_BAD_LOCALE = "its name cannot be spelled in this locale; set PYTHONUTF8=1"
 _SPECIAL_FILES = {stat.S_IFIFO: "named pipe", stat.S_IFSOCK: "socket"}
 
 
@@ -213,7 +216,7 @@ class _Walk:
             except OSError as error:
                 file.skipped = _unreadable(error)
         if file.path != place.path and not file.skipped:
-            file.skipped = "its name is not valid UTF-8; rename it"
+            file.skipped = _BAD_NAME if sys.getfilesystemencoding() == "utf-8" else _BAD_LOCALE
         self.found.files.append(file)
 
     def _admit_content(self, file: SourceFile, place: _Place, *, included: bool) -> bool:
@@ -227,7 +230,7 @@ class _Walk:
         if not included and is_key_file(name, opening):
             self._exclude(place, SECRET_FILE)
             return False
-        if is_earlier_output(path, name, opening, file.size):
+        if is_earlier_output(path, name, opening):
             (self.found.admitted_artifacts if included else self.found.prior_run_artifacts).append(file.path)
             return included
         return True

@@ -33,6 +33,8 @@ _REPORT_TITLE = re.compile(
 _CHANGES_REPORT = re.compile(r"^# Changes since .*\n(?:.*\n)*?## Added \(\d+\)", re.MULTILINE)
 # In a program, "# Digest: ..." is a comment.
 _MAY_HOLD_HEADINGS = re.compile(r"\.(?:md|markdown|txt)(?:\W|$)|^[^.]*$", re.IGNORECASE)
+# These have no telling shape of their own. In a copy of a pack, the manifest beside them tells.
+_PACK_EVIDENCE = ("claims.jsonl", "notes.jsonl", "corrections.jsonl", "audits.json", "findings.json")
 _MAX_PACK_JSON_BYTES = 32 << 20
 
 
@@ -59,10 +61,12 @@ def opening_text(head: bytes) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
-def is_earlier_output(path: str, name: str, opening: str, size: int) -> bool:
+def is_earlier_output(path: str, name: str, opening: str) -> bool:
     if opening.lstrip().startswith("{"):
+        if name in _PACK_EVIDENCE and '"schema_version"' in opening:
+            return _is_pack_json(Path(path).with_name("manifest.json"))
         may_be_ours = any(key in opening for key in ('"run_id"', '"source_files"', '"sha256"'))
-        return may_be_ours and size <= _MAX_PACK_JSON_BYTES and _is_pack_json(Path(path).read_bytes())
+        return may_be_ours and _is_pack_json(Path(path))
     if frontmatter := _FRONTMATTER.match(opening):
         fields = dict(_FIELD.findall(frontmatter[1]))
         if fields.get("generated_by") in _PRODUCERS or {"path", "sha256", "scanned_at"} <= fields.keys():
@@ -80,10 +84,13 @@ def _has_report_title(text: str) -> bool:
     )
 
 
-def _is_pack_json(data: bytes) -> bool:
+def _is_pack_json(path: Path) -> bool:
     try:
-        value = json.loads(data)
-    except (ValueError, RecursionError):
+        is_small_file = path.is_file() and path.stat().st_size <= _MAX_PACK_JSON_BYTES
+        value = json.loads(path.read_bytes()) if is_small_file else None
+    except (OSError, ValueError, RecursionError):
+        return False
+    if not isinstance(value, dict):
         return False
     run = value["run"] if isinstance(value.get("run"), dict) else value
     sources = value.get("source_files", value.get("files"))
