@@ -31,8 +31,15 @@ def test_a_url_is_cloned_without_a_checkout_and_deleted_on_request(remote):
     assert remote.source in remote.skill(None).read_text()
     cleanup(remote, "delete")
     assert not clone.exists()
-    assert "--source" in loccit("code", "status", remote.out, expect=2).err
-    loccit("code", "status", remote.out, "--source", remote.repo)
+    assert "compared with next" in loccit("code", "status", remote.out).out
+    assert not clone.exists()
+
+
+def test_a_clone_put_in_the_place_of_ours_is_not_ours(remote):
+    remote.read()
+    (remote.out / "shop").rename(remote.out / "aside")
+    git(remote.out, "clone", "--no-checkout", remote.source, "shop")
+    assert "Nothing was deleted" in cleanup(remote, "delete").out
 
 
 def test_a_kept_clone_is_updated_and_never_deleted_later(remote):

@@ -86,6 +86,7 @@ def test_callers_and_tests_come_unasked(world):
 def test_uncommitted_edits_and_secrets_reach_no_order(world):
     secret = "kq93Zr7Lw2Xv81Pd"
     commit(world.repo, {"src/shop/stock/conf.py": f'DB_PASSWORD = "{secret}"\nPORT = 5\n'})
+    commit(world.repo, {"src/shop/stock/.env": f"ANYTHING={secret}\n", "src/shop/stock/a.key": secret})
     (world.repo / "src/shop/stock/rules.py").write_text(rules() + "UNCOMMITTED = 1\n")
     world.read()
     assert "2| PORT = 5" in world.model.seen[0].text

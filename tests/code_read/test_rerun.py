@@ -109,6 +109,13 @@ def test_modules_can_be_added_later(world):
     assert world.skill(None).read_text().count("| `verified` |") == 2
 
 
+def test_status_follows_a_repository_that_has_moved(world):
+    world.read()
+    moved = world.repo.rename(world.repo.with_name("elsewhere"))
+    assert "--source" in loccit("code", "status", world.out, expect=2).err
+    assert status(world, "--source", moved, expect=0)["stock"]["status"] == "verified"
+
+
 def test_a_damaged_record_is_named(world):
     world.read()
     (world.run.parent / "stock/record.json").write_text('{"schema_version": 1}')

@@ -154,7 +154,7 @@ def _split(values: tuple[str, ...]) -> list[str]:
 @code.command()
 @_output_argument
 @click.option("--ref", metavar="REF", help="What to compare with.  [default: the tracked branch]")
-@click.option("--source", help="The repository, if it has moved or its clone was deleted.")
+@click.option("--source", help="The repository, if it has moved.")
 @_project_option
 @json_option
 def status(output: Path, ref: str | None, source: str | None, name: str | None, as_json: bool) -> None:

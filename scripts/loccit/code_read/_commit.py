@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from loccit._errors import RefusalError
 from loccit.sources._git import run_git
+from loccit.sources._recognise import is_key_file, is_secret_name, opening_text
 from loccit.sources._secrets import mask_secrets
 from loccit.sources._text import decode_text, looks_like_text
 
@@ -95,6 +96,8 @@ class Commit:
             return "not a file of this commit"
         if self.files[path].size > LARGEST_FILE:
             return f"over {LARGEST_FILE:,} bytes"
+        if is_secret_name(path):
+            return "file of secrets"
         if _VENDORED.search(path):
             return "installed dependency or cache"
         if _GENERATED.search(path):
@@ -138,6 +141,8 @@ def _why_no_text(path: str, data: bytes | None) -> str | None:
         return "missing from this partial clone; fetch it"
     if data.startswith(b"version https://git-lfs."):
         return "stored in Git LFS"
+    if is_key_file(path, opening_text(data[:8192])):
+        return "file of secrets"
     return "binary" if path.lower().endswith(".pdf") or not looks_like_text(data[:8192]) else None
 
 

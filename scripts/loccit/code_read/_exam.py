@@ -129,7 +129,9 @@ class Exam:
             previous_questions=list(self._bank.asked.values()),
         )
         self._has_recommended |= order.accepted
-        self._bank.recommended += order.result.get("recommended", [])
+        for suggestion in order.result.get("recommended", []):
+            if suggestion not in self._bank.recommended:
+                self._bank.recommended.append(suggestion)
         fresh: list[Json] = []
         for checked in order.result.get("checked", []):
             question = self._bank.enter(

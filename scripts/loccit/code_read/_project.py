@@ -8,7 +8,7 @@ from pathlib import Path
 from loccit._errors import InputError, RefusalError
 from loccit.code_read._commit import PRIVATE_FOLDER
 from loccit.code_read._names import project_name, skill_name
-from loccit.code_read._repository import Repository, Source, clone, delete_clone
+from loccit.code_read._repository import Repository, Source, clone, delete_clone, is_our_clone
 from loccit.store._files import Json, confined, dump_json, read_versioned, sha256_of, write_atomic
 from loccit.store._journal import Journal
 from loccit.store._lock import locked
@@ -109,7 +109,8 @@ class Project:
         return Path(os.path.normpath(self.output / self.ledger["repository"]))
 
     def _is_our_clone(self, folder: Path) -> bool:
-        return bool(self.ledger["clone"]) and folder == self.output / self.ledger["clone"]["folder"]
+        # The mark tells our clone from one that someone has since put in its place.
+        return folder.parent == self.output and is_our_clone(folder)
 
     def _updated(self, folder: Path, notify: Notify) -> Repository:
         if failure := Repository(folder, our_clone=True).fetch():
@@ -121,7 +122,7 @@ class Project:
         """The clone that we made and that the user has not yet chosen to keep."""
         made = self.ledger["clone"]
         folder = confined(self.output, made["folder"]) if made and made["state"] == "new" else None
-        return folder if folder and folder.is_dir() else None
+        return folder if folder and self._is_our_clone(folder) else None
 
     def settle_clone(self, *, delete: bool) -> None:
         if delete and self.new_clone:

@@ -14,6 +14,7 @@ from loccit.sources._git import run_git
 from loccit.store._markdown import shorten
 
 _CLONE_SECONDS = 1800
+_CLONE_MARK = ".git/cloned-by-loccit"
 _URL = re.compile(r"(?:https?|ssh|git|file)://|[\w.-]+@[\w.-]+:", re.IGNORECASE)
 _GITHUB_PAGE = re.compile(r"(?:https?://)?(?:www\.)?github\.com/([\w.-]+/[\w.-]+)(?:[/?#].*)?", re.IGNORECASE)
 _CREDENTIALS = re.compile(r"(?<=http://)[^/\s]*@|(?<=https://)[^/\s]*@", re.IGNORECASE)
@@ -140,9 +141,14 @@ def clone(source: Source, folder: Path) -> None:
             )
         if not Repository(staging / "clone", our_clone=True).branches:
             raise InputError(f"{source.shown} has no commits, so there is nothing to read.")
+        (staging / "clone" / _CLONE_MARK).touch()
         (staging / "clone").rename(folder)
     finally:
         shutil.rmtree(staging, ignore_errors=True)
+
+
+def is_our_clone(folder: Path) -> bool:
+    return (folder / _CLONE_MARK).is_file()
 
 
 def delete_clone(folder: Path) -> None:

@@ -1,6 +1,7 @@
 """Where a module stands now: its record, held against the skill's files and against a newer commit."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
+from contextlib import nullcontext
 
 from loccit.code_read import _record
 from loccit.code_read._commit import Commit
@@ -9,6 +10,7 @@ from loccit.code_read._names import skill_name
 from loccit.code_read._project import Notify, Project
 from loccit.code_read._questions import evidence_of, locate
 from loccit.code_read._repository import Repository, Source
+from loccit.code_read._survey import opened
 from loccit.store._files import Json
 
 _EDITED = "the skill's files have changed since the exams"
@@ -76,17 +78,25 @@ def changed_files(record: Json, commit: Commit, module: Module | None) -> list[s
     return sorted(changed)
 
 
-def records_of(project: Project) -> Iterator[Json]:
-    return filter(None, (_record.latest_record(project, name) for name in sorted(project.ledger["records"])))
+def records_of(project: Project, only: Container[str] | None = None) -> Iterator[Json]:
+    names = (name for name in sorted(project.ledger["records"]) if only is None or name in only)
+    return filter(None, (_record.latest_record(project, name) for name in names))
 
 
 def project_status(project: Project, source: Source | None, ref: str | None, notify: Notify) -> Json:
     """Each module's standing, and whether the commit at `ref` has made it stale."""
-    records = list(records_of(project))
     summary: Json = {"project": project.name, "new_clone": project.new_clone and str(project.new_clone)}
+    records, url = list(records_of(project)), project.ledger["source"]
     if not records:
         return {**summary, "source": None, "ref": None, "commit": None, "modules": [], "unexamined": []}
-    repository: Repository = project.open(source, notify) if source else project.reopen(notify)
+    if not source and url and not project.repository_folder.is_dir():
+        source = Source(url, is_url=True)
+    with opened(source, None, notify) if source else nullcontext(project.reopen(notify)) as repository:
+        summary["source"] = source.shown if source else url or str(repository.folder)
+        return summary | _compared(project, records, repository, ref)
+
+
+def _compared(project: Project, records: list[Json], repository: Repository, ref: str | None) -> Json:
     tracked = project.ledger["tracked_branch"]
     ref = ref or (tracked if tracked in repository.branches else repository.default_branch)
     commit = Commit(repository.folder, repository.resolve(ref))
@@ -95,11 +105,7 @@ def project_status(project: Project, source: Source | None, ref: str | None, not
     for record in records:
         module = modules.pop(record["path"], None)
         changed = changed_files(record, commit, module) if record["sources"] else []
-        rows.append({**standing(project, record), "stale": bool(changed), "removed": not module})
-        rows[-1]["changed"] = changed
-    summary |= {
-        "source": project.ledger["source"] or str(repository.folder),
-        "ref": ref,
-        "commit": commit.sha,
-    }
-    return {**summary, "modules": rows, "unexamined": [module.name for module in modules.values()]}
+        staleness = {"stale": bool(changed), "changed": changed, "removed": module is None}
+        rows.append(standing(project, record) | staleness)
+    unexamined = [module.name for module in modules.values()]
+    return {"ref": ref, "commit": commit.sha, "modules": rows, "unexamined": unexamined}

@@ -37,7 +37,7 @@ def latest_run(project: Project) -> Run | None:
 
 
 def is_unfinished(project: Project, run: Run) -> bool:
-    records = [record for record in records_of(project) if record["module"] in run.settings["modules"]]
+    records = records_of(project, only=run.settings["modules"])
     return any(not standing(project, record)["finished"] for record in records)
 
 

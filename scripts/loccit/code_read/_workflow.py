@@ -50,7 +50,8 @@ class CodeReadWorkflow(Workflow):
         open_orders = [order for name in own for order in ModuleRun(context, name).advance()]
         if open_orders:
             context.commit.require_present()
-        states = {record["module"]: standing(project, record) for record in records_of(project)}
+        records = records_of(project, only=project.ledger["indexed"] if open_orders else None)
+        states = {record["module"]: standing(project, record) for record in records}
         withdraw_outdated_index(context, states, self._notify)
         wait_for(open_orders)
         chosen = [states[name] for name in settings["modules"] if name in states]
