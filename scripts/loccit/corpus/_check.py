@@ -1,0 +1,249 @@
+"""The quote checker: a verdict on every quotation in a draft."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from loccit._errors import InputError
+from loccit.corpus._attribution import Names
+from loccit.corpus._catalogue import Catalogue
+from loccit.corpus._corpus import Corpus
+from loccit.corpus._lenses import lens_files, lens_path
+from loccit.corpus._marked import marked_in
+from loccit.corpus._quotations import Quotation, is_title, quotations_in, word_count
+from loccit.corpus._texts import Text, corpus_text, marked_only, without_notes
+from loccit.evidence import _quotations as matcher
+from loccit.evidence._quote_nearest import find_nearest
+from loccit.sources._document import Span
+from loccit.store._files import Json
+from loccit.store._markdown import one_line, shorten
+
+MAX_DRAFT_CHARACTERS = 2_000_000
+_SHORTEST, _LONGEST, _FEWEST_WORDS = 12, 600, 4
+_LONGEST_BLOCKQUOTE = 20_000
+_NEGATION = re.compile(r"\b(?:not|no|never|neither|nor|cannot|without)\b|n['’]t\b", re.IGNORECASE)
+_SHORT_OMISSION = 40
+_LAYER_FIX = {
+    "project": "These are a reference's words, not the source's. Paraphrase, or quote the converted source.",
+    "app": "These words are the distiller's, or unmarked. Paraphrase, or quote a [V] or blockquoted passage.",
+}
+
+
+@dataclass
+class Report:
+    mode: str
+    results: list[Json] = field(default_factory=list)
+    # Quotations that got no verdict, each with the reason.
+    not_checked: list[Json] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def failed(self) -> list[Json]:
+        return [r for r in self.results if r["status"] in ("LAYER", "MISSING") or r.get("misattributed")]
+
+    @property
+    def unattributed(self) -> int:
+        return sum(entry["reason"] == "unattributed" for entry in self.not_checked)
+
+    def to_json(self) -> Json:
+        counts = {
+            "checked": len(self.results),
+            "unattributed": self.unattributed,
+            "failures": len(self.failed),
+        }
+        return {"mode": self.mode, **counts, "results": self.results, "not_checked": self.not_checked}
+
+    def lines(self) -> list[str]:
+        lines = [
+            f"Quotations checked: {len(self.results)}, failures: {len(self.failed)}, "
+            f"unattributed: {self.unattributed} ({self.mode} mode)"
+        ]
+        for result in self.failed:
+            verdict = "WRONG AUTHOR" if result.get("misattributed") else result["status"]
+            lines.append(f'line {result["line"]}: {verdict} "{shorten(result["quote"], 300)}"')
+            details = [key for key in ("where", "closest", "nearest", "fix") if result.get(key)]
+            lines += [f"  {key}: {shorten(result[key], 500)}" for key in details]
+        lines += [f"line {r['line']}: caution: {r['caution']}" for r in self.results if "caution" in r]
+        lines += [
+            f'line {entry["line"]}: not checked ({entry["reason"]}) "{shorten(entry["quote"], 80)}"'
+            for entry in self.not_checked
+        ]
+        return lines
+
+
+def check_draft(
+    draft: str, corpus: Corpus | None, inputs: Sequence[Path], *, everything: bool = False
+) -> Report:
+    """With no corpus, or with `everything`, a quotation is checked even if its sentence names no source."""
+    if len(draft) > MAX_DRAFT_CHARACTERS:
+        raise InputError(f"The draft is over {MAX_DRAFT_CHARACTERS:,} characters long. Check it in parts.")
+    report = Report(corpus.mode if corpus else "inputs")
+    checker = _Checker(corpus, [_input_text(path, report) for path in inputs])
+    for quotation in quotations_in(draft):
+        text = one_line(quotation.text)
+        if len(text) < _SHORTEST or word_count(text) < _FEWEST_WORDS or is_title(text):
+            continue
+        entry = {"line": quotation.line, "quote": text}
+        longest = _LONGEST_BLOCKQUOTE if quotation.block else _LONGEST
+        if len(text) > longest:
+            reason = f"over {longest:,} characters; set it as blockquotes, or shorten it"
+            report.not_checked.append({**entry, "reason": reason})
+        elif verdict := checker.judge(quotation, everything or not corpus):
+            report.results.append({**entry, **verdict})
+        else:
+            report.not_checked.append({**entry, "reason": "unattributed"})
+    return report
+
+
+def _input_text(path: Path, report: Report) -> Text:
+    from loccit.corpus._convert import running_text
+    from loccit.sources._read import read_document
+
+    document = read_document(path)
+    if document.unread:
+        places = shorten(", ".join(gap.loc for gap in document.unread), 200)
+        report.warnings.append(f"{path}: {places} could not be read, so a quotation from there is not found.")
+    return Text(str(path), None, partial(matcher.QuotableText.of, running_text(document)), document)
+
+
+class _Checker:
+    def __init__(self, corpus: Corpus | None, inputs: list[Text]) -> None:
+        self._corpus, self._inputs = corpus, inputs
+        self._sources = Catalogue(corpus).sources if corpus else {}
+        self._names = Names(self._sources.values())
+        # What makes a quotation `ok`, and what makes it only `LAYER`.
+        self._authorities: list[Text] = []
+        self._layers: list[Text] = []
+        for source in self._sources.values() if corpus else ():
+            for layer, path in source.files.items():
+                assert corpus
+                text = corpus_text(corpus, path, source.slug, without_notes)
+                if corpus.mode == "app":
+                    self._authorities.append(corpus_text(corpus, path, source.slug, marked_only))
+                (self._authorities if layer == "converted" and corpus.mode != "app" else self._layers).append(
+                    text
+                )
+
+    def judge(self, quotation: Quotation, regardless: bool) -> Json | None:
+        named = self._names.named_in(quotation.sentence)
+        wanted = matcher.Quotation(quotation.text)
+        credited = self._names.credited(quotation)
+        verdict = {"attributed": bool(named), "named": credited or named}
+        if found := self._in_inputs(quotation.text, wanted):
+            return {"status": "input", **verdict, **found}
+        if not (named or regardless):
+            return None
+        first = [text for text in self._authorities if text.source in (credited or named)]
+        others = [text for text in self._authorities if text.source not in (credited or named)]
+        if found := self._find(wanted, first):
+            return {"status": "ok", **verdict, **found}
+        # One pass over the library says how far the quotation holds anywhere, and so whether to look again.
+        searched = [*first, *self._inputs, *others]
+        opening = matcher.longest_opening(wanted, (text.quotable for text in searched))
+        if _may_be_whole(wanted, opening) and (found := self._find(wanted, others)):
+            return {"status": "ok", **verdict, **found, **self._wrong_author(found["source"], credited)}
+        if self._corpus and (found := self._find(wanted, self._layers)):
+            fix = _LAYER_FIX[self._corpus.mode] + self._unconfirmable([found["source"]])
+            near = self._nearest(wanted, [t for t in self._authorities if t.source == found["source"]])
+            return {"status": "LAYER", **verdict, **found, **near, "fix": fix}
+        missing = {"status": "MISSING", **verdict}
+        if opening:
+            holder = searched[opening.source]
+            missing |= {"closest": opening.text, "where": _address(holder, opening.span)}
+        candidates = first or ([searched[opening.source]] if opening else self._inputs)
+        fix = "Copy the source's wording, or paraphrase without quotation marks."
+        advice = self._unconfirmable(credited or named) or self._in_lens(wanted)
+        return {**missing, **self._nearest(wanted, candidates), "fix": fix + advice}
+
+    def _in_inputs(self, text: str, wanted: matcher.Quotation) -> Json | None:
+        if found := self._find(wanted, self._inputs):
+            return found
+        for held in self._inputs:
+            # The matcher for documents also knows a PDF's word spacing and page furniture.
+            if held.document and held.document.kind == "pdf":
+                from loccit.evidence._quotes import find_quote
+
+                if (match := find_quote(held.document, text.strip(" .,;:"))).found:
+                    return {"where": f"{held.path} ({match.citation})"}
+        return None
+
+    def _find(self, wanted: matcher.Quotation, texts: Sequence[Text]) -> Json | None:
+        for text in texts:
+            if span := text.quotable.find(wanted):
+                found = {"where": _address(text, span), **({"source": text.source} if text.source else {})}
+                caution = _changed_sense(wanted, text, span) or self._borrowed_marker(text, span)
+                return {**found, "caution": caution} if caution else found
+        return None
+
+    def _borrowed_marker(self, text: Text, span: Span) -> str | None:
+        if not (self._corpus and self._corpus.mode == "app" and text in self._authorities):
+            return None
+        line, words = text.quotable.line_of(span.start), text.quotable.text[span.start : span.end]
+        holders = [m for m in marked_in(self._corpus.text(text.path)) if m.line == line and words in m.text]
+        if holders and not any(passage.claimed for passage in holders):
+            return (
+                "that line's [V] marks another sentence, so these words may be the distiller's. Paraphrase."
+            )
+        return None
+
+    def _wrong_author(self, holder: str, credited: list[str]) -> Json:
+        if not credited:
+            return {}
+        given = "; ".join(self._sources[slug].label for slug in credited[:3])
+        fix = f"These words are from {self._sources[holder].label}, but the draft gives them to {given}."
+        return {"misattributed": True, "fix": f"{fix} Name the right source."}
+
+    def _unconfirmable(self, slugs: Sequence[str]) -> str:
+        held = {text.source for text in self._authorities}
+        if not self._corpus or not slugs or held & set(slugs):
+            return ""
+        if self._corpus.mode == "app":
+            return f" This app holds no distillation of {slugs[0]}."
+        return f" {slugs[0]} has no converted text here; if you have its original, pass that as --input."
+
+    def _in_lens(self, wanted: matcher.Quotation) -> str:
+        for slug in lens_files(self._corpus) if self._corpus else ():
+            assert self._corpus
+            if corpus_text(self._corpus, lens_path(slug), None, without_notes).quotable.find(wanted):
+                return f" The words are in {lens_path(slug)}; to quote the lens itself, pass it as --input."
+        return ""
+
+    def _nearest(self, wanted: matcher.Quotation, texts: Sequence[Text]) -> Json:
+        from rapidfuzz.fuzz import partial_ratio
+
+        candidates = []
+        for text in texts[:3]:
+            piece = next((p for p in wanted.pieces if not any(text.quotable.find_all(p))), wanted.unsplit)
+            if span := find_nearest(text.quotable, piece, None):
+                words = one_line(re.sub("[\u2060¤]", "", text.quotable.text[span.start : span.end]))
+                candidates.append(
+                    (partial_ratio(piece.text.lower(), words.lower()), words, _address(text, span))
+                )
+        likeness, words, address = max(candidates, default=(0, "", ""))
+        return {"nearest": f'"{words}" at {address}'} if likeness >= 60 else {}
+
+
+def _may_be_whole(wanted: matcher.Quotation, opening: matcher.Opening | None) -> bool:
+    piece = wanted.pieces[0] if wanted.pieces else wanted.unsplit
+    too_short_to_tell = len(piece.text.split()) <= matcher.MIN_OPENING_WORDS + 1
+    # The last word may differ only in the punctuation that closes it.
+    return too_short_to_tell or bool(opening and len(opening.text.split()) >= len(piece.text.split()) - 1)
+
+
+def _address(text: Text, span: Span) -> str:
+    if text.document and text.document.kind != "text":
+        return f"{text.path} ({text.document.cite(span)})"
+    return f"{text.path}:{text.quotable.line_of(span.start)}"
+
+
+def _changed_sense(wanted: matcher.Quotation, text: Text, span: Span) -> str | None:
+    """Omissions and insertions are allowed, but one that adds or drops a negation deserves a look."""
+    if len(wanted.pieces) == 1 and wanted.pieces[0].letters == wanted.unsplit.letters:
+        return None
+    real = text.quotable.text[span.start : span.end]
+    difference = len(_NEGATION.findall(wanted.text)) - len(_NEGATION.findall(real))
+    if difference > 0 or (difference < 0 and len(real) - len(wanted.text) < _SHORT_OMISSION):
+        return f'an omission or insertion changes a negation. The source has "{shorten(real, 300)}"'
+    return None

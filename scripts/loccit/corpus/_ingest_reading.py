@@ -1,0 +1,166 @@
+"""Passes A to E: describing a source, reading all of it into cited claims, and arranging them."""
+
+import re
+from collections.abc import Sequence
+
+from loccit.corpus._corpus import slugify
+from loccit.corpus._ingest_store import RunTexts
+from loccit.corpus._ingest_wording import find_exact, not_found, prose_faults, refuse
+from loccit.corpus._quotations import word_count
+from loccit.corpus._scopes import quotable
+from loccit.evidence._quotations import QuotableText
+from loccit.evidence._quote_folding import skeleton
+from loccit.store._files import Json
+from loccit.store._markdown import one_line, shorten
+from loccit.work._workflow import Accepted, Section, Stage
+
+# A longer stretch with neither a claim nor a reason for having none was probably not read.
+LONGEST_SILENCE = 8_000
+_OPENING, _ENDING, _EXTRACTS = 14_000, 4_000, 6_000
+_RIGHTS = re.compile(
+    r"^.*(?:©|copyright|licen[cs]ed? |creative commons|public domain|rights reserved|confidential).*$",
+    re.IGNORECASE | re.MULTILINE,
+)
+_HEADING = re.compile(r"^(?:#{1,3} |(?i:chapter|part|appendix) \w).{0,100}$", re.MULTILINE)
+
+
+class IngestStage(Stage):
+    def __init__(self, texts: RunTexts) -> None:
+        self.texts = texts
+
+
+class Describe(IngestStage):
+    name = "describe"
+    prompt = "corpus-ingest/stages/describe.md"
+    schema = "replies/corpus-describe"
+
+    def material(self, payload: Json) -> Sequence[Section]:
+        text = self.texts.text(payload["text"])
+        sections = [Section("File name", payload["name"])]
+        if len(text) <= _OPENING + _ENDING + _EXTRACTS:
+            return [*sections, Section("Source, complete", text)]
+        middle = text[_OPENING:-_ENDING]
+        extracts = {"Headings": _HEADING, "Lines about rights": _RIGHTS}
+        sections.append(Section(f"Source, the opening of {len(text):,} characters", text[:_OPENING]))
+        for title, pattern in extracts.items():
+            if lines := "\n".join(dict.fromkeys(line[:400] for line in pattern.findall(middle))):
+                sections.append(Section(f"{title} from the middle", lines[:_EXTRACTS]))
+        return [*sections, Section("Source, the ending", text[-_ENDING:])]
+
+    def accept(self, payload: Json, reply: Json) -> Accepted:
+        faults = [] if slugify(reply["slug"]) else ["slug: use lowercase words joined by hyphens."]
+        source, evidence = self.texts.quotable(payload["text"]), reply.get("licence_quote", "")
+        if quotable(reply["scope"]) and not evidence:
+            faults.append(
+                "scope: open and open-nc need a licence_quote. With none, the scope is copyrighted."
+            )
+        elif quotable(reply["scope"]) and not find_exact(source, evidence):
+            faults.append(not_found(source, "licence_quote", evidence))
+        refuse(faults)
+        return Accepted(reply)
+
+
+class Read(IngestStage):
+    name = "read"
+    prompt = "corpus-ingest/stages/read.md"
+    schema = "replies/corpus-read"
+
+    def material(self, payload: Json) -> Sequence[Section]:
+        text, start = self.texts.text(payload["text"]), payload["start"]
+        earlier = [Section("Context only: the start of the work", text[:1000])] if start else []
+        if headings := _HEADING.findall(text, 0, start)[-3:]:
+            earlier.append(
+                Section("Context only: the last headings before this passage", "\n".join(headings))
+            )
+        title = f"Passage {payload['number']} of {payload['of']} of {payload['name']}"
+        return [*earlier, Section(title, self.texts.chunk(payload))]
+
+    def accept(self, payload: Json, reply: Json) -> Accepted:
+        source = QuotableText.of(self.texts.chunk_words(payload))
+        faults: list[str] = []
+        claims = []
+        for part_number, part in enumerate(reply["parts"], 1):
+            for number, claim in enumerate(part["claims"], 1):
+                place = f"part {part_number}, claim {number}"
+                faults += prose_faults(source, place, claim["text"])
+                if word_count(claim["quote"]) < 3:
+                    faults.append(
+                        f"{place}: the quote is too short to support a claim. Quote a whole clause."
+                    )
+                elif found := find_exact(source, claim["quote"]):
+                    section = claim.get("section") or part.get("section", "")
+                    claims.append({**claim, **self._placed(payload, section, *found), "part": part["title"]})
+                else:
+                    faults.append(not_found(source, place, claim["quote"]))
+        skipped = []
+        for number, entry in enumerate(reply.get("skipped", []), 1):
+            first = find_exact(source, entry["from"])
+            rest = QuotableText.of(source.text[first[1].start :]) if first else source
+            if first and (last := find_exact(rest, entry["to"])):
+                start = payload["start"] + first[1].start
+                skipped.append({"start": start, "end": start + last[1].end, "reason": entry["reason"]})
+            else:
+                faults.append(not_found(rest, f"skipped {number}", entry["to" if first else "from"]))
+        refuse(faults or self._silences(payload, source, [*claims, *skipped]))
+        claims = [{**claim, "id": f"{payload['number']}.{n}"} for n, claim in enumerate(claims, 1)]
+        return Accepted({"claims": claims, "concepts": reply["concepts"], "skipped": skipped})
+
+    def _placed(self, payload: Json, section: str, quote: str, span: tuple[int, int]) -> Json:
+        """Code gives the address. A section's name is kept only if the source has such words."""
+        start, end = (payload["start"] + offset for offset in span)
+        converted = self.texts.converted(payload["text"])
+        section = one_line(re.sub(r"[()#]", " ", section))
+        section = section if skeleton(section) in self.texts.quotable(payload["text"]).letters else ""
+        return {
+            "quote": quote,
+            "start": start,
+            "end": end,
+            "line": converted.text.count("\n", 0, start) + 1,
+            "section": section,
+            "locator": ", ".join(filter(None, [section, converted.cite(start, end)])),
+        }
+
+    def _silences(self, payload: Json, source: QuotableText, covered: list[Json]) -> list[str]:
+        spans = sorted((item["start"] - payload["start"], item["end"] - payload["start"]) for item in covered)
+        faults, reached = [], 0
+        for start, end in [*spans, (len(source.text), 0)]:
+            if len(stretch := one_line(source.text[reached:start])) > LONGEST_SILENCE:
+                faults.append(
+                    f"No claim comes from the {len(stretch):,} characters between {stretch[:80]!r} and "
+                    f"{stretch[-80:]!r}. Add its claims, or list it under `skipped` with the reason."
+                )
+            reached = max(reached, end)
+        return faults
+
+
+class Outline(IngestStage):
+    """Only for a source of several passages. It arranges claims and writes none, so all stay audited."""
+
+    name = "outline"
+    prompt = "corpus-ingest/stages/outline.md"
+    schema = "replies/corpus-outline"
+
+    def material(self, payload: Json) -> Sequence[Section]:
+        groups = [
+            f"{number}. {title}: {shorten(sample, 200)}"
+            for number, (title, sample) in enumerate(payload["groups"], 1)
+        ]
+        candidates = [f"{id_}: {text}" for id_, text in payload["thesis"].items()]
+        return [
+            Section("Work", payload["label"]),
+            Section("Groups of claims, in the source's order, each with its first claim", "\n".join(groups)),
+            Section("Candidates for the thesis", "\n".join(candidates)),
+        ]
+
+    def accept(self, payload: Json, reply: Json) -> Accepted:
+        faults = [
+            f"thesis: {id_!r} is no candidate." for id_ in reply["thesis"] if id_ not in payload["thesis"]
+        ]
+        placed = sorted(number for part in reply["parts"] for number in part["groups"])
+        for number in range(1, max([len(payload["groups"]), *placed[-1:]]) + 1):
+            if placed.count(number) != (number <= len(payload["groups"])):
+                faults.append(
+                    f"parts: group {number} appears {placed.count(number)} times. Place each group once."
+                )
+        refuse(faults)
+        return Accepted(reply)
