@@ -1,0 +1,234 @@
+"""The ground pass: checking the listed sources for drift, and noting it in the ledger."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from loccit._errors import LoccitError, RefusalError
+from loccit.kb import _drift, _ledger
+from loccit.kb._candidates import expand, identify
+from loccit.kb._closeout import bullets, close_sibling
+from loccit.kb._drift import DRIFTED, GONE, NEW, OPAQUE, UNCHANGED, Baseline, Drift
+from loccit.kb._material import from_bytes, quotes_of
+from loccit.kb._pages import load_pages
+from loccit.kb._project import Project, cell, today
+from loccit.kb._prose import without_comments
+from loccit.kb._provenance import Source, known_sources, load_quotes, stamps
+from loccit.kb._shapes import EVIDENCE, LEDGER, SOURCE_MAP, id_ranges
+from loccit.store._files import Json
+from loccit.store._markdown import code_span
+
+GROUNDING = "ingest/grounding-sources.md"
+_OPENING = (
+    "# Grounding sources: one path, URL, MCP resource or short name a line. NONE turns grounding off.\n"
+)
+_EARLIER_NOTE = re.compile(r"\s*Grounded \d{4}-\d\d-\d\d: .*")
+
+
+@dataclass
+class Request:
+    sources: Sequence[str]
+    everything: bool
+    save: bool
+    texts: Mapping[str, tuple[bytes, str]]
+    """By source: the text that the agent fetched, and a file name that tells its format."""
+    versions: Mapping[str, str]
+    timeout: float
+
+
+def listed_sources(project: Project) -> list[str]:
+    lines = []
+    for line in without_comments(project.read(GROUNDING) or "").split("\n"):
+        text = re.sub(
+            r"^(?:[-*+]|\d+[.)])\s+|(?:^|\s)#(?:\s.*|$)|^#.*|^(?:```|~~~).*", "", line.strip()
+        ).strip()
+        wrapped = re.fullmatch(r"`(.+)`|<(.+)>|\[.*\]\((.+)\)|\"(.+)\"", text)
+        lines.append(next(filter(None, wrapped.groups())) if wrapped else text)
+    return [line for line in lines if line]
+
+
+def ground(project: Project, request: Request, base: Path) -> tuple[Json, list[str]]:
+    project.require_scope()
+    named = [*request.sources, *request.texts, *request.versions]
+    lines = [*request.sources] or ([] if request.everything else listed_sources(project))
+    if request.everything:
+        lines += _in_use(project)
+    if [line.upper() for line in lines] == ["NONE"]:
+        if request.save:
+            with project.change():
+                project.append(GROUNDING, "" if listed_sources(project) else "NONE\n", _OPENING)
+        return {"skipped": True, "ok": True, "outcomes": []}, [
+            "Grounding is turned off (NONE); nothing was checked."
+        ]
+    if not lines and not named:
+        raise RefusalError(
+            f"No sources are listed in .context/{GROUNDING}. Which should be checked? Name them "
+            "(--save keeps them there), use --all for every source in use, or answer NONE."
+        )
+    flags: list[str] = []
+    start = base if request.sources else project.root
+    sources = _resolve(project, [line for line in lines if line.upper() != "NONE"], start, flags)
+    sources |= _resolve(project, named[len(request.sources) :], base, flags)
+    drifts = _check_all(project, list(sources.values()), request, base)
+    with project.change():
+        checked = identify(project, [source.locator for source in sources.values()])
+        if request.save:
+            _save(project, checked)
+        return _record(project, list(zip(checked, drifts, strict=True)), flags)
+
+
+def _in_use(project: Project) -> list[str]:
+    known = known_sources(project)
+    rows = (row for row in project.table(LEDGER).entries if _ledger.state_of(row) in _ledger.PROGRESS)
+    return [row.word("Source") for row in rows if row.word("Source").casefold() in known]
+
+
+def _resolve(project: Project, lines: Sequence[str], base: Path, flags: list[str]) -> dict[str, Source]:
+    locators = []
+    for line in lines:
+        try:
+            locators += expand(project, [line], base, [])
+        except LoccitError as error:
+            flags.append(f"A listed source was not checked: {cell(str(error))}")
+    return {source.locator: source for source in identify(project, locators)}
+
+
+def _save(project: Project, sources: list[Source]) -> None:
+    listed = set(listed_sources(project))
+    new = [source.locator for source in sources if not {source.locator, source.name} & listed]
+    project.append(GROUNDING, "".join(f"{locator}\n" for locator in new), _OPENING)
+
+
+def _check_all(project: Project, sources: list[Source], request: Request, base: Path) -> list[Drift]:
+    """Nothing is locked here, since a slow server must not hold up other commands."""
+    quotes, rows = load_quotes(project), project.table(EVIDENCE).by_key
+    evidence = _ledger.evidence_by_source(project)
+    texts = {expand(project, [name], base, [])[0]: text for name, text in request.texts.items()}
+    versions = {expand(project, [name], base, [])[0]: version for name, version in request.versions.items()}
+    baselines = {}
+    for source in sources:
+        stamp = stamps(project).get(source.name, {})
+        if stamp.get("sha256") or project.table(SOURCE_MAP).get(source.name):
+            commits = {rows[row].word("sha") for row in evidence.get(source.name.casefold(), [])} - {"", "-"}
+            baselines[source] = Baseline(source, stamp, quotes_of(source.name, quotes), sorted(commits))
+
+    def check(source: Source) -> Drift:
+        baseline = baselines.get(source)
+        if not baseline:
+            is_missing = source.is_file and not (project.root / source.locator).exists()
+            return Drift(GONE, "not found") if is_missing else Drift(NEW, "never ingested")
+        if source.is_file:
+            return _drift.check_file(project, baseline)
+        if source.locator in texts:
+            return _drift.compare_text(baseline, from_bytes(*texts[source.locator], "handed-over"))
+        if source.locator in versions:
+            return _drift.compare_version(baseline, versions[source.locator])
+        if source.is_url:
+            return _drift.check_url(baseline, request.timeout)
+        return Drift(OPAQUE, "only the agent can reach it; hand over its text or its version")
+
+    with ThreadPoolExecutor(8) as pool:
+        remote = {source: pool.submit(check, source) for source in sources if source.is_url}
+        return [remote[source].result() if source in remote else check(source) for source in sources]
+
+
+def _record(
+    project: Project, results: list[tuple[Source, Drift]], flags: list[str]
+) -> tuple[Json, list[str]]:
+    pages = load_pages(project) if any(drift.broken for _, drift in results) else []
+    outcomes, updates, lines = [], [], []
+    for source, drift in results:
+        updates += _update_ledger(project, source, drift)
+        if (
+            not source.is_file
+            and drift.outcome in (UNCHANGED, DRIFTED, GONE)
+            and source.name in stamps(project)
+        ):
+            stamp = stamps(project)[source.name]
+            stamp["change"] = "" if drift.outcome == UNCHANGED else f"was found {drift.outcome} on {today()}"
+            stamp |= {"broken": drift.broken} if drift.was_compared else {}
+        citing = [page.path for page in pages if page.citations.keys() & set(drift.broken)]
+        lines.append(f"`{source.name}`: {_account(drift)}")
+        if citing:
+            flags.append(
+                f"`{source.name}` has broken rows that are cited in {', '.join(map(code_span, citing))}."
+            )
+        outcome = {"source": source.name, "locator": source.locator, "outcome": drift.outcome}
+        outcome |= {"detail": drift.detail}
+        pages_hit = [f".context/{path}" for path in citing]
+        outcomes.append({**outcome, "broken": drift.broken, "moved": dict(drift.moved), "pages": pages_hit})
+    sections = {
+        "Inputs": bullets(f"`{source.name}`: {code_span(source.locator)}" for source, _ in results),
+        "Refresh outcomes": bullets(lines),
+        "Ledger updates": bullets(updates),
+        "Flags": bullets(flags),
+    }
+    counts = Counter(drift.outcome for _, drift in results)
+    notable = [
+        line
+        for line, (_, drift) in zip(lines, results, strict=True)
+        if drift.outcome != UNCHANGED or drift.broken
+    ]
+    tally = ", ".join([f"Checked {len(results)}", *(f"{count} {what}" for what, count in counts.items())])
+    more = [f"… and {len(notable) - 30} more, in the closeout"] if len(notable) > 30 else []
+    action = _next_action(project, results)
+    name, summary = close_sibling(
+        project, "ground", sections, [tally, *bullets([*notable[:30], *more, *flags[:30]], "")], action
+    )
+    result = {"skipped": False, "ok": not (notable or flags), "outcomes": outcomes, "flags": flags}
+    return {**result, "closeout": name, "next_recommended_action": action}, summary
+
+
+def _account(drift: Drift) -> str:
+    account = f"{drift.outcome} ({cell(drift.detail).rstrip('.')})"
+    account += f"; broken quotes: {id_ranges(drift.broken)}" if drift.broken else ""
+    return account + (f"; moved quotes: {id_ranges(drift.moved)}" if drift.moved else "")
+
+
+def _update_ledger(project: Project, source: Source, drift: Drift) -> list[str]:
+    ledger, rows = project.table(LEDGER), _ledger.rows_of(project, source.name)
+    note = f"Grounded {today()}: {_account(drift)}."
+    if not rows and drift.outcome == NEW:
+        stamps(project).setdefault(source.name, {"locator": source.locator, "kind": source.kind})
+        action = _ledger.ingest_invocation([source.name], None)
+        _ledger.write_row(
+            project, None, source.name, {"State": "discovered", "Residue": note, "Next action": action}
+        )
+        return [f"`{source.name}`: absent → discovered"]
+    updates = []
+    for row in (row for row in rows if _ledger.state_of(row) != "superseded"):
+        state, earlier = _ledger.state_of(row), _EARLIER_NOTE.sub("", row.raw("Residue"))
+        if drift.outcome == UNCHANGED:
+            action = row.raw("Next action").removesuffix(" (superseded-pending)")
+            _ledger.write_row(
+                project, row, source.name, {"Residue": earlier or "none", "Next action": action}
+            )
+            updates.append(f"`{source.name}` stays {state}; Updated renewed.")
+            continue
+        action = _ledger.ingest_invocation([source.name], next(iter(_ledger.topics_of(row)), None))
+        if drift.outcome == OPAQUE and state == "comprehensive":
+            action = row.raw("Next action") or action
+        pending = " (superseded-pending)" if drift.outcome == DRIFTED and state == "comprehensive" else ""
+        ledger.set(row, "Residue", f"{'' if earlier == 'none' else earlier} {note}")
+        ledger.set(row, "Next action", action + pending)
+        updates.append(f"`{source.name}` stays {state}{pending}; Residue and Next action set.")
+    return updates
+
+
+def _next_action(project: Project, results: list[tuple[Source, Drift]]) -> str:
+    by_topic: dict[str | None, list[str]] = {}
+    for source, drift in results:
+        if drift.outcome in (DRIFTED, NEW) or (drift.outcome == UNCHANGED and drift.broken):
+            row = _ledger.find_row(project, source.name, None)
+            by_topic.setdefault(next(iter(_ledger.topics_of(row)), None) if row else None, []).append(
+                source.name
+            )
+    actions = [_ledger.ingest_invocation(names[:50], topic) for topic, names in by_topic.items()]
+    if gone := [source.name for source, drift in results if drift.outcome == GONE]:
+        actions.append(f"`/ctx-kb-ingest SOURCE`, with a successor to {', '.join(gone[:10])}")
+    if opaque := [source.name for source, drift in results if drift.outcome == OPAQUE]:
+        actions.append(f"`/ctx-kb-ground {' '.join(opaque[:10])}`, once it can be compared")
+    return "; then ".join(actions[:5]) or "none needed"
