@@ -113,6 +113,7 @@ def test_money(text, expected):
         ("-2,5 %", "percentage -2.5 %"),
         ("3.125%", "percentage 3.125 %"),
         ("We have 1,200 employees and twelve trucks", "count 1200 employees; count 12 trucks"),
+        ("end of the Agreement.\n\n## 3. Terms\n\n  10.11 Notices (1) promptly", ""),
         ("1.250", "number 1.250|1250"),
         ("Invoice No. 2025-017", "key 2025-017 invoice"),
         ("see INV-7", "key INV-7 invoice"),
@@ -178,6 +179,24 @@ def test_public_invoices(shared_data):
         (expected,) = json.loads((shared_data / "expected" / "invoices" / f"{path.stem}.json").read_bytes())
         found = {value["value"] for value in loccit("values", path, "--json").json["values"]}
         assert {expected["invoice_number"], expected["date"], f"{expected['amount']:.2f}"} <= found
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "Invoice No.,Amount,Currency\n1001,1250.50,EUR\n1002,-20,USD\n",
+        "invoice_id;amount;currency\r\n1001;1 250,50;EUR\r\n1002;(20);USD\r\n",
+    ],
+)
+def test_headings_explain_a_table(tmp_path, table):
+    (tmp_path / "ledger.csv").write_bytes(table.encode())
+    found = loccit("values", tmp_path / "ledger.csv", "--json").json["values"]
+    assert [(value["value"], value["unit"]) for value in found] == [
+        ("1001", "invoice"),
+        ("1250.50", "EUR"),
+        ("1002", "invoice"),
+        ("-20", "USD"),
+    ]
 
 
 def test_labels_give_roles_and_lines_give_places():

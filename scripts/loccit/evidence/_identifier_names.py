@@ -81,6 +81,10 @@ _SITE = re.compile(
 )
 _STATE = re.compile(rf", (?:{'|'.join(sorted(STATES))})\b")
 _TOWN_OF_SITE = re.compile(r"(?: in|,(?= [A-Z]{2}[ .,])) (?!DOB)([A-Z][A-Za-z]+)\b(?![:.-]\w|:)")
+_PRACTICE = re.compile(
+    r"\b(?!(?i:the|to|in|of|and|with|by)\b)[A-Z][A-Za-z']{1,40} (?=[A-Z])"
+    r"(?i:family (?:medicine|practice)|urgent care|care home|senior living)\b"
+)
 _VOCABULARY_ENDING = re.compile(
     r"(?:itis|[oa]sis|[ei][am]ia|oma|pathy|[oa]l[og]{2}y|tomy|opy|apy|phy|[ts]ions?|ments?|ness|ity|ures?|ives?"
     r"|[ae]nc[ey]|ings?|ical|[nrit]ial|nal|ral|tal|[ntgrm]ic|iac|ular|[nt]ary|[st]ory|oid|ous|ated|ders?|ors"
@@ -96,10 +100,12 @@ def named_identifiers(shape: str) -> Iterator[Identifier]:
     lower = shape.lower()
     previous: Identifier | None = None
     parts: dict[str, str] = {}
+    yield from (Identifier(*match.span(), "provider") for match in _PRACTICE.finditer(shape))
     for words in _runs(shape):
         found = _person(shape, lower, words) or _place(shape, lower, words, previous)
         if not found and _is_unlisted_name(lower, words):
             found = Identifier(words[0].start(), words[-1].end(), "name")
+            found = found._replace(type="place") if lower.endswith(" in ", 0, found.start) else found
         if found:
             previous = found
             yield found

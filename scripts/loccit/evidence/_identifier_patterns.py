@@ -69,7 +69,7 @@ _IN_LOWER_CASE = [
     ("phone", r"(?<![\w.+])(?:\+\d|\(?0\d)(?:[-. ]?[()]?[ ]?\d){7,13}\b"),
     (
         "phone",
-        rf"\b(?:phone|telephone|tel|fax|mobile|call|contact){_FILLER}"
+        rf"\b(?:phone|telephone|tel|fax|mobile|cell|call|contact){_FILLER}"
         r"(?P<hit>[+(]?\d(?:[-. ()]{0,2}\d){6,14})",
     ),
     ("account", r"\b[a-z]{2}\d\d ?[a-z\d]{4}(?: ?\d{4}){2}(?: ?[a-z\d]{0,3}\d){0,5}\b"),
@@ -80,6 +80,11 @@ _IN_LOWER_CASE = [
     ),
     ("photo", rf"(?<![\w/.-])[\w/.-]{{0,80}}{_PHOTO}[\w.-]{{0,80}}\.(?:jpe?g|png|heic|tiff?)\b"),
     ("zip", rf"\b(?:zip|post(?:al)? ?code)(?: code)?{_FILLER}(?P<hit>\d{{4}}(?:-\d{{3}}| ?[a-z]{{2}}$)?)\b"),
+    (
+        "name",
+        r"\b(?:patient|first|last|full|given|family)[ _]?name\W? ?[:=] ?[\"']"
+        r"(?P<hit>[^\"\n\0]{1,80}?)[\"']\B",
+    ),
     ("address", r"\bp\.? ?o\.? box \d+"),
     (
         "address",
@@ -121,16 +126,18 @@ _COMPILED = [
     [(name, re.compile(pattern)) for name, pattern in rules] for rules in (_IN_LOWER_CASE, _IN_SHAPE)
 ]
 _ZIP = re.compile(
-    rf"(?:(?i:\b(?:zip|post(?:al)?) ?(?:code)?{_FILLER})|(?:(?<=[a-z\0]), ?|(?<=[a-z\0] )(?!ID))(?:{_STATE}),? )"
+    rf"(?:(?i:\b(?:zip|post(?:al)?) ?(?:code)?{_FILLER})"
+    rf"|(?:(?<=[a-z\0]), ?|(?<=[a-z\0] )(?!ID))(?:{_STATE}),? )"
     r"(?P<hit>\d{5}(?:-\d{3,4})?)\b"
 )
 _AGE = re.compile(
     r"\b(?P<before>\d{2,3})(?:\.\d)?(?=[ -]?(?:y(?:ea)?rs?\.?[ -](?:old|of age)|y/?o[mf]?\b|y\.o\b"
     r"|[mf]\b(?<=\d.) (?:with|w/|pres)))"
     r"|\b(?:aged?|turn(?:ed|s|ing))(?:[\s:=*\"]|of|is){1,6}(?P<after>\d{2,3})\b(?!%)"
+    r"|\b(?:patient|pt|s?he|who) (?:is|was) (?:now )?(?P<is>\d{2,3})(?=[,;]|\.\D|\.?$| and\b| years)"
 )
 _AGE_IN_WORDS = re.compile(r"\b(?:ninety|(?:one[ -])?hundred)(?:[ -][a-z]+){0,2}?(?=[ -]years?[ -]old)")
-_BIRTH_BEFORE = re.compile(rf"\b(?:{_BIRTH})(?:[\s:*=|\"(-]|on|is|was|in|am){{0,9}}$")
+_BIRTH_BEFORE = re.compile(rf"\b(?:{_BIRTH})(?:[\s:*=|\"()-]|on|is|was|in|am){{0,9}}$")
 _PART_DATE = re.compile(
     r"\b(?:on|since|until|dated?|dos|from|in|seen|admitted|discharged):? "
     r"(?P<hit>(?:0?[1-9]|1[0-2])/(?:(?P<year>(?:19|20)\d\d)|\d\d))\b(?!/| (?:of|pain|patients))"
@@ -138,6 +145,8 @@ _PART_DATE = re.compile(
 )
 _TIME = re.compile(r"(?:t|,? | at )\d\d?:\d\d(?::\d\d)?(?:z| ?[ap]m\b)?")
 _GLUED_DATE = re.compile(r"(?:(?<=[a-z_-])|(?<=\bdob)|\b)(?P<year>(?:19|20)\d\d)([-_.])[01]\d\2[0-3]\d(?!\d)")
+# A quoted cell may hold line breaks.
+_RECORD = re.compile(r'(?:(?<![^,;\t\r\n])"[^"]{0,2000}"(?![^,;\t\r\n])|[^\r\n])+')
 _COLUMNS = {
     "name": r"(?:(?:patient|full|first|last|given|family|middle|member|contact) ?)?name|surname|patient",
     "provider": r"(?:provider|physician|doctor|attending|clinician|facility|hospital|clinic)(?: name)?",
@@ -192,7 +201,7 @@ def _dates(shape: str, lower: str) -> Iterator[Identifier]:
 
 def _ages(lower: str) -> Iterator[Identifier]:
     for match in _AGE.finditer(lower):
-        group = "before" if match["before"] else "after"
+        group = match.lastgroup or 0
         if _OLDEST_PLAIN_AGE < int(match[group]) < 130:
             yield Identifier(match.start(group), match.end(), "age", "90+")
     for match in _AGE_IN_WORDS.finditer(lower):
@@ -204,7 +213,7 @@ def _in_columns(shape: str) -> Iterator[Identifier]:
     """The cells under a heading such as MRN, in a table with commas, semicolons, tabs or bars."""
     types: list[str | None] = []
     separator = ","
-    for line in re.finditer(r"[^\r\n]+", shape):
+    for line in _RECORD.finditer(shape):
         cells = _cells(line[0], separator) if types else []
         if len(cells) > 1 and abs(len(cells) - len(types)) <= (separator in "\t|") * len(types):
             for (start, end), name in zip(cells, types, strict=False):
@@ -233,7 +242,7 @@ def _column_types(line: str, separator: str) -> list[str | None]:
 
 
 def _cell(cell: str, start: int, name: str) -> Identifier | None:
-    content = re.search(r"[\w(+#](?:.*[\w).])?", cell)
+    content = re.search(r"(?s)[\w(+#](?:.*[\w).])?", cell)
     if not content or (name == "age" and not re.match(r"9\d\b|1[012]\d\b", content[0])):
         return None
     kept = {"age": "90+", "zip": content[0][:3] if re.match(r"\d{5}", content[0]) else ""}.get(name, "")

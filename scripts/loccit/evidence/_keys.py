@@ -53,6 +53,12 @@ def find_keys(text: str, folded: str) -> Iterator[Key]:
                 yield key
 
 
+def key_type(heading: str) -> str | None:
+    """The type of key that a folded heading such as "invoice no." announces."""
+    match = _LABEL.fullmatch(heading.replace("_", " ") + " ")
+    return _TYPES[match["label"]] if match else None
+
+
 def _key(text: str, folded: str, start: int, end: int) -> Key | None:
     token = text[start:end]
     if (len(token) < 3 and "#" not in folded[max(0, start - 2) : start]) and not folded.endswith(

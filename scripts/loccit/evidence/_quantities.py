@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from loccit.evidence import _units as units
+from loccit.evidence._columns import Cell
 from loccit.evidence._locale import Locale
 from loccit.evidence._numerals import (
     NUMERAL,
@@ -56,8 +57,8 @@ class Quantity(NamedTuple):
 class QuantityReader:
     """Reads one text. `folded` has the dates and keys blanked out, so their digits are not read again."""
 
-    def __init__(self, text: str, folded: str, locale: Locale) -> None:
-        self._text, self._folded, self._locale = text, folded, locale
+    def __init__(self, text: str, folded: str, locale: Locale, cells: dict[int, Cell]) -> None:
+        self._text, self._folded, self._locale, self._cells = text, folded, locale, cells
         self._signs = {"$": locale.dollar} if locale.dollar else {}
 
     def read(self) -> list[Quantity]:
@@ -126,10 +127,12 @@ class QuantityReader:
         numeral = self._text[start:end]
         if " " not in numeral or " 0" in numeral or self._locale.language == "fr":
             return True
-        if units.currency_before(self._text, self._folded, start, 0):
+        if start in self._cells or units.currency_before(self._text, self._folded, start, 0):
             return True
         in_row = re.match(r" ?€? +€? ?\d", self._folded[end : end + 8])
-        return not in_row and "." not in numeral and bool(self._currency_after(end, numeral))
+        return (
+            not in_row and "." not in numeral and ("," in numeral or bool(self._currency_after(end, numeral)))
+        )
 
     def _currency_after(self, end: int, numeral: str) -> units.Measure | None:
         return units.currency_after(self._text, self._folded, end, has_cents=bool(_HAS_CENTS.search(numeral)))
@@ -173,6 +176,9 @@ class QuantityReader:
 
     def _unmeasured(self, start: int, end: int, numeral: str) -> Quantity | None:
         folded, near = self._folded, max(0, start - 12)
+        if cell := self._cells.get(start):
+            unit = cell.unit or self._own_currency
+            return Quantity(start, end, cell.kind, [], unit and self._currency(unit))
         if folded[end : end + 1].isalpha() or _NUMBERED_THING.search(folded, near, start):
             return None
         if numeral in ("7", "10", "14", "15", "30", "45", "60", "90") and (

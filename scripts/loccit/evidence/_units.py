@@ -100,6 +100,11 @@ def currency_before(text: str, folded: str, start: int, floor: int) -> Measure |
     match = _CURRENCY_BEFORE.search(folded, max(floor, start - 10), start)
     if not match:
         return None
+    # A sentence may wrap after its currency, but the last cell of a row says nothing of the next row.
+    if "\n" in match[0] and not re.search(
+        r"(?:^|\n|[a-z] )$", folded[max(0, match.start() - 2) : match.start()]
+    ):
+        return None
     code = _CODE_BEFORE_SIGN.search(text, max(floor, match.start() - 5), match.start())
     if code and code[1] in _CODES and match[1] in ("$", "¥"):  # CAD $50
         return Measure(code[1], code.start())

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from typing import Literal, NamedTuple
 
+from loccit.evidence._columns import numeric_cells
 from loccit.evidence._dates import find_dates
 from loccit.evidence._keys import find_keys
 from loccit.evidence._language import fold
@@ -90,7 +91,8 @@ def find_values(document: Document, locale: Locale | None = None) -> list[Value]
         if undated[key.start] != "\0"
     ]
     rest = _blanked(undated, (key.span for key in keys))
-    for start, end, kind, numbers, unit in QuantityReader(text, rest, locale).read():
+    reader = QuantityReader(text, rest, locale, numeric_cells(text, folded))
+    for start, end, kind, numbers, unit in reader.read():
         readings = [text[start:end]] if kind == "key" else [format(number, "f") for number in numbers]
         values.append(value(kind, start, end, readings, unit))
     for start, end, readings in list(_relative_dates(folded, values)):
