@@ -103,6 +103,26 @@ def test_an_api_error_in_a_worker_uses_no_attempt(claude_host, folder):
     assert levels(folder) == ["enforced", "enforced"]
 
 
+def test_workers_that_keep_failing_are_stopped_and_the_run_resumes(claude_host, folder):
+    def coordinator(chat):
+        ticket = yield from first_ticket(chat, folder)
+        for _ in range(4):
+            result = yield subagent(ticket)
+        return result
+
+    assert (
+        "Start no more"
+        in claude_host.run(f"/toy {folder}", coordinator, worker=lambda _: ApiError(400)).result
+    )
+    assert claude_host.run(f"/toy {folder}", loop(folder), worker=honest).result == "Quoted 2 files."
+
+
+def test_a_worker_that_only_says_done_uses_up_its_attempts(claude_host, folder):
+    assert (
+        claude_host.run(f"/toy {folder}", loop(folder), worker=lambda _: "done").result == "Quoted 0 files."
+    )
+
+
 def test_a_worker_that_the_coordinator_spoke_to_is_prompt_only(claude_host, folder):
     outage = True
 

@@ -129,7 +129,7 @@ def test_every_dependency_has_one_pin_that_satisfies_it(python):
     project = (ROOT / "pyproject.toml").read_text(encoding="utf-8")
     lists = re.findall(r"^(?:dependencies|test|lint) = (\[.*?\])$", project, re.M | re.S)
     files = [(ROOT / name / "requirements.txt").read_text(encoding="utf-8") for name in ("scripts", "tests")]
-    pins = [Requirement(line) for text in files for line in text.splitlines() if not line.startswith("#")]
+    pins = [Requirement(line) for text in files for line in text.splitlines()]
     pins = [
         pin for pin in pins if not pin.marker or pin.marker.evaluate({"python_full_version": f"{python}.0"})
     ]

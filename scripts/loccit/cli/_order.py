@@ -1,5 +1,6 @@
 """`loccit order …`."""
 
+import sys
 from collections import Counter
 from pathlib import Path
 from typing import BinaryIO
@@ -54,7 +55,8 @@ def show(run: Path, order_id: str, as_json: bool) -> None:
     if as_json:
         print_json({"id": shown.id, "stage": shown.stage, "state": shown.state, "text": text})
     else:
-        click.echo(text, nl=False)
+        # Piped, it stays exact. On a terminal, a document's escape codes are dropped.
+        click.echo(text, nl=False, color=not sys.stdout.isatty())
 
 
 @order.command("submit")

@@ -13,7 +13,7 @@ from loccit.store._files import Json
 from loccit.work._choice import DEFAULT_MAX_WAIT, MOST_JOBS, WorkerChoice, WorkerName
 from loccit.work._drive import drive
 from loccit.work._order import Order
-from loccit.work._tickets import AGENT, next_round, remember_limits, short_name, ticket
+from loccit.work._tickets import AGENT, begin_hosting, next_round, short_name, ticket
 from loccit.work._workflow import Finished, Workflow
 
 __all__ = ["WorkerChoice", "print_finished", "print_ready", "run_workflow", "worker_options"]
@@ -91,7 +91,7 @@ def run_workflow(workflow: Workflow, worker: WorkerChoice, as_json: bool) -> Fin
     """Drive a run and print its result. For `host`, print the ready orders instead and return None."""
     if worker.name == "host":
         workflow.run.require_open()
-        remember_limits(workflow.run, worker)
+        begin_hosting(workflow.run, worker)
         state = workflow.advance()
     else:
         state = drive(workflow, worker, stderr_progress())

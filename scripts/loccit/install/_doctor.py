@@ -2,6 +2,7 @@
 
 import json
 import platform
+import re
 import shlex
 import shutil
 import sqlite3
@@ -19,11 +20,7 @@ from loccit.install._copy import claude_config
 from loccit.store._files import Json
 from loccit.store._markdown import shorten
 
-_LIBRARIES = (
-    *("chardet", "click", "dateparser", "filelock", "jsonschema", "markdown_it", "mcp", "pathspec"),
-    *("price_parser", "pypdf", "pypdfium2", "python_calamine", "rapidfuzz", "rich", "tree_sitter", "yaml"),
-    *(f"tree_sitter_{name}" for name in ("c", "go", "java", "javascript", "python", "rust", "typescript")),
-)
+_MODULE_NAMES = {"markdown-it-py": "markdown_it", "PyYAML": "yaml"}
 _MANAGED_SETTINGS = (
     "/etc/claude-code/managed-settings.json",
     "/Library/Application Support/ClaudeCode/managed-settings.json",
@@ -58,14 +55,18 @@ def _python() -> Check:
 
 
 def _dependencies() -> Check:
+    project = (BUNDLE_ROOT / "pyproject.toml").read_text(encoding="utf-8")
+    libraries = re.findall(
+        r'^ +"([\w-]+)', project.partition("\ndependencies = [")[2].partition("\n]")[0], re.M
+    )
     broken = []
-    for name in _LIBRARIES:
+    for name in libraries:
         try:
-            import_module(name)
+            import_module(_MODULE_NAMES.get(name, name.replace("-", "_")))
         except (ImportError, OSError) as error:
             broken.append(f"{name} ({shorten(str(error), 80)})")
     if not broken:
-        return Check("dependencies", "ok", f"all {len(_LIBRARIES)} libraries load")
+        return Check("dependencies", "ok", f"all {len(libraries)} libraries load")
     pins = str(BUNDLE_ROOT / "scripts" / "requirements.txt")
     fix = f"Run: {shlex.join([sys.executable, '-m', 'pip', 'install', '--force-reinstall', '-r', pins])}"
     if (environment := Path(sys.executable).parents[1]).joinpath("ready").exists():

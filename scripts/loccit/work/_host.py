@@ -9,11 +9,11 @@ from pathlib import Path
 
 from loccit._errors import LoccitError, RefusalError
 from loccit.store._files import Json, confined, sha256_of, write_atomic
-from loccit.work._choice import Budget
+from loccit.work._choice import Budget, RunStoppedError
 from loccit.work._drive import DRIVE_LOCK
 from loccit.work._render import render
 from loccit.work._submit import Answer, submit
-from loccit.work._tickets import read_ticket, recall_limits
+from loccit.work._tickets import RECEIPTS, read_ticket, recall_limits
 from loccit.work._transcript import HANDBACK, Transcript, eventually
 from loccit.work._workflow import Workflow
 
@@ -22,6 +22,7 @@ OpenWorkflow = Callable[[Path, str], Workflow]
 _TICKET_LINE = "\nTicket: "
 _DONE, _NO_ORDER = "done", "no order"
 _SECONDS_FOR_DRIVER = 5
+_HANDINGS_WITHOUT_REPLY = 3
 
 
 def decide(event: Json, open_workflow: OpenWorkflow) -> Json | None:
@@ -59,7 +60,7 @@ def _with_order(event: Json, open_workflow: OpenWorkflow) -> Json:
     if not budget.allows(len(text)):
         raise budget.stop(len(text))
     prompt = f"{text}{_TICKET_LINE}{order_id} {workflow.run.folder}"
-    write_atomic(_receipt(workflow, prompt), "", durable=False)
+    _count_handing(_receipt(workflow, prompt))
     kept = {
         key: call[key] for key in ("subagent_type", "model", "effort", "run_in_background") if key in call
     }
@@ -68,22 +69,30 @@ def _with_order(event: Json, open_workflow: OpenWorkflow) -> Json:
 
 
 def _receipt(workflow: Workflow, prompt: str) -> Path:
-    """An empty file that shows this exact prompt to be ours, and not one that the coordinator wrote."""
-    return confined(workflow.run.folder, f"handed/{sha256_of(prompt)[:32]}")
+    """A file that shows this exact prompt to be ours, and not one that the coordinator wrote."""
+    return confined(workflow.run.folder, f"{RECEIPTS}/{sha256_of(prompt)[:32]}")
+
+
+def _count_handing(receipt: Path) -> None:
+    # An API error ends a subagent without any hook, so it shows only as an order that is handed out again.
+    count = receipt.stat().st_size if receipt.exists() else 0
+    if count >= _HANDINGS_WITHOUT_REPLY:
+        raise RunStoppedError(
+            f"{count} workers in a row ended without a reply, most likely at a rate limit. Start no more, "
+            "and tell the user. Later, `order run RUN --worker host` continues."
+        )
+    write_atomic(receipt, "." * (count + 1), durable=False)
 
 
 def _on_stop(event: Json, open_workflow: OpenWorkflow) -> Json | None:
     reply = event.get("last_assistant_message") or ""
-    if reply.strip("`*.!\"' \n").lower() in (_DONE, _NO_ORDER):
-        return None
     refusal, word = _take_reply(reply, Path(event["agent_transcript_path"]), open_workflow)
-    if not refusal and not reply.strip():
+    if refusal:
+        return {"decision": "block", "reason": refusal}
+    if reply.strip("`*.!\"' \n").lower() in (_DONE, _NO_ORDER, ""):
         return None
     # A worker's last message reaches the coordinator, so it must not be the reply.
-    return {
-        "decision": "block",
-        "reason": refusal or f"This order is settled. Answer with the single word: {word}",
-    }
+    return {"decision": "block", "reason": f"This order is settled. Answer with the single word: {word}"}
 
 
 def _on_handback(event: Json, open_workflow: OpenWorkflow) -> Json:

@@ -9,6 +9,7 @@ from collections import Counter, deque
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import NamedTuple
 
+from loccit.store._markdown import shorten
 from loccit.work._choice import Budget, RunStoppedError, WorkerChoice
 from loccit.work._order import Order
 from loccit.work._process import Child, Exit
@@ -111,7 +112,9 @@ class Pool:
             self._queue.append(order.id)
             return
         if not order.accepted:
-            reason = " ".join(order.refusal[:1])
+            # A refusal quotes sources, and `claude` may be standing in for a conversation's own workers.
+            shown = answer.failure or self._worker.name == "command"
+            reason = shorten(" ".join(order.refusal), 300) if shown else "its replies were refused."
             self._progress.warn(f"Order {order.id} failed after {len(order.attempts)} attempts: {reason}")
         self._progress.step()
 

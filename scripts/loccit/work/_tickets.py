@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from loccit._errors import InputError
-from loccit.store._files import confined, read_versioned, write_json
+from loccit.store._files import confined, read_versioned, write_atomic, write_json
 from loccit.work._choice import MOST_JOBS, Budget, WorkerChoice
 from loccit.work._order import Order
 from loccit.work._render import render
@@ -12,6 +12,7 @@ from loccit.work._run import RUN_FILE, Run
 from loccit.work._workflow import Workflow
 
 AGENT = "loccit:worker"
+RECEIPTS = "handed"
 _LIMITS_FILE = "host.json"
 
 
@@ -56,10 +57,13 @@ def read_ticket(text: str) -> tuple[str, Path]:
     return order_id, Path(place.strip())
 
 
-def remember_limits(run: Run, worker: WorkerChoice) -> None:
+def begin_hosting(run: Run, worker: WorkerChoice) -> None:
     """Keep the limits of a `host` run, which later commands and hooks continue without the options."""
     limits = {"jobs": worker.jobs, "model": worker.model, "max_tokens": worker.max_tokens}
     write_json(confined(run.folder, _LIMITS_FILE), {"schema_version": 1, **limits}, durable=False)
+    # Workers that ended without a reply in an earlier sitting no longer count.
+    for receipt in confined(run.folder, RECEIPTS).glob("[0-9a-f]*"):
+        write_atomic(receipt, "", durable=False)
 
 
 def recall_limits(run: Run) -> WorkerChoice:
