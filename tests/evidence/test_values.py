@@ -185,6 +185,7 @@ def test_public_invoices(shared_data):
     "table",
     [
         "Invoice No.,Amount,Currency\n1001,1250.50,EUR\n1002,-20,USD\n",
+        "Invoice,Amount,Currency\n1001,1250.50,eur\n1002,20-,usd\n",
         "invoice_id;amount;currency\r\n1001;1 250,50;EUR\r\n1002;(20);USD\r\n",
     ],
 )

@@ -8,7 +8,7 @@ from loccit.evidence._units import named_currency
 
 _ROW = re.compile(r"(?m)^[^\n|\t]*[|\t].*")
 _CELL = re.compile(r"(?:^|(?<=[|\t]))[^|\t]*")
-_LONE_NUMBER = re.compile(r"[ (-]*(\d[\d.,' ]*)\)? *")
+_LONE_NUMBER = re.compile(r"[ (-]*(\d[\d.,' ]*)[)-]? *")
 _MONEY_HEADING = re.compile(
     r"amount|price|\bcost|balance|\bfees?\b|betrag|preis|bedrag|prijs|montant|prix|importe|precio|valor\b"
     r"|^(?:sub|grand |line )?tota+l\W*(?:[a-z]{3}\W*)?$"
@@ -29,11 +29,14 @@ def numeric_cells(text: str, folded: str) -> dict[int, Cell]:
         cells = list(_CELL.finditer(row[0]))
         if not re.search(r"\d", row[0]):
             headings = [_column(cell[0].strip(" *"), line[cell.start() : cell.end()]) for cell in cells]
-            columns = headings if any(headings) or len(headings) != len(columns) else columns
+            # A rule or a row of units leaves the headings in force.
+            is_same_table = len(headings) == len(columns) and not any(headings)
+            columns = columns if is_same_table else headings
             continue
         for cell, column in zip(cells, columns, strict=False):
             if column and (number := _LONE_NUMBER.fullmatch(cell[0])):
-                unit = column.unit or named_currency(line)
+                codes = [other[0].upper() for other in cells if len(other[0].strip()) == 3]
+                unit = column.unit or named_currency(" ".join([line, *codes]))
                 found[row.start() + cell.start() + number.start(1)] = Cell(column.kind, unit)
     return found
 

@@ -225,13 +225,14 @@ class QuantityReader:
         if quantity.kind in ("duration", "key"):
             return quantity
         inside = folded[start:digits_start]
+        is_ledger_amount = digits_start in self._cells or _HAS_CENTS.search(folded, digits_start, digits_end)
         if minus := _MINUS_BEFORE.search(folded, max(0, start - 6), start):
             start = minus.start()
         elif "(" in inside and folded.startswith(")", end):
             end += 1
         elif quantity.kind == "count":
             return quantity
-        elif _HAS_CENTS.search(folded[digits_start:digits_end]) and _MINUS_AFTER.match(folded, digits_end):
+        elif is_ledger_amount and _MINUS_AFTER.match(folded, digits_end):
             end = max(end, digits_end + 1)
         elif self._in_accounting_brackets(quantity, digits_end):
             start, end = start - 1, end + (")" not in folded[digits_end:end])
