@@ -1,7 +1,10 @@
 """Tiny PDFs, written by hand so that tests need no sample files."""
 
+import shutil
 import zlib
 from dataclasses import dataclass, field
+
+import pytest
 
 _FONTS = "/Font << /F1 3 0 R /F2 4 0 R >>"
 
@@ -95,3 +98,6 @@ def picture_of(page, scale=2):
 def scanned(text):
     """A page that shows `text` only as an image."""
     return Page().image(picture_of(text))
+
+
+needs_tesseract = pytest.mark.skipif(not shutil.which("tesseract"), reason="Tesseract is not on PATH")

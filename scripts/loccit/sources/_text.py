@@ -111,8 +111,8 @@ def _is_clean(text: str, tolerance: float) -> bool:
 
 
 def _wide_encoding(head: bytes) -> str | None:
-    """UTF-16 or UTF-32 without a mark, recognised by where its zero bytes fall."""
-    if b"\0" not in head and len(head.translate(None, _CONTROL_BYTES)) >= len(head) * 0.7:
+    """UTF-16 or UTF-32 without a mark, which read byte by byte is strewn with control characters."""
+    if len(head.translate(None, _CONTROL_BYTES)) == len(head):
         return None
     best, best_share = None, 0.0
     for encoding in ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be"):
@@ -125,7 +125,7 @@ def _wide_encoding(head: bytes) -> str | None:
         share = _share_in_one_script(text)
         if share > best_share:
             best, best_share = encoding, share
-    is_narrow = _is_utf8(head) and head.count(0) * 10 < len(head) and head.isascii() and b" " in head
+    is_narrow = _is_utf8(head) and head.count(0) * 10 < len(head) and b" " in head
     return best if best_share >= 0.9 and not (is_narrow and best_share < 1.5) else None
 
 
@@ -133,8 +133,9 @@ def _share_in_one_script(text: str) -> float:
     """Near 2 for an alphabet, near 1 for East Asian text, and lower for bytes that only happen to decode."""
     alphabetic = len(re.findall("[\t-\u06ff\u0900-\u0e7f\u1e00-\u1eff\u2010-\u20bf]", text))
     if alphabetic >= len(text) * 0.9:
-        # A table of small numbers also decodes as letters, but has no spaces or line ends.
-        return 2 * alphabetic / len(text) if len(text) < 80 or re.search(r"\s", text) else 0
+        # A table of small numbers also decodes as letters, but has no spaces, and rare letters only.
+        is_a_word = len(text) < 80 and re.search("[!-~]{2}|[α-ωа-яא-תء-ي]{2}", text)
+        return 2 * alphabetic / len(text) if is_a_word or re.search(r"[ \n\r]", text) else 0
     east_asian = len(re.findall("[\u3000-\u30ff\u4e00-\u9fff\uac00-\ud7a3\uff00-\uffef]", text))
     has_breaks = re.search("[\n\r\u3001\u3002\u3041-\u3096]| .* ", text)
     return (alphabetic + east_asian) / len(text) if has_breaks else 0

@@ -159,7 +159,7 @@ def _digits(number: Decimal, pattern: list[str]) -> str:
     decimals = decimals.rstrip("0").ljust("".join(after).rfind("0") + 1, "0")
     whole = whole.lstrip("0").zfill(before.count("0"))
     whole = re.sub(r"(?<=\d)(?=(?:\d{3})+$)", ",", whole) if "," in before else _fill(whole, before)
-    return f"{whole}.{decimals}" if decimals else whole or "0"
+    return f"{whole}.{decimals}" if decimals else whole or ("" if "?" in before else "0")
 
 
 def _fill(digits: str, pattern: list[str]) -> str:

@@ -257,7 +257,10 @@ def _label(style: Element | None, depth: int, counts: dict[int, int], item: Elem
         return "•"
     shown = range(max(depth - int(level.get("display-levels", "1")), 0) + 1, depth + 1)
     numbers = [
-        list_number(counts.setdefault(n, 1), STYLE_OF_SAMPLE.get(levels[n].get("num-format", ""), "decimal"))
+        list_number(
+            counts.setdefault(n, int(levels[n].get("start-value", "1"))),
+            STYLE_OF_SAMPLE.get(levels[n].get("num-format", ""), "decimal"),
+        )
         for n in shown
         if n in levels
     ]

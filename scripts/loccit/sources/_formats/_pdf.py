@@ -16,7 +16,7 @@ from loccit.sources._formats._clauses import Clauses, closing_formula
 from loccit.sources._formats._flow import Flow
 from loccit.sources._formats._pdf_extras import PageExtras
 from loccit.sources._formats._pdf_layout import Block, paragraphs, take_margin_numbers
-from loccit.sources._formats._pdf_lines import Line, PageText
+from loccit.sources._formats._pdf_lines import Line, lines_of
 from loccit.sources._formats._pdf_margins import Margins, page_counts, split_margins
 from loccit.sources._watchdog import made_progress
 
@@ -67,15 +67,14 @@ def _read_page(pdf: Any, index: int, extras: PageExtras, has_pictures: bool) -> 
     made_progress()
     try:
         with closing(pdf[index]) as page:
-            text = PageText(page.get_textpage())
-            lines = text.lines()
+            lines = lines_of(page)
             letters = "".join([line.text for line in lines])
             unmapped = 0 if letters.isascii() else len(_NO_LETTER.findall(letters))
             if unmapped > max(len(letters) * 0.2, 5):
                 lines = []
                 _pdf_extras.transcribe(page, extras, "the page's fonts do not say which letters they show")
             elif unmapped:
-                extras.leave_out("pages' symbols that their fonts do not name, shown as �")
+                extras.leave_out("symbols that a font does not name, shown as �; pages with any")
             _pdf_extras.read_annotations(pdf, page, extras)
             if (has_pictures or len(letters) < _pdf_extras.SPARSE_LETTERS) and (lines or not unmapped):
                 _pdf_extras.read_pictures(page, extras, len(letters))

@@ -8,6 +8,7 @@ import pypdfium2
 import pypdfium2.raw as pdfium
 
 from loccit.sources._formats._flow import Flow
+from loccit.sources._formats._pdf_lines import unchecked
 
 #: A page with fewer letters may be a scan with no more than a stamp or a header as text.
 SPARSE_LETTERS = 200
@@ -18,6 +19,9 @@ _MOST_PIXELS = 25_000_000
 _FIGURE = 0.10
 _WHOLE_PAGE = 0.7
 _PATHS_OF_OUTLINED_TEXT = 1500
+_PAGE_OBJECTS = pdfium.FPDFPage_CountObjects, unchecked(pdfium.FPDFPage_GetObject)
+_GROUP_OBJECTS = pdfium.FPDFFormObj_CountObjects, pdfium.FPDFFormObj_GetObject
+_get_kind = unchecked(pdfium.FPDFPageObj_GetType)
 _SILENT_ANNOTATIONS = (pdfium.FPDF_ANNOT_LINK, pdfium.FPDF_ANNOT_POPUP)
 _ANNOTATION_NAMES = {
     pdfium.FPDF_ANNOT_FREETEXT: "Text box",
@@ -38,21 +42,17 @@ class PageExtras(Flow):
 def read_pictures(page: Any, flow: PageExtras, letters: int) -> None:
     """Transcribe or name whatever on the page may be text without being in the text layer."""
     width, height = page.get_size()
-    shares, segments, hidden_text = [], 0, False
-    for item, kind, scale in _objects(page.raw, pdfium.FPDFPage_CountObjects, pdfium.FPDFPage_GetObject):
-        if kind == pdfium.FPDF_PAGEOBJ_IMAGE:
-            shares.append(_scale_of(item) * scale / max(width * height, 1))
-        elif kind == pdfium.FPDF_PAGEOBJ_PATH and letters < SPARSE_LETTERS:
-            segments += pdfium.FPDFPath_CountSegments(item)
-        elif kind == pdfium.FPDF_PAGEOBJ_TEXT and not hidden_text and (shares or letters):
-            hidden_text = pdfium.FPDFTextObj_GetTextRenderMode(item) == pdfium.FPDF_TEXTRENDERMODE_INVISIBLE
+    pictures = _objects(page.raw, pdfium.FPDF_PAGEOBJ_IMAGE)
+    shares = [_scale_of(item) * scale / max(width * height, 1) for item, scale in pictures]
+    paths = _objects(page.raw, pdfium.FPDF_PAGEOBJ_PATH) if letters < SPARSE_LETTERS else ()
+    segments = sum(pdfium.FPDFPath_CountSegments(item) for item, _ in paths)
     covered = sum(shares)
     if not letters:
         if shares or segments > 40 or (not flow.document.units and not _is_blank(page)):
             transcribe(page, flow, "the page is a picture without a text layer")
         elif not flow.document.units:
             flow.leave_out("blank pages")
-    elif hidden_text and covered >= _WHOLE_PAGE:
+    elif covered >= _WHOLE_PAGE and _is_text_invisible(page):
         flow.is_ocr_layer = True
     elif covered >= _FIGURE or segments > _PATHS_OF_OUTLINED_TEXT:
         _hide_text(page)
@@ -60,7 +60,7 @@ def read_pictures(page: Any, flow: PageExtras, letters: int) -> None:
             is_scan = covered >= _WHOLE_PAGE and letters < SPARSE_LETTERS
             transcribe(page, flow, "a picture on the page may hold text", expect_text=is_scan)
     elif shares:
-        flow.leave_out("pages' pictures the size of a logo")
+        flow.leave_out("pictures the size of a logo")
 
 
 def transcribe(page: Any, flow: PageExtras, problem: str, *, expect_text: bool = True) -> None:
@@ -69,17 +69,24 @@ def transcribe(page: Any, flow: PageExtras, problem: str, *, expect_text: bool =
 
 
 def _objects(
-    holder: Any, count: Callable[[Any], int], get: Callable[[Any, int], Any], scale: float = 1.0
-) -> Iterator[tuple[Any, int, float]]:
-    """Each drawn object, its kind, and the factor by which the groups around it scale its area."""
+    holder: Any, wanted: int, scale: float = 1.0, *, is_page: bool = True
+) -> Iterator[tuple[Any, float]]:
+    """Each drawn object of one kind, with the factor by which the groups around it scale its area."""
+    count, get = _PAGE_OBJECTS if is_page else _GROUP_OBJECTS
     for index in range(count(holder)):
         item = get(holder, index)
-        kind = pdfium.FPDFPageObj_GetType(item)
-        if kind == pdfium.FPDF_PAGEOBJ_FORM:
-            inner = scale * _scale_of(item)
-            yield from _objects(item, pdfium.FPDFFormObj_CountObjects, pdfium.FPDFFormObj_GetObject, inner)
-        else:
-            yield item, kind, scale
+        kind = _get_kind(item)
+        if kind == wanted:
+            yield item, scale
+        elif kind == pdfium.FPDF_PAGEOBJ_FORM:
+            yield from _objects(item, wanted, scale * _scale_of(item), is_page=False)
+
+
+def _is_text_invisible(page: Any) -> bool:
+    modes = [
+        pdfium.FPDFTextObj_GetTextRenderMode(item) for item, _ in _objects(page.raw, pdfium.FPDF_PAGEOBJ_TEXT)
+    ]
+    return modes.count(pdfium.FPDF_TEXTRENDERMODE_INVISIBLE) * 2 >= max(len(modes), 1)
 
 
 def _scale_of(item: Any) -> float:
@@ -90,9 +97,8 @@ def _scale_of(item: Any) -> float:
 
 def _hide_text(page: Any) -> None:
     """Leave only what the text layer lacks to be drawn. This changes the page in memory alone."""
-    for item, kind, _ in _objects(page.raw, pdfium.FPDFPage_CountObjects, pdfium.FPDFPage_GetObject):
-        if kind == pdfium.FPDF_PAGEOBJ_TEXT:
-            pdfium.FPDFTextObj_SetTextRenderMode(item, pdfium.FPDF_TEXTRENDERMODE_INVISIBLE)
+    for item, _ in _objects(page.raw, pdfium.FPDF_PAGEOBJ_TEXT):
+        pdfium.FPDFTextObj_SetTextRenderMode(item, pdfium.FPDF_TEXTRENDERMODE_INVISIBLE)
 
 
 def _render(page: Any, dots_per_inch: int) -> bytes:

@@ -23,13 +23,34 @@ RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _LINE = re.compile(r"[^\s\ufffe](?:[^\r\n\ufffe]*[^\s\ufffe])?\ufffe?|\ufffe")
 _WORD = re.compile(r"\S+")
 _DIGIT_AFTER_TEXT = re.compile(r"[0-9](?<=\S[0-9])(?![0-9])")
+_FONT_CODE = re.compile(r"[\x02\x0b-\x0f\x1b-\x1f\ufffe](?<!\r(?=\n))")
+_TEX_LIGATURES = dict(zip("\x0b\x0c\r\x0e\x0f\x1b\x1c\x1d\x1e\x1f", "ﬀﬁﬂﬃﬄ" * 2, strict=True))
+_ACCENTS = dict(
+    zip("´ˆ˜¯˘˙¨˚˝ˇ¸", "\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327", strict=True)
+)
+_ACCENT = re.compile(f"[{''.join(_ACCENTS)}]")
+# Stands for a character that was merged into another, so that PDFium's indexes still hold.
+_REMOVED = "\ufeff"
 _UNMAPPED = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\uffff]")
+_LIGATURE = re.compile("[ﬀ-ﬆ]")
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 # Word draws bullets with these private characters of the Symbol and Wingdings fonts.
 _READABLE = {**_LIGATURES, **dict.fromkeys([0xF0B7, 0xF0A7, 0xF0D8, 0xF076], "•"), 0xFFFE: "-", 0xAD: "-"}
 _LEFT_TO_RIGHT_RUN = re.compile(r"L(?:[^R]*L)?(?:[^R]*N)?|[$]*N(?:[.]?N)*[$]*")
 _DIRECTIONS = {"R": "R", "AL": "R", "L": "L", "EN": "N", "AN": "N", "ET": "$", "CS": ".", "ES": "."}
 _WIDE_GAP = 1.0  # in font sizes; a justified line's spaces stay below this
+
+
+def unchecked(function: Any) -> Any:
+    """`function` without ctypes' conversion of arguments, which takes far longer than these calls do."""
+    return ctypes.PYFUNCTYPE(function.restype)(ctypes.cast(function, ctypes.c_void_p).value or 0)
+
+
+_get_box = unchecked(pdfium.FPDFText_GetLooseCharBox)
+_get_origin = unchecked(pdfium.FPDFText_GetCharOrigin)
+_get_matrix = unchecked(pdfium.FPDFText_GetMatrix)
+_get_size = unchecked(pdfium.FPDFText_GetFontSize)
+_get_font = unchecked(pdfium.FPDFText_GetFontInfo)
 
 
 @dataclass(slots=True)
@@ -46,24 +67,41 @@ class Line:
     sideways: bool = False
 
 
-class PageText:
+def lines_of(page: Any) -> list[Line]:
+    text = _PageText(page.get_textpage())
+    rotation = page.get_rotation()
+    if text.turn * 90 != rotation:  # PDFium finds lines only in text that is shown upright.
+        page.set_rotation(text.turn * 90)
+        text = _PageText(page.get_textpage())
+        page.set_rotation(rotation)
+    return text.lines()
+
+
+class _PageText:
     def __init__(self, textpage: Any) -> None:
         self._owner = textpage  # The handle is closed when its owner is collected.
         self._page = textpage.raw
         self._box = pdfium.FS_RECTF()
         self._matrix = pdfium.FS_MATRIX()
         self._x, self._y = ctypes.c_double(), ctypes.c_double()
+        self._to_box, self._to_matrix, self._to_x, self._to_y = map(
+            ctypes.byref, (self._box, self._matrix, self._x, self._y)
+        )
         self._bold_fonts: dict[bytes, bool] = {}
         self._font = ctypes.create_string_buffer(128)
+        self._font_room = ctypes.c_ulong(len(self._font))
         #: One character for each of PDFium's indexes.
         self.text = self._characters()
+        self._spans = [match.span() for match in _LINE.finditer(self.text)]
+        turns = Counter(self._style(start)[0] for start, _ in self._spans[:: len(self._spans) // 5 + 1])
+        #: The quarter turns that bring most of the text upright.
+        self.turn = turns.most_common(1)[0][0] if turns else 0
 
     def lines(self) -> list[Line]:
         """The lines in the order in which the file draws them."""
-        spans = [match.span() for match in _LINE.finditer(self.text)]
-        turns = Counter(self._style(start)[0] for start, _ in spans[:: len(spans) // 5 + 1])
-        self._turn = turns.most_common(1)[0][0] if spans else 0
-        measured = [piece for start, end in spans for piece in self._measure(start, end)]
+        if _ACCENT.search(self.text):
+            self._place_accents()
+        measured = [piece for start, end in self._spans for piece in self._measure(start, end)]
         prose = [line for line, _, _ in measured if len(line.text) > 30]
         widths = sorted((line.right - line.left) / line.size / len(line.text) for line in prose)
         usual_width = min(widths[len(widths) // 2], 0.62) if widths else 0.5
@@ -81,41 +119,62 @@ class PageText:
         buffer = (ctypes.c_ushort * (count * 2 + 1))()
         written = pdfium.FPDFText_GetText(self._page, 0, count, buffer) - 1
         text = bytes(buffer)[: max(written, 0) * 2].decode("utf-16-le", "surrogatepass")
-        if len(text) == count == written:
-            return text
-        codes = (pdfium.FPDFText_GetUnicode(self._page, index) for index in range(count))
-        return "".join(
-            "\ufffe"
-            if code == 2 and pdfium.FPDFText_IsHyphen(self._page, index)
-            else chr(min(code, 0x10FFFF))
-            for index, code in enumerate(codes)
-        )
+        if len(text) != count or written != count:
+            codes = (pdfium.FPDFText_GetUnicode(self._page, index) for index in range(count))
+            text = "".join(chr(min(code, 0x10FFFF)) for code in codes)
+        return _FONT_CODE.sub(self._meaning_of_code, text)
+
+    def _meaning_of_code(self, match: re.Match[str]) -> str:
+        """For a glyph without a Unicode value, PDFium gives its code in the font."""
+        at = match.start()
+        if pdfium.FPDFText_IsHyphen(self._page, at):
+            return "\ufffe"
+        in_word = re.search("[a-z]{2}", match.string[max(at - 2, 0) : at] + match.string[at + 1 : at + 3])
+        return _TEX_LIGATURES.get(match[0], "\ufffd") if in_word else "\ufffd"
+
+    def _place_accents(self) -> None:
+        """TeX draws an accent as a sign of its own, over a letter drawn before or after it."""
+        letters = list(self.text)
+        for accent in _ACCENT.finditer(self.text):
+            at = accent.start()
+            centre, y = sum(self._extent(at)) / 2, self._baseline(at)
+            for index in [at + 1, *range(at - 1, max(at - 40, -1), -1)]:
+                if index < len(letters) and letters[index].isalpha() and abs(self._baseline(index) - y) < 4:
+                    left, right = self._extent(index)
+                    mark = _ACCENTS[accent[0]]
+                    composed = unicodedata.normalize("NFC", letters[index].replace("ı", "i") + mark)
+                    if left < centre < right and len(composed) == 1:
+                        letters[index], letters[at] = composed, _REMOVED
+                        break
+        self.text = "".join(letters)
 
     def _words(self, start: int, end: int) -> str:
         text = " ".join(self.text[start:end].split())
-        return text if text.isascii() and text.isprintable() else _readable(text)
+        return text if text.isprintable() and not _LIGATURE.search(text) else _readable(text)
 
     def _style(self, index: int) -> tuple[int, float]:
         """A character's quarter turns, and the scale of its font."""
         matrix = self._matrix
-        pdfium.FPDFText_GetMatrix(self._page, index, matrix)
+        _get_matrix(self._page, index, self._to_matrix)
         turn = (0 if matrix.a >= 0 else 2) if abs(matrix.a) >= abs(matrix.b) else (1 if matrix.b > 0 else 3)
         return turn, math.hypot(matrix.c, matrix.d)
 
     def _extent(self, index: int) -> tuple[float, float]:
         """Where a character starts and ends along the line."""
         box = self._box
-        pdfium.FPDFText_GetLooseCharBox(self._page, index, box)
-        if self._turn % 2:
-            return (box.bottom, box.top) if self._turn == 1 else (-box.top, -box.bottom)
-        return (-box.right, -box.left) if self._turn else (box.left, box.right)
+        _get_box(self._page, index, self._to_box)
+        if self.turn % 2:
+            return (box.bottom, box.top) if self.turn == 1 else (-box.top, -box.bottom)
+        return (-box.right, -box.left) if self.turn else (box.left, box.right)
 
     def _baseline(self, index: int) -> float:
-        pdfium.FPDFText_GetCharOrigin(self._page, index, self._x, self._y)
-        return (-self._y.value, self._x.value, self._y.value, -self._x.value)[self._turn]
+        _get_origin(self._page, index, self._to_x, self._to_y)
+        if not self.turn:
+            return -self._y.value
+        return (self._x.value, self._y.value, -self._x.value)[self.turn - 1]
 
     def _is_bold(self, index: int) -> bool:
-        pdfium.FPDFText_GetFontInfo(self._page, index, self._font, len(self._font), None)
+        _get_font(self._page, index, self._font, self._font_room, None)
         name = self._font.value
         if name not in self._bold_fonts:
             self._bold_fonts[name] = bool(re.search(rb"(?i)bold|black|heavy|-medi|cmbx|sfbx", name))
@@ -126,23 +185,23 @@ class PageText:
         while middle > start and self.text[middle].isspace():
             middle -= 1
         turn, scale = self._style(middle)
-        size = abs(pdfium.FPDFText_GetFontSize(self._page, middle)) * scale
+        size = abs(_get_size(self._page, middle)) * scale
         first, last = self._extent(start), self._extent(end - 1)
         if size < 2:  # Type 3 fonts carry their scale in their glyphs.
             size = max(abs(self._box.top - self._box.bottom), 2 * (first[1] - first[0]), 2)
         if (
             may_split
-            and turn == self._turn
+            and turn == self.turn
             and abs(self._baseline(start) - self._baseline(end - 1)) > size * 0.8
         ):
             return self._split_by_baseline(start, end, size)
         bold = self._is_bold(end - 1) and self._is_bold(start) and self._is_bold(middle)
         left, right = min(first[0], last[0]), max(first[1], last[1])
         y = self._baseline(middle)
-        if turn == self._turn:
+        if turn == self.turn:
             self._raise_digits(start, end, y - size * 0.25)
         return [
-            (Line(self._words(start, end), left, right, y, size, bold, None, turn != self._turn), start, end)
+            (Line(self._words(start, end), left, right, y, size, bold, None, turn != self.turn), start, end)
         ]
 
     def _raise_digits(self, start: int, end: int, level: float) -> None:
@@ -170,16 +229,25 @@ class PageText:
         return [piece for first, last in spans for piece in self._measure(first, last, may_split=False)]
 
     def _cells(self, line: Line, start: int, end: int) -> list[Line]:
-        spans: list[list[Any]] = []
+        """The parts of a line between its wide gaps; none if it has no such gap."""
+        cells, cell_start, cell_left = [], start, line.left
+        before_start, before_end, before_left = start, start, math.inf
+        wide, narrow_letter = line.size * _WIDE_GAP, line.size * 0.42
         for word in _WORD.finditer(self.text, start, end):
-            left, right = self._extent(word.start())[0], self._extent(word.end() - 1)[1]
-            if spans and left - spans[-1][3] < line.size * _WIDE_GAP:
-                spans[-1][1], spans[-1][3] = word.end(), right
-            else:
-                spans.append([word.start(), word.end(), left, right])
-        return [
-            Line(self._words(a, b), left, right, line.y, line.size, line.bold) for a, b, left, right in spans
-        ]
+            first, last = word.span()
+            left = self._extent(first)[0]
+            # The end of the word before is measured only if there is room for a gap.
+            if left - before_left > wide + narrow_letter * (before_end - before_start):
+                right = self._extent(before_end - 1)[1]
+                if left - right >= wide:
+                    cells.append((cell_start, before_end, cell_left, right))
+                    cell_start, cell_left = first, left
+            before_start, before_end, before_left = first, last, left
+        if not cells:
+            return []
+        cells.append((cell_start, end, cell_left, line.right))
+        lines = (Line(self._words(a, b), x, right, line.y, line.size, line.bold) for a, b, x, right in cells)
+        return [cell for cell in lines if cell.text]
 
     def _sample_has_gaps(self, measured: list[tuple[Line, int, int]]) -> bool:
         """Whether the longest lines seem to run across a gutter."""
@@ -243,4 +311,4 @@ def reading_order(visual: list[str], rtl_page: bool) -> str:
 def _readable(text: str) -> str:
     # Characters beyond the first plane arrive as two halves.
     text = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
-    return _UNMAPPED.sub("\ufffd", text.translate(_READABLE))
+    return " ".join(_UNMAPPED.sub("\ufffd", text.translate(_READABLE)).replace(_REMOVED, "").split())

@@ -1,5 +1,6 @@
 """What the spreadsheet readers share: one unit for each row of cells."""
 
+import re
 from collections import defaultdict
 
 from loccit.sources import _limits
@@ -9,6 +10,13 @@ from loccit.sources._formats._flow import Flow, visible
 
 # A row is cut at a wider gap than this, so that a stray cell far to the right costs nothing.
 _WIDEST_GAP = 50
+_PRINT_CODE = re.compile(r'&(?:"[^"]*"|K[0-9A-Fa-f+-]{6}|\d+|[A-Z])')
+
+
+def printed_text(code: str) -> str:
+    """The words of a printed header or footer; none if it only numbers the pages."""
+    text = " ".join(_PRINT_CODE.sub(" ", code.replace("&&", "\0")).replace("\0", "&").split())
+    return "" if re.fullmatch(r"(?:Page|of|\W)*", text) else text
 
 
 class Sheet:
@@ -26,6 +34,10 @@ class Sheet:
         flow.document.kind = "sheet"
         if hidden:
             flow.remark(f"The sheet {self.label} is hidden; it was read.")
+
+    @property
+    def next_row(self) -> int:
+        return max(self._rows, default=0) + 1
 
     def address(self, row: int, column: int) -> str:
         return format_area(self.label, Area(row, column, row, column))
@@ -50,7 +62,7 @@ class Sheet:
 
     def put_below(self, text: str) -> None:
         """Add text that belongs to no cell, such as a printed footer, under the last row."""
-        self.put(max(self._rows, default=0) + 1, 1, text)
+        self.put(self.next_row, 1, text)
 
     def close(self) -> None:
         leftmost = min(map(min, self._rows.values()), default=1)

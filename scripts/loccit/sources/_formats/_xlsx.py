@@ -9,10 +9,9 @@ from loccit.sources._formats._drawing import Part, children
 from loccit.sources._formats._flow import Flow, raised
 from loccit.sources._formats._number_formats import BUILT_IN, show_number
 from loccit.sources._formats._package import Package, attribute
-from loccit.sources._formats._sheet import Sheet
+from loccit.sources._formats._sheet import Sheet, printed_text
 
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
-_PRINT_CODE = re.compile(r'&(?:"[^"]*"|K[0-9A-Fa-f+-]{6}|\d+|[A-Z])')
 _CELL = re.compile(r"([A-Za-z]+)(\d+)")
 
 
@@ -119,8 +118,7 @@ class _Workbook:
             part.read_embedded(link_id, inner)
             sheet.put_drawing(1, 1, inner)
         for item in rest.iterfind("headerFooter/*"):
-            text = _PRINT_CODE.sub(" ", (item.text or "").replace("&&", "\0")).replace("\0", "&").strip()
-            if text not in ("", "Page") and re.search(r"\w", text):
+            if text := printed_text(item.text or ""):
                 sheet.put_below(f"[{'Header' if 'Header' in item.tag else 'Footer'}: {text}]")
 
     def _read_drawings(self, part: Part, sheet: Sheet) -> None:
