@@ -34,7 +34,8 @@ def test_word_keeps_every_kind_of_text(strict):
         paragraph(run("No ", "<strike/>") + run("pets", "<strike/>") + run("draft", "<vanish/>")),
         f"<tbl><tr><tc>{paragraph('Rent')}</tc><tc/><sdt><tc>{paragraph('900')}</tc></sdt></tr></tbl>",
         paragraph(
-            f"<r><AlternateContent><Choice><drawing>{box}</drawing></Choice><Fallback><pict>{box}</pict></Fallback></AlternateContent></r>"
+            f"<r><AlternateContent><Choice><drawing>{box}</drawing></Choice>"
+            f"<Fallback><pict>{box}</pict></Fallback></AlternateContent></r>"
         ),
     ]
     data = docx(
@@ -210,14 +211,29 @@ def test_slides_in_order_with_groups_charts_and_notes():
     ]
 
 
+def test_the_fixed_words_of_a_slide_template_are_read_once():
+    fixed = f"<sp><txBody>{paragraph('Confidential')}</txBody></sp>"
+    links = {"l": ("slideLayout", "ppt/l.xml", slide(shape("Click to edit") + fixed))}
+    data = pptx((shape("One"), links), (shape("Two"), links))
+    assert texts(data, "a.pptx") == ["One", "[Slide template] Confidential", "Two"]
+
+
 def test_open_document_text():
-    styles = '<list-style name="L"><n level="1" num-format="1" num-suffix="."/><n level="2" num-format="a" display-levels="2"/></list-style>'
+    styles = (
+        '<list-style name="L"><n level="1" num-format="1" num-suffix="."/>'
+        '<n level="2" num-format="a" display-levels="2"/></list-style>'
+    )
     body = (
-        "<text><tracked-changes><changed-region id='c'><deletion><p>30</p></deletion></changed-region></tracked-changes>"
-        "<list style-name='L'><list-item><p>Fees</p><list><list-item><p>Late<s/>fee</p></list-item></list></list-item></list>"
-        "<p>Pay in <change change-id='c'/>60<note><note-citation>1</note-citation><note-body><p>Net.</p></note-body></note> days"
-        "<annotation><creator>B</creator><p>Check</p></annotation><frame><text-box><p>Boxed</p></text-box></frame></p>"
-        "<table><table-row><table-cell><p>Rent</p></table-cell><table-cell><p>900</p></table-cell></table-row></table></text>"
+        "<text><tracked-changes><changed-region id='c'>"
+        "<deletion><p>30</p></deletion></changed-region></tracked-changes>"
+        "<list style-name='L'><list-item><p>Fees</p><list>"
+        "<list-item><p>Late<s/>fee</p></list-item></list></list-item></list>"
+        "<p>Pay in <change change-id='c'/>60<note><note-citation>1</note-citation>"
+        "<note-body><p>Net.</p></note-body></note> days"
+        "<annotation><creator>B</creator><p>Check</p>"
+        "</annotation><frame><text-box><p>Boxed</p></text-box></frame></p>"
+        "<table><table-row><table-cell><p>Rent</p></table-cell>"
+        "<table-cell><p>900</p></table-cell></table-row></table></text>"
     )
     shared = "<master-styles><master-page><footer><p>Confidential</p></footer></master-page></master-styles>"
     assert texts(odf(body, styles, shared), "a.odt") == [
@@ -236,7 +252,10 @@ def test_open_document_sheet_with_repeats():
     blank = (
         '<table-row number-rows-repeated="1000000"><table-cell number-columns-repeated="16000"/></table-row>'
     )
-    row = '<table-row><table-cell/><table-cell value="0.15" number-columns-repeated="2"><p>15%</p></table-cell></table-row>'
+    row = (
+        '<table-row><table-cell/><table-cell value="0.15" number-columns-repeated="2">'
+        "<p>15%</p></table-cell></table-row>"
+    )
     document = document_from_bytes(
         odf(f'<spreadsheet><table name="S">{blank}{row}</table></spreadsheet>'), "a.ods"
     )

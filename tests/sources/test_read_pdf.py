@@ -75,6 +75,11 @@ def test_a_footnote_mark_is_not_a_digit_of_the_amount():
     assert texts(make_pdf(page), "a.pdf") == ["The fee is $40¹ a month."]
 
 
+def test_a_number_in_a_centred_table_cell_is_not_raised():
+    page = Page().text(72, 700, LEFT[0]).text(300, 705, "900")
+    assert "900" in read(page).text
+
+
 def test_broken_words_are_joined_only_on_the_documents_own_evidence():
     text = read(
         "Our algorithm is not the algo-\nrithm that was sold by a third-\nparty vendor in the spring."
@@ -204,6 +209,7 @@ def test_a_logo_is_no_gap_but_a_figure_is(monkeypatch):
     [
         (["מחיר ", "1,250.50", " שקלים"], True),
         (["חברת ", "Acme Ltd", " שילמה ", "15%"], True),
+        (["المبلغ (مع الضريبة) ", "15", "%", " فقط"], True),
         (["He wrote ", "שלום עולם", " to us and left"], False),
     ],
 )

@@ -34,7 +34,7 @@ SAMPLES = {
     "a.odt": odf("<text><p>The fee is 40.</p></text>"),
     "a.epub": epub({"a": "<p>The fee is 40.</p>"}),
     "a.html": b"<html><table><tr><td>The fee is 40.<td>b</table><ol><li>c",
-    "a.eml": b"From: a@example.invalid\nSubject: =?utf-8?q?Fee?=\nContent-Type: text/plain\n\nThe fee is 40.\n",
+    "a.eml": b"From: a@example.invalid\nSubject: =?utf-8?q?Fee?=\n\nThe fee is 40.\n",
     "a.ipynb": b'{"cells": [{"source": ["The fee is 40."], "outputs": [{"text": "x"}]}]}',
     "a.csv": 'item;"The fee is 40."\n1;2\n'.encode("utf-16"),
 }

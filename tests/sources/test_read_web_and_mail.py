@@ -19,7 +19,8 @@ def test_html_as_a_browser_shows_it():
     page = (
         "<meta charset=koi8-r><style>p{}</style><script>let a='<p>no'</script><h1>Цена</h1>"
         "<p>10<sup>2</sup> m &amp; <s>30</s> 60<br>days<p>Next<ol start=3><li>Item</ol>"
-        "<table><tr><th colspan=2>Fee<th>Due<tr><td>a<td><p>b<p>c<td>d</table><pre>x\n y\n\nz</pre><![if !IE]>"
+        "<table><tr><th colspan=2>Fee<th>Due<tr><td>a<td><p>b<p>c<td>d</table>"
+        "<pre>x\n y\n\nz</pre><![if !IE]>"
     )
     document = document_from_bytes(page.encode("koi8-r"), "a.html")
     assert [unit.text for unit in document.units] == [

@@ -88,7 +88,8 @@ def xlsx(sheets, formats=(), hidden=(), book="", sheet_links=None):
         path = f"xl/worksheets/s{number}.xml"
         parts = linked(path, xml("worksheet", f"<sheetData>{data}</sheetData>"), **(sheet_links or {}))
         links[f"s{number}"] = ("worksheet", path, parts)
-        entries += f'<sheet name={quoteattr(name)} r:id="s{number}" state="{"hidden" if name in hidden else "visible"}"/>'
+        state = "hidden" if name in hidden else "visible"
+        entries += f'<sheet name={quoteattr(name)} r:id="s{number}" state="{state}"/>'
     codes = "".join(
         f'<numFmt numFmtId="{200 + n}" formatCode={quoteattr(code)}/>' for n, code in enumerate(formats)
     )
@@ -129,7 +130,7 @@ def pptx(*slides):
 
 
 def odf(body, styles="", shared="", **parts):
-    content = f"<document-content><automatic-styles>{styles}</automatic-styles><body>{body}</body></document-content>"
+    content = f"<content><automatic-styles>{styles}</automatic-styles><body>{body}</body></content>"
     kind = "application/vnd.oasis.opendocument.text"
     return zipped(
         {"mimetype": kind, "content.xml": content, "styles.xml": f"<styles>{shared}</styles>", **parts}
@@ -166,7 +167,8 @@ def xls(number, code, text_box):
     head += record(0xE0, struct.pack("<HHH", 0, 0, 0xFFF5) + bytes(14))
     head += record(0xE0, struct.pack("<HHH", 0, 200, 1) + bytes(14))
     head += record(0x85, struct.pack("<IBBBB", len(head) + 20, 0, 0, 4, 0) + b"Fees") + record(0xA)
-    box = record(0x1B6, bytes(10) + struct.pack("<HH", len(text_box), 16) + bytes(4))
+    box = record(0x5D, struct.pack("<5H", 0x15, 18, 6, 1, 0) + bytes(16))
+    box += record(0x1B6, bytes(10) + struct.pack("<HH", len(text_box), 16) + bytes(4))
     box += record(0x3C, b"\0" + text_box.encode("latin-1")) + record(0x3C, bytes(16))
     return compound(
         "Workbook",

@@ -38,6 +38,9 @@ _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0
 _READABLE = {**_LIGATURES, **dict.fromkeys([0xF0B7, 0xF0A7, 0xF0D8, 0xF076], "•"), 0xFFFE: "-", 0xAD: "-"}
 _LEFT_TO_RIGHT_RUN = re.compile(r"L(?:[^R]*L)?(?:[^R]*N)?|[$]*N(?:[.]?N)*[$]*")
 _DIRECTIONS = {"R": "R", "AL": "R", "L": "L", "EN": "N", "AN": "N", "ET": "$", "CS": ".", "ES": "."}
+# Files differ on whether a mirrored bracket is stored by its shape or its meaning; its spaces tell.
+_BACKWARD_BRACKET = re.compile(r"(?<!\S)[)\]](?=\w)|(?<=\S)[(\[](?=[\s.,:;،]|$)")
+_MIRROR = str.maketrans("()[]", ")(][")
 _WIDE_GAP = 1.0  # in font sizes; a justified line's spaces stay below this
 
 
@@ -199,12 +202,12 @@ class _PageText:
         left, right = min(first[0], last[0]), max(first[1], last[1])
         y = self._baseline(middle)
         if turn == self.turn:
-            self._raise_digits(start, end, y - size * 0.25)
+            self._raise_digits(start, end, y - size * 0.25, size)
         return [
             (Line(self._words(start, end), left, right, y, size, bold, None, turn != self.turn), start, end)
         ]
 
-    def _raise_digits(self, start: int, end: int, level: float) -> None:
+    def _raise_digits(self, start: int, end: int, level: float, size: float) -> None:
         """Keep an exponent or a footnote mark apart from the number or word that it follows."""
         for match in _DIGIT_AFTER_TEXT.finditer(self.text, start, end):
             first = last = match.end()
@@ -212,7 +215,13 @@ class _PageText:
                 first > start and self.text[first - 1] in "0123456789-−" and self._baseline(first - 1) < level
             ):
                 first -= 1
-            if start < first < last and self._baseline(first - 1) >= level:
+            if (
+                not start < first < last
+                or self._baseline(first - 1) < level
+                or self.text[first - 1].isspace()
+            ):
+                continue
+            if abs(_get_size(self._page, first)) * self._style(first)[1] < size * 0.9:
                 self.text = self.text[:first] + raised(self.text[first:last]) + self.text[last:]
 
     def _split_by_baseline(self, start: int, end: int, size: float) -> list[tuple[Line, int, int]]:
@@ -296,11 +305,13 @@ def reading_order(visual: list[str], rtl_page: bool) -> str:
         " " if glyph.isspace() else _DIRECTIONS.get(unicodedata.bidirectional(glyph[0]), " ")
         for glyph in visual
     )
+    if re.search("[\u0621-\u064a]", "".join(visual)):
+        kinds = kinds.replace("$", " ")  # Among Arabic letters, a percent sign does not cling to its number.
     glyphs = list(visual)
     if rtl_page or kinds.count("R") > kinds.count("L"):
         for run in _LEFT_TO_RIGHT_RUN.finditer(kinds):
             glyphs[run.start() : run.end()] = visual[run.start() : run.end()][::-1]
-        return "".join(reversed(glyphs))
+        return _BACKWARD_BRACKET.sub(lambda match: match[0].translate(_MIRROR), "".join(reversed(glyphs)))
     for run in re.finditer("R(?:[^L]*R)?", kinds):
         glyphs[run.start() : run.end()] = [reading_order(visual[run.start() : run.end()], True)] + [""] * (
             len(run[0]) - 1

@@ -35,7 +35,8 @@ def read_plain(data: bytes, name: str) -> Document:
         document.unread += _undecodable(data, decoded.encoding, lines)
     if suffix_of(name) in _TABLE_SUFFIXES and (separator := _separator(lines, suffix_of(name))):
         document.separator, document.extractor = separator, "csv/1"
-        lines = split_rows(lines, separator)
+        declaration = lines[:1] if lines[0] == f"sep={separator}" else []
+        lines = declaration + split_rows(lines[len(declaration) :], separator)
     addresses = _LINE_ADDRESSES + [f"L{n}" for n in range(len(_LINE_ADDRESSES) + 1, len(lines) + 1)]
     # Built without a Python call for each line: source code is most of what a build reads.
     defaults = map(repeat, Unit._field_defaults.values())
