@@ -16,6 +16,8 @@ _COMMANDS = {
     "verify": ("_pack_check", "Derive a pack's coverage again from the sources and the evidence."),
     "validate": ("_pack_check", "Check a pack, or one of its files, against the schemas."),
     "audit-links": ("_pack_check", "Check that a pack's links and citations lead somewhere."),
+    "claims": ("_pack_claims", "List a pack's claims with their IDs."),
+    "correct": ("_pack_claims", "Correct or strike one claim of a pack."),
     "scan": ("_pack_build", "List what a build would read and skip, with an estimate."),
     "read": ("_read", "Print a file as addressed units, and name what cannot be read."),
     "quote": ("_read", "Find a quotation in a file."),

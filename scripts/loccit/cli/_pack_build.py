@@ -1,0 +1,156 @@
+"""`loccit build` and `loccit scan`, with the questions that come before a build."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from loccit._errors import InputError, RefusalError
+from loccit.cli._output import finish, json_option, warn
+from loccit.cli._workers import WorkerChoice, print_finished, run_workflow, worker_options
+from loccit.pack._domains import FIELDS
+from loccit.pack._estimate import estimate
+from loccit.pack._plan import Plan, Request, checked_anchors, plan_build
+from loccit.pack._settings import MAX_ANCHORS
+from loccit.work._workflow import Finished
+
+folder_argument = click.argument("folder", type=click.Path(path_type=Path))
+
+
+def _scope_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    include = click.option(
+        "--include", multiple=True, metavar="GLOB", help="Read this although it would be skipped."
+    )
+    exclude = click.option("--exclude", multiple=True, metavar="GLOB", help="Leave this out.")
+    return include(exclude(command))
+
+
+@click.command()
+@folder_argument
+@_scope_options
+@click.option("--estimate", "brief", is_flag=True, help="Give counts in place of the lists of files.")
+@json_option
+def scan(
+    folder: Path, include: tuple[str, ...], exclude: tuple[str, ...], brief: bool, as_json: bool
+) -> None:
+    """List what a build of FOLDER would read and skip, with an estimate. Writes nothing."""
+    from loccit.pack._scan import scan_folder
+
+    result, lines, warnings = scan_folder(Request(folder, list(include), list(exclude)), brief=brief)
+    for warning in warnings:
+        warn(warning)
+    finish(as_json, result, lines)
+
+
+@click.command()
+@folder_argument
+@click.option("--yes", is_flag=True, help="Accept the estimate.")
+@click.option("--no-anchors", is_flag=True, help="Ask the pack no anchor questions.")
+@click.option("--anchors-file", type=click.Path(path_type=Path), help="Anchor questions, one a line.")
+@click.option("--anchor", multiple=True, metavar="QUESTION", help="A question that the pack must answer.")
+@click.option(
+    "--domain", type=click.Choice([*FIELDS, "none"], case_sensitive=False), help="The template for notes."
+)
+@_scope_options
+@click.option("--reset-scope", is_flag=True, help="Forget the recorded --include and --exclude patterns.")
+@click.option(
+    "--acknowledge", multiple=True, metavar="PATH", help="Record your review of a symlink or hardlink."
+)
+@click.option("--split", is_flag=True, help="Build a folder of over 200 files as sub-packs under one parent.")
+@click.option("--rebuild", is_flag=True, help="Have a model write every note again.")
+@worker_options()
+@json_option
+def build(folder: Path, yes: bool, worker: WorkerChoice, as_json: bool, **options: Any) -> None:
+    """Build FOLDER's context pack in FOLDER/.context, or bring it up to date.
+
+    With no --worker, code picks the sources' own words: free, private, and always partial.
+    """
+    request = Request(
+        folder,
+        list(options["include"]),
+        list(options["exclude"]),
+        list(options["acknowledge"]),
+        _anchors_given(options),
+        options["domain"],
+        options["split"],
+        options["rebuild"],
+        options["reset_scope"],
+    )
+    if plan := _agreed_plan(request, yes=yes, with_model=worker.name != "extractive"):
+        carry_out(plan, worker, as_json)
+    else:
+        finish(as_json, {"cancelled": True}, "Cancelled. Nothing was written.", 1)
+
+
+def carry_out(plan: Plan, worker: WorkerChoice, as_json: bool) -> Finished | None:
+    """Build and print the result; for the `host` worker, print the first tickets instead."""
+    with_model = worker.name != "extractive"
+    finished = plan.nothing_to_do(with_model=with_model)
+    if not finished:
+        from loccit.pack._workflow import PackWorkflow, build_without_model
+
+        if with_model:
+            return run_workflow(PackWorkflow.start(plan), worker, as_json)
+        finished = build_without_model(plan)
+    print_finished(finished, as_json)
+    return finished
+
+
+def _anchors_given(options: dict[str, Any]) -> list[str] | None:
+    anchors = list(options["anchor"])
+    if options["anchors_file"]:
+        from loccit.sources._text import read_text
+
+        anchors += read_text(options["anchors_file"]).splitlines()
+    if options["no_anchors"] and (anchors or options["anchors_file"]):
+        raise InputError("--no-anchors contradicts --anchor and --anchors-file. Give one or the other.")
+    return anchors if anchors or options["no_anchors"] or options["anchors_file"] else None
+
+
+def _agreed_plan(request: Request, *, yes: bool, with_model: bool) -> Plan | None:
+    while True:
+        plan = plan_build(request, with_model=with_model)
+        if plan.is_full and yes and request.anchors is None and not plan.settings.anchors:
+            raise InputError(
+                "An unattended build cannot ask for anchor questions. "
+                "Add --no-anchors, --anchors-file FILE or --anchor QUESTION to --yes."
+            )
+        paths = plan.paths_to_estimate(with_model=with_model)
+        if paths is None:
+            return plan
+        files = [entry for entry in plan.inventory.files if entry.path in paths]
+        warn("\n".join(estimate(plan.root, files).lines(with_model=with_model)))
+        answer = (
+            "yes"
+            if yes
+            else _ask("Build?", click.Choice(["yes", "no", "adjust-scope"], case_sensitive=False))
+        )
+        if answer == "no":
+            return None
+        if answer == "yes":
+            if plan.is_full and request.anchors is None and not yes:
+                plan.settings.anchors = _ask_for_anchors() or plan.settings.anchors
+            return plan
+        request.folder = plan.root / _ask(
+            "A narrower folder inside this one, or Enter to keep it", default=""
+        )
+        while pattern := _ask("A pattern to exclude, or Enter to go on", default=""):
+            request.exclude.append(pattern)
+
+
+def _ask_for_anchors() -> list[str]:
+    warn(f"Give up to {MAX_ANCHORS} questions that the pack must be able to answer.")
+    anchors: list[str] = []
+    while len(anchors) < MAX_ANCHORS and (question := _ask("Question, or Enter to go on", default="")):
+        anchors.append(question)
+    return checked_anchors(anchors)
+
+
+def _ask(question: str, kind: Any = None, default: str | None = None) -> str:
+    try:
+        return str(click.prompt(question, type=kind, default=default, show_default=False, err=True)).strip()
+    except click.Abort:
+        raise RefusalError(
+            "\nNo answer came, so nothing was written. To build unattended, pass --yes with --no-anchors."
+        ) from None

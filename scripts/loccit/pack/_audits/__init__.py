@@ -1,0 +1,1 @@
+"""The four audits, and the planted faults that audit them."""

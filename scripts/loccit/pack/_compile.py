@@ -1,0 +1,205 @@
+"""From a surveyed folder to a finished edition, as one pack or as parts under a parent."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+
+from loccit._errors import LoccitError
+from loccit.pack import _layout
+from loccit.pack._build import Build
+from loccit.pack._conflicts import find_conflicts
+from loccit.pack._cross_index import Directory
+from loccit.pack._digest import write_digest
+from loccit.pack._edition import Edition, Occasion
+from loccit.pack._gate._case import Case
+from loccit.pack._gate._derive import derive_gate, derive_parent_gate
+from loccit.pack._gate._row import Row
+from loccit.pack._glossary import Glossary
+from loccit.pack._jobs import Desk, together
+from loccit.pack._model import Note
+from loccit.pack._notes._reuse import Changes
+from loccit.pack._pipeline import compile_record
+from loccit.pack._record import Record, parent_record
+from loccit.pack._reports._note_text import render_note
+from loccit.pack._reports._page import View
+from loccit.pack._reports._status import Status
+from loccit.pack._settings import Settings
+from loccit.pack._shelf import Shelf, Volume
+from loccit.pack._split import anchors_by_part, assign_parts, survey_of_part
+from loccit.pack._stored import Pack
+from loccit.pack._survey import Survey
+from loccit.store._files import Json
+
+
+@dataclass
+class Compiler:
+    survey: Survey
+    settings: Settings
+    occasion: Occasion
+    shelf: Shelf
+    # The pack whose notes may be reused, and the corrections to apply.
+    earlier: Pack | None
+    corrections: list[Json]
+    desk: Desk | None
+
+    def compile(self) -> tuple[Edition, Status]:
+        directory = Directory(self.survey.root, (source.path for source in self.survey.sources))
+        if self.settings.split:
+            return _Parent(self, directory).compile()
+        previous = reusable_record(self.earlier)
+        previous.corrections = self.corrections
+        build = self.build(self.survey, self.settings, directory, previous)
+        edition, rows = edition_of(build, self.survey, self.survey.name)
+        return edition, edition.close(rows, self.occasion)
+
+    def build(self, survey: Survey, settings: Settings, directory: Directory, previous: Record) -> Build:
+        volumes = self.shelf.read(survey.sources)
+        return Build(
+            settings, self.occasion.started_at, survey.sources, volumes, directory, previous, self.desk
+        )
+
+
+def reusable_record(pack: Pack | None) -> Record:
+    """What `pack` recorded; nothing if its evidence was altered, since none of it can be trusted then."""
+    with suppress(LoccitError):
+        return pack.load_record() if pack else Record()
+    return Record()
+
+
+def edition_of(build: Build, survey: Survey, name: str) -> tuple[Edition, list[Row]]:
+    record, changes = compile_record(build)
+    view = View(name, record, build.settings, _layout.note_files(note.path for note in record.notes))
+    edition = Edition(view, survey, changes)
+    for note in record.notes:
+        edition.add(view.note_files[note.path], render_note(note))
+    for file, text in record.to_files().items():
+        edition.add(file, text)
+    case = Case(
+        view, survey, build.volumes, build.cross, edition.files.get, edition.hashes, edition.disclosed
+    )
+    return edition, derive_gate(case)
+
+
+class _OnDemand(Mapping[str, Volume]):
+    """The volumes of a split folder, which is never read into memory as a whole."""
+
+    def __init__(self, shelf: Shelf, notes: list[Note]) -> None:
+        self._shelf = shelf
+        self._hashes = {note.path: note.sha256 for note in notes}
+
+    def __getitem__(self, path: str) -> Volume:
+        return self._shelf.get([path, self._hashes[path]])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._hashes)
+
+    def __len__(self) -> int:
+        return len(self._hashes)
+
+
+class _Parent:
+    def __init__(self, compiler: Compiler, directory: Directory) -> None:
+        self._compiler = compiler
+        self._directory = directory
+        self._glossary = Glossary()
+        self._files: dict[str, bytes] = {}
+        self._note_files: dict[str, str] = {}
+        self._records: list[Record] = []
+        self._rows: list[list[Row]] = []
+        self._states: dict[str, str] = {}
+        self._changes = Changes()
+
+    def compile(self) -> tuple[Edition, Status]:
+        compiler = self._compiler
+        parts = assign_parts(compiler.survey, compiler.earlier)
+        anchors = anchors_by_part(parts, compiler.settings.anchors, compiler.shelf, compiler.earlier)
+        together(
+            *(
+                partial(self._compile_part, name, survey_of_part(compiler.survey, sources), anchors[name])
+                for name, sources in parts.items()
+            )
+        )
+        record = parent_record(self._records, Record(corrections=compiler.corrections))
+        record.findings = self._findings(record.notes)
+        edition = Edition(
+            View(compiler.survey.name, record, compiler.settings, self._note_files),
+            compiler.survey,
+            self._changes,
+        )
+        for file, data in self._files.items():
+            edition.add(file, data)
+        own = Record(findings=record.findings, corrections=record.corrections).to_files()
+        for file in own.keys() & {_layout.FINDINGS, _layout.CORRECTIONS}:
+            edition.add(file, own[file])
+        rows = derive_parent_gate(self._rows, edition.view, compiler.survey, edition.files.get)
+        return edition, edition.close(rows, compiler.occasion, parts=self._states)
+
+    def _compile_part(self, name: str, survey: Survey, anchors: list[str]) -> None:
+        compiler, prefix = self._compiler, f"parts/{name}/"
+        settings = replace(compiler.settings, anchors=anchors, split=False)
+        build = compiler.build(survey, settings, self._directory, self._previous(prefix, survey))
+        build.changed_elsewhere = self._changed_outside(survey)
+        try:
+            edition, rows = edition_of(build, survey, name)
+        finally:
+            compiler.shelf.clear()
+        edition.files.pop(_layout.CORRECTIONS, None)
+        edition.hashes.pop(_layout.CORRECTIONS, None)
+        status = edition.close(rows, Occasion(compiler.occasion.started_at), prefix)
+        self._files |= {prefix + file: data for file, data in edition.files.items()}
+        self._note_files |= {path: prefix + file for path, file in edition.view.note_files.items()}
+        self._glossary.add(build.volumes.values())
+        self._rows.append(rows)
+        self._states[name] = f"{status.files_scanned} files, coverage {status.coverage}"
+        self._changes.absorb(edition.changes)
+        self._records.append(edition.view.record)
+        for note in edition.view.record.notes:
+            _slim(note)
+
+    def _previous(self, prefix: str, survey: Survey) -> Record:
+        earlier = self._compiler.earlier
+        if earlier and earlier.is_split:
+            record = reusable_record(next((part for part in earlier.parts if part.prefix == prefix), None))
+        else:
+            record = Record([note for note in reusable_record(earlier).notes if note.path in survey.hashes])
+        paths = {*survey.hashes, *(note.path for note in record.notes)}
+        record.corrections = [entry for entry in self._compiler.corrections if entry["source"] in paths]
+        return record
+
+    def _changed_outside(self, survey: Survey) -> set[str]:
+        earlier, today = self._compiler.earlier, self._compiler.survey.hashes
+        present, then = set(today.values()), earlier.source_hashes if earlier else {}
+        return {path for path, sha256 in then.items() if sha256 not in present and path not in survey.hashes}
+
+    def _findings(self, notes: list[Note]) -> Json:
+        compiler, earlier = self._compiler, self._compiler.earlier
+        previous = Record()
+        with suppress(LoccitError):
+            previous = earlier.load_own_record() if earlier and earlier.is_split else previous
+        volumes = _OnDemand(compiler.shelf, notes)
+        build = Build(
+            compiler.settings,
+            compiler.occasion.started_at,
+            compiler.survey.sources,
+            volumes,
+            self._directory,
+            previous,
+            compiler.desk,
+        )
+        conflicts = find_conflicts(build, notes)
+        return {
+            "conflicts": conflicts,
+            "digest": write_digest(build, notes, conflicts),
+            "anchors": compiler.settings.anchors,
+            "glossary": self._glossary.entries(),
+            "dangling": [entry for record in self._records for entry in record.findings["dangling"]],
+        }
+
+
+def _slim(note: Note) -> None:
+    """Keep of a source file's note only what a parent compares and sums up, without changing its basis."""
+    if note.genre == "code":
+        dropped = [claim.id for claim in note.claims if claim.role != "purpose" and not claim.decisive]
+        note.drop(dropped)
+        note.removed += dropped

@@ -1,0 +1,22 @@
+"""Domain templates: the fields that notes on one kind of folder should hold."""
+
+from loccit.pack._settings import Settings
+from loccit.work._workflow import Section
+
+FIELDS = {
+    "legal": "court, case numbers, parties, statutes, precedents, dates (ISO), amounts, deadlines",
+    "code": "language, imports, exports, public API, side effects, test coverage",
+    "sales": "account, stage, annual contract value, closing date, decision-makers, objections",
+    "research": "hypothesis, method, sample size, findings, confidence, citations",
+    "finance": "parties, amounts, currency, dates, account and invoice numbers, due dates, payment status",
+    "medical": "diagnoses, medications, dosages, service dates, providers, encounter types",
+}
+
+
+def domain_sections(settings: Settings) -> list[Section]:
+    """What writers are told about the pack's domain."""
+    return (
+        [Section(f"Fields of the {settings.domain} domain", FIELDS[settings.domain])]
+        if settings.domain
+        else []
+    )

@@ -1,0 +1,46 @@
+"""The whole gate, and the gaps that it leaves."""
+
+from collections.abc import Callable
+
+from loccit.pack._gate._audit_rows import audit_rows
+from loccit.pack._gate._case import Case
+from loccit.pack._gate._finding_rows import finding_rows
+from loccit.pack._gate._folder_rows import folder_rows, inventory_rows
+from loccit.pack._gate._note_rows import low_note_gap, note_rows
+from loccit.pack._gate._row import Problem, Row, merged
+from loccit.pack._reports._page import View
+from loccit.pack._survey import Survey
+
+
+def derive_gate(case: Case) -> list[Row]:
+    rows = [*note_rows(case), *folder_rows(case), *audit_rows(case.view)]
+    rows += _rows_of_any_pack(case.view, case.survey, case.read)
+    return sorted(rows, key=lambda row: row.number)
+
+
+def derive_parent_gate(
+    parts: list[list[Row]], view: View, survey: Survey, read: Callable[[str], bytes | None]
+) -> list[Row]:
+    """A part is not asked the anchors that are about other parts, so the parent answers for row 12."""
+    anchors = [row for row in audit_rows(view) if row.number == 12]
+    return merged([*parts, anchors + _rows_of_any_pack(view, survey, read)])
+
+
+def _rows_of_any_pack(view: View, survey: Survey, read: Callable[[str], bytes | None]) -> list[Row]:
+    scrub = Row(27, "not a medical pack", [Problem("", "no scrub has run")] * view.settings.medical)
+    return [*inventory_rows(survey, view.settings), *finding_rows(view, read), scrub]
+
+
+def disclosures(view: View, survey: Survey) -> list[str]:
+    """What stands under Gaps even when every row passes."""
+    reviewed = [link for link in survey.inventory.skipped_symlinks if link.path in view.settings.acknowledged]
+    return [
+        *(low_note_gap(note) for note in view.record.notes if note.confidence == "LOW"),
+        *(f"{link.path}: symlink refused ({link.reason}), and reviewed" for link in reviewed),
+    ]
+
+
+def gaps_of(rows: list[Row], disclosed: list[str]) -> list[str]:
+    """What is wrong with the files comes before what no model has judged."""
+    ordered = sorted(rows, key=lambda row: (row.needs_model, row.judged))
+    return list(dict.fromkeys([*(str(problem) for row in ordered for problem in row.problems), *disclosed]))

@@ -1,0 +1,1 @@
+"""Writing, checking, reusing and correcting the note on each file."""

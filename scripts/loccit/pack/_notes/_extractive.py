@@ -1,0 +1,29 @@
+"""Notes without a model: the source's own key sentences, headings and symbols."""
+
+from loccit.pack._build import Build
+from loccit.pack._model import Note
+from loccit.pack._notes._blank import blank_note
+from loccit.pack._notes._claims import claim_from
+from loccit.pack._notes._pick_code import pick_from_code, pick_from_data
+from loccit.pack._notes._pick_prose import pick_from_prose
+from loccit.pack._shelf import Volume
+
+
+def extractive_note(build: Build, volume: Volume) -> Note:
+    note = blank_note(build, volume, "extractive")
+    if volume.empty:
+        return note
+    if volume.genre == "docs":
+        picks = pick_from_prose(volume)
+    elif volume.outline:
+        picks = pick_from_code(volume, volume.outline)
+    else:
+        picks = pick_from_data(volume)
+    note.add(claim_from(volume, note.id, *pick) for pick in picks)
+    note.passes = ["A", "B"]
+    note.does_not_cover = ["Not assessed: no model has read the file."]
+    note.written_confidence = "MEDIUM"
+    note.reason = (
+        "Code picked the source's own words and nothing was audited; a build with a model would raise it."
+    )
+    return note

@@ -1,0 +1,172 @@
+"""Deciding what a build is for, before anything is written."""
+
+import os
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+from loccit._errors import InputError
+from loccit.pack import _layout
+from loccit.pack._closing import closing
+from loccit.pack._publish import require_ours
+from loccit.pack._settings import MAX_ANCHORS, Settings
+from loccit.pack._staleness import Staleness
+from loccit.pack._stored import Pack, find_pack
+from loccit.pack._survey import BINARY, Survey, list_files, require_within_cap, take_survey
+from loccit.sources._inventory import Inventory
+from loccit.sources._secrets import mask_secrets
+from loccit.store._markdown import one_line
+from loccit.work._run import Run
+from loccit.work._workflow import Finished
+
+# A diff of fewer files than this needs no estimate.
+_SMALL_DIFF = 10
+_LONGEST_ANCHOR = 500
+
+
+@dataclass
+class Request:
+    """What the user asked for this time. Whatever is not given stays as the pack recorded it."""
+
+    folder: Path
+    include: list[str] = field(default_factory=list)
+    exclude: list[str] = field(default_factory=list)
+    acknowledge: list[str] = field(default_factory=list)
+    anchors: list[str] | None = None
+    domain: str | None = None
+    split: bool = False
+    rebuild: bool = False
+    reset_scope: bool = False
+
+
+@dataclass
+class Plan:
+    root: Path
+    settings: Settings
+    inventory: Inventory
+    earlier: Pack | None
+    rebuild: bool
+    # Whether an interrupted build is waiting, which the user has already agreed to.
+    resumes: bool
+
+    @cached_property
+    def survey(self) -> Survey:
+        return take_survey(self.root, self.settings, self.inventory)
+
+    @cached_property
+    def staleness(self) -> Staleness | None:
+        return self.earlier.staleness(self.survey) if self.earlier else None
+
+    @property
+    def is_full(self) -> bool:
+        return not self.resumes and (self.rebuild or not self.earlier)
+
+    def paths_to_estimate(self, *, with_model: bool) -> set[str] | None:
+        """The files that the user must agree to have read; None if there is no need to ask."""
+        paths = {entry.path for entry in self.inventory.files if not entry.skipped}
+        if self.resumes or not self.earlier or self.rebuild or not self.staleness:
+            return None if self.resumes else paths
+        unwritten = self.earlier.imported or self.earlier.run.get("isolation") is None
+        if with_model and (unwritten or self.settings.recipe != self.earlier.settings.recipe):
+            return paths
+        drifted = set(self.staleness.drifted)
+        return (
+            {s.entry.path for s in self.survey.sources if s.path in drifted}
+            if len(drifted) >= _SMALL_DIFF
+            else None
+        )
+
+    def nothing_to_do(self, *, with_model: bool) -> Finished | None:
+        """The report for a pack that is up to date, found by hashes alone."""
+        pack = self.earlier
+        if not pack or pack.imported or self.rebuild or (self.staleness and self.staleness.drifted):
+            return None
+        if with_model and (self.resumes or pack.coverage != "100"):
+            return None
+        if pack.settings != self.settings or not self._left_out_the_same(pack) or pack.altered():
+            return None
+        return closing(pack, self.staleness, changed=False, notices=self.inventory.warnings)
+
+    def _left_out_the_same(self, pack: Pack) -> bool:
+        links = [
+            [entry["path"] for entry in pack.manifest[key]]
+            for key in ("skipped_symlinks", "hardlinked_files")
+        ]
+        today = [
+            [link.path for link in self.survey.inventory.skipped_symlinks],
+            [s.path for s in self.survey.linked_outside],
+        ]
+        # What could not be read may be readable now, say with Tesseract installed.
+        unread = any(
+            s.get("truncated_read") or s.get("skipped") not in (None, BINARY) for s in pack.sources.values()
+        )
+        return links == today and not unread
+
+
+def plan_build(request: Request, *, with_model: bool) -> Plan:
+    root = _layout.source_folder(request.folder)
+    earlier = find_pack(root)
+    require_ours(root, earlier)
+    run_folder = _layout.open_run(root) if with_model else None
+    run = Run(run_folder) if run_folder else None
+    recorded = Settings.from_json(run.settings) if run else earlier.settings if earlier else Settings()
+    settings = settings_for(request, root, recorded)
+    inventory = list_files(root, settings)
+    if all(entry.skipped == BINARY for entry in inventory.files):
+        raise InputError(f"{root} holds no file to read. `loccit scan` names what was left out, and why.")
+    if not settings.split:
+        require_within_cap(root, inventory)
+    _check_acknowledged(request, root, inventory)
+    rebuild = request.rebuild or bool(run and run.settings["rebuild"])
+    return Plan(root, settings, inventory, earlier, rebuild, resumes=run is not None)
+
+
+def settings_for(request: Request, root: Path, recorded: Settings) -> Settings:
+    def joined(old: list[str], new: list[str], undone_by: list[str]) -> list[str]:
+        kept = [] if request.reset_scope else [pattern for pattern in old if pattern not in undone_by]
+        return list(dict.fromkeys([*kept, *new]))
+
+    return replace(
+        recorded,
+        include=joined(recorded.include, request.include, request.exclude),
+        exclude=joined(recorded.exclude, request.exclude, request.include),
+        acknowledged=sorted(
+            {*recorded.acknowledged, *(_relative(root, path) for path in request.acknowledge)}
+        ),
+        anchors=recorded.anchors if request.anchors is None else checked_anchors(request.anchors),
+        domain=recorded.domain
+        if request.domain is None
+        else None
+        if request.domain == "none"
+        else request.domain,
+        split=request.split or recorded.split,
+    )
+
+
+def checked_anchors(lines: list[str]) -> list[str]:
+    anchors = list(dict.fromkeys(filter(None, (one_line(mask_secrets(line)) for line in lines))))
+    if len(anchors) > MAX_ANCHORS or any(len(anchor) > _LONGEST_ANCHOR for anchor in anchors):
+        raise InputError(
+            f"{len(anchors)} anchor questions were given. Give at most {MAX_ANCHORS}, one a line, "
+            f"of up to {_LONGEST_ANCHOR} characters each."
+        )
+    return anchors
+
+
+def _relative(root: Path, path: str) -> str:
+    given = Path(path)
+    if given.is_absolute():
+        given = Path(os.path.relpath(given.parent.resolve() / given.name, root))
+    return given.as_posix()
+
+
+def _check_acknowledged(request: Request, root: Path, inventory: Inventory) -> None:
+    links = {link.path for link in inventory.skipped_symlinks} | {
+        f.path for f in inventory.files if f.nlink > 1
+    }
+    for path in request.acknowledge:
+        if _relative(root, path) not in links:
+            raise InputError(
+                f"--acknowledge {path}: no refused symlink or hardlink has that path in "
+                f"{root}. `loccit scan` lists them."
+            )

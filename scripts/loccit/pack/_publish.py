@@ -1,0 +1,82 @@
+"""Putting an edition in place of the earlier pack, without losing anything that is not ours to lose."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from loccit._errors import RefusalError
+from loccit.pack import _layout
+from loccit.pack._stored import Pack
+from loccit.sources._recognise import is_earlier_output, opening_text
+from loccit.store._clock import timestamp
+from loccit.store._files import confined
+
+ASK_LOG = "ASK_LOG.md"
+ASK_CONTEXT = "ASK_CONTEXT.md"
+_FIXED_FILES = (_layout.MANIFEST, _layout.INDEX_JSON, *_layout.REPORTS, *_layout.EVIDENCE)
+_MISS = re.compile(r"^\[([^\]]+)\] MISS:", re.MULTILINE)
+
+
+def require_ours(root: Path, earlier: Pack | None, files: Iterable[str] = _FIXED_FILES) -> None:
+    """`.context/` is shared ground. Stop before writing over a file that no pack put there."""
+    context = _layout.context_of(root)
+    listed = {_layout.MANIFEST, *earlier.hashes, *earlier.note_files.values()} if earlier else set()
+    # The manifests of deep-context list no reports.
+    listed |= {_layout.INDEX_JSON, *_layout.REPORTS} if earlier and earlier.imported else set()
+    for file in files:
+        path = confined(context, file)
+        if file not in listed and path.exists() and not _says_it_is_ours(path):
+            raise RefusalError(
+                f"{path} was not written by a context pack, and would be overwritten. Move "
+                "it, then build again."
+            )
+
+
+def _says_it_is_ours(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as stream:
+        opening = opening_text(stream.read(8192))
+    return is_earlier_output(str(path), path.name, opening)
+
+
+def ask_misses_since(pack: Pack) -> int:
+    return sum(time >= pack.built_at for time in _MISS.findall(pack.text(ASK_LOG)))
+
+
+def publish(
+    root: Path, files: dict[str, bytes], earlier: Pack | None, run_id: str, staging: str
+) -> list[str]:
+    """Returns notices for the user. `files` ends with the manifest."""
+    require_ours(root, earlier, files)
+    writes, deletes, notices = dict(files), [], []
+    if earlier:
+        deletes = [file for file in {*earlier.hashes, *earlier.note_files.values()} if file not in files]
+        writes = {
+            file: data
+            for file, data in files.items()
+            if file == _layout.MANIFEST or earlier.read(file) != data
+        }
+        shelf = f"{'imported' if earlier.imported else 'edited'}/{timestamp().replace(':', '')}"
+        saved = {
+            f"{shelf}/{file}": data for file in _worth_saving(earlier, files) if (data := earlier.read(file))
+        }
+        if saved:
+            what = (
+                "the pack that another tool wrote" if earlier.imported else "files that were edited by hand"
+            )
+            notices.append(f"Kept a copy of {what} in {earlier.folder / shelf}.")
+        if history := earlier.read(ASK_CONTEXT):
+            saved[ASK_CONTEXT] = history + f"\n[{timestamp()}] PACK UPDATED (run_id: {run_id})\n".encode()
+        writes = saved | writes
+    _layout.journal_of(root).publish(writes, deletes, staging=staging)
+    return notices
+
+
+def _worth_saving(earlier: Pack, replacements: dict[str, bytes]) -> list[str]:
+    if earlier.imported:
+        return sorted({_layout.MANIFEST, *earlier.note_files.values(), *replacements})
+    altered = earlier.altered()
+    # Without their evidence the notes cannot be reused, and a model's work would be lost with them.
+    lost_evidence = any(file.rpartition("/")[2] in _layout.EVIDENCE for file in altered)
+    return [*altered, *(earlier.note_files.values() if lost_evidence else [])]

@@ -1,0 +1,1 @@
+"""The files of a pack, rendered from its record."""

@@ -1,0 +1,51 @@
+"""What the reports of one pack share: its record, and links to its notes."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from loccit.pack._audits._audit import Spot
+from loccit.pack._layout import GENERATED_BY
+from loccit.pack._model import Claim, Note
+from loccit.pack._record import Record
+from loccit.pack._settings import Settings
+from loccit.store._markdown import escape, frontmatter, link
+
+
+def page(title: str, *blocks: str | list[str]) -> str:
+    """A report. Each block is a paragraph, a heading or a list of lines."""
+    texts = [block if isinstance(block, str) else "\n".join(block) for block in blocks if any(block)]
+    return "\n\n".join([f"{frontmatter(GENERATED_BY)}\n# {title}", *texts]) + "\n"
+
+
+@dataclass
+class View:
+    name: str
+    record: Record
+    settings: Settings
+    # Each source's note, relative to the reports.
+    note_files: dict[str, str]
+
+    @cached_property
+    def basis(self) -> str:
+        return self.record.basis
+
+    @cached_property
+    def claims(self) -> dict[str, tuple[Note, Claim]]:
+        return self.record.claims_by_id()
+
+    @cached_property
+    def notes(self) -> dict[str, Note]:
+        return {note.id: note for note in self.record.notes}
+
+    def link(self, path: str) -> str:
+        return link(path, self.note_files[path]) if path in self.note_files else escape(path)
+
+    def cite(self, path: str, loc: str) -> str:
+        return f"{self.link(path)} → src ({loc})"
+
+    def cite_claim(self, claim_id: str) -> str:
+        note, claim = self.claims[claim_id]
+        return self.cite(note.path, claim.place.loc)
+
+    def link_of(self, spot: Spot) -> str:
+        return self.link(self.notes[spot.note].path) if spot.note in self.notes else "a file that has changed"

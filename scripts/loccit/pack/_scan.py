@@ -1,0 +1,53 @@
+"""What a build would read and skip."""
+
+from loccit._errors import LoccitError
+from loccit.pack import _layout
+from loccit.pack._estimate import estimate
+from loccit.pack._plan import Request, settings_for
+from loccit.pack._settings import MAX_FILES, Settings
+from loccit.pack._stored import find_pack
+from loccit.pack._survey import inventory_fields, source_entry, take_survey
+from loccit.store._files import Json
+from loccit.store._markdown import one_line
+
+_MOST_FILES_LISTED = 40
+
+
+def scan_folder(request: Request, *, brief: bool = False) -> tuple[Json, list[str], list[str]]:
+    """The complete result, the lines of a short one, and warnings."""
+    root, pack, warnings = _layout.source_folder(request.folder), None, []
+    try:
+        pack = find_pack(root)
+    except LoccitError as error:
+        warnings.append(str(error))
+    survey = take_survey(root, settings_for(request, root, pack.settings if pack else Settings()))
+    inventory, cost = survey.inventory, estimate(root, survey.inventory.files)
+    staleness = pack.staleness(survey) if pack else None
+    sources = [source_entry(source) for source in survey.sources]
+    result = {
+        "source_files": sources,
+        **inventory_fields(survey),
+        "estimate": cost.to_json(),
+        "staleness": staleness and {**staleness.to_json(), "changed_files": staleness.drifted},
+    }
+    lines = [*(staleness.lines() if staleness else ["No pack yet."]), *cost.lines()]
+    if cost.files > MAX_FILES:
+        lines.append(
+            f"That is over the {MAX_FILES} files of one pack: narrow the scope, or build with --split."
+        )
+    groups = {
+        "Changed since the build": staleness.drifted if staleness else [],
+        "Skipped": [f"{source.path}: {source.skipped}" for source in survey.sources if source.skipped],
+        "Refused symlinks": [f"{link.path}: {link.reason}" for link in inventory.skipped_symlinks],
+        "Hardlinked from outside": [source.path for source in survey.linked_outside],
+        "Earlier output": inventory.prior_run_artifacts,
+        "Excluded": [f"{entry.path}: {entry.reason}" for entry in inventory.excluded],
+        "To read": [f"{(s.sha256 or '')[:12]}  {s.path}" for s in survey.sources if not s.skipped],
+    }
+    for title, entries in groups.items():
+        more = [f"… and {len(entries) - _MOST_FILES_LISTED} more; --json lists all"] * (
+            len(entries) > _MOST_FILES_LISTED
+        )
+        lines += [f"{title} ({len(entries)})"] * bool(entries)
+        lines += [f"  {one_line(entry)}" for entry in (*entries[:_MOST_FILES_LISTED], *more) if not brief]
+    return result, lines, warnings + inventory.warnings

@@ -1,0 +1,136 @@
+"""The documents of a folder, each read once, with what code can tell about them."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+
+from loccit._errors import RefusalError
+from loccit.pack._model import Genre
+from loccit.pack._passages import Passage, heading_indexes, passages_in
+from loccit.pack._survey import Source
+from loccit.sources._document import Document, Span, UnreadableError
+from loccit.sources._hashing import hash_file
+from loccit.sources._read import read_documents
+from loccit.sources._symbols import Outline, language_of, outline
+from loccit.store._files import confined, sha256_of
+
+_CODE = re.compile(
+    r"\.(?:sh|bash|zsh|ps1|bat|rb|php|pl|lua|r|swift|kt|kts|scala|cs|cc|cpp|cxx|hpp|m|sql|css|scss|vue|svelte"
+    r"|dart|ex|exs|erl|hs|ml|clj|tf|proto|graphql|pyx)$|^(?:Makefile|Dockerfile)$",
+    re.IGNORECASE,
+)
+_CONFIG = re.compile(r"\.(?:json|ya?ml|toml|ini|cfg|conf|lock|properties|mod|sum|plist)$|^\.[^.]+$", re.I)
+_DATA = re.compile(r"\.(?:csv|tsv|jsonl|ndjson|xml|log|svg)$", re.IGNORECASE)
+_RUN_OF_SPACES = re.compile(r"[ \t\xa0]{2,}")
+
+
+class Volume:
+    """One source as text."""
+
+    def __init__(self, path: str, sha256: str, document: Document) -> None:
+        self.path = path
+        self.sha256 = sha256
+        self.document = document
+
+    @property
+    def ref(self) -> list[str]:
+        """How an order names this exact text."""
+        return [self.path, self.sha256]
+
+    @cached_property
+    def genre(self) -> Genre:
+        name = PurePosixPath(self.path).name
+        if self.document.kind != "text":
+            return "data" if self.document.kind == "sheet" else "docs"
+        if language_of(name) or _CODE.search(name) or self.document.text.startswith("#!"):
+            return "code"
+        return "config" if _CONFIG.search(name) else "data" if _DATA.search(name) else "docs"
+
+    @cached_property
+    def outline(self) -> Outline | None:
+        return outline(self.path, self.document.text) if self.genre == "code" else None
+
+    @cached_property
+    def empty(self) -> bool:
+        return not re.search(r"[^\W_]", self.document.text)
+
+    @cached_property
+    def content(self) -> str:
+        """A hash of the lines, whatever their order and the blank lines between them."""
+        lines = [line for unit in self.document.units if (line := unit.text.rstrip())]
+        return sha256_of("\n".join(sorted(lines)))[:16]
+
+    @cached_property
+    def headings(self) -> list[int]:
+        return heading_indexes(self.document) if self.genre == "docs" else []
+
+    def heading_above(self, index: int) -> str:
+        position = bisect_right(self.headings, index)
+        return self.document.units[self.headings[position - 1]].text.strip() if position else ""
+
+    @cached_property
+    def passages(self) -> list[Passage]:
+        return passages_in(self.document, self.genre, self.headings)
+
+    def words(self, span: Span) -> str:
+        return self.document.text[span.start : span.end]
+
+    def excerpt(self, span: Span) -> str:
+        """The text of `span` as a worker sees it: each unit behind its address."""
+        return "\n".join(self._addressed(span))
+
+    def _addressed(self, span: Span) -> Iterator[str]:
+        document = self.document
+        for index in document.units_in(span):
+            unit, (start, end) = document.units[index], document.span_of(index, index)
+            text = document.text[max(start, span.start) : min(end, span.end)].rstrip()
+            if text:
+                text = _RUN_OF_SPACES.sub(" ", text).lstrip() if self.genre == "docs" else text
+                yield f"[{unit.loc}]{' (OCR)' * unit.ocr} {'… ' * (start < span.start)}{text}"
+
+
+class Shelf:
+    def __init__(self, root: Path, cache: Path | None) -> None:
+        self._root = root
+        self._cache = cache
+        self._volumes: dict[tuple[str, str], Volume | UnreadableError] = {}
+
+    def read(self, sources: list[Source]) -> dict[str, Volume]:
+        """The volumes of the admitted `sources`. One that cannot be read is marked as skipped."""
+        wanted = {(source.path, source.sha256 or ""): source for source in sources if not source.skipped}
+        new = [key for key in wanted if key not in self._volumes]
+        files = [(self._root / wanted[key].entry.path, key[1]) for key in new]
+        for key, result in zip(new, read_documents(files, cache=self._cache), strict=True):
+            self._volumes[key] = result if isinstance(result, UnreadableError) else Volume(*key, result)
+        volumes = {}
+        for key, source in wanted.items():
+            volume = self._volumes[key]
+            if isinstance(volume, UnreadableError):
+                source.skipped = volume.reason
+            else:
+                volumes[source.path] = volume
+        return volumes
+
+    def get(self, ref: list[str]) -> Volume:
+        """The text that an order was placed for."""
+        path, sha256 = ref
+        if (path, sha256) not in self._volumes:
+            file = self._file_of(path, sha256)
+            if not file.is_file() or hash_file(file) != sha256:
+                raise RefusalError(f"{path} has changed since this order was placed. Run the build again.")
+            [result] = read_documents([(file, sha256)], cache=self._cache)
+            self._volumes[path, sha256] = (
+                Volume(path, sha256, result) if isinstance(result, Document) else result
+            )
+        volume = self._volumes[path, sha256]
+        if isinstance(volume, UnreadableError):
+            raise volume
+        return volume
+
+    def clear(self) -> None:
+        self._volumes.clear()
+
+    def _file_of(self, path: str, sha256: str) -> Path:
+        return confined(self._root, path)

@@ -1,0 +1,157 @@
+"""Opening a published pack: ours, split or not, or one that deep-context wrote. Nothing here writes."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from loccit._errors import InputError, RefusalError
+from loccit.pack import _layout
+from loccit.pack._layout import CONTEXT, MANIFEST
+from loccit.pack._settings import Settings
+from loccit.pack._staleness import Staleness
+from loccit.pack._survey import BINARY, Survey
+from loccit.store._files import Json, is_relative_inside, parse_json, require_version, sha256_of
+
+if TYPE_CHECKING:
+    from loccit.pack._record import Record
+
+
+class NoPackError(RefusalError):
+    pass
+
+
+def find_pack(root: Path) -> "Pack | None":
+    data = _layout.journal_of(root).read(MANIFEST)
+    return None if data is None else Pack(root, "", data)
+
+
+def open_pack(folder: Path) -> "Pack":
+    root = _layout.source_folder(folder)
+    if pack := find_pack(root):
+        return pack
+    raise NoPackError(f"{root} has no context pack. Build one with: loccit build {_layout.quoted(root)}")
+
+
+class Pack:
+    """`prefix` is "" or, for a part of a split pack, `parts/<name>/`. Files are named relative to it."""
+
+    def __init__(self, root: Path, prefix: str, manifest: bytes) -> None:
+        self.root = root
+        self.prefix = prefix
+        self.folder = root / CONTEXT / prefix
+        self._journal = _layout.journal_of(root)
+        place = self.folder / MANIFEST
+        self.manifest = require_version(parse_json(manifest, place), 1, place)
+        try:
+            self._read_manifest()
+        except (KeyError, TypeError, AttributeError):
+            raise InputError(
+                f"{place} is not the manifest of a context pack, or is damaged. Move it away, then build."
+            ) from None
+
+    def _read_manifest(self) -> None:
+        manifest = self.manifest
+        self.run: Json = {**manifest, **manifest.get("run", {})}
+        self.imported = self.run.get("producer") != "loccit"
+        self.coverage = "100" if str(self.run.get("coverage")).rstrip("%") in ("100", "100.0") else "partial"
+        self.run_id = str(self.run.get("run_id", ""))
+        times = (self.run.get(key) for key in ("finished_at", "generated_at", "started_at"))
+        self.built_at = str(next(filter(None, times), "an unknown time"))
+        self.gaps = [str(gap) for gap in self.run.get("gaps") or manifest.get("gaps") or []]
+        self.settings = Settings.from_json({} if self.imported else manifest["settings"])
+        entries = manifest["source_files"] if "source_files" in manifest else manifest["files"]
+        self.sources: dict[str, Json] = {self._inside(entry["path"]): entry for entry in entries}
+        # The hash of every file that the manifest vouches for, and each source's note.
+        self.hashes: dict[str, str] = {}
+        self.note_files: dict[str, str] = {}
+        for entry in (*manifest.get("notes", []), *manifest.get("reports", [])):
+            file = self._inside(entry["path"]).removeprefix(f"{CONTEXT}/").removeprefix(self.prefix)
+            self.hashes[file] = entry.get("sha256", "")
+            if "source_path" in entry or file.startswith("files/"):
+                source = entry.get("source_path") or file.removeprefix("files/").removesuffix(".md")
+                self.note_files[self._inside(source)] = file
+        if "notes" not in manifest:
+            self.note_files = {
+                path: f"files/{path}.md" for path, s in self.sources.items() if not s.get("skipped")
+            }
+
+    def _inside(self, path: Any) -> str:
+        if not is_relative_inside(path):
+            raise InputError(
+                f"{self.folder / MANIFEST} names {path!r}, which is outside the folder. Rebuild the pack."
+            )
+        return str(path).removeprefix("./")
+
+    @property
+    def name(self) -> str:
+        return self.prefix.removeprefix("parts/").rstrip("/") or self.root.name
+
+    @property
+    def source_hashes(self) -> dict[str, str | None]:
+        return {
+            path: entry.get("sha256")
+            for path, entry in self.sources.items()
+            if entry.get("skipped") != BINARY
+        }
+
+    def staleness(self, survey: Survey) -> Staleness:
+        return Staleness.between(self.built_at, self.source_hashes, survey.hashes)
+
+    def read(self, file: str) -> bytes | None:
+        return self._journal.read(self.prefix + file)
+
+    def text(self, file: str) -> str:
+        return (self.read(file) or b"").decode("utf-8", "replace")
+
+    def is_intact(self, file: str) -> bool:
+        """Whether a file is there and, if the manifest has its hash, unaltered."""
+        data = self.read(file)
+        return data is not None and self.hashes.get(file) in (None, "", sha256_of(data))
+
+    def altered(self) -> list[str]:
+        return [
+            file
+            for file in {**dict.fromkeys(self.note_files.values()), **self.hashes}
+            if not self.is_intact(file)
+        ]
+
+    @cached_property
+    def index(self) -> Json:
+        data, place = self.read(_layout.INDEX_JSON), self.folder / _layout.INDEX_JSON
+        return require_version(parse_json(data, place), 1, place) if data else {}
+
+    @cached_property
+    def parts(self) -> list["Pack"]:
+        parts = []
+        for name in [] if self.imported else self.manifest.get("parts", []):
+            prefix = f"parts/{self._inside(name)}/"
+            if data := self._journal.read(prefix + MANIFEST):
+                parts.append(Pack(self.root, prefix, data))
+        return parts
+
+    @property
+    def is_split(self) -> bool:
+        return not self.imported and bool(self.manifest.get("parts"))
+
+    def load_record(self) -> "Record":
+        """The pack's notes, audits and findings; for a split pack, those of all its parts together."""
+        from loccit.pack import _imported, _record
+
+        if self.imported:
+            return _imported.imported_record(self)
+        if self.is_split:
+            return _record.parent_record([part.load_record() for part in self.parts], self.load_own_record())
+        return self.load_own_record()
+
+    def load_own_record(self) -> "Record":
+        from loccit.pack._record import Record
+
+        files = {}
+        for name in (*_layout.EVIDENCE, _layout.CORRECTIONS):
+            if name in self.hashes and not self.is_intact(name):
+                raise RefusalError(
+                    f"{self.folder / name} is missing or was edited. Restore it, or build again."
+                )
+            if name in self.hashes:
+                files[name] = self.read(name) or b""
+        return Record.from_files(files, self.folder)

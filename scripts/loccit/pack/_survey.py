@@ -1,0 +1,108 @@
+"""The folder as it is now: which files count, and their hashes."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import datetime, timezone
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+
+from loccit._errors import RefusalError
+from loccit.pack._settings import MAX_FILES, Settings
+from loccit.sources._hashing import hash_file
+from loccit.sources._inventory import Inventory, SourceFile, take_inventory
+from loccit.store._clock import timestamp
+from loccit.store._files import Json, sha256_of
+
+BINARY = "binary"
+
+
+@dataclass
+class Source:
+    """`path` is the name that the pack uses; `entry.path` is the name on disk."""
+
+    path: str
+    sha256: str | None
+    entry: SourceFile
+    skipped: str | None
+
+
+@dataclass
+class Survey:
+    root: Path
+    inventory: Inventory
+    sources: list[Source]
+
+    @property
+    def name(self) -> str:
+        return self.root.name
+
+    @cached_property
+    def hashes(self) -> dict[str, str | None]:
+        """The files that a pack answers for: all but the binaries."""
+        return {source.path: source.sha256 for source in self.sources if source.skipped != BINARY}
+
+    @property
+    def linked_outside(self) -> list[Source]:
+        return [source for source in self.sources if source.entry.linked_outside and source.skipped != BINARY]
+
+    @property
+    def digest(self) -> str:
+        return sha256_of("\n".join(f"{path} {sha}" for path, sha in sorted(self.hashes.items())))[:8]
+
+
+def list_files(root: Path, settings: Settings) -> Inventory:
+    return take_inventory(root, include=settings.include, exclude=settings.exclude)
+
+
+def take_survey(root: Path, settings: Settings, inventory: Inventory | None = None) -> Survey:
+    inventory = inventory or list_files(root, settings)
+    return Survey(root, inventory, [_hashed(root, entry) for entry in inventory.files])
+
+
+def _hashed(root: Path, entry: SourceFile) -> Source:
+    # A binary is never read, and may be a film.
+    if entry.skipped:
+        return Source(entry.path, None, entry, entry.skipped)
+    try:
+        return Source(entry.path, hash_file(f"{root}/{entry.path}"), entry, None)
+    except OSError as error:
+        return Source(entry.path, None, entry, f"{error.strerror}; make it readable, or exclude it")
+
+
+def require_within_cap(root: Path, inventory: Inventory) -> None:
+    paths = [entry.path for entry in inventory.files if entry.skipped != BINARY]
+    if len(paths) <= MAX_FILES:
+        return
+    folders = Counter(PurePosixPath(path).parts[0] + "/" if "/" in path else "./" for path in paths)
+    largest = "\n".join(f"  {count:>6}  {folder}" for folder, count in folders.most_common(8))
+    raise RefusalError(
+        f"{root} holds {len(paths)} files, and a pack takes {MAX_FILES}. Most are in:\n{largest}\n"
+        "Name a narrower folder, leave some out with --exclude, or build sub-packs with --split."
+    )
+
+
+def inventory_fields(survey: Survey) -> Json:
+    """What was left out of a folder, and why."""
+    inventory = survey.inventory
+    return {
+        "excluded": [entry._asdict() for entry in inventory.excluded],
+        "skipped_symlinks": [entry._asdict() for entry in inventory.skipped_symlinks],
+        "hardlinked_files": [
+            {"path": source.path, "nlink": source.entry.nlink, "sha256": source.sha256}
+            for source in survey.linked_outside
+        ],
+        "prior_run_artifacts": inventory.prior_run_artifacts,
+        "admitted_artifacts": inventory.admitted_artifacts,
+    }
+
+
+def source_entry(source: Source) -> Json:
+    entry = source.entry
+    return {
+        "path": source.path,
+        "sha256": source.sha256,
+        "size": entry.size,
+        "mtime": timestamp(datetime.fromtimestamp(max(entry.mtime, 0), timezone.utc)),
+        "via_symlink": entry.via_symlink,
+        "skipped": source.skipped,
+    }
