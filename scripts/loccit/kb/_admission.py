@@ -172,7 +172,7 @@ def _admit(project: Project, record: Pass, source: PassSource, terms: Admission)
     stamp |= {"version": terms.version} if terms.version else {}
     news = _note_version(project, record, source, material) if record.may_write("evidence") else ""
     gaps = f"; cannot be read: {'; '.join(source.unreadable[:3])}" if source.unreadable else ""
-    return f"{source.name}: admitted; {source.parts} part(s) to read{gaps}{news}"
+    return f"{source.name}: admitted; {len(source.unread_parts)} of {source.parts} part(s) unread{gaps}{news}"
 
 
 def _route(project: Project, record: Pass, source: PassSource, topic: str | None) -> None:
@@ -296,7 +296,7 @@ def move_row(project: Project, name: str, state: str, reason: str | None, succes
         if not rows:
             raise RefusalError(f"{name} is not in the ledger. Add it to the pass and admit it.")
         name, old = rows[0].word("Source"), _ledger.state_of(rows[0])
-        if state == "superseded":
+        if state == "superseded" != old:
             reason = _succession(project, name, reason, successor)
         for row in rows:
             _ledger.check_move(name, _ledger.state_of(row), state, reason)

@@ -97,7 +97,7 @@ def overrule_rubric(project: Project, record: Pass, rubric: dict[str, Answer]) -
     rubric = dict(rubric)
     for slug in record.topics:
         page = Page(index_path(slug), project.read(index_path(slug)) or "")
-        for item, title in _SECTION_JUDGED.items():
+        for item, title in _SECTION_JUDGED.items() if page.text else ():
             section = page.section(title)
             # An older layout may lack the heading; a page scaffolded for this pass may not.
             is_absent = not section and slug in record.unwritten_topics
@@ -122,6 +122,8 @@ def unsupported_values(project: Project, paragraphs: Mapping[str, str]) -> list[
         cited = [row for row in ids_in(text) if row in rows]
         backing = [f"{rows[row].text('Claim')}\n{quotes.get(row, {}).get('quote', '')}" for row in cited]
         words = re.sub(r"`[^`]*`|\]\([^)]*\)|^\W*\d+[.)] ", " ", MENTION.sub(" ", text))
-        if cited and (lacking := missing_values(words, "\n".join(backing))):
+        # Prose often counts in words ("all three contracts"), which no single quote could hold.
+        values = missing_values(words, "\n".join(backing)) if cited else []
+        if lacking := [value for value in values if re.search(r"\d", value)]:
             found.append(f"{place}: {', '.join(lacking)} is not in the cited evidence ({id_ranges(cited)})")
     return found

@@ -40,6 +40,8 @@ def update_row(
             record.note_move(source.name, old, old, None)
             return  # Nothing was added, so the row still describes the earlier work.
         state = old
+    if state == "topic-page-drafted" and not (left or residue):
+        left = ["Not declared complete."]
     again = f"`/ctx-kb-ground {source.name}`" if state == "comprehensive" else None
     cells = {
         "EV coverage": id_ranges(rows),
@@ -67,9 +69,7 @@ def _earned(
     if unread:
         return "partially-ingested", unread
     shortfalls = _shortfalls(project, source, verdict)
-    if not complete and not shortfalls:
-        shortfalls.append("Not declared complete.")
-    return "topic-page-drafted" if shortfalls else "comprehensive", shortfalls
+    return "comprehensive" if complete and not shortfalls else "topic-page-drafted", shortfalls
 
 
 def _shortfalls(project: Project, source: PassSource, verdict: Verdict) -> list[str]:

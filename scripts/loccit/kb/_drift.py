@@ -56,9 +56,9 @@ def check_file(project: Project, baseline: Baseline) -> Drift:
                 return Drift(OPAQUE, "no hash was kept, and git has no cited commit to compare with")
             is_same = False not in verdicts
             detail = f"{'same as in' if is_same else 'differs from'} commit {', '.join(baseline.commits)}"
-        changes = QuoteChanges([], {})
-        if any(quote["sha256"] != sha256 for quote in baseline.quotes):
-            changes = recheck(read_file(project, locator), baseline.quotes)
+        # Even in an unchanged file every quote is looked for, since the quotes' own file can be edited.
+        quotes = [{**quote, "sha256": ""} for quote in baseline.quotes]
+        changes = recheck(read_file(project, locator), quotes) if quotes else QuoteChanges([], {})
     except UnreadableError as error:
         return _gone(baseline, error.reason) if error.reason == "not found" else Drift(OPAQUE, error.reason)
     return _with_quotes(UNCHANGED if is_same else DRIFTED, detail, changes)

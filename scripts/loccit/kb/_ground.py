@@ -111,7 +111,8 @@ def _check_all(project: Project, sources: list[Source], request: Request, base: 
     baselines = {}
     for source in sources:
         stamp = stamps(project).get(source.name, {})
-        if stamp.get("sha256") or project.table(SOURCE_MAP).get(source.name):
+        mapped = project.table(SOURCE_MAP).get(source.name)
+        if stamp.get("sha256") or (mapped and mapped.word("Admission status").lower() == "admitted"):
             commits = {rows[row].word("sha") for row in evidence.get(source.name.casefold(), [])} - {"", "-"}
             baselines[source] = Baseline(source, stamp, quotes_of(source.name, quotes), sorted(commits))
 

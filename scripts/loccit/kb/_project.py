@@ -181,10 +181,15 @@ def _in_form_of(original: bytes, text: str) -> bytes:
     form = decode_text(original)
     if form.encoding != "utf-8" or original.count(b"\r\n") in (0, original.count(b"\n")):
         return form.encode(text)
-    # The file mixes line ends, so each line that stays keeps its own.
-    endings: dict[bytes, list[bytes]] = {}
-    for line in reversed(original[len(form.bom) :].split(b"\n")[:-1]):
-        endings.setdefault(line.removesuffix(b"\r"), []).append(line + b"\n")
+    # The file mixes line ends. A line that stays keeps its own; another takes that of the line it displaces.
+    old_lines = original[len(form.bom) :].split(b"\n")[:-1]
+    unclaimed: dict[bytes, list[bytes]] = {}
+    for line in reversed(old_lines):
+        unclaimed.setdefault(line.removesuffix(b"\r"), []).append(line)
     *lines, last = to_bytes(text).split(b"\n")
-    kept = [endings[line].pop() if endings.get(line) else line + form.newline.encode() for line in lines]
-    return form.bom + b"".join(kept) + last
+    for index, line in enumerate(lines):
+        displaced = old_lines[min(index, len(old_lines) - 1)]
+        lines[index] = (
+            unclaimed[line].pop() if unclaimed.get(line) else line + b"\r" * displaced.endswith(b"\r")
+        )
+    return form.bom + b"\n".join([*lines, last])

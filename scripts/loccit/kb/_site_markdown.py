@@ -28,7 +28,7 @@ TABLE_PAGES = {shape.path: f"{shape.name}.html" for shape in SHAPES} | {
     LANDING: "index.html",
 }
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
-_BRACKETED = re.compile(rf"\[((?:{MENTION.pattern.replace(chr(92) + '1', '(?:EV|C|Q|DD)')}[,; ]*)+)\]")
+_BRACKETED = re.compile(r"( ?)\[((?:(?:EV|C|Q|DD)-[0-9]+(?:[,; –]|\.\.)*)+)\]")
 _WITHHELD = '<span class="withheld">Withheld until better evidence backs it.</span>'
 
 
@@ -132,7 +132,9 @@ class Renderer:
         return [_html(_WITHHELD)] if hidden else result
 
     def _text(self, text: str) -> str:
-        return MENTION.sub(self._mention, _BRACKETED.sub(r"\1", escape(text, quote=False)))
+        # A citation loses its brackets, and is joined to the word before it so that it never starts a line.
+        joined = _BRACKETED.sub(lambda m: ("\u00a0" if m[1] else "\u2060") + m[2], escape(text, quote=False))
+        return MENTION.sub(self._mention, joined)
 
     def _code(self, text: str) -> str:
         if MENTION.fullmatch(text):

@@ -1,5 +1,6 @@
 """The HTML of each page of the site."""
 
+import os
 import re
 from html import escape
 from urllib.parse import quote
@@ -147,7 +148,7 @@ class SitePages:
         cards = "".join(
             f'<a class="card item" href="{href(output_of(page), "index.html")}"><h3>{_title(page)}</h3>'
             f"<p>{escape(page.field('Subject'))}</p><footer>{_badge(self._publication.band_shown(page))} "
-            f"{escape(page.slug)} · {len(page.citations)} evidence rows</footer></a>"
+            f"{len(page.citations)} evidence rows</footer></a>"
             for page in self._shown
             if page.is_index and page.citations
         )
@@ -156,7 +157,7 @@ class SitePages:
             f'<p class="withheld">{held} page(s) are withheld until better evidence backs them.</p>'
             * bool(held)
         )
-        topics = f'{_FILTER * (len(self._shown) > 8)}<div class="grid">{cards}</div>{note}'
+        topics = f'{_FILTER}<div class="grid">{cards}</div>{note}'
         rest = self.renderer.document("\n" * text.count("\n", 0, len(text) - len(after)) + after)
         return self._framed("index.html", "", self.renderer.document(before) + topics + rest)
 
@@ -204,14 +205,15 @@ class SitePages:
         for row in self._project.table(LEDGER).entries:
             coverage.setdefault(row.word("Source").casefold(), []).append(row)
         cards = []
-        for key, row in self._project.table(SOURCE_MAP).by_key.items():
+        rows = self._project.table(SOURCE_MAP).by_key
+        for key, row in sorted(rows.items(), key=lambda item: item[1].word("Admission status").lower()):
             source = self._sources[key]
             facts = [("Where", self._place(source)), ("Why", escape(row.text("Admission rationale")))]
             facts.append(("Dated", escape(source.dated)))
             for entry in coverage.get(key, []):
                 topic = escape(", ".join(_ledger.topics_of(entry)))
                 facts.append(("Coverage", f"{_badge(_ledger.state_of(entry))} {topic}"))
-                facts.append(("Left out", escape(entry.text("Residue").removeprefix("none"))))
+                facts.append(("Left out", escape(re.sub("^none$", "", entry.text("Residue")))))
             name = escape(source.name)
             header = f"<header><strong>{name}</strong>{_badge(source.kind)}</header>"
             cards.append(f'<section class="card item" id="{name}">{header}{_facts(facts)}</section>\n')
@@ -222,7 +224,7 @@ class SitePages:
         label, path = escape(source.locator), self._project.root / source.locator
         if source.is_url:
             return f'<a href="{label}" rel="noreferrer">{label}</a>'
-        if source.is_file and source.locator:
+        if source.is_file and source.locator and os.path.exists(path):  # noqa: PTH110 - any locator may be given
             return f'<a href="{href_outside(self._project, path, "sources.html")}">{label}</a>'
         return label
 
@@ -243,7 +245,8 @@ class SitePages:
         shown_above = (shape.columns[0], main, "Confidence", "Status", "Kind", "To")
         columns = [column for column in (*shape.columns, "Aliases") if column not in shown_above]
         facts = _facts([(column, self.renderer.inline(entry.raw(column), entry.line)) for column in columns])
-        header = f"<header><strong>{escape(title)}</strong>{_badge(badges[shape]) if shape in badges else ''}</header>"
+        badge = _badge(badges[shape]) if shape in badges else ""
+        header = f"<header><strong>{escape(title)}</strong>{badge}</header>"
         text = f'<p class="claim">{self.renderer.inline(entry.raw(main), entry.line)}</p>'
         name = escape(key) if shape.prefix else anchor(title)
         return f'<section class="card item" id="{name}">{header}{text}{facts}</section>\n'

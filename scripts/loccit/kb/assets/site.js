@@ -1,7 +1,7 @@
 // The site works without this script: a citation is then a plain link to its card.
 const filter = document.querySelector(".filter");
-if (filter) {
-  const items = [...document.querySelectorAll("main .item")];
+const items = [...document.querySelectorAll("main .item")];
+if (filter && items.length > 8) {
   filter.hidden = false;
   filter.addEventListener("input", () => {
     const words = filter.value.toLowerCase().split(/\s+/);
