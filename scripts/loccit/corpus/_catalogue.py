@@ -14,7 +14,9 @@ from loccit.store._markdown import unescape
 CATALOGUE = "reference-index.json"
 APP_SOURCES = "distillation-sources.json"
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
-_SOURCE_LINE = re.compile(r"(?P<author>[^*]*?)[\s,.]*(?:\((?P<year>\d{4}|n\.d\.)[^)]*\)|(?=[*\"“])|$)")
+_SOURCE_LINE = re.compile(
+    r"(?P<author>[^*]*?)(?:[\s,]|(?<!\b[A-Z])\.)*(?:\((?P<year>\d{4}|n\.d\.)[^)]*\)|(?=[*\"“])|$)"
+)
 _SOURCE_TITLE = re.compile(r"(?<![*\\])\*((?:[^*\\]|\\.)+)\*(?!\*)|[\"“]([^\"”]+)[\"”]|\b_([^_]+)_\b")
 
 

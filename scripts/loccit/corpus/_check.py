@@ -16,6 +16,7 @@ from loccit.corpus._quotations import Quotation, is_title, quotations_in, word_c
 from loccit.corpus._texts import Text, corpus_text, marked_only, without_notes
 from loccit.evidence import _quotations as matcher
 from loccit.evidence._quote_nearest import find_nearest
+from loccit.evidence._quote_search import Quote
 from loccit.sources._document import Span
 from loccit.store._files import Json
 from loccit.store._markdown import one_line, shorten
@@ -25,6 +26,7 @@ _SHORTEST, _LONGEST, _FEWEST_WORDS = 12, 600, 4
 _LONGEST_BLOCKQUOTE = 20_000
 _NEGATION = re.compile(r"\b(?:not|no|never|neither|nor|cannot|without)\b|n['’]t\b", re.IGNORECASE)
 _SHORT_OMISSION = 40
+_SHORTEST_HALF = 20
 _LAYER_FIX = {
     "project": "These are a reference's words, not the source's. Paraphrase, or quote the converted source.",
     "app": "These words are the distiller's, or unmarked. Paraphrase, or quote a [V] or blockquoted passage.",
@@ -139,20 +141,21 @@ class _Checker:
         others = [text for text in self._authorities if text.source not in (credited or named)]
         if found := self._find(wanted, first):
             return {"status": "ok", **verdict, **found}
-        # One pass over the library says how far the quotation holds anywhere, and so whether to look again.
-        searched = [*first, *self._inputs, *others]
-        opening = matcher.longest_opening(wanted, (text.quotable for text in searched))
-        if _may_be_whole(wanted, opening) and (found := self._find(wanted, others)):
+        if found := self._find(wanted, others):
             return {"status": "ok", **verdict, **found, **self._wrong_author(found["source"], credited)}
         if self._corpus and (found := self._find(wanted, self._layers)):
             fix = _LAYER_FIX[self._corpus.mode] + self._unconfirmable([found["source"]])
             near = self._nearest(wanted, [t for t in self._authorities if t.source == found["source"]])
             return {"status": "LAYER", **verdict, **found, **near, "fix": fix}
         missing = {"status": "MISSING", **verdict}
-        if opening:
-            holder = searched[opening.source]
-            missing |= {"closest": opening.text, "where": _address(holder, opening.span)}
-        candidates = first or ([searched[opening.source]] if opening else self._inputs)
+        candidates = first or self._inputs
+        # How far it holds in the source that it is given to says most; failing that, how far anywhere.
+        for searched in ([*first, *self._inputs], others):
+            if opening := matcher.longest_opening(wanted, (text.quotable for text in searched)):
+                holder = searched[opening.source]
+                missing |= {"closest": opening.text, "where": _address(holder, opening.span)}
+                candidates = list({text.path: text for text in (holder, *candidates)}.values())
+                break
         fix = "Copy the source's wording, or paraphrase without quotation marks."
         advice = self._unconfirmable(credited or named) or self._in_lens(wanted)
         return {**missing, **self._nearest(wanted, candidates), "fix": fix + advice}
@@ -216,7 +219,7 @@ class _Checker:
         candidates = []
         for text in texts[:3]:
             piece = next((p for p in wanted.pieces if not any(text.quotable.find_all(p))), wanted.unsplit)
-            if span := find_nearest(text.quotable, piece, None):
+            if span := _nearest_span(text.quotable, piece):
                 words = one_line(re.sub("[\u2060¤]", "", text.quotable.text[span.start : span.end]))
                 candidates.append(
                     (partial_ratio(piece.text.lower(), words.lower()), words, _address(text, span))
@@ -225,11 +228,16 @@ class _Checker:
         return {"nearest": f'"{words}" at {address}'} if likeness >= 60 else {}
 
 
-def _may_be_whole(wanted: matcher.Quotation, opening: matcher.Opening | None) -> bool:
-    piece = wanted.pieces[0] if wanted.pieces else wanted.unsplit
-    too_short_to_tell = len(piece.text.split()) <= matcher.MIN_OPENING_WORDS + 1
-    # The last word may differ only in the punctuation that closes it.
-    return too_short_to_tell or bool(opening and len(opening.text.split()) >= len(piece.text.split()) - 1)
+def _nearest_span(source: matcher.QuotableText, piece: Quote) -> Span | None:
+    """One slip leaves half of a quotation intact, and finding that half spares a search of the whole book."""
+    middle = len(piece.letters) // 2
+    for half in (piece.letters[:middle], piece.letters[middle:]) if middle >= _SHORTEST_HALF else ():
+        if (hit := source.letters.find(half)) >= 0:
+            at, reach = source.offset_of(hit), 2 * len(piece.text)
+            start = max(0, at - reach)
+            span = find_nearest(matcher.QuotableText.of(source.text[start : at + reach]), piece, None)
+            return span and Span(start + span.start, start + span.end)
+    return find_nearest(source, piece, None)
 
 
 def _address(text: Text, span: Span) -> str:

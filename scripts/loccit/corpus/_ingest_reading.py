@@ -7,7 +7,7 @@ from loccit.corpus._corpus import slugify
 from loccit.corpus._ingest_store import RunTexts
 from loccit.corpus._ingest_wording import find_exact, not_found, prose_faults, refuse
 from loccit.corpus._quotations import word_count
-from loccit.corpus._scopes import quotable
+from loccit.corpus._scopes import quotable, strictest
 from loccit.evidence._quotations import QuotableText
 from loccit.evidence._quote_folding import skeleton
 from loccit.store._files import Json
@@ -21,6 +21,12 @@ _RIGHTS = re.compile(
     r"^.*(?:©|copyright|licen[cs]ed? |creative commons|public domain|rights reserved|confidential).*$",
     re.IGNORECASE | re.MULTILINE,
 )
+_GRANT = re.compile(
+    r"public[\s-]+domain|creative\s*commons|\bCC[ -]?(?:0|BY)\b|open\s+government|free\s+documentation|"
+    r"\b(?:MIT|Apache|BSD)\b|permission\s+is\s+(?:hereby\s+)?granted|gemeinfrei|domaine\s+public|dominio\s+p",
+    re.IGNORECASE,
+)
+_NON_COMMERCIAL = re.compile(r"non[\s-]*commercial|\bNC\b", re.IGNORECASE)
 _HEADING = re.compile(r"^(?:#{1,3} |(?i:chapter|part|appendix) \w).{0,100}$", re.MULTILINE)
 
 
@@ -57,6 +63,12 @@ class Describe(IngestStage):
         elif quotable(reply["scope"]) and not find_exact(source, evidence):
             faults.append(not_found(source, "licence_quote", evidence))
         refuse(faults)
+        if quotable(reply["scope"]):
+            # Words that are in the source but grant nothing, or less, do not open it.
+            granted = "open-nc" if _NON_COMMERCIAL.search(evidence) else "open"
+            reply["scope"] = strictest(
+                [reply["scope"], granted if _GRANT.search(evidence) else "copyrighted"]
+            )
         return Accepted(reply)
 
 

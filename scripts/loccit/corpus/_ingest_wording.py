@@ -16,7 +16,10 @@ _BROKEN_WORD = re.compile(r"(?<=[^\W\d_])-\s+(?=[^\W\d_])")
 
 def inline(text: str) -> str:
     """A worker's text as Markdown without markers or quotations, since only checked ones may stand."""
-    return escape(MARKER.sub("", text.translate(_DOUBLE_MARKS)).replace("`", "'"))
+    text = text.translate(_DOUBLE_MARKS).replace("`", "'")
+    while MARKER.search(text):
+        text = MARKER.sub("", text)
+    return escape(text)
 
 
 def find_exact(source: QuotableText, quote: str) -> tuple[str, Span] | None:

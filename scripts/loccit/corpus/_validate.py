@@ -141,14 +141,15 @@ def _quotes(corpus: Corpus, converted: str, documents: list[str]) -> Iterator[Fi
     """An app takes a distillation's marks on trust, so a wrong one is an error. A project never does."""
     source = quotable_source(corpus.text(converted))
     for path in documents:
-        for passage in unfounded(corpus.text(path), source):
-            if passage.claimed:
-                yield Finding(
-                    "error" if path.startswith("distillations/") else "warning",
-                    "quote",
-                    f"{path}:{passage.line}",
-                    f'Marked as verbatim, but not in the converted source: "{shorten(passage.text, 120)}"',
-                )
+        wrong = [passage for passage in unfounded(corpus.text(path), source) if passage.claimed]
+        if path.startswith("distillations/"):
+            for passage in wrong:
+                message = f'Marked text is not in the converted source: "{shorten(passage.text, 120)}"'
+                yield Finding("error", "quote", f"{path}:{passage.line}", f"{message}. Correct it.")
+        elif wrong:
+            lines = ", ".join(map(str, dict.fromkeys(passage.line for passage in wrong)))
+            message = f"{len(wrong)} passages marked as verbatim are not in the converted source"
+            yield Finding("warning", "quote", path, f"{message}, on lines {lines}. They cannot be quoted.")
 
 
 def stamp_findings(corpus: Corpus, slug: str, path: str) -> Iterator[Finding]:
