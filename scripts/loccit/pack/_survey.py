@@ -1,6 +1,7 @@
 """The folder as it is now: which files count, and their hashes."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timezone
 from functools import cached_property
@@ -14,6 +15,7 @@ from loccit.store._clock import timestamp
 from loccit.store._files import Json, sha256_of
 
 BINARY = "binary"
+Hasher = Callable[[SourceFile], str]
 
 
 @dataclass
@@ -54,17 +56,20 @@ def list_files(root: Path, settings: Settings) -> Inventory:
     return take_inventory(root, include=settings.include, exclude=settings.exclude)
 
 
-def take_survey(root: Path, settings: Settings, inventory: Inventory | None = None) -> Survey:
+def take_survey(
+    root: Path, settings: Settings, inventory: Inventory | None = None, hasher: Hasher | None = None
+) -> Survey:
     inventory = inventory or list_files(root, settings)
-    return Survey(root, inventory, [_hashed(root, entry) for entry in inventory.files])
+    return Survey(root, inventory, [_hashed(root, entry, hasher) for entry in inventory.files])
 
 
-def _hashed(root: Path, entry: SourceFile) -> Source:
+def _hashed(root: Path, entry: SourceFile, hasher: Hasher | None) -> Source:
     # A binary is never read, and may be a film.
     if entry.skipped:
         return Source(entry.path, None, entry, entry.skipped)
     try:
-        return Source(entry.path, hash_file(f"{root}/{entry.path}"), entry, None)
+        sha256 = hasher(entry) if hasher else hash_file(f"{root}/{entry.path}")
+        return Source(entry.path, sha256, entry, None)
     except OSError as error:
         return Source(entry.path, None, entry, f"{error.strerror}; make it readable, or exclude it")
 

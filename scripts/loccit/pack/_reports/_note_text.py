@@ -21,7 +21,7 @@ SECTIONS = (
 NONE = "(none)"
 
 _INSIDE = r"(?:[^()]|\([^()]*\))+"
-_LEADING = re.compile(rf"\((?:([a-z]+):(?!\d))? ?({_INSIDE})\) *(.*)")
+_LEADING = re.compile(rf"\((?:([a-z]+):)? ?({_INSIDE})\) *(.*)")
 _ANYWHERE = re.compile(r"\(((?:L\d|p\d|¶\d|slide \d|cell \d|[^()!]+![A-Z]+\d)[^()]*)\)")
 _TYPE_FIRST = re.compile(r"([a-z]+):(?=\S)(.*)")
 _BULLET = re.compile(r"\s*(?:[-*+]|\d+\.) +(.*)")
@@ -103,7 +103,11 @@ class ParsedNote:
 
 
 def parse_note(text: str, place: object) -> ParsedNote:
-    fields, body = split_frontmatter(text, place)
+    return parse_body(*split_frontmatter(text, place))
+
+
+def parse_body(fields: Json, body: str) -> ParsedNote:
+    """Generated servers embed this function, so all that it uses keeps to the standard library."""
     note, lines = ParsedNote(fields), list[str]()
     for line in scan_lines(body):
         level, title = (line.text.startswith("#") and heading(line)) or (0, "")
