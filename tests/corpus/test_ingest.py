@@ -176,6 +176,18 @@ def test_a_long_source_is_read_to_its_end_or_waits_for_the_operator(root):
     assert "## Part 1: The whole" in (root / DEEP).read_text()
 
 
+def test_a_few_stubborn_misquotes_cost_their_claims_only(root):
+    write_tree(
+        root.parents[1],
+        {"books/meadow.txt": "".join(f"Gate number {n} is painted green.\n" for n in range(20))},
+    )
+    seen = []
+    result = ingest(root, seen=seen, read=lambda r, _: first_claim(r).update(quote="Gate number 1 is red"))
+    assert "is red" in refusals(seen)
+    assert (result["sources"][0]["claims"], result["sources"][0]["dropped"]) == (19, 1)
+    assert "is red" not in (root / DEEP).read_text()
+
+
 def test_every_file_of_a_folder_is_accounted_for(root):
     write_tree(
         root.parents[1] / "books", {"same.txt": TEXT, "bad.pdf": b"%PDF-1.4 broken", "logo.bin": b"\0\1" * 99}

@@ -62,7 +62,7 @@ class Worker:
         return self.changes.get(order.stage, lambda *_: None)(reply, order) or reply
 
     def describe(self, order):
-        name = order.section("File name").rpartition(".")[0]
+        name = order.section("File name").rpartition(".")[0][:40]
         about = {"title": f"The {name.title()} Papers", "author": f"Ann {name.title()}son", "year": 2020}
         return {
             **about,
@@ -75,13 +75,13 @@ class Worker:
 
     def read(self, order):
         title, text = order.sections[-2 if order.refusal else -1]
-        sentences = re.findall(r"[A-Z][^.#]{20,300}(?=\.)", re.sub("<!--.*-->", "", text))
+        sentences = re.findall(r"\b[A-Z][^.#]{20,300}(?=\.(?:\s|$))", re.sub("<!--.*-->", "", text))
         chosen = sentences[:: len(sentences) // 40 + 1]
         claims = [
             {"text": f"Point {n} holds.", "marker": "AP", "role": "point" if n else "thesis", "quote": quote}
             for n, quote in enumerate(chosen)
         ]
-        name = title.split()[-1].rpartition(".")[0]
+        name = title.split()[-1].rpartition(".")[0][:40]
         concepts = [{"name": f"{name} idea", "kind": "concept", "context": f"{name} angle"}]
         return {"parts": [{"title": "All of it", "claims": claims}], "concepts": concepts}
 

@@ -212,6 +212,7 @@ class IngestWorkflow(Workflow):
             "status": "ingested",
             "scope_from": "operator" if reading.file["scope"] else "model",
             "claims": len(reading.claims),
+            "dropped": reading.dropped,
             "corrected": verdicts.count("corrected"),
             "removed": verdicts.count("unsupported"),
             "isolation": reading.isolation,
@@ -252,6 +253,7 @@ def _finished(result: Json) -> Finished:
                 f"    {source['claims']} claims; the audit corrected {source['corrected']} and removed "
                 f"{source['removed']}; coverage {source['coverage']}; isolation {source['isolation']}",
             ]
+            lines += [f"    {source['dropped']} more dropped: quotation not found"] * bool(source["dropped"])
         else:
             lines.append(f"Derived {source['slug']} again from its deep reference")
         lines += [f"    distilled for {task}" for task in source["distillations"]]

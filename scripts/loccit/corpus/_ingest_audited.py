@@ -100,6 +100,7 @@ class Reader:
                 reading.groups.append(title)
                 claims += [{**claim, "group": len(reading.groups)} for claim in group]
             noted.append(claims)
+            reading.dropped += order.result.get("dropped", 0)
             reading.concepts += order.result.get("concepts", [])
             for stretch in order.result.get("skipped", []):
                 reading.skipped.append({**stretch, "locator": self._place({**order.payload, **stretch})})

@@ -34,6 +34,8 @@ class Reading:
     # Stretches that were read and held nothing to note, and places that were never read or audited.
     skipped: list[Json] = field(default_factory=list)
     gaps: list[str] = field(default_factory=list)
+    # Claims whose quotation was still not found after a refusal.
+    dropped: int = 0
     outline: Json = field(default_factory=dict)
     audits: list[Json] = field(default_factory=list)
     # Each claim that the audit corrected or removed, with its verdict.
@@ -144,6 +146,8 @@ def _integrity(reading: Reading) -> list[str]:
             f"- Read, with nothing noted: {inline(s['locator'])}. {inline(s['reason'])}"
             for s in reading.skipped
         ),
+        *[f"- Claims dropped because their quotation was not found: {reading.dropped}."]
+        * bool(reading.dropped),
         "- Code found every quotation in the converted text, and gave its address.",
         f"- Audit: {len(reading.claims) + verdicts['unsupported']} claims judged against the source, "
         f"{verdicts['corrected']} corrected, {verdicts['unsupported']} removed.",

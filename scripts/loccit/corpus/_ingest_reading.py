@@ -10,12 +10,14 @@ from loccit.corpus._quotations import word_count
 from loccit.corpus._scopes import quotable, strictest
 from loccit.evidence._quotations import QuotableText
 from loccit.evidence._quote_folding import skeleton
+from loccit.sources._document import Span
 from loccit.store._files import Json
 from loccit.store._markdown import one_line, shorten
-from loccit.work._workflow import Accepted, Section, Stage
+from loccit.work._workflow import Accepted, ReplyRefusedError, Section, Stage
 
 # A longer stretch with neither a claim nor a reason for having none was probably not read.
 LONGEST_SILENCE = 8_000
+_MOST_DROPPED = 0.1
 _OPENING, _ENDING, _EXTRACTS = 14_000, 4_000, 6_000
 _RIGHTS = re.compile(
     r"^.*(?:©|copyright|licen[cs]ed? |creative commons|public domain|rights reserved|confidential).*$",
@@ -72,6 +74,15 @@ class Describe(IngestStage):
         return Accepted(reply)
 
 
+def _evidence(source: QuotableText, place: str, claim: Json) -> tuple[str, Span]:
+    refuse(prose_faults(source, place, claim["text"]))
+    if word_count(claim["quote"]) < 3:
+        raise ReplyRefusedError(f"{place}: the quote is too short to support a claim. Quote a whole clause.")
+    if found := find_exact(source, claim["quote"]):
+        return found
+    raise ReplyRefusedError(not_found(source, place, claim["quote"]))
+
+
 class Read(IngestStage):
     name = "read"
     prompt = "corpus-ingest/stages/read.md"
@@ -89,23 +100,31 @@ class Read(IngestStage):
 
     def accept(self, payload: Json, reply: Json) -> Accepted:
         source = QuotableText.of(self.texts.chunk_words(payload))
-        faults: list[str] = []
-        claims = []
+        claims, unfounded = [], []
         for part_number, part in enumerate(reply["parts"], 1):
             for number, claim in enumerate(part["claims"], 1):
-                place = f"part {part_number}, claim {number}"
-                faults += prose_faults(source, place, claim["text"])
-                if word_count(claim["quote"]) < 3:
-                    faults.append(
-                        f"{place}: the quote is too short to support a claim. Quote a whole clause."
-                    )
-                elif found := find_exact(source, claim["quote"]):
-                    section = claim.get("section") or part.get("section", "")
-                    claims.append({**claim, **self._placed(payload, section, *found), "part": part["title"]})
-                else:
-                    faults.append(not_found(source, place, claim["quote"]))
-        skipped = []
-        for number, entry in enumerate(reply.get("skipped", []), 1):
+                try:
+                    found = _evidence(source, f"part {part_number}, claim {number}", claim)
+                except ReplyRefusedError as refusal:
+                    unfounded.append(" ".join(refusal.reasons))
+                    continue
+                section = claim.get("section") or part.get("section", "")
+                claims.append({**claim, **self._placed(payload, section, *found), "part": part["title"]})
+        # A reader who was told once and still slips on a few loses those claims, not the whole passage.
+        retried = bool(self.texts.run.order(self.name, payload).attempts)
+        forgiven = retried and len(unfounded) <= _MOST_DROPPED * (len(claims) + len(unfounded))
+        skipped, faults = self._skipped(payload, source, reply.get("skipped", []))
+        refuse(faults if forgiven else unfounded + faults)
+        refuse(self._silences(payload, source, [*claims, *skipped]))
+        claims = [{**claim, "id": f"{payload['number']}.{n}"} for n, claim in enumerate(claims, 1)]
+        result = {"claims": claims, "concepts": reply["concepts"], "skipped": skipped}
+        return Accepted({**result, "dropped": len(unfounded)}, [f"Dropped {fault}" for fault in unfounded])
+
+    def _skipped(
+        self, payload: Json, source: QuotableText, entries: list[Json]
+    ) -> tuple[list[Json], list[str]]:
+        skipped, faults = [], []
+        for number, entry in enumerate(entries, 1):
             first = find_exact(source, entry["from"])
             rest = QuotableText.of(source.text[first[1].start :]) if first else source
             if first and (last := find_exact(rest, entry["to"])):
@@ -113,11 +132,9 @@ class Read(IngestStage):
                 skipped.append({"start": start, "end": start + last[1].end, "reason": entry["reason"]})
             else:
                 faults.append(not_found(rest, f"skipped {number}", entry["to" if first else "from"]))
-        refuse(faults or self._silences(payload, source, [*claims, *skipped]))
-        claims = [{**claim, "id": f"{payload['number']}.{n}"} for n, claim in enumerate(claims, 1)]
-        return Accepted({"claims": claims, "concepts": reply["concepts"], "skipped": skipped})
+        return skipped, faults
 
-    def _placed(self, payload: Json, section: str, quote: str, span: tuple[int, int]) -> Json:
+    def _placed(self, payload: Json, section: str, quote: str, span: Span) -> Json:
         """Code gives the address. A section's name is kept only if the source has such words."""
         start, end = (payload["start"] + offset for offset in span)
         converted = self.texts.converted(payload["text"])

@@ -11,18 +11,18 @@ from loccit.work._run import Run
 
 class RunTexts:
     def __init__(self, run: Run) -> None:
-        self._run = run
+        self.run = run
         self.get = cache(self._get)
         self.quotable = cache(self._quotable)
 
     def put(self, content: Json) -> str:
         key = fingerprint(content, 24)
-        if not (path := confined(self._run.folder, f"texts/{key}.json")).exists():
+        if not (path := confined(self.run.folder, f"texts/{key}.json")).exists():
             write_json(path, {"schema_version": 1, **content})
         return key
 
     def _get(self, key: str) -> Json:
-        return read_versioned(confined(self._run.folder, f"texts/{key}.json"))
+        return read_versioned(confined(self.run.folder, f"texts/{key}.json"))
 
     def text(self, key: str) -> str:
         return str(self.get(key)["text"])

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import groupby
 
-from loccit.store._markdown import Line, scan_lines
+from loccit.store._markdown import scan_lines
 
 MARKER = re.compile(r"`?\\?\[(?:V|AP|AR|AE|BT)\\?\]`?")
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
@@ -91,29 +90,22 @@ class Block:
 
 def blocks_in(text: str) -> list[Block]:
     """Paragraphs, list items and blockquote paragraphs. A fenced draft is prose like any other."""
-    blocks: list[Block] = []
-
-    def kind(line: Line) -> bool | None:
+    # Each block's first line number, its lines, and whether it is a blockquote.
+    blocks: list[tuple[int, list[str], bool]] = []
+    open_block = False
+    for line in scan_lines(text):
         prefix = _BLOCKQUOTE.match(line.text)
-        content = line.text[prefix.end() if prefix else 0 :].strip()
-        return None if not content or content.startswith(("```", "~~~", "[!")) else bool(prefix)
-
-    previous = -1
-    for quoted, group in groupby(scan_lines(text), kind):
-        for position, line in enumerate(group if quoted is not None else ()):
-            content = _BLOCKQUOTE.sub("", line.text, count=1) if quoted else line.text
-            # Markdown lets a blockquote run on without its `>`.
-            lazy = not quoted and previous == line.number - 1 and blocks[-1].quoted
-            if (
-                (position or lazy)
-                and not _STARTS_BLOCK.match(content)
-                and not blocks[-1].text.startswith("#")
-            ):
-                blocks[-1].text += f"\n{content}"
-            else:
-                blocks.append(Block(line.number, content, bool(quoted)))
-            previous = line.number
-    return blocks
+        content = line.text[prefix.end() if prefix else 0 :]
+        if not content.strip() or content.lstrip().startswith(("```", "~~~", "[!")):
+            open_block = False
+            continue
+        # Markdown lets a blockquote run on without its `>`.
+        if open_block and (blocks[-1][2] or not prefix) and not _STARTS_BLOCK.match(content):
+            blocks[-1][1].append(content)
+        else:
+            blocks.append((line.number, [content], bool(prefix)))
+        open_block = not content.startswith("#")
+    return [Block(number, "\n".join(lines), quoted) for number, lines, quoted in blocks]
 
 
 def quotations_in(text: str) -> Iterator[Quotation]:
