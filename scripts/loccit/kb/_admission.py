@@ -220,7 +220,7 @@ def _note_version(project: Project, record: Pass, source: PassSource, material: 
     stamp |= {"broken": broken, "broken_when_read": broken}
     table, renewed = project.table(EVIDENCE), []
     for quote in (quote for quote in earlier if quote["id"] not in broken):
-        locator = moved.get(quote["id"], quote["locator"])
+        locator = moved.get(quote["id"]) or quote["locator"]
         renewed.append({**quote, "locator": locator, "sha256": material.sha256, "origin": material.origin})
         if row := table.get(quote["id"]):
             table.set(row, "Locator", cell(locator))

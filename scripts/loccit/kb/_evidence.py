@@ -222,7 +222,7 @@ def _locate(material: Material, source: PassSource, claim: Claim) -> tuple[Span,
         return match.span, [f"the quote is at {match.citation}, not {claim.at}"] * match.moved
     lines = [f"{source.name}: {match.reason}", f"quoted: {shorten(claim.quote, 400)}"]
     lines += [f"source ({match.nearest_citation}): {shorten(match.nearest, 400)}"] if match.nearest else []
-    raise RefusalError("\n    ".join([*lines, "Copy the source's wording, then add it again."]))
+    raise RefusalError("\n    ".join([*lines, "Nothing was minted for this claim."]))
 
 
 def describe_row(

@@ -39,10 +39,13 @@ def has_scheme(locator: str) -> bool:
 
 def _provenance(project: Project, part: str) -> Json:
     found = project.document(PROVENANCE, {"sources": {}, "pages": {}})[part]
-    holds = dict if part == "sources" else str
-    if not isinstance(found, dict) or not all(isinstance(value, holds) for value in found.values()):
-        raise InputError(f".context/{PROVENANCE}: '{part}' is damaged. Restore the file.")
+    if not isinstance(found, dict):
+        raise _damaged(part)
     return found
+
+
+def _damaged(part: str) -> InputError:
+    return InputError(f".context/{PROVENANCE}: '{part}' is damaged. Restore the file.")
 
 
 def stamps(project: Project) -> dict[str, Json]:
@@ -57,10 +60,11 @@ def page_stamps(project: Project) -> dict[str, str]:
 
 def known_sources(project: Project) -> dict[str, Source]:
     """By short name in lower case. The source map wins, since a person may correct it."""
-    found = {
-        name.casefold(): Source(name, stamp.get("locator", ""), stamp.get("kind", "doc"))
-        for name, stamp in stamps(project).items()
-    }
+    found = {}
+    for name, stamp in stamps(project).items():
+        if not isinstance(stamp, dict):
+            raise _damaged(name)
+        found[name.casefold()] = Source(name, stamp.get("locator", ""), stamp.get("kind", "doc"))
     for key, row in project.table(SOURCE_MAP).by_key.items():
         written = row.text("Locator")
         wrapped = re.match(r"(`+) ?(.+?) ?\1(?!`)|\[[^\]]*\]\(([^)]+)\)|<([^>]+)>", written)

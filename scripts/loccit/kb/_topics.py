@@ -135,7 +135,12 @@ def new_sub_page(project: Project, topic: str, name: str, *, approved: bool) -> 
 def _require_pass_topic(record: Pass, slug: str) -> None:
     record.require_may_write("pages")
     if slug not in record.topics:
-        raise RefusalError(f"{slug} is not a topic of the open pass. Name it first: `kb pass topic {slug}`.")
+        way_on = (
+            f"Use a name that gives {' or '.join(record.topics)}."
+            if record.topics
+            else "Run `kb pass topic`."
+        )
+        raise RefusalError(f"{slug} is not a topic of the open pass. {way_on}")
 
 
 def _require_new(project: Project, path: str) -> None:
