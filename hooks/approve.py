@@ -22,9 +22,9 @@ DIRECT_SCRIPTS = {
 }
 # A test fails until each new command is put in one of these two.
 APPROVED = {
-    *("ask", "audit-links", "build", "check-quotes", "code", "corpus", "doctor", "kb", "link"),
-    *("order", "plan", "quote", "read", "redact", "review", "scan", "search", "serve", "validate"),
-    *("values", "verify", "watch", "wilson", "--help", "--version"),
+    *("ask", "audit-links", "build", "check-quotes", "claims", "code", "corpus", "correct", "doctor"),
+    *("kb", "link", "order", "plan", "quote", "read", "redact", "review", "scan", "search", "serve"),
+    *("validate", "values", "verify", "watch", "wilson", "--help", "--version"),
 }
 ALWAYS_ASKED = {"install"}
 # Options that run a program, write to a place of the caller's choosing, or record the user's own review.
