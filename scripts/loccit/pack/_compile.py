@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 from loccit._errors import LoccitError
 from loccit.pack import _layout
@@ -28,7 +28,7 @@ from loccit.pack._settings import Settings
 from loccit.pack._shelf import Shelf, Volume
 from loccit.pack._split import anchors_by_part, assign_parts, survey_of_part
 from loccit.pack._stored import Pack
-from loccit.pack._survey import Survey
+from loccit.pack._survey import Source, Survey
 from loccit.store._files import Json
 
 
@@ -139,7 +139,7 @@ class _Parent:
         compiler, prefix = self._compiler, f"parts/{name}/"
         settings = replace(compiler.settings, anchors=anchors, split=False)
         build = compiler.build(survey, settings, self._directory, self._previous(prefix, survey))
-        build.changed_elsewhere = self._changed_outside(survey)
+        build.changed_elsewhere = self._changed - survey.hashes.keys()
         try:
             edition, rows = edition_of(build, survey, name)
         finally:
@@ -167,10 +167,26 @@ class _Parent:
         record.corrections = [entry for entry in self._compiler.corrections if entry["source"] in paths]
         return record
 
-    def _changed_outside(self, survey: Survey) -> set[str]:
-        earlier, today = self._compiler.earlier, self._compiler.survey.hashes
-        present, then = set(today.values()), earlier.source_hashes if earlier else {}
-        return {path for path, sha256 in then.items() if sha256 not in present and path not in survey.hashes}
+    @cached_property
+    def _changed(self) -> set[str]:
+        """The files whose text is no longer anywhere in the folder: a move or a rename is no change."""
+        compiler = self._compiler
+        then = compiler.earlier.sources if compiler.earlier else {}
+        fresh = [
+            s for s in compiler.survey.sources if s.path in then and s.sha256 != then[s.path].get("sha256")
+        ]
+        texts = {volume.content for source in fresh for volume in self._read_alone(source)}
+        hashes = set(compiler.survey.hashes.values())
+        return {
+            p
+            for p, old in then.items()
+            if old.get("sha256") not in hashes and old.get("content") not in texts
+        }
+
+    def _read_alone(self, source: Source) -> list[Volume]:
+        volumes = list(self._compiler.shelf.read([source]).values())
+        self._compiler.shelf.clear()
+        return volumes
 
     def _findings(self, notes: list[Note]) -> Json:
         compiler, earlier = self._compiler, self._compiler.earlier

@@ -105,4 +105,5 @@ def _sentence_around(text: str, offset: int) -> Span:
     )
     start = start if start >= earliest else offset
     ends = [at + 1 for mark in (". ", ".\n", "\n\n") if (at := text.find(mark, offset + 2, offset + 400)) > 0]
-    return cut_to(text, Span(start, min(ends, default=min(len(text), offset + 400))), _LONGEST_LINE)
+    span = cut_to(text, Span(start, min(ends, default=min(len(text), offset + 400))), _LONGEST_LINE)
+    return Span(span.start, span.start + len(text[span.start : span.end].rstrip()))

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
@@ -10,6 +10,7 @@ from loccit._errors import RefusalError
 from loccit.pack._model import Genre
 from loccit.pack._passages import Passage, heading_indexes, passages_in
 from loccit.pack._survey import Source
+from loccit.sources._cache import prune_cache
 from loccit.sources._document import Document, Span, UnreadableError
 from loccit.sources._hashing import hash_file
 from loccit.sources._read import read_documents
@@ -128,6 +129,11 @@ class Shelf:
         if isinstance(volume, UnreadableError):
             raise volume
         return volume
+
+    def forget_all_but(self, hashes: Collection[str | None]) -> None:
+        """Cached text must not outlive its source."""
+        if self._cache:
+            prune_cache(self._cache, set(filter(None, hashes)))
 
     def clear(self) -> None:
         self._volumes.clear()

@@ -103,6 +103,7 @@ def _build(
     staging = f"{run.folder.name}/pack" if run else ".tmp-pack"
     notices += publish(root, edition.files, earlier, status.run_id, staging)
     _layout.remove_abandoned_staging(root)
+    shelf.forget_all_but(survey.hashes.values())
     return closing(open_pack(root), occasion.staleness, changed=True, notices=notices)
 
 

@@ -40,6 +40,10 @@ class Journal:
         write_json(self._path, entry)
         self._apply(entry)
 
+    @property
+    def interrupted(self) -> bool:
+        return self._path.is_file()
+
     def recover(self) -> bool:
         """Finish a change that was committed and then interrupted."""
         entry = self._pending()
@@ -62,7 +66,7 @@ class Journal:
         return None
 
     def _pending(self) -> Json | None:
-        return read_versioned(self._path) if self._path.is_file() else None
+        return read_versioned(self._path) if self.interrupted else None
 
     def _check_target(self, relative: str, deletes: list[str]) -> None:
         # Anything that would stop a move must be found before the commit, or no recovery could finish.

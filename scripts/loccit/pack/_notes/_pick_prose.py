@@ -18,13 +18,14 @@ _ALWAYS_ALLOWED = 1_500
 _MOST_CHARACTERS = 24_000
 _MOST_HEADINGS = 40
 _OPENING = 2_500
+_SHORTEST_PURPOSE = 30
 
 # What readers of agreements, invoices and minutes look up first. The name labels the claim.
 _TOPICS = {
     name: re.compile(pattern, re.IGNORECASE)
     for name, pattern in {
         "Governing law": r"\b(?:governed|construed)\b.{0,120}\blaws?\b|\bexclusive jurisdiction|\barbitrat",
-        "Term": r"\bterm of this\b|\b(?:initial|renewal) term\b|\bautomatically\b.{0,30}\b(?:renew|extend)"
+        "Term": r"(?<!during the )\bterm of this\b|\b(?:initial|renewal) term\b|\bautomatically\b.{0,30}\b(?:renew|extend)"
         r"|\b(?:remain|continue) in (?:full )?(?:force|effect)\b|\bexpires? on\b",
         "Termination": r"\b(?:may|right to|shall|will)\b.{0,30}\bterminate\b|\b(?:upon|after) (?:the )?"
         r"(?:termination|expiration)",
@@ -49,9 +50,13 @@ _TOPICS = {
     }.items()
 }
 _PARTIES = re.compile(r"\b(?:between|among|entered into)\b", re.IGNORECASE)
+_LABELLED = re.compile(r"\s*[^:.]{2,40}?(?:: |\s{2,}|\t)\s*\S.{0,80}$")
+_NUMBERING = re.compile(r"^(?:[A-Z]|\d+(?:\.\d+)*)[.)]? +(?=\w\w)")
 _TITLE_NOISE = re.compile(r"(?:exhibit|page|confidential|execution|ex-)|[\d\W]*$", re.IGNORECASE)
 _LINK = re.compile(r"\]\((?!#)([^\s()]{2,200})\)|\b(https?://[^\s<>()\"]{4,200}[\w/])")
-_MARKUP = re.compile(r"</?[a-z][^<>]*>|\*\*|^[#>*\s-]+(?=\s)|\]\([^()\s]*\)|\[(?=[^\[\]]*\]\()")
+_MARKUP = re.compile(
+    r"</?[a-z][^<>]*>|\*\*|^\*(?=\w)|(?<=\.)\*$|^[#>*\s-]+(?=\s)|\]\([^()\s]*\)|\[(?=[^\[\]]*\]\()"
+)
 
 
 class _Sentence(NamedTuple):
@@ -88,7 +93,7 @@ def _body_start(volume: Volume) -> int:
 def _scored(volume: Volume, start: int) -> list[_Sentence]:
     text, sentences, seen = volume.document.text, [], set()
     for block, opens_section in blocks_in(volume.document, volume.headings):
-        for position, span in enumerate(sentences_in(text, block)):
+        for position, span in enumerate(sentences_in(text, block, by_line=_is_a_form(volume, block))):
             words = one_line(text[span.start : min(span.end, span.start + 1_500)])
             has_value = bool(VALUE.search(words))
             if span.start < start or words in seen or (len(words.encode()) < 25 and not has_value):
@@ -107,6 +112,12 @@ def _scored(volume: Volume, start: int) -> list[_Sentence]:
             )
             sentences.append(_Sentence(span, score, topic, binding))
     return sentences
+
+
+def _is_a_form(volume: Volume, block: Span) -> bool:
+    """Whether each line is a label and its value, as on an invoice, and not wrapped prose."""
+    lines = volume.words(block).split("\n")
+    return len(lines) > 1 and all(_LABELLED.match(line) for line in lines)
 
 
 def _by_worth(sentences: list[_Sentence]) -> list[_Sentence]:
@@ -132,7 +143,7 @@ def _sentence_pick(volume: Volume, sentence: _Sentence, words: Span) -> Pick:
     )
     fields = {
         "type": "decision" if sentence.topic == "Decision" else "requirement" if sentence.binding else "spec",
-        "name": sentence.topic or shorten(heading, 50) or fallback,
+        "name": sentence.topic or shorten(_NUMBERING.sub("", heading), 50) or fallback,
         "text": _plain(verbatim(volume, words, sentence.span)),
         "decisive": sentence.score >= 5,
     }
@@ -140,8 +151,9 @@ def _sentence_pick(volume: Volume, sentence: _Sentence, words: Span) -> Pick:
 
 
 def _purpose(volume: Volume, sentences: list[_Sentence], start: int) -> Iterator[Pick]:
-    opening = next((s for s in sentences if s.topic == "Parties"), sentences[0] if sentences else None)
-    words = quotable(volume, opening.span, 300) if opening else None
+    """The title, with the sentence that names the parties or else the opening of the text."""
+    opening = next((s.span for s in sentences if s.topic == "Parties"), None) or _opening(volume, start)
+    words = quotable(volume, opening, 300) if opening else None
     titles = (line_span(volume, index) for index in volume.headings[:6])
     title = next(
         (
@@ -152,7 +164,7 @@ def _purpose(volume: Volume, sentences: list[_Sentence], start: int) -> Iterator
         None,
     )
     if opening and words:
-        text = _plain(verbatim(volume, words, opening.span))
+        text = _plain(verbatim(volume, words, opening))
         if title and title.end <= words.start:
             text = f"{_plain(volume.words(title)).rstrip('.:')}. {text}"
             yield Pick("purpose", {"text": text}, words, Span(title.start, words.end))
@@ -161,6 +173,17 @@ def _purpose(volume: Volume, sentences: list[_Sentence], start: int) -> Iterator
         return
     for words, span in islice(quotable_lines(volume), 1):
         yield Pick("purpose", {"text": _plain(verbatim(volume, words, span))}, words)
+
+
+def _opening(volume: Volume, start: int) -> Span | None:
+    """The first sentence, with the next ones for as long as it is too short to say anything."""
+    blocks = (block for block, _ in blocks_in(volume.document, volume.headings) if block.start >= start)
+    opening = None
+    for sentence in (span for block in blocks for span in sentences_in(volume.document.text, block)):
+        opening = Span((opening or sentence).start, sentence.end)
+        if opening.end - opening.start > _SHORTEST_PURPOSE:
+            break
+    return opening
 
 
 def _bare_headings(volume: Volume, chosen: list[Pick]) -> Iterator[Pick]:

@@ -34,6 +34,7 @@ def _reading(note: Note | None, scanned_at: str) -> Json:
         **(pages if note.pages_total is not None else {}),
         "truncated_read": bool(note.unread),
         "extractor": note.extractor,
+        "content": note.content,
     }
 
 
