@@ -78,7 +78,9 @@ def generate(root, topics, rows):
 def run(root, *arguments):
     """The output, and the seconds of CPU and of wall time."""
     before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-    environment = {**os.environ, "PYTHONPATH": str(SCRIPTS)}
+    # Bytecode is cached, as it is in an installation.
+    environment = {**os.environ, "PYTHONPATH": str(SCRIPTS), "PYTHONPYCACHEPREFIX": str(root / ".bytecode")}
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)
     command = [sys.executable, "-m", "loccit", *arguments]
     out = subprocess.run(command, cwd=root, env=environment, check=True, capture_output=True).stdout
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -102,8 +104,8 @@ def main():
         for _ in range(options.runs):
             runs["--help"].append(run(root, "--help"))
             runs["kb doctor"].append(run(root, "kb", "doctor", "--strict"))
-        runs["kb site build"] = [run(root, "kb", "site", "build")]
-        runs["kb ask"] = [run(root, "kb", "ask", "What does crane insurance cost?")]
+        runs["kb site build"] = [run(root, "kb", "site", "build") for _ in range(3)]
+        runs["kb ask"] = [run(root, "kb", "ask", "What does crane insurance cost?") for _ in range(3)]
         open_pass(project, ["topic000"])
         for fact in unused[: options.runs]:
             runs["kb evidence add"].append(

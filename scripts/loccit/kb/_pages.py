@@ -80,7 +80,7 @@ class Page:
 
     @property
     def has_unbacked_claims(self) -> bool:
-        return bool(UNBACKED.search(self.prose))
+        return "tbd-" in self.prose.lower() and bool(UNBACKED.search(self.prose))
 
     @cached_property
     def links(self) -> set[str]:

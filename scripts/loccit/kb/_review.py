@@ -38,7 +38,7 @@ from loccit.kb._tables import Entry
 from loccit.kb._topics import topics_block
 from loccit.store._files import Json
 
-_UNPADDED = re.compile(r"(?<![\w-])EV-(?:[0-9]{1,2}|0[0-9]{3,})(?![^\W_])")
+_UNPADDED = re.compile(r"EV-(?<![\w-]EV-)(?:[0-9]{1,2}|0[0-9]{3,})(?![^\W_])")
 _VOCABULARY: dict[Shape, dict[str, tuple[str, ...]]] = {
     SOURCE_MAP: {"Kind": SOURCE_KINDS, "Admission status": ADMISSIONS},
     CONTRADICTIONS: {"Status": ("open", "resolved")},

@@ -95,7 +95,9 @@ ADMISSIONS = ("admitted", "rejected", "pending")
 RELATIONSHIP_KINDS = ("depends-on", "refines", "contradicts", "supersedes")
 
 # One ID, or a range such as EV-018..EV-034.
-MENTION = re.compile(r"(?<![\w-])(EV|C|Q|DD)-([0-9]{1,9})(?:(?:\.\.|–)\1-([0-9]{1,9}))?(?![^\W_])")
+# Each prefix looks behind after its first letter, which lets the search skip ahead to those letters.
+_PREFIXES = "|".join(rf"{prefix[0]}(?<![\w-].){prefix[1:]}" for prefix in ("EV", "C", "Q", "DD"))
+MENTION = re.compile(rf"({_PREFIXES})-([0-9]{{1,9}})(?:(?:\.\.|–)\1-([0-9]{{1,9}}))?(?![^\W_])")
 _LONGEST_RANGE = 10_000
 
 

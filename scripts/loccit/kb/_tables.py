@@ -14,6 +14,7 @@ _OTHER_LABELS = {"opened": "opened at", "resolution status": "status", "see also
 _DIVIDER = re.compile(r"\s*\|?(?:\s*:?-+:?\s*\|)+(?:\s*:?-+:?)?\s*$")
 _LABEL = re.compile(r"(\s*(?:[-*+] +)?)\*\*([^*]+?)(?:([:.])\*\*|\*\*([:.]))\s*")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
+_PADDED_ID = re.compile(r"([A-Z]+)-(?:0[0-9]{2}|[1-9][0-9]{2,8})")
 _KEY_AND_TITLE = re.compile(r"(\S+?)(?:[:.]?\s+(?:[-–—]\s+)?(.*))?")
 
 
@@ -124,6 +125,8 @@ class EntryFile:
         return f"this table's columns are not recognised. Name them {', '.join(self.shape.columns)}."
 
     def _key(self, text: str) -> str:
+        if self.shape.prefix and (padded := _PADDED_ID.fullmatch(text)) and padded[1] == self.shape.prefix:
+            return text
         if self.shape.prefix and (found := ids_in(text.upper(), self.shape.prefix)):
             return found[0]
         return text.casefold()
