@@ -8,8 +8,9 @@ import click
 
 from loccit._errors import InputError, RefusalError
 from loccit.cli._output import finish, json_option, warn
+from loccit.cli._pack_watch import Watch, watch_options
 from loccit.cli._workers import WorkerChoice, print_finished, run_workflow, worker_options
-from loccit.pack._domains import FIELDS
+from loccit.pack._domains import FIELDS, domain_line
 from loccit.pack._estimate import estimate
 from loccit.pack._plan import Plan, Request, checked_anchors, plan_build
 from loccit.pack._settings import MAX_ANCHORS
@@ -59,6 +60,8 @@ def scan(
 )
 @click.option("--split", is_flag=True, help="Build a folder of over 200 files as sub-packs under one parent.")
 @click.option("--rebuild", is_flag=True, help="Have a model write every note again.")
+@click.option("--watch", is_flag=True, help="Afterwards, run a diff whenever the sources change.")
+@watch_options
 @worker_options()
 @json_option
 def build(folder: Path, yes: bool, worker: WorkerChoice, as_json: bool, **options: Any) -> None:
@@ -66,6 +69,11 @@ def build(folder: Path, yes: bool, worker: WorkerChoice, as_json: bool, **option
 
     With no --worker, code picks the sources' own words: free, private, and always partial.
     """
+    watch = Watch.chosen(worker, as_json, options)
+    if options["watch"]:
+        watch.require_terminal_worker()
+    elif watch.interval or watch.serve or watch.partial_ok:
+        raise click.UsageError("--interval, --serve and --partial-ok go with --watch.")
     request = Request(
         folder,
         list(options["include"]),
@@ -77,8 +85,10 @@ def build(folder: Path, yes: bool, worker: WorkerChoice, as_json: bool, **option
         options["rebuild"],
         options["reset_scope"],
     )
-    if plan := _agreed_plan(request, yes=yes, with_model=worker.name != "extractive"):
+    if plan := agreed_plan(request, yes=yes, with_model=worker.name != "extractive"):
         carry_out(plan, worker, as_json)
+        if options["watch"]:
+            watch.until_interrupted(plan.root)
     else:
         finish(as_json, {"cancelled": True}, "Cancelled. Nothing was written.", 1)
 
@@ -108,7 +118,7 @@ def _anchors_given(options: dict[str, Any]) -> list[str] | None:
     return anchors if anchors or options["no_anchors"] or options["anchors_file"] else None
 
 
-def _agreed_plan(request: Request, *, yes: bool, with_model: bool) -> Plan | None:
+def agreed_plan(request: Request, *, yes: bool, with_model: bool) -> Plan | None:
     while True:
         plan = plan_build(request, with_model=with_model)
         if plan.is_full and yes and request.anchors is None and not plan.settings.anchors:
@@ -121,6 +131,7 @@ def _agreed_plan(request: Request, *, yes: bool, with_model: bool) -> Plan | Non
             return plan
         files = [entry for entry in plan.inventory.files if entry.path in paths]
         warn("\n".join(estimate(plan.root, files).lines(with_model=with_model)))
+        warn(domain_line(plan.settings.domain, is_inferred=request.domain is None and not plan.earlier))
         answer = (
             "yes"
             if yes

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from functools import partial
 
 from loccit.pack._build import Build
+from loccit.pack._findings._sides import side_of_claim
 from loccit.pack._jobs import Job, JobStage, numbered, picked, together
 from loccit.pack._lookup import ClaimFinder
 from loccit.pack._model import Claim, Note, basis_of
-from loccit.store._files import Json
+from loccit.store._files import Json, fingerprint
 from loccit.store._markdown import one_line, shorten
 from loccit.work._workflow import Accepted, ReplyRefusedError, Section
 
@@ -54,6 +55,17 @@ CONFLICT_STAGES = (ConflictStage, SemanticStage)
 
 
 def find_conflicts(build: Build, notes: list[Note]) -> Json:
+    found = _compare_claims(build, notes)
+    claims = {claim.id: (note, claim) for note in notes for claim in note.claims}
+    for item in found["items"]:
+        sides = [side_of_claim(*claims[claim_id]) for claim_id in item["claims"]]
+        item.update(
+            id="x" + fingerprint(sorted(item["claims"]), 10), status="confirmed", rule=None, sides=sides
+        )
+    return {**found, "rejected": [], "not_compared": []}
+
+
+def _compare_claims(build: Build, notes: list[Note]) -> Json:
     """`{basis, notes, ran, semantic_skipped, items}`. Findings stand for as long as their claims do."""
     earlier = build.previous.findings.get("conflicts", {})
     alive = {claim.id for note in notes for claim in note.claims}

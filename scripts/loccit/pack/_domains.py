@@ -20,3 +20,8 @@ def domain_sections(settings: Settings) -> list[Section]:
         if settings.domain
         else []
     )
+
+
+def domain_line(domain: str | None, *, is_inferred: bool) -> str:
+    """The last line of an estimate."""
+    return f"  Domain: {domain or 'none'}" + " (inferred; --domain chooses another)" * is_inferred

@@ -8,6 +8,7 @@ from pathlib import Path
 from loccit._errors import InputError
 from loccit.pack import _layout
 from loccit.pack._closing import closing
+from loccit.pack._domain_inference import infer_domain
 from loccit.pack._publish import require_ours
 from loccit.pack._settings import MAX_ANCHORS, Settings
 from loccit.pack._staleness import Staleness
@@ -81,6 +82,8 @@ class Plan:
         pack = self.earlier
         if not pack or pack.imported or self.rebuild or (self.staleness and self.staleness.drifted):
             return None
+        if _layout.journal_of(self.root).interrupted:
+            return None
         if with_model and (self.resumes or pack.coverage != "100"):
             return None
         if pack.settings != self.settings or not self._left_out_the_same(pack) or pack.altered():
@@ -117,6 +120,8 @@ def plan_build(request: Request, *, with_model: bool) -> Plan:
     if not settings.split:
         require_within_cap(root, inventory)
     _check_acknowledged(request, root, inventory)
+    if request.domain is None and not earlier and not run:
+        settings.domain = infer_domain(root, inventory)
     rebuild = request.rebuild or bool(run and run.settings["rebuild"])
     return Plan(root, settings, inventory, earlier, rebuild, resumes=run is not None)
 

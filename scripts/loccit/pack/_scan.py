@@ -2,6 +2,8 @@
 
 from loccit._errors import LoccitError
 from loccit.pack import _layout
+from loccit.pack._domain_inference import infer_domain
+from loccit.pack._domains import domain_line
 from loccit.pack._estimate import estimate
 from loccit.pack._plan import Request, settings_for
 from loccit.pack._settings import MAX_FILES, Settings
@@ -20,7 +22,10 @@ def scan_folder(request: Request, *, brief: bool = False) -> tuple[Json, list[st
         pack = find_pack(root)
     except LoccitError as error:
         warnings.append(str(error))
-    survey = take_survey(root, settings_for(request, root, pack.settings if pack else Settings()))
+    settings = settings_for(request, root, pack.settings if pack else Settings())
+    survey = take_survey(root, settings)
+    is_inferred = request.domain is None and not pack
+    domain = infer_domain(root, survey.inventory) if is_inferred else settings.domain
     inventory, cost = survey.inventory, estimate(root, survey.inventory.files)
     staleness = pack.staleness(survey) if pack else None
     sources = [source_entry(source) for source in survey.sources]
@@ -28,9 +33,11 @@ def scan_folder(request: Request, *, brief: bool = False) -> tuple[Json, list[st
         "source_files": sources,
         **inventory_fields(survey),
         "estimate": cost.to_json(),
+        "domain": domain,
         "staleness": staleness and {**staleness.to_json(), "changed_files": staleness.drifted},
     }
     lines = [*(staleness.lines() if staleness else ["No pack yet."]), *cost.lines()]
+    lines.append(domain_line(domain, is_inferred=is_inferred))
     if cost.files > MAX_FILES:
         lines.append(
             f"That is over the {MAX_FILES} files of one pack: narrow the scope, or build with --split."

@@ -1,0 +1,1 @@
+"""What code can work out from the values in the sources: conflicts, totals and a timeline."""

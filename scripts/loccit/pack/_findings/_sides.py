@@ -1,0 +1,30 @@
+"""How a finding points at its sources."""
+
+from loccit.evidence._redact import redact
+from loccit.pack._model import Claim, Note
+from loccit.pack._settings import Settings
+from loccit.store._files import Json
+
+
+def side_of_claim(note: Note, claim: Claim) -> Json:
+    place = claim.place
+    where = {"source": note.path, "loc": place.loc, "start": place.start, "end": place.end}
+    return {**where, "quote": claim.quote, "claim": claim.id}
+
+
+def claim_at(note: Note | None, start: int, end: int) -> Claim | None:
+    """The claim whose quote shares most with these offsets."""
+
+    def shared(claim: Claim) -> int:
+        return min(end, claim.place.end) - max(start, claim.place.start)
+
+    return (
+        max((claim for claim in note.key_claims if shared(claim) > 0), key=shared, default=None)
+        if note
+        else None
+    )
+
+
+def storable(settings: Settings, text: str) -> str:
+    """Every text that a finding takes from a source passes through here before it is stored."""
+    return redact(text).text if settings.medical else text
