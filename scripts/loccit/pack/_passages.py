@@ -11,6 +11,7 @@ from loccit.sources._document import Document, Span
 _LONGEST_PASSAGE = 900
 _SHORTEST_PASSAGE = 40
 _LONGEST_HEADING = 90
+_LONGEST_LEAD_IN = 130
 _TODO_REACH = 400
 
 _MONTH = r"(?:jan|feb|fév|m[aä]r|a[pvb]r|ma[yi]|ju[nli]|a[uo][gû]|sep|o[ckum]t|nov|d[eéi][czs])\w{0,7}\.?"
@@ -115,9 +116,9 @@ def cut_to(text: str, span: Span, limit: int) -> Span:
 
 
 def passages_in(document: Document, genre: Genre, headings: list[int]) -> list[Passage]:
-    text = document.text
+    text, named = document.text, set[str]()
     found = [
-        Passage(span, _tier(text[span.start : span.end], genre, opened and not position))
+        Passage(span, _tier(text[span.start : span.end], genre, opened and not position, named))
         for block, opened in blocks_in(document, headings)
         for position, span in enumerate(_pieces(text, block, by_line=genre != "docs"))
     ]
@@ -141,9 +142,14 @@ def todo_lines(document: Document) -> list[list[str]]:
     return [[unit.loc, unit.text[max(0, at - _TODO_REACH) : at + _TODO_REACH].strip()] for unit, at in marked]
 
 
-def _tier(words: str, genre: Genre, opens_section: bool) -> int:
-    if genre == "docs" and (VALUE.search(words) or OBLIGATION.search(words) or NAME.search(words)):
-        return 1
+def _tier(words: str, genre: Genre, opens_section: bool, named: set[str]) -> int:
+    """`named` collects the names seen so far: only a name's first mention is news."""
+    if genre == "docs":
+        new_names = {name.casefold() for name in NAME.findall(words)} - named
+        named |= new_names
+        is_lead_in = len(words) < _LONGEST_LEAD_IN and words.endswith(":")
+        if new_names or VALUE.search(words) or (OBLIGATION.search(words) and not is_lead_in):
+            return 1
     if genre == "code" and _ERROR_OR_ASSERTION.search(words):
         return 1
     # The rows of a table are all values, and its note lists only the key ones.
