@@ -24,6 +24,8 @@ class Job:
 
     payload: Json
     size: int
+    # Names the text that `size` counts, where neighbouring jobs may show the same, which is sent once.
+    text_key: object = None
 
     @cached_property
     def key(self) -> str:
@@ -134,11 +136,13 @@ def _batches(stage: type[JobStage], jobs: list[Job]) -> Iterator[list[Job]]:
     batch: list[Job] = []
     size = 0
     for job in jobs:
-        if batch and (size + job.size > stage.most_characters or len(batch) == stage.most_jobs):
+        is_repeat = bool(batch) and job.text_key is not None and job.text_key == batch[-1].text_key
+        added = 0 if is_repeat else job.size
+        if batch and (size + added > stage.most_characters or len(batch) == stage.most_jobs):
             yield batch
-            batch, size = [], 0
+            batch, size, added = [], 0, job.size
         batch.append(job)
-        size += job.size
+        size += added
     if batch:
         yield batch
 

@@ -76,7 +76,7 @@ def sentence_decoys(
         is_whole = _SHORTEST <= span.end - span.start <= _LONGEST
         return not is_whole, any(overlap(span, other) for other in avoid), fingerprint([salt, span])
 
-    sentences = sorted(sentences, key=awkwardness)[: 8 * count]
+    sentences = sorted(sentences, key=awkwardness)[: 16 * count]
     edits = {
         span: falsification(volume.words(span), text, salt, prose=volume.genre == "docs")
         for span in sentences

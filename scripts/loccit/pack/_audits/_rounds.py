@@ -86,9 +86,11 @@ def judge(
         salt = audit.rank(next_round_id(audit))
         decoys = decoys_for(salt)
         mixed = [*jobs, *(decoy.job for decoy in decoys)]
-        asked = [Job({**job.payload, "salt": [salt, n]}, job.size) for n, job in enumerate(mixed)]
-        # Items on one file go together, so that text which several of them cite is sent once.
-        shuffled = sorted(asked, key=lambda job: (fingerprint([salt, job.payload.get("file")]), job.key))
+        asked = [
+            Job({**job.payload, "salt": [salt, n]}, job.size, job.text_key) for n, job in enumerate(mixed)
+        ]
+        # Items on one text go together, so that it is sent once. Their order says nothing else.
+        shuffled = sorted(asked, key=lambda job: (_file_rank(salt, job), fingerprint(job.text_key), job.key))
         by_key = dict(zip((job.key for job in shuffled), build.ask(stage, shuffled), strict=True))
         answers = [by_key[job.key] for job in asked]
         verdicts = [done.result["passed"] if done else None for done in answers[len(jobs) :]]
@@ -98,3 +100,7 @@ def judge(
         if round_.counts:
             break
     return Judged(round_.id, [done.result if done else NO_VERDICT for done in answers[: len(jobs)]])
+
+
+def _file_rank(salt: str, job: Job) -> str:
+    return fingerprint([salt, job.payload.get("file")])

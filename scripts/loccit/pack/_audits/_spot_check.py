@@ -21,7 +21,18 @@ class SpotCheckStage(JobStage):
     name = "spot-check"
     prompt = "deep-context/stages/spot-check.md"
     schema = "replies/pack-spot-check"
-    most_jobs = 60
+    most_jobs = 100
+
+    def material(self, payload: Json) -> list[Section]:
+        sections, previous = [], ""
+        for title, text in super().material(payload):
+            item, _, rest = title.partition(": ")
+            is_text = rest.startswith("cited text")
+            sections.append(
+                Section(f"{item}: cited text of the same file" if rest == previous else title, text)
+            )
+            previous = rest if is_text else previous
+        return sections
 
     def show(self, job: Json) -> list[Section]:
         volume = self.shelf.get(job["file"])
@@ -85,7 +96,7 @@ def _job(volume: Volume, note: Note, claim: Claim, line: str | None = None) -> J
         "cited": cited,
         "claim": line or claim.line,
     }
-    return Job(payload, cited.end - cited.start + len(claim.line))
+    return Job(payload, cited.end - cited.start, [volume.path, cited])
 
 
 def _decoys(
@@ -107,5 +118,7 @@ def _decoys(
         for decoy in (control, plant) if turn >= len(altered) else (control,):
             cited = shown_around(volume, decoy["span"])
             payload = {"file": volume.ref, "about": shorten(note.about, 160), "cited": cited, "decoy": decoy}
-            decoys.append(Decoy(Job(payload, cited.end - cited.start), decoy_label(volume, decoy)))
+            decoys.append(
+                Decoy(Job(payload, cited.end - cited.start, [volume.path, cited]), decoy_label(volume, decoy))
+            )
     return altered + decoys
