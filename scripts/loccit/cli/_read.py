@@ -7,14 +7,14 @@ from pathlib import Path
 import click
 
 from loccit._errors import InputError
+from loccit.cli._batch import read_batch
 from loccit.cli._output import finish, json_option, print_json, warn
 from loccit.sources._document import Document, Unit
 from loccit.sources._formats._plain import split_rows
 from loccit.sources._limits import read_stream
 from loccit.sources._read import document_from_bytes, read_document
 from loccit.sources._secrets import mask_secrets
-from loccit.sources._text import decode_text, read_text
-from loccit.store._files import Json, parse_json
+from loccit.store._files import Json
 from loccit.store._markdown import shorten
 
 _MOST_WARNINGS = 20
@@ -87,7 +87,7 @@ def quote(file: str, text: str | None, at: str | None, batch: str | None, as_jso
         raise click.UsageError("Give either TEXT or --batch FILE.")
     if file == batch == "-":
         raise click.UsageError("Only one of FILE and --batch can be standard input.")
-    quotes = [text or ""] if batch is None else _read_batch(batch)
+    quotes = [text or ""] if batch is None else read_batch(batch, "quote")
     document = open_document(file)
     results = [_find(document, wanted, at) for wanted in quotes]
     missed = not all(result["found"] for result in results)
@@ -99,21 +99,6 @@ def quote(file: str, text: str | None, at: str | None, batch: str | None, as_jso
     for result in results:
         print_json(result)
     raise click.exceptions.Exit(int(missed))
-
-
-def _read_batch(batch: str) -> list[str]:
-    text = decode_text(read_stream(sys.stdin.buffer, "-")).text if batch == "-" else read_text(Path(batch))
-    quotes = []
-    for number, line in enumerate(text.split("\n"), 1):
-        if line.strip():
-            try:
-                value = parse_json(line, batch)
-            except InputError:
-                value = None
-            if not isinstance(value, str):
-                raise InputError(f'{batch}:{number}: not a JSON string. Write one "quote" on each line.')
-            quotes.append(value)
-    return quotes
 
 
 def _find(document: Document, text: str, at: str | None) -> Json:

@@ -1,12 +1,14 @@
 """The notes of a pack that deep-context wrote. They have citations but no quotes, so nothing is checked."""
 
-import re
 from typing import TYPE_CHECKING
 
 from loccit._errors import InputError
-from loccit.pack._model import CONFIDENCES, Claim, Confidence, Note, Place, Role
+from loccit.pack._model import CONFIDENCES, Claim, Note, Place, Role
 from loccit.pack._record import Record
-from loccit.pack._reports._note_text import Bullet, ParsedNote, parse_note
+from loccit.pack._reports._note_text import Bullet, parse_body, parse_note
+from loccit.pack._use._note_lines import read_note, split_front
+from loccit.sources._secrets import mask_secrets
+from loccit.store._clock import parse_timestamp, timestamp
 from loccit.store._files import fingerprint
 from loccit.store._markdown import one_line, unescape
 
@@ -20,46 +22,41 @@ def imported_record(pack: "Pack") -> Record:
 
 
 def _note(pack: "Pack", path: str, file: str) -> Note:
-    text = pack.text(file)
+    # The other tool may have copied a secret into a note, and an upgrade would carry it on.
+    text = mask_secrets(pack.text(file))
+    lines_of_note = read_note(text)
     try:
         parsed = parse_note(text, pack.folder / file)
     except InputError:
         # A model wrote this frontmatter, and the manifest has the same facts.
-        parsed = parse_note(text.partition("\n---")[2], pack.folder / file)
+        parsed = parse_body({}, split_front(text)[1])
     facts = {**parsed.fields, **{k: v for k, v in pack.sources.get(path, {}).items() if v is not None}}
     counts = {key: value for key, value in facts.items() if isinstance(value, int)}
     lines = counts.get("lines_total", counts.get("lines"))
+    confidence = next(level for level in CONFIDENCES if level == lines_of_note.confidence)
+    scanned_at = str(pack.sources.get(path, {}).get("scanned_at") or pack.built_at)
     note = Note(
         id=fingerprint([path, text], 10),
         path=path,
         sha256=str(facts.get("sha256", "")),
         size=counts.get("size", 0),
-        scanned_at=str(pack.sources.get(path, {}).get("scanned_at") or pack.built_at),
+        scanned_at=timestamp(parse_timestamp(scanned_at)),
         origin="imported",
         does_not_cover=list(map(unescape, parsed.entries("Does NOT cover"))),
         open_questions=list(map(unescape, parsed.entries("Open questions"))),
-        written_confidence=_confidence(parsed),
-        confidence=_confidence(parsed),
+        written_confidence=confidence,
+        confidence=confidence,
         reason=parsed.prose("Confidence").partition("Reason:")[2].strip(" *") or "As its producer reported.",
         lines_total=lines,
         lines_read=counts.get("lines_read", lines),
         pages_total=counts.get("pages_total"),
         pages_read=counts.get("pages_read"),
     )
-    bullets: list[tuple[Role, Bullet]] = [
-        ("purpose", Bullet("", parsed.purpose_loc, parsed.prose("Purpose")))
-    ]
-    bullets += [("key", bullet) for bullet in parsed.cited("Key content")]
-    bullets += [("reference", bullet) for bullet in parsed.cited("References out")]
+    bullets: list[tuple[Role, Bullet]] = [("purpose", lines_of_note.purpose)]
+    bullets += [("key", bullet) for bullet in lines_of_note.key_content]
+    bullets += [("reference", bullet) for bullet in lines_of_note.references]
     note.add(_claim(note, role, bullet) for role, bullet in bullets if bullet.text)
     return note
-
-
-def _confidence(parsed: ParsedNote) -> Confidence:
-    stated = re.search(
-        "HIGH|MEDIUM|LOW", f"{parsed.fields.get('confidence', '')} {parsed.prose('Confidence')}".upper()
-    )
-    return next((level for level in CONFIDENCES if stated and level == stated[0]), "LOW")
 
 
 def _claim(note: Note, role: Role, bullet: Bullet) -> Claim:

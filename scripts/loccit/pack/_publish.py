@@ -13,6 +13,8 @@ from loccit.store._files import confined
 
 ASK_LOG = "ASK_LOG.md"
 ASK_CONTEXT = "ASK_CONTEXT.md"
+# How each entry of those two files begins. deep-context writes them without frontmatter.
+DATED_LINE = r"^\[\d{4}-\d\d-\d\d[^\]\n]*\].* (?:MISS:|Q:|PACK UPDATED|\[partial-ok override\])"
 _FIXED_FILES = (_layout.MANIFEST, _layout.INDEX_JSON, *_layout.REPORTS, *_layout.EVIDENCE)
 _MISS = re.compile(r"^\[([^\]]+)\] MISS:", re.MULTILINE)
 
@@ -66,7 +68,8 @@ def publish(
                 "the pack that another tool wrote" if earlier.imported else "files that were edited by hand"
             )
             notices.append(f"Kept a copy of {what} in {earlier.folder / shelf}.")
-        if history := earlier.read(ASK_CONTEXT):
+        history = earlier.read(ASK_CONTEXT)
+        if history and re.search(DATED_LINE, history.decode(errors="replace"), re.MULTILINE):
             saved[ASK_CONTEXT] = history + f"\n[{timestamp()}] PACK UPDATED (run_id: {run_id})\n".encode()
         writes = saved | writes
     _layout.journal_of(root).publish(writes, deletes, staging=staging)

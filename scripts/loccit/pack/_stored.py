@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from loccit._errors import InputError, RefusalError
 from loccit.pack import _layout
+from loccit.pack._dialects import in_one_dialect
 from loccit.pack._layout import CONTEXT, MANIFEST
 from loccit.pack._settings import Settings
 from loccit.pack._staleness import Staleness
@@ -50,30 +51,24 @@ class Pack:
             ) from None
 
     def _read_manifest(self) -> None:
-        manifest = self.manifest
+        manifest = in_one_dialect(self.manifest, self.read)
         self.run: Json = {**manifest, **manifest.get("run", {})}
         self.imported = self.run.get("producer") != "loccit"
-        self.coverage = "100" if str(self.run.get("coverage")).rstrip("%") in ("100", "100.0") else "partial"
+        self.coverage = "100" if self.run.get("coverage") == "100" else "partial"
         self.run_id = str(self.run.get("run_id", ""))
         times = (self.run.get(key) for key in ("finished_at", "generated_at", "started_at"))
         self.built_at = str(next(filter(None, times), "an unknown time"))
-        self.gaps = [str(gap) for gap in self.run.get("gaps") or manifest.get("gaps") or []]
+        self.gaps = [str(gap) for gap in self.run.get("gaps") or []]
         self.settings = Settings.from_json({} if self.imported else manifest["settings"])
-        entries = manifest["source_files"] if "source_files" in manifest else manifest["files"]
-        self.sources: dict[str, Json] = {self._inside(entry["path"]): entry for entry in entries}
+        self.sources: dict[str, Json] = {self._inside(s["path"]): s for s in manifest["source_files"]}
         # The hash of every file that the manifest vouches for, and each source's note.
         self.hashes: dict[str, str] = {}
         self.note_files: dict[str, str] = {}
-        for entry in (*manifest.get("notes", []), *manifest.get("reports", [])):
+        for entry in (*manifest["notes"], *manifest.get("reports", [])):
             file = self._inside(entry["path"]).removeprefix(f"{CONTEXT}/").removeprefix(self.prefix)
-            self.hashes[file] = entry.get("sha256", "")
-            if "source_path" in entry or file.startswith("files/"):
-                source = entry.get("source_path") or file.removeprefix("files/").removesuffix(".md")
-                self.note_files[self._inside(source)] = file
-        if "notes" not in manifest:
-            self.note_files = {
-                path: f"files/{path}.md" for path, s in self.sources.items() if not s.get("skipped")
-            }
+            self.hashes[file] = entry.get("sha256") or ""
+            if "source_path" in entry:
+                self.note_files[self._inside(entry["source_path"])] = file
 
     def _inside(self, path: Any) -> str:
         if not is_relative_inside(path):

@@ -22,7 +22,7 @@ def drive(workflow: Workflow, worker: WorkerChoice, progress: Progress | None = 
     """Answer orders until the workflow finishes. An interrupt or SIGTERM raises `KeyboardInterrupt`."""
     progress = progress or Progress()
     answer = None
-    with _signals_as_interrupts(), _only_driver(workflow.run, progress):
+    with signals_as_interrupts(), _only_driver(workflow.run, progress):
         while not isinstance(ready := workflow.advance(), Finished):
             answer = answer or _answerer(workflow, worker, progress)
             progress.begin(ready)
@@ -62,7 +62,7 @@ def _answer_without_model(workflow: Workflow, progress: Progress, orders: list[O
 
 
 @contextmanager
-def _signals_as_interrupts() -> Iterator[None]:
+def signals_as_interrupts() -> Iterator[None]:
     in_main_thread = threading.current_thread() is threading.main_thread()
     numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
     # A signal that is ignored (under nohup) or handled already stays so.

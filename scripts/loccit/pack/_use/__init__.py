@@ -1,0 +1,1 @@
+"""Putting a published pack to use: search, ask, link, serve and watch."""
