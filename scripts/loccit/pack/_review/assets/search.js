@@ -1,0 +1,89 @@
+// Search over file names, claims and source text. Every word must occur; case and accents do not matter.
+
+const RESULTS_AT_ONCE = 40;
+const SNIPPET_REACH = 110;
+
+const fold = (text) =>
+  text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().replace(/[‘’]/g, "'").replace(/ς/g, "σ").replace(/\s/g, " ");
+
+function patternsOf(query) {
+  const terms = [...fold(query).matchAll(/["“„]([^"“”]+)["”“]|[^\s"“”„]+/g)].map((match) => (match[1] ?? match[0]).trim());
+  return terms.filter(Boolean).map((term) => new RegExp(term.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/ +/g, " +"), "g"));
+}
+
+/** Where the patterns match in `text` itself, whose length folding may change. */
+function hitsIn(text, patterns) {
+  const [starts, ends] = [[], []];
+  let [folded, offset] = ["", 0];
+  for (const character of text) {
+    folded += fold(character);
+    while (starts.length < folded.length) {
+      starts.push(offset);
+      ends.push(offset + character.length);
+    }
+    offset += character.length;
+  }
+  const matches = patterns.flatMap((pattern) => [...folded.matchAll(pattern)]);
+  return matches.map((match) => [starts[match.index], ends[match.index + match[0].length - 1], "hit"]).sort((a, b) => a[0] - b[0]);
+}
+
+function snippet(text, hits) {
+  const from = Math.max(text.lastIndexOf(" ", hits[0][0] - SNIPPET_REACH) + 1, hits[0][0] - 2 * SNIPPET_REACH);
+  const to = Math.min(hits[0][1] + 2 * SNIPPET_REACH, text.length);
+  const inside = hits.filter(([, end]) => end <= to).map(([start, end, kind]) => [start - from, end - from, kind]);
+  return [from > 0 && "… ", marked(text.slice(from, to), inside), to < text.length && " …"];
+}
+
+async function searchView(query) {
+  const patterns = patternsOf(query);
+  const matches = (folded) => patterns.length > 0 && patterns.every((pattern) => folded.search(pattern) >= 0);
+  const [files, claims, passages] = [[], [], []];
+  const all = await Promise.all(pack.files.map(bodyOf));
+  for (const file of pack.files) {
+    const body = all[file.index];
+    body.foldedClaims ??= body.claims.map((claim) => fold(claimLine(claim)));
+    body.foldedRows ??= (body.rows ?? []).map((row, unit) => (row ? fold(rowOf(body, unit).text) : ""));
+    if (matches(fold(file.path))) files.push({ file, text: file.path });
+    body.claims.forEach((claim, index) => {
+      if (matches(body.foldedClaims[index])) claims.push({ file, text: claimLine(claim), loc: claim.loc, claim });
+    });
+    body.foldedRows.forEach((folded, unit) => {
+      if (matches(folded)) passages.push({ file, ...rowOf(body, unit), unit });
+    });
+  }
+  const groups = [["Files", files, "file"], ["Claims", claims, "claim"], ["In the sources", passages, "passage"]].filter((group) => group[1].length);
+  const tally = groups.map(([, found, noun]) => count(found.length, noun)).join(", ") || "Nothing matches every word";
+  announce(tally);
+  return h(
+    "article.sheet",
+    h("h1", "Search"),
+    h("p.byline", tally, " for ", h("q", query)),
+    groups.map(([title, found]) => section(title, resultList(found, patterns))),
+  );
+}
+
+function resultList(found, patterns) {
+  const list = h("ul.results");
+  const more = h("button", { type: "button", onclick: () => extend()[0].firstChild.focus() }, "Show more");
+  function extend() {
+    const shown = list.children.length;
+    const added = found.slice(shown, shown + RESULTS_AT_ONCE).map((result) => h("li", resultLink(result, patterns)));
+    list.append(...added);
+    more.hidden = list.children.length === found.length;
+    return added;
+  }
+  extend();
+  return [list, more];
+}
+
+function resultLink({ file, text, loc, claim, unit }, patterns) {
+  const hits = hitsIn(text, patterns);
+  const [start, end] = hits[0] ?? [0, text.length];
+  const mark = unit === undefined ? {} : { mark: [unit, start, unit, end].join(".") };
+  return h(
+    "a.result",
+    { href: linkTo(claim ? { claim: claim.id } : { file: file.path, ...mark }) },
+    h("span.prose", { dir: "auto" }, hits.length ? snippet(text, hits) : text),
+    loc !== undefined && h("span.where", h("bdi", file.path), " · ", loc),
+  );
+}

@@ -1,0 +1,119 @@
+// A source's text, with its cited words marked.
+
+// A longer source is shown a stretch at a time, so that any file opens at once.
+const STRETCH = 600;
+
+class SourceText {
+  constructor(body) {
+    this.body = body;
+    this.rows = new Map();
+    this.chosen = [];
+    this.cited = new Map();
+    for (const claim of body.claims) {
+      for (const mark of claim.marks.map(parseMark)) {
+        for (let unit = mark.first; unit <= mark.last; unit++) {
+          if (!this.cited.has(unit)) this.cited.set(unit, []);
+          this.cited.get(unit).push({ mark, claim });
+        }
+      }
+    }
+    // The units that the page carries, in order.
+    this.units = [...body.rows.keys()].filter((unit) => body.rows[unit] !== null);
+    this.element = h(`div.text.${body.fixedWidth ? "fixed" : "flowing"}.${body.kind}-kind`, {
+      role: "region",
+      "aria-label": "Source text",
+      tabindex: 0,
+      onclick: (event) => this.chooseClaimAt(event.target),
+    });
+  }
+
+  /** Highlight `marks`, and scroll to the first. */
+  choose(marks) {
+    const before = this.chosen;
+    this.chosen = marks.map(parseMark);
+    for (const [unit, row] of this.rows) {
+      const touches = (mark) => mark.first <= unit && unit <= mark.last;
+      if (before.some(touches) || this.chosen.some(touches)) this.paint(unit, row);
+    }
+    if (this.chosen.length) this.goTo(this.chosen[0].first, true);
+    else if (!this.rows.size) this.show(0, STRETCH);
+  }
+
+  goTo(unit, toMark = false) {
+    const position = Math.max(this.units.findLastIndex((other) => other <= unit), 0);
+    if (!this.rows.has(this.units[position])) {
+      const from = Math.max(Math.min(position - STRETCH / 4, this.units.length - STRETCH), 0);
+      this.show(from, from + STRETCH);
+    }
+    const target = (toMark && this.element.querySelector("mark.chosen")) || this.rows.get(this.units[position]);
+    if (target) bringIntoView(this.element, target);
+  }
+
+  show(from, to) {
+    this.rows.clear();
+    const units = this.units.slice(from, to);
+    const isEnd = to >= this.units.length;
+    const more = (label, start, end, anchor) => {
+      const extend = () => {
+        this.show(start, end);
+        this.goTo(anchor);
+        this.element.focus();
+      };
+      return h("button.more", { type: "button", onclick: extend }, label);
+    };
+    fill(
+      this.element,
+      from > 0 && more("Show earlier text", Math.max(from - STRETCH, 0), to, units[0]),
+      units.map((unit, index) => [this.between(this.units[from + index - 1] ?? -1, unit), this.row(unit)]),
+      isEnd ? this.between(units.at(-1) ?? -1, this.body.rows.length) : more("Show later text", from, to + STRETCH * 4, units.at(-1)),
+      !this.body.rows.length && !this.body.holes.length && h("p.aside", "The file holds no text."),
+    );
+  }
+
+  /** What is missing between two units. */
+  between(previous, unit) {
+    const holes = this.body.holes.filter(([at]) => previous < at && at <= unit);
+    return [
+      unit - previous > 1 && h("p.cut", `${count(unit - previous - 1, "uncited row")} left off this page, because the file is very long`),
+      holes.map(([, loc, reason]) => h("p.hole", h("strong", `Unread (${loc}): `), reason)),
+    ];
+  }
+
+  row(unit) {
+    const { text, loc, flags } = rowOf(this.body, unit);
+    const isUnread = this.body.unreadUnits.some(([first, last]) => first <= unit && unit <= last);
+    const isHeading = flags.includes("h") || (!this.body.fixedWidth && /^#{1,6} /.test(text));
+    const kinds = [isHeading && "heading", flags.includes("r") && "running", isUnread && "unread", !text.trim() && "blank"];
+    const label = [loc, flags.includes("o") && " OCR", isUnread && h("span.unseen", " unread")];
+    const row = h(["div.row", ...kinds.filter(Boolean)].join("."), { "data-unit": unit }, h("span.loc", { title: loc }, label), h("span.words", { dir: "auto" }));
+    this.rows.set(unit, row);
+    this.paint(unit, row);
+    return row;
+  }
+
+  paint(unit, row) {
+    const { text } = rowOf(this.body, unit);
+    const ranges = [
+      ...(this.cited.get(unit) ?? []).map(({ mark }) => [...this.rangeIn(unit, mark), "cited"]),
+      ...this.chosen.filter((mark) => mark.first <= unit && unit <= mark.last).map((mark) => [...this.rangeIn(unit, mark), "chosen"]),
+    ];
+    fill(row.lastChild, ranges.length ? marked(text, ranges) : text);
+  }
+
+  rangeIn(unit, mark) {
+    const { length } = rowOf(this.body, unit).text;
+    return [unit === mark.first ? Math.min(mark.start, length) : 0, unit === mark.last ? Math.min(mark.end, length) : length];
+  }
+
+  /** A click on cited words chooses their claim; another click, the next claim on the same words. */
+  chooseClaimAt(target) {
+    if (!target.matches("mark.cited") || !getSelection().isCollapsed) return;
+    const unit = Number(target.closest(".row").dataset.unit);
+    const covers = ({ mark }) => {
+      const [start, end] = this.rangeIn(unit, mark);
+      return start <= target.dataset.at && target.dataset.at < end;
+    };
+    const links = this.cited.get(unit).filter(covers).map(({ claim }) => linkTo({ claim: claim.id }));
+    location.hash = links[(links.indexOf(location.hash) + 1) % links.length];
+  }
+}
