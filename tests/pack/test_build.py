@@ -227,10 +227,10 @@ def test_every_order_opens_with_the_trust_boundary_and_stages_see_only_their_mat
     audited(folder, seen=seen)
     assert all(order.text.startswith("## TRUST BOUNDARY") for order in seen)
     titles = {
-        stage: {title.split(": ")[1].split()[0] for o in seen if o.stage == stage for title, _ in o.sections}
+        stage: {title.split(": ")[-1].split()[0] for o in seen if o.stage == stage for title, _ in o.sections}
         for stage in ("questions", "answer")
     }
-    assert titles == {"questions": {"passage"}, "answer": {"question", "lines"}}
+    assert titles == {"questions": {"passage"}, "answer": {"question", "Lines"}}
 
 
 def test_our_own_output_is_never_a_source(tmp_path):

@@ -75,6 +75,7 @@ def heading_indexes(document: Document) -> list[int]:
             and not unit.running
             and not line.isdigit()
             and _HEADING.fullmatch(line)
+            and (line[0] == "#" or not (OBLIGATION.search(line) or VALUE.search(line)))
             # In wrapped text, a line of a paragraph in capitals looks like a heading.
             and (document.kind != "text" or not index or not units[index - 1].text.strip() or line[0] == "#")
         )

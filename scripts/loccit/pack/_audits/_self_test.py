@@ -23,20 +23,28 @@ _NO_ANSWER = "The notes do not say."
 
 
 class AnswerStage(JobStage):
+    """The lines found for all the questions of an order are shown once, together."""
+
     name = "answer"
     prompt = "deep-context/stages/answer.md"
     schema = "replies/pack-answer"
     most_jobs = 40
-    most_characters = 80_000
+    most_characters = 100_000
+
+    def material(self, payload: Json) -> list[Section]:
+        return [Section("Lines of the notes", _by_file(_pooled(payload))), *super().material(payload)]
 
     def show(self, job: Json) -> list[Section]:
-        return [Section("question", job["question"]), Section("lines of the notes", _by_file(job["lines"]))]
+        return [Section("question", job["question"])]
+
+    def accept(self, payload: Json, reply: Json) -> Accepted:
+        ids = [claim_id for claim_id, _, _ in _pooled(payload)]
+        answers = [{**answer, "claims": picked(answer["lines"], ids, "line")} for answer in reply["answers"]]
+        return super().accept(payload, {"answers": answers})
 
     def check(self, job: Json, answer: Json) -> Accepted:
-        used = picked(answer["lines"], [claim_id for claim_id, _, _ in job["lines"]], "line")
-        return Accepted(
-            {"answer": one_line(answer["answer"]), "claims": used, "confidence": answer["confidence"]}
-        )
+        kept = {key: answer[key] for key in ("claims", "confidence")}
+        return Accepted({"answer": one_line(answer["answer"]), **kept})
 
 
 class GradeStage(JobStage):
@@ -58,6 +66,11 @@ class GradeStage(JobStage):
 
     def check(self, job: Json, answer: Json) -> Accepted:
         return Accepted({"passed": answer["grade"] == "PASS", "issue": one_line(answer["why"])})
+
+
+def _pooled(payload: Json) -> list[list[str]]:
+    lines = {line[0]: line for job in payload["jobs"] for line in job["lines"]}
+    return sorted(lines.values(), key=lambda line: line[1])
 
 
 def _by_file(lines: list[list[str]]) -> str:

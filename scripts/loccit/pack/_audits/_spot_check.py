@@ -111,10 +111,12 @@ def _decoys(
             job = _job(volume, note, claim, f"{claim.name}: {edit.applied_to(claim.text)}")
             altered.append(Decoy(job, {"kind": edit.kind, "source": note.path, "loc": claim.place.loc}))
     hosts = sorted((note for note in notes if note.key_claims), key=lambda note: fingerprint([salt, note.id]))
-    decoys = []
+    decoys, used = [], {note.id: list[Span]() for note in hosts}
     for turn, note in enumerate(islice(cycle(hosts), count)):
         volume = build.volumes[note.path]
-        plant, control = sentence_decoys(volume, Span(0, len(volume.document.text)), 1, [salt, turn])
+        whole = Span(0, len(volume.document.text))
+        plant, control = sentence_decoys(volume, whole, 1, [salt, turn], used[note.id])
+        used[note.id] += [plant["span"], control["span"]]
         for decoy in (control, plant) if turn >= len(altered) else (control,):
             cited = shown_around(volume, decoy["span"])
             payload = {"file": volume.ref, "about": shorten(note.about, 160), "cited": cited, "decoy": decoy}
