@@ -386,3 +386,10 @@ def test_the_quote_command_shows_the_real_words(tmp_path):
     refused = loccit("quote", lease / "lease.txt", "shall sublet", "--json", expect=1).json
     assert not refused["found"]
     assert "shall not sublet" in refused["nearest"]
+
+
+def test_a_dash_that_leads_into_a_list_breaks_no_word():
+    assert find_quote(
+        text_file("The squad could quickly-\n\nEvaluate the drill."), "Evaluate the drill"
+    ).found
+    assert not find_quote(text_file("The right is non-\n\nExclusive to you."), "Exclusive to you").found

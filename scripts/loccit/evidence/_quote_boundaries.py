@@ -14,6 +14,8 @@ _MAGNITUDE = r"(?:hundred|thousand|[mb]illion|trillion|milliard|mio|mrd|bn|lakh|
 _PLAIN_BREAK = re.compile(r"[A-Za-z.,;:][ \n]..|.[A-Za-z.,;:)][ \n].|.[A-Za-z][.,;:][ \n]", re.DOTALL)
 # PDFs often lose the space after a clause's number: "12.1The parties".
 _CLAUSE_TEXT = re.compile(r"(?<=\d)[A-Z][a-z]{2}")
+# A dash that leads into a list, "the squad could quickly-", breaks no word. A short prefix may: "non-".
+_LEAD_IN = re.compile(r"[a-z]{6}- *\n\s*\n\s*\Z")
 # A capital A or N may be all that negates its word: Atypical, Never.
 _FIRST_LETTER_MISSED = re.compile(r"(?<=[B-MO-Z])[a-z]{2}")
 _LAST_LETTER_MISSED = re.compile(r"(?<=[a-z]{4})[a-z]\b|(?<=[a-z]{3}\.\s[A-Z])[a-z]+")
@@ -56,6 +58,8 @@ def cuts(text: str, position: int) -> bool:
     if position <= 0 or position >= len(text):
         return False
     if _PLAIN_BREAK.fullmatch(text[position - 2 : position + 2]):
+        return False
+    if text[position].isupper() and _LEAD_IN.search(text, max(0, position - _CONTEXT), position):
         return False
     before = shape(text[max(0, position - _CONTEXT) : position]).replace("**", "")
     if text[position] in "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻":
