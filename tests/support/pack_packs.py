@@ -32,7 +32,7 @@ def built(folder, *flags):
 
 def audited(folder, *flags, seen=None, stop_before=None, **overrides):
     """Build with the honest scripted worker, apart from the stages that `overrides` replace."""
-    started = _start(folder, [*flags, "--worker", "host"])
+    started = _start(folder, [*flags, "--worker", "host", "--allow-transcript"])
     if "orders" not in started:
         return started
     end = answer_orders(

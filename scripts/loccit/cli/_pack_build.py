@@ -1,5 +1,6 @@
 """`loccit build` and `loccit scan`, with the questions that come before a build."""
 
+import shutil
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from loccit.cli._workers import WorkerChoice, print_finished, run_workflow, work
 from loccit.pack._domains import FIELDS, domain_line
 from loccit.pack._estimate import estimate
 from loccit.pack._plan import Plan, Request, checked_anchors, plan_build
+from loccit.pack._privacy_policy import parse_policy, policy_lines, policy_name
 from loccit.pack._settings import MAX_ANCHORS
 from loccit.work._workflow import Finished
 
@@ -58,6 +60,16 @@ def scan(
 @click.option(
     "--acknowledge", multiple=True, metavar="PATH", help="Record your review of a symlink or hardlink."
 )
+@click.option(
+    "--redaction",
+    metavar="POLICY",
+    help="For a medical pack: default, or any of keep-identifiers,keep-excerpts,no-scrub.",
+)
+@click.option(
+    "--allow-transcript",
+    is_flag=True,
+    help="Build a medical pack with --worker host although `claude` is there.",
+)
 @click.option("--split", is_flag=True, help="Build a folder of over 200 files as sub-packs under one parent.")
 @click.option("--rebuild", is_flag=True, help="Have a model write every note again.")
 @click.option("--watch", is_flag=True, help="Afterwards, run a diff whenever the sources change.")
@@ -84,27 +96,51 @@ def build(folder: Path, yes: bool, worker: WorkerChoice, as_json: bool, **option
         options["split"],
         options["rebuild"],
         options["reset_scope"],
+        None if options["redaction"] is None else parse_policy(options["redaction"]),
     )
     if plan := agreed_plan(request, yes=yes, with_model=worker.name != "extractive"):
-        carry_out(plan, worker, as_json)
+        carry_out(plan, worker, as_json, allow_transcript=options["allow_transcript"])
         if options["watch"]:
             watch.until_interrupted(plan.root)
     else:
         finish(as_json, {"cancelled": True}, "Cancelled. Nothing was written.", 1)
 
 
-def carry_out(plan: Plan, worker: WorkerChoice, as_json: bool) -> Finished | None:
+def carry_out(
+    plan: Plan, worker: WorkerChoice, as_json: bool, *, allow_transcript: bool = False
+) -> Finished | None:
     """Build and print the result; for the `host` worker, print the first tickets instead."""
     with_model = worker.name != "extractive"
     finished = plan.nothing_to_do(with_model=with_model)
     if not finished:
         from loccit.pack._workflow import PackWorkflow, build_without_model
 
+        if plan.settings.medical and worker.name == "host" and not plan.resumes:
+            _prefer_claude(allow_transcript)
         if with_model:
             return run_workflow(PackWorkflow.start(plan), worker, as_json)
         finished = build_without_model(plan)
     print_finished(finished, as_json)
     return finished
+
+
+def _prefer_claude(allow_transcript: bool) -> None:
+    cause = "With --worker host, this conversation's transcript stores the medical files' text, unredacted."
+    if shutil.which("claude") and not allow_transcript:
+        raise RefusalError(f"{cause} Use --worker claude, which saves none, or add --allow-transcript.")
+    warn(cause)
+
+
+def _choose_policy(plan: Plan, *, given: bool, yes: bool) -> None:
+    warn("\n".join(policy_lines(replaces_a_pack=bool(plan.earlier))))
+    while not given and not yes:
+        try:
+            plan.settings.redaction = parse_policy(_ask("Policy, or Enter for default", default="default"))
+            break
+        except InputError as error:
+            warn(str(error))
+    chosen = "" if given or not yes else ", because --yes came without --redaction"
+    warn(f"Applying the redaction policy: {policy_name(plan.settings)}{chosen}.")
 
 
 def _anchors_given(options: dict[str, Any]) -> list[str] | None:
@@ -140,6 +176,8 @@ def agreed_plan(request: Request, *, yes: bool, with_model: bool) -> Plan | None
         if answer == "no":
             return None
         if answer == "yes":
+            if plan.needs_policy:
+                _choose_policy(plan, given=request.redaction is not None, yes=yes)
             if plan.is_full and request.anchors is None and not yes:
                 plan.settings.anchors = _ask_for_anchors() or plan.settings.anchors
             return plan

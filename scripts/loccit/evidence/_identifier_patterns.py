@@ -164,7 +164,6 @@ _COLUMNS["account"] = rf"(?:{_LABELS['account']}) ?(?:number|no\.?|id|#)|account
 def patterned_identifiers(shape: str) -> Iterator[Identifier]:
     """Where two overlap, the one given first decides the type."""
     lower = shape.lower()
-    yield from _in_columns(shape)
     yield from _dates(shape, lower)
     yield from _ages(lower)
     for match in _ZIP.finditer(shape):
@@ -209,7 +208,7 @@ def _ages(lower: str) -> Iterator[Identifier]:
             yield Identifier(*match.span(), "age", "90+")
 
 
-def _in_columns(shape: str) -> Iterator[Identifier]:
+def in_columns(shape: str) -> Iterator[Identifier]:
     """The cells under a heading such as MRN, in a table with commas, semicolons, tabs or bars."""
     types: list[str | None] = []
     separator = ","

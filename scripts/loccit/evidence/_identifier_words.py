@@ -97,6 +97,13 @@ CLINICAL_WORDS = _words(
     system term thyroid total tract upper use valve vein vital ward weight wound"""
 )
 
+# Names that are everyday words too. In lower case, they are taken as the words.
+NAME_WORDS = _words(
+    """bell bill bird brown burn burns call case cook cross field fine free frost gold good grace grant gray
+    green grey hall hill hope king lane light little long mark marks page park post price read rice rich rose
+    sharp short stone strong swift wall waters weeks well wells white will wood young"""
+)
+
 # Parts of any hospital, which say nothing of where it is.
 DEPARTMENTS = _words(
     """behavioral cardiology ccu community dermatology ed endocrinology er gastroenterology gi global icu

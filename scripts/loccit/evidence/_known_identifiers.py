@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from loccit._errors import InputError
 from loccit.evidence._identifier_names import PARTICLES, PROVIDER_TITLES, TITLES
 from loccit.evidence._identifier_patterns import Identifier
-from loccit.evidence._identifier_words import DEPARTMENTS, ORDINARY_WORDS
+from loccit.evidence._identifier_words import CLINICAL_WORDS, DEPARTMENTS, NAME_WORDS, ORDINARY_WORDS
 from loccit.evidence._language import fold, shape_of
 from loccit.store._files import Json, require_version
 from loccit.store._schema import schema_errors
@@ -29,7 +29,7 @@ _NO_NAME_PART = (
     | {"jr", "sr", "md", "rn", "np", "phd", "ii", "iii", "st", "the", "and", "of", "patient"}
 )
 _FACILITY = re.compile(r"hospital|clinic|cent(?:er|re)|health|medical|practice|pharmacy|lab|institute")
-_ALSO_A_WORD = ORDINARY_WORDS | {"will", "may"}
+_ALSO_A_WORD = ORDINARY_WORDS | CLINICAL_WORDS | NAME_WORDS
 
 
 class KnownIdentifiers:
@@ -57,6 +57,13 @@ class KnownIdentifiers:
                 self._types.setdefault(self._hash(key), kind)
                 self._lengths.add(len(key))
 
+    def merge(self, other: "KnownIdentifiers") -> None:
+        """Add what `other` remembers. It has the same salt, unless this one is still empty."""
+        if not self._types:
+            self._salt = other._salt
+        self._types = other._types | self._types
+        self._lengths |= other._lengths
+
     def find(self, text: str) -> Iterator[Identifier]:
         """The longest remembered identifier that starts at each word."""
         if not self._types:
@@ -64,6 +71,10 @@ class KnownIdentifiers:
         longest = max(self._lengths)
         spans = [match.span() for match in _TOKEN.finditer(shape_of(text))]
         keys = [_key(text[start:end]) for start, end in spans]
+        words = [
+            text[start:end].islower() and key in _ALSO_A_WORD
+            for key, (start, end) in zip(keys, spans, strict=True)
+        ]
         for first, (start, _) in enumerate(spans):
             key, found = "", None
             for last in range(first, min(first + _MOST_TOKENS, len(spans))):
@@ -72,7 +83,8 @@ class KnownIdentifiers:
                     break
                 end = spans[last][1]
                 kind = self._types.get(self._hash(key)) if len(key) in self._lengths else None
-                if kind and not (key in _ALSO_A_WORD and text[start:end].islower()):
+                # Neither "long" nor "is a" names a Ms Long or an Isa.
+                if kind and not (all(words[first : last + 1]) and (first == last or len(key) < 6)):
                     found = Identifier(start, end, kind)
             if found:
                 yield found

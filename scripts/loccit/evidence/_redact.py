@@ -2,24 +2,40 @@
 
 import re
 from bisect import bisect_right
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple, Protocol
 
 from loccit.evidence._identifier_names import named_identifiers
-from loccit.evidence._identifier_patterns import Identifier, patterned_identifiers
+from loccit.evidence._identifier_patterns import Identifier, in_columns, patterned_identifiers
 from loccit.evidence._known_identifiers import TYPES, KnownIdentifiers
 from loccit.evidence._language import shape_of
 
-__all__ = ["TYPES", "WARNING", "Identifier", "KnownIdentifiers", "Redaction", "masked_snippet", "redact"]
+__all__ = [
+    "MARKER",
+    "TYPES",
+    "WARNING",
+    "Identifier",
+    "KnownIdentifiers",
+    "Redaction",
+    "marker_for",
+    "masked_snippet",
+    "redact",
+]
 
 WARNING = (
     "Redaction is best-effort. It is not HIPAA de-identification: the details that remain can combine to "
     "identify someone. It cannot protect transcripts, logs or backups."
 )
 # Only these exact forms are passed over, so brackets cannot hide an identifier. Markdown may escape them.
-_MARKER = re.compile(
+MARKER = re.compile(
     rf"\\?\[(?:REDACTED(?::(?:{'|'.join(TYPES)}|secret))?|DATE:\d{{4}}|ZIP:\d{{3}}|AGE:90\+)\\?\]"
 )
 _UNMASKED = re.compile(r"[^\0]+")
+_TITLED = re.compile(r"\b(?:(?P<name>Mr|Mrs|Mx)|Dr|Prof)\.? (?:[A-Z]\. )*[A-Z][a-z][\w'-]*")
+
+
+class Finder(Protocol):
+    def find(self, text: str) -> Iterator[Identifier]: ...
 
 
 class Redaction(NamedTuple):
@@ -29,16 +45,21 @@ class Redaction(NamedTuple):
 
 
 def redact(
-    text: str, known: KnownIdentifiers | None = None, *, exempt: re.Pattern[str] | None = None
+    text: str,
+    known: Finder | None = None,
+    *,
+    exempt: re.Pattern[str] | None = None,
+    certain_only: bool = False,
 ) -> Redaction:
     """`text` with a marker for each identifier. Redacting the result finds nothing, so this is the scrub too.
 
     Matches of `exempt`, such as generated timestamps, hashes and citations, are left alone.
+    `certain_only` leaves out the rules that guess from capitals and columns, which would misread a report.
     """
     spans: list[Identifier] = []
     while True:
         redacted, positions, shifts = _with_markers(text, spans)
-        found = _find(redacted, known, exempt)
+        found = _find(redacted, known, exempt, certain_only)
         if not found:
             return Redaction(redacted, spans)
         # A marker can uncover a neighbour, so look again until nothing is left.
@@ -54,7 +75,7 @@ def masked_snippet(redaction: Redaction, width: int = 40) -> str:
     return " ".join(redaction.text[max(0, start - width) : start + 2 * width].split())
 
 
-def _marker(span: Identifier) -> str:
+def marker_for(span: Identifier) -> str:
     return f"[{span.type.upper()}:{span.kept}]" if span.kept else f"[REDACTED:{span.type}]"
 
 
@@ -62,18 +83,25 @@ def _with_markers(text: str, spans: list[Identifier]) -> tuple[str, list[int], l
     """The masked text, where each kept stretch starts in it, and what to add to get back to `text`."""
     pieces, positions, shifts, end = [], [0], [0], 0
     for span in spans:
-        pieces += [text[end : span.start], _marker(span)]
+        pieces += [text[end : span.start], marker_for(span)]
         positions.append(positions[-1] + len(pieces[-2]) + len(pieces[-1]))
         shifts.append(span.end - positions[-1])
         end = span.end
     return "".join([*pieces, text[end:]]), positions, shifts
 
 
-def _find(text: str, known: KnownIdentifiers | None, exempt: re.Pattern[str] | None) -> list[Identifier]:
-    for pattern in filter(None, (_MARKER, exempt)):
+def _find(
+    text: str, known: Finder | None, exempt: re.Pattern[str] | None, certain_only: bool
+) -> list[Identifier]:
+    for pattern in filter(None, (MARKER, exempt)):
         text = pattern.sub(lambda match: "\0" * len(match[0]), text)
     shape = shape_of(text)
-    found = [*patterned_identifiers(shape), *named_identifiers(shape), *(known.find(text) if known else ())]
+    if certain_only:
+        titled = (Identifier(*m.span(), "name" if m["name"] else "provider") for m in _TITLED.finditer(shape))
+        found = [*patterned_identifiers(shape), *titled]
+    else:
+        found = [*in_columns(shape), *patterned_identifiers(shape), *named_identifiers(shape)]
+    found += known.find(text) if known else ()
     return [
         span._replace(start=piece.start(), end=piece.end())
         for span in _merged(found)

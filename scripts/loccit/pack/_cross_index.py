@@ -11,7 +11,9 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from loccit.pack._model import Claim, Note
+from loccit.pack._privacy_names import mentioned_name
 from loccit.pack._shelf import Volume
+from loccit.pack._survey import Survey
 from loccit.sources._document import Span
 from loccit.sources._imports import ImportResolver
 
@@ -47,6 +49,9 @@ class Directory:
     def __init__(self, root: Path, paths: Iterable[str]) -> None:
         self._root = root
         self.paths = set(paths)
+        # In a medical pack: the pack's name for each of these paths, and the way back.
+        self.in_pack: dict[str, str] = {}
+        self.on_disk: dict[str, str] = {}
         self.imports = ImportResolver(self.paths, root)
         self._by_last_word: defaultdict[str, list[str]] = defaultdict(list)
         self._by_phrase: defaultdict[tuple[str, str], list[tuple[str, str]]] = defaultdict(list)
@@ -60,6 +65,14 @@ class Directory:
         extensions = {PurePosixPath(path).suffix[1:] for path in self.paths} | set(_COMMON_EXTENSIONS.split())
         choices = "|".join(sorted(name for name in extensions if name.isalnum() and not name.isdigit()))
         self.extension = re.compile(rf"\.(?i:{choices})(?![\w(]|\.\w)")
+
+    @classmethod
+    def of(cls, survey: Survey) -> "Directory":
+        directory = cls(survey.root, (source.entry.path for source in survey.sources))
+        if survey.discreet:
+            directory.in_pack = {source.entry.path: source.path for source in survey.sources}
+            directory.on_disk = {source.path: source.entry.path for source in survey.sources}
+        return directory
 
     def files_ending(self, source: str, text: str, written: str) -> list[str]:
         """The files that `text` ends with the name of. `written` is its last path-like word."""
@@ -96,7 +109,8 @@ class CrossIndex:
         self._volumes = volumes
         self._missing_files: list[Dangling] = []
         self.refers_to = {
-            path: sorted(set(self._targets(volume)) - {path}) for path, volume in volumes.items()
+            path: sorted({directory.in_pack.get(target, target) for target in self._targets(volume)} - {path})
+            for path, volume in volumes.items()
         }
         counts = Counter(target for targets in self.refers_to.values() for target in targets)
         self.inbound = {path: counts[path] for path in volumes}
@@ -104,7 +118,8 @@ class CrossIndex:
 
     def missing_files(self) -> list[Dangling]:
         """Files that documentation names, and local imports, that are not there."""
-        return _once(self._missing_files)
+        shown = mentioned_name if self._directory.in_pack else str
+        return _once(entry._replace(target=shown(entry.target)) for entry in self._missing_files)
 
     def loose_references(self, notes: Iterable[Note]) -> list[Dangling]:
         """References of notes that lead neither to a file here nor to a known external."""
@@ -122,6 +137,12 @@ class CrossIndex:
         target, directory = claim.name, self._directory
         volume = self._volumes.get(note.path)
         imports = volume.outline.imports if volume and volume.outline else []
+        if volume and directory.in_pack:
+            # The target may be masked, so the words that the claim rests on must tell.
+            words = volume.words(claim.place.span).casefold()
+            named = any(PurePosixPath(path).name.casefold() in words for path in directory.paths)
+            if named or directory.files_named_in(words):
+                return True
         return bool(
             directory.files_ending(note.path, target, target)
             or directory.files_named_in(target)
@@ -153,17 +174,17 @@ class CrossIndex:
             yield from self._directory.files_named_in(volume.document.text)
 
     def _mentions(self, volume: Volume) -> Iterator[str]:
-        text = volume.document.text
+        text, source = volume.document.text, self._directory.on_disk.get(volume.path, volume.path)
         for match in self._directory.extension.finditer(text):
             before = text[max(0, match.start() - 200) : match.start()]
             stem = _PATH_BEFORE.search(before.rpartition(" ")[2])
             if not stem or _URL.search(stem[0]) or "@" in stem[0]:
                 continue
             written = stem[0].rpartition(":")[2] + match[0]
-            found = self._directory.files_ending(volume.path, before + match[0], written)
+            found = self._directory.files_ending(source, before + match[0], written)
             # A bare name that several files have is a mention of none in particular.
             yield from found if len(found) == 1 else []
-            if not found and volume.genre == "docs" and self._is_missing(volume.path, written):
+            if not found and volume.genre == "docs" and self._is_missing(source, written):
                 loc = volume.document.cite(Span(*match.span()))
                 self._missing_files.append(Dangling(written, volume.path, loc))
 

@@ -7,6 +7,7 @@ from loccit.pack import _layout
 from loccit.pack._gate._derive import disclosures, gaps_of
 from loccit.pack._gate._row import Row
 from loccit.pack._notes._reuse import Changes
+from loccit.pack._privacy_policy import REDACTION_REPORT, redaction_report
 from loccit.pack._reports._audit_reports import (
     anchors_report,
     omissions_report,
@@ -56,12 +57,15 @@ class Edition:
             **({"ANCHORS.md": anchors_report} if view.settings.anchors else {}),
         }
         for name, report in reports.items():
-            self.add(name, report(view))
+            self._add_report(name, report(view))
         self.disclosed = disclosures(view, survey)
 
     def add(self, name: str, content: str | bytes) -> None:
         self.files[name] = to_bytes(content)
         self.hashes[name] = sha256_of(self.files[name])
+
+    def _add_report(self, name: str, markdown: str) -> None:
+        self.add(name, self.view.privacy.guard_lines(markdown) if self.view.privacy else markdown)
 
     def close(
         self, rows: list[Row], occasion: Occasion, prefix: str = "", parts: dict[str, str] | None = None
@@ -79,10 +83,13 @@ class Edition:
             staleness=occasion.staleness,
             parts=parts or {},
         )
-        self.add("INDEX.md", index_report(view, status))
+        self._add_report("INDEX.md", index_report(view, status))
         self.add(_layout.INDEX_JSON, dump_json(index_json(view, status, survey, occasion.batches)))
         if occasion.before:
-            self.add("CHANGES.md", changes_report(view, status, self.changes, occasion.before))
+            self._add_report("CHANGES.md", changes_report(view, status, self.changes, occasion.before))
+        if view.privacy and not prefix:
+            self.add(REDACTION_REPORT, redaction_report(view.settings, status.finished_at))
+            self.add(_layout.IDENTIFIERS, view.privacy.remembered())
         self.add(
             _layout.MANIFEST, dump_json(manifest(view, status, survey, self.hashes, prefix, occasion.usage))
         )

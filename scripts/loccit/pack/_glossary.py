@@ -80,18 +80,24 @@ class Glossary:
                     rank = 0 if _MEANS.match(text, match.end(match.lastindex or 0)) else 2
                     places[term] = min(places.get(term, (3, 0)), (rank, match.start()))
         for term, (rank, offset) in places.items():
+            if (
+                volume.privacy
+                and volume.privacy.mask_at(term, volume, _sentence_around(text, offset)) != term
+            ):
+                continue
             self._users[term].append(volume.path)
             if term not in self._entries or rank < self._entries[term].rank:
                 span = _sentence_around(text, offset)
                 loc = volume.document.cite(span)
-                self._entries[term] = _Entry(rank, volume.path, loc, one_line(volume.words(span)))
+                line = volume.retold(one_line(volume.words(span)), span)
+                self._entries[term] = _Entry(rank, volume.path, loc, line)
 
     def _add_code(self, volume: Volume) -> None:
         self._identifiers.update(set(_IDENTIFIER.findall(volume.document.text)))
         for symbol in volume.outline.symbols if volume.outline else []:
             if symbol.public and not symbol.parent and _DISTINCTIVE.search(symbol.name):
                 self._definitions[symbol.name] += 1
-                line = one_line(symbol.signature)[:_LONGEST_LINE]
+                line = volume.retold(one_line(symbol.signature)[:_LONGEST_LINE], Span(0, 0))
                 self._entries[symbol.name] = _Entry(1, volume.path, f"L{symbol.line}", line)
 
 

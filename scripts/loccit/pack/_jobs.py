@@ -1,21 +1,27 @@
 """Every model stage of a pack is a list of jobs. This puts them into orders and collects the answers."""
 
+import re
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
-from loccit.pack._shelf import Shelf
+from loccit._bundle import SKILLS
+from loccit.pack._shelf import Shelf, Volume
 from loccit.store._files import Json, fingerprint
 from loccit.work._order import Isolation, Order
 from loccit.work._run import Run, Waiting, wait_for
 from loccit.work._workflow import Accepted, ReplyRefusedError, Section, Stage
 
+if TYPE_CHECKING:
+    from loccit.pack._privacy import Privacy
+
 ORDER_CHARACTERS = 48_000
 # The first request and two retries.
 _MOST_REQUESTS = 3
+_SHA256 = re.compile(r"[0-9a-f]{64}")
 
 
 @dataclass
@@ -42,6 +48,8 @@ class JobStage(Stage):
 
     most_jobs: ClassVar[int] = 25
     most_characters: ClassVar[int] = ORDER_CHARACTERS
+    # What follows the prompt in a medical pack.
+    medical_prompt: ClassVar[str] = "deep-context/stages/medical-reading.md"
 
     def __init__(self, shelf: Shelf) -> None:
         self.shelf = shelf
@@ -53,6 +61,12 @@ class JobStage(Stage):
     @abstractmethod
     def check(self, job: Json, answer: Json) -> Accepted:
         """What is kept of one job's answer. May raise `ReplyRefusedError`."""
+
+    def instructions(self) -> str:
+        added = (
+            [(SKILLS / self.medical_prompt).read_text(encoding="utf-8").strip()] if self.shelf.privacy else []
+        )
+        return "\n\n".join([super().instructions(), *added])
 
     def material(self, payload: Json) -> list[Section]:
         sections = [Section(title, text) for title, text in payload["shared"]]
@@ -66,9 +80,15 @@ class JobStage(Stage):
 
     def accept(self, payload: Json, reply: Json) -> Accepted:
         jobs, results, remarks, reasons = payload["jobs"], {}, [], []
+        keys, privacy = payload["keys"], self.shelf.privacy
+        volumes = list(dict.fromkeys(self._volumes_in(jobs))) if privacy else []
+        if privacy:
+            privacy.take_report(
+                (e for answer in reply["answers"] for e in answer.get("identifiers", [])), volumes
+            )
         for answer in reply["answers"]:
             number = int(answer["item"])
-            if not 1 <= number <= len(jobs) or fingerprint(jobs[number - 1]) in results:
+            if not 1 <= number <= len(jobs) or keys[number - 1] in results:
                 reasons.append(f"Item {number} is not in this order, or is answered twice.")
                 continue
             try:
@@ -76,7 +96,9 @@ class JobStage(Stage):
             except ReplyRefusedError as refusal:
                 reasons += [f"Item {number}: {reason}" for reason in refusal.reasons]
                 continue
-            results[fingerprint(jobs[number - 1])] = accepted.result
+            results[keys[number - 1]] = (
+                privacy.retell_data(accepted.result, volumes) if privacy else accepted.result
+            )
             remarks += [f"Item {number}: {remark}" for remark in accepted.remarks]
         if reasons:
             raise ReplyRefusedError(*reasons)
@@ -86,6 +108,14 @@ class JobStage(Stage):
             )
         return Accepted({"answers": results}, remarks)
 
+    def _volumes_in(self, value: Any) -> Iterator[Volume]:
+        """The sources that a payload names, each as its path and hash."""
+        parts = list(value.values()) if isinstance(value, dict) else value if isinstance(value, list) else []
+        if isinstance(value, list) and [type(p) for p in parts] == [str, str] and _SHA256.fullmatch(parts[1]):
+            yield self.shelf.get(parts)
+        for part in parts:
+            yield from self._volumes_in(part)
+
 
 class Desk:
     """The orders of a run, seen job by job.
@@ -94,15 +124,16 @@ class Desk:
     batches fall differently, nothing that was accepted is asked for again.
     """
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, privacy: "Privacy | None" = None) -> None:
         self._run = run
+        self._guarded = privacy.guard_data if privacy else lambda value: value
         self._orders = list(run.orders())
 
     def ask(
         self, stage: type[JobStage], jobs: Sequence[Job], shared: Sequence[Section] = ()
     ) -> list[Done | None]:
         """Each job's answer, or None where a worker gave none in all its tries. Raises `Waiting`."""
-        header = [list(section) for section in shared]
+        header = self._guarded([list(section) for section in shared])
         orders = [o for o in self._orders if o.stage == stage.name and o.payload["shared"] == header]
         done = {
             key: Done(result, order.isolation)
@@ -123,7 +154,7 @@ class Desk:
         for batch in _batches(stage, list(due.values())):
             payload = {
                 "shared": header,
-                "jobs": [job.payload for job in batch],
+                "jobs": self._guarded([job.payload for job in batch]),
                 "keys": [job.key for job in batch],
                 "requests": [requests[job.key] for job in batch],
             }

@@ -23,6 +23,9 @@ NOTES = "notes.jsonl"
 AUDITS = "audits.json"
 FINDINGS = "findings.json"
 CORRECTIONS = "corrections.jsonl"
+IDENTIFIERS = "identifiers.json"
+# Where a build without a model stages its files.
+STAGING = ".tmp-pack"
 EVIDENCE = (CLAIMS, NOTES, AUDITS, FINDINGS)
 CHECK_REPORTS = ("CONFLICTS.md", "GLOSSARY.md", "RED_TEAM.md", "SELF_TEST.md", "OMISSIONS.md")
 REPORTS = ("INDEX.md", "DIGEST.md", *CHECK_REPORTS)

@@ -9,6 +9,9 @@ from loccit._errors import InputError
 from loccit.pack import _layout
 from loccit.pack._closing import closing
 from loccit.pack._domain_inference import infer_domain
+from loccit.pack._privacy_names import link_name
+from loccit.pack._privacy_policy import require_generic_scope
+from loccit.pack._privacy_staging import discard_leftovers
 from loccit.pack._publish import require_ours
 from loccit.pack._settings import MAX_ANCHORS, Settings
 from loccit.pack._staleness import Staleness
@@ -38,6 +41,8 @@ class Request:
     split: bool = False
     rebuild: bool = False
     reset_scope: bool = False
+    # The overrides of the redaction policy; empty for the default.
+    redaction: list[str] | None = None
 
 
 @dataclass
@@ -62,12 +67,23 @@ class Plan:
     def is_full(self) -> bool:
         return not self.resumes and (self.rebuild or not self.earlier)
 
+    @property
+    def needs_policy(self) -> bool:
+        """Whether this is the first medical build here, so that nobody has chosen a policy yet."""
+        return (
+            self.settings.medical
+            and not self.resumes
+            and not (self.earlier and self.earlier.settings.medical)
+        )
+
     def paths_to_estimate(self, *, with_model: bool) -> set[str] | None:
         """The files that the user must agree to have read; None if there is no need to ask."""
         paths = {entry.path for entry in self.inventory.files if not entry.skipped}
         if self.resumes or not self.earlier or self.rebuild or not self.staleness:
             return None if self.resumes else paths
         unwritten = self.earlier.imported or self.earlier.run.get("isolation") is None
+        if self.needs_policy:
+            return paths
         if with_model and (unwritten or self.settings.recipe != self.earlier.settings.recipe):
             return paths
         drifted = set(self.staleness.drifted)
@@ -110,6 +126,7 @@ def plan_build(request: Request, *, with_model: bool) -> Plan:
     root = _layout.source_folder(request.folder)
     earlier = find_pack(root)
     require_ours(root, earlier)
+    discard_leftovers(root)
     run_folder = _layout.open_run(root) if with_model else None
     run = Run(run_folder) if run_folder else None
     recorded = Settings.from_json(run.settings) if run else earlier.settings if earlier else Settings()
@@ -122,8 +139,32 @@ def plan_build(request: Request, *, with_model: bool) -> Plan:
     _check_acknowledged(request, root, inventory)
     if request.domain is None and not earlier and not run:
         settings.domain = infer_domain(root, inventory)
+    if request.domain is None and earlier and earlier.imported and earlier.is_medical:
+        settings.domain = "medical"
+    if settings.medical:
+        _settle_medical(settings, root, inventory, earlier)
+        run = run if recorded.medical else None
+    elif request.redaction is not None:
+        raise InputError("--redaction is for medical packs, and this one is not. Add --domain medical.")
+    else:
+        settings.redaction = []
     rebuild = request.rebuild or bool(run and run.settings["rebuild"])
     return Plan(root, settings, inventory, earlier, rebuild, resumes=run is not None)
+
+
+def _settle_medical(settings: Settings, root: Path, inventory: Inventory, earlier: Pack | None) -> None:
+    """Put the settings into the form in which a medical pack records them."""
+    require_generic_scope(settings)
+    if settings.acknowledged:
+        names = {link.path: link_name(link) for link in inventory.skipped_symlinks}
+        names |= {s.entry.path: s.path for s in take_survey(root, settings, inventory).linked_outside}
+        settings.acknowledged = sorted(
+            {names.get(path, path) for path in settings.acknowledged} & {*names.values()}
+        )
+    if earlier and earlier.settings.medical and settings.anchors != earlier.settings.anchors:
+        from loccit.pack._privacy_build import privacy_after, with_masked_anchors
+
+        settings.anchors = with_masked_anchors(settings, privacy_after(earlier, settings)).anchors
 
 
 def settings_for(request: Request, root: Path, recorded: Settings) -> Settings:
@@ -144,6 +185,7 @@ def settings_for(request: Request, root: Path, recorded: Settings) -> Settings:
         else None
         if request.domain == "none"
         else request.domain,
+        redaction=recorded.redaction if request.redaction is None else request.redaction,
         split=request.split or recorded.split,
     )
 

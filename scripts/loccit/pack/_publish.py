@@ -3,13 +3,18 @@
 import re
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from loccit._errors import RefusalError
 from loccit.pack import _layout
+from loccit.pack._privacy_staging import unredacted_files
 from loccit.pack._stored import Pack
 from loccit.sources._recognise import is_earlier_output, opening_text
 from loccit.store._clock import timestamp
 from loccit.store._files import confined
+
+if TYPE_CHECKING:
+    from loccit.pack._privacy import Privacy
 
 ASK_LOG = "ASK_LOG.md"
 ASK_CONTEXT = "ASK_CONTEXT.md"
@@ -47,12 +52,27 @@ def ask_misses_since(pack: Pack) -> int:
 
 
 def publish(
-    root: Path, files: dict[str, bytes], earlier: Pack | None, run_id: str, staging: str
+    root: Path,
+    files: dict[str, bytes],
+    earlier: Pack | None,
+    run_id: str,
+    staging: str,
+    privacy: "Privacy | None" = None,
 ) -> list[str]:
     """Returns notices for the user. `files` ends with the manifest."""
     require_ours(root, earlier, files)
     writes, deletes, notices = dict(files), [], []
-    if earlier:
+    if privacy:
+        privacy.require_clean(files)
+    if privacy and not (earlier and earlier.settings.medical):
+        deletes = unredacted_files(root)
+        if earlier:
+            deletes += [*earlier.hashes, *earlier.note_files.values()]
+            notices.append(
+                "The earlier pack was deleted, with its logs, links and pages. Copies elsewhere, such as "
+                "in git or in another pack's LINKS.md, are not redacted."
+            )
+    elif earlier:
         deletes = [file for file in {*earlier.hashes, *earlier.note_files.values()} if file not in files]
         writes = {
             file: data
@@ -71,6 +91,10 @@ def publish(
         history = earlier.read(ASK_CONTEXT)
         if history and re.search(DATED_LINE, history.decode(errors="replace"), re.MULTILINE):
             saved[ASK_CONTEXT] = history + f"\n[{timestamp()}] PACK UPDATED (run_id: {run_id})\n".encode()
+        if privacy:
+            from loccit.pack._privacy_build import guarded_copies
+
+            saved = guarded_copies(saved, earlier, privacy)
         writes = saved | writes
     _layout.journal_of(root).publish(writes, deletes, staging=staging)
     return notices

@@ -1,11 +1,15 @@
 """What a build would read and skip."""
 
+from dataclasses import replace
+
 from loccit._errors import LoccitError
 from loccit.pack import _layout
 from loccit.pack._domain_inference import infer_domain
 from loccit.pack._domains import domain_line
 from loccit.pack._estimate import estimate
 from loccit.pack._plan import Request, settings_for
+from loccit.pack._privacy_names import file_names
+from loccit.pack._privacy_policy import policy_lines
 from loccit.pack._settings import MAX_FILES, Settings
 from loccit.pack._stored import find_pack
 from loccit.pack._survey import inventory_fields, source_entry, take_survey
@@ -23,12 +27,18 @@ def scan_folder(request: Request, *, brief: bool = False) -> tuple[Json, list[st
     except LoccitError as error:
         warnings.append(str(error))
     settings = settings_for(request, root, pack.settings if pack else Settings())
-    survey = take_survey(root, settings)
+    # The lists give the names on disk, also of a medical folder.
+    survey = take_survey(root, replace(settings, domain=None))
+    names = file_names((source.path, source.sha256) for source in survey.sources)
     is_inferred = request.domain is None and not pack
     domain = infer_domain(root, survey.inventory) if is_inferred else settings.domain
     inventory, cost = survey.inventory, estimate(root, survey.inventory.files)
-    staleness = pack.staleness(survey) if pack else None
-    sources = [source_entry(source) for source in survey.sources]
+    is_medical = domain == "medical"
+    in_pack = [replace(s, path=names[s.path]) for s in survey.sources] if is_medical else survey.sources
+    staleness = pack.staleness(replace(survey, sources=in_pack)) if pack else None
+    sources = [
+        source_entry(s) | ({"name_in_pack": names[s.path]} if is_medical else {}) for s in survey.sources
+    ]
     result = {
         "source_files": sources,
         **inventory_fields(survey),
@@ -38,6 +48,8 @@ def scan_folder(request: Request, *, brief: bool = False) -> tuple[Json, list[st
     }
     lines = [*(staleness.lines() if staleness else ["No pack yet."]), *cost.lines()]
     lines.append(domain_line(domain, is_inferred=is_inferred))
+    if is_medical and not (pack and pack.settings.medical):
+        lines += policy_lines(replaces_a_pack=bool(pack))
     if cost.files > MAX_FILES:
         lines.append(
             f"That is over the {MAX_FILES} files of one pack: narrow the scope, or build with --split."
@@ -49,7 +61,11 @@ def scan_folder(request: Request, *, brief: bool = False) -> tuple[Json, list[st
         "Hardlinked from outside": [source.path for source in survey.linked_outside],
         "Earlier output": inventory.prior_run_artifacts,
         "Excluded": [f"{entry.path}: {entry.reason}" for entry in inventory.excluded],
-        "To read": [f"{(s.sha256 or '')[:12]}  {s.path}" for s in survey.sources if not s.skipped],
+        "To read": [
+            f"{named.path if is_medical else (s.sha256 or '')[:12]}  {s.path}"
+            for s, named in zip(survey.sources, in_pack, strict=True)
+            if not s.skipped
+        ],
     }
     for title, entries in groups.items():
         more = [f"… and {len(entries) - _MOST_FILES_LISTED} more; --json lists all"] * (

@@ -26,8 +26,8 @@ class Settings:
 
     @property
     def recipe(self) -> str:
-        """A note is reused only under the recipe that it was written for."""
-        return ",".join([self.domain or "", *sorted(set(self.redaction) - {"no-scrub"})])
+        """A note is reused only under the recipe that it was written for. No redaction override alters it."""
+        return self.domain or ""
 
     def to_json(self) -> Json:
         return asdict(self)

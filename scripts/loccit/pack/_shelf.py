@@ -5,17 +5,22 @@ from bisect import bisect_right
 from collections.abc import Collection, Iterator
 from functools import cached_property
 from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING
 
 from loccit._errors import RefusalError
 from loccit.pack._model import Genre
 from loccit.pack._passages import Passage, heading_indexes, passages_in
-from loccit.pack._survey import Source
+from loccit.pack._privacy_names import discreet_document, is_generic, without_file_names
+from loccit.pack._survey import Source, take_survey
 from loccit.sources._cache import prune_cache
 from loccit.sources._document import Document, Span, UnreadableError
 from loccit.sources._hashing import hash_file
 from loccit.sources._read import read_documents
 from loccit.sources._symbols import Outline, language_of, outline
 from loccit.store._files import confined, sha256_of
+
+if TYPE_CHECKING:
+    from loccit.pack._privacy import Privacy
 
 _CODE = re.compile(
     r"\.(?:sh|bash|zsh|ps1|bat|rb|php|pl|lua|r|swift|kt|kts|scala|cs|cc|cpp|cxx|hpp|m|sql|css|scss|vue|svelte"
@@ -28,9 +33,10 @@ _RUN_OF_SPACES = re.compile(r"[ \t\xa0]{2,}")
 
 
 class Volume:
-    """One source as text."""
+    """One source as text. In a medical pack, what is stored of that text goes through `privacy`."""
 
-    def __init__(self, path: str, sha256: str, document: Document) -> None:
+    def __init__(self, path: str, sha256: str, document: Document, privacy: "Privacy | None" = None) -> None:
+        self.privacy = privacy
         self.path = path
         self.sha256 = sha256
         self.document = document
@@ -78,6 +84,10 @@ class Volume:
     def words(self, span: Span) -> str:
         return self.document.text[span.start : span.end]
 
+    def retold(self, text: str, span: Span) -> str:
+        """`text`, which code took from `span`, as the pack may keep it."""
+        return self.privacy.retell_at(text, self, span) if self.privacy else text
+
     def excerpt(self, span: Span) -> str:
         """The text of `span` as a worker sees it: each unit behind its address."""
         return "\n".join(self._addressed(span))
@@ -93,18 +103,22 @@ class Volume:
 
 
 class Shelf:
-    def __init__(self, root: Path, cache: Path | None) -> None:
+    def __init__(self, root: Path, cache: Path | None, privacy: "Privacy | None" = None) -> None:
+        self.privacy = privacy
         self._root = root
         self._cache = cache
+        # Where the files with opaque names are, by content hash.
+        self._on_disk: dict[str | None, str] = {}
         self._volumes: dict[tuple[str, str], Volume | UnreadableError] = {}
 
     def read(self, sources: list[Source]) -> dict[str, Volume]:
         """The volumes of the admitted `sources`. One that cannot be read is marked as skipped."""
         wanted = {(source.path, source.sha256 or ""): source for source in sources if not source.skipped}
+        self._on_disk |= {source.sha256: source.entry.path for source in sources}
         new = [key for key in wanted if key not in self._volumes]
         files = [(self._root / wanted[key].entry.path, key[1]) for key in new]
         for key, result in zip(new, read_documents(files, cache=self._cache), strict=True):
-            self._volumes[key] = result if isinstance(result, UnreadableError) else Volume(*key, result)
+            self._volumes[key] = self._volume(key, result, discreet=wanted[key].discreet)
         volumes = {}
         for key, source in wanted.items():
             volume = self._volumes[key]
@@ -122,9 +136,7 @@ class Shelf:
             if not file.is_file() or hash_file(file) != sha256:
                 raise RefusalError(f"{path} has changed since this order was placed. Run the build again.")
             [result] = read_documents([(file, sha256)], cache=self._cache)
-            self._volumes[path, sha256] = (
-                Volume(path, sha256, result) if isinstance(result, Document) else result
-            )
+            self._volumes[path, sha256] = self._volume((path, sha256), result, discreet=bool(self.privacy))
         volume = self._volumes[path, sha256]
         if isinstance(volume, UnreadableError):
             raise volume
@@ -135,8 +147,23 @@ class Shelf:
         if self._cache:
             prune_cache(self._cache, set(filter(None, hashes)))
 
+    def in_memory(self) -> list[Volume]:
+        return [volume for volume in self._volumes.values() if isinstance(volume, Volume)]
+
     def clear(self) -> None:
         self._volumes.clear()
 
+    def _volume(
+        self, key: tuple[str, str], result: Document | UnreadableError, *, discreet: bool
+    ) -> Volume | UnreadableError:
+        if isinstance(result, UnreadableError):
+            return UnreadableError(without_file_names(result.reason), key[0]) if discreet else result
+        return Volume(*key, discreet_document(result) if discreet else result, self.privacy)
+
     def _file_of(self, path: str, sha256: str) -> Path:
+        if self.privacy and not is_generic(path):
+            if sha256 not in self._on_disk:
+                sources = take_survey(self._root, self.privacy.settings).sources
+                self._on_disk = {source.sha256: source.entry.path for source in sources}
+            path = self._on_disk.get(sha256, path)
         return confined(self._root, path)

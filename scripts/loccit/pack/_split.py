@@ -40,7 +40,7 @@ def assign_parts(survey: Survey, earlier: Pack | None) -> Parts:
 
 
 def survey_of_part(whole: Survey, sources: list[Source]) -> Survey:
-    return Survey(whole.root, Inventory(), sources)
+    return Survey(whole.root, Inventory(), sources, whole.discreet)
 
 
 def anchors_by_part(

@@ -8,12 +8,14 @@ from loccit._errors import InputError, RefusalError
 from loccit.pack import _layout
 from loccit.pack._dialects import in_one_dialect
 from loccit.pack._layout import CONTEXT, MANIFEST
+from loccit.pack._privacy_names import folder_name
 from loccit.pack._settings import Settings
 from loccit.pack._staleness import Staleness
 from loccit.pack._survey import BINARY, Survey
 from loccit.store._files import Json, is_relative_inside, parse_json, require_version, sha256_of
 
 if TYPE_CHECKING:
+    from loccit.pack._privacy import Privacy
     from loccit.pack._record import Record
 
 
@@ -79,7 +81,25 @@ class Pack:
 
     @property
     def name(self) -> str:
-        return self.prefix.removeprefix("parts/").rstrip("/") or self.root.name
+        own = folder_name(self.root.name) if self.is_medical else self.root.name
+        return self.prefix.removeprefix("parts/").rstrip("/") or own
+
+    @cached_property
+    def is_medical(self) -> bool:
+        """An imported pack has no settings, so the marks that its producer leaves must tell."""
+        if not self.imported:
+            return self.settings.medical
+        return self.run.get("domain") == "medical" or self.read("REDACTION.md") is not None
+
+    @cached_property
+    def privacy(self) -> "Privacy | None":
+        """The writer for all that is stored or shown of a medical pack; None for any other pack."""
+        if not self.is_medical:
+            return None
+        from loccit.pack._privacy import Privacy
+
+        memory = None if self.imported else self._journal.read(_layout.IDENTIFIERS)
+        return Privacy(self.settings, memory, self.root / CONTEXT / _layout.IDENTIFIERS)
 
     @property
     def source_hashes(self) -> dict[str, str | None]:

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timezone
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from loccit._errors import RefusalError
+from loccit.pack._privacy_names import discreet_inventory, file_names, folder_name, mentioned_name
 from loccit.pack._settings import MAX_FILES, Settings
 from loccit.sources._hashing import hash_file
 from loccit.sources._inventory import Inventory, SourceFile, take_inventory
@@ -26,6 +27,8 @@ class Source:
     sha256: str | None
     entry: SourceFile
     skipped: str | None
+    # Whether it belongs to a medical pack, which records nothing of it that may identify someone.
+    discreet: bool = False
 
 
 @dataclass
@@ -33,10 +36,11 @@ class Survey:
     root: Path
     inventory: Inventory
     sources: list[Source]
+    discreet: bool = False
 
     @property
     def name(self) -> str:
-        return self.root.name
+        return folder_name(self.root.name) if self.discreet else self.root.name
 
     @cached_property
     def hashes(self) -> dict[str, str | None]:
@@ -60,7 +64,14 @@ def take_survey(
     root: Path, settings: Settings, inventory: Inventory | None = None, hasher: Hasher | None = None
 ) -> Survey:
     inventory = inventory or list_files(root, settings)
-    return Survey(root, inventory, [_hashed(root, entry, hasher) for entry in inventory.files])
+    sources = [_hashed(root, entry, hasher) for entry in inventory.files]
+    if not settings.medical:
+        return Survey(root, inventory, sources)
+    names = file_names((source.path, source.sha256) for source in sources)
+    sources = [replace(source, path=names[source.path], discreet=True) for source in sources]
+    # The order of the names on disk would give away their initials.
+    sources.sort(key=lambda source: source.path)
+    return Survey(root, discreet_inventory(inventory, names), sources, discreet=True)
 
 
 def _hashed(root: Path, entry: SourceFile, hasher: Hasher | None) -> Source:
@@ -103,11 +114,15 @@ def inventory_fields(survey: Survey) -> Json:
 
 def source_entry(source: Source) -> Json:
     entry = source.entry
+    modified = datetime.fromtimestamp(max(entry.mtime, 0), timezone.utc)
+    if source.discreet:
+        # A record is often saved on the day of the visit.
+        modified = datetime(modified.year, 1, 1, tzinfo=timezone.utc)
     return {
         "path": source.path,
         "sha256": source.sha256,
         "size": entry.size,
-        "mtime": timestamp(datetime.fromtimestamp(max(entry.mtime, 0), timezone.utc)),
-        "via_symlink": entry.via_symlink,
+        "mtime": timestamp(modified),
+        "via_symlink": entry.via_symlink and (mentioned_name if source.discreet else str)(entry.via_symlink),
         "skipped": source.skipped,
     }

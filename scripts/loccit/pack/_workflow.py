@@ -1,8 +1,10 @@
 """One build, from the folder as it is now to a published pack."""
 
 import shutil
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from loccit._errors import InputError
 from loccit.pack import _layout
@@ -13,6 +15,8 @@ from loccit.pack._jobs import Desk, JobStage
 from loccit.pack._notes._extract import ExtractStage
 from loccit.pack._pipeline import STAGES
 from loccit.pack._plan import Plan
+from loccit.pack._privacy_policy import REDACTION_REPORT
+from loccit.pack._privacy_staging import discard, discarded_on_abort, marked_as_driven
 from loccit.pack._publish import ask_misses_since, publish
 from loccit.pack._record import parse_json_lines
 from loccit.pack._reports._changes import Before
@@ -21,16 +25,26 @@ from loccit.pack._shelf import Shelf
 from loccit.pack._stored import Pack, find_pack, open_pack
 from loccit.pack._survey import Survey, require_within_cap, take_survey
 from loccit.store._clock import timestamp
-from loccit.store._files import Json, cache_folder, parse_json
+from loccit.store._files import Json, cache_folder, parse_json, write_atomic
+from loccit.work._drive import signals_as_interrupts
+from loccit.work._order import Order
 from loccit.work._run import Run
 from loccit.work._workflow import Finished, Workflow
 
+if TYPE_CHECKING:
+    from loccit.pack._privacy_build import RunMemory
+
 # What a build writes anew even when nothing else differs.
-_DATED = ("INDEX.md", "CHANGES.md", _layout.INDEX_JSON, _layout.MANIFEST)
+_DATED = ("INDEX.md", "CHANGES.md", REDACTION_REPORT, _layout.INDEX_JSON, _layout.MANIFEST)
 
 
 def shelf_for(root: Path, settings: Settings) -> Shelf:
-    return Shelf(root, None if settings.medical else cache_folder(_layout.context_of(root)))
+    """A medical pack's shelf has no cache, since it may keep no source text on disk."""
+    if not settings.medical:
+        return Shelf(root, cache_folder(_layout.context_of(root)))
+    from loccit.pack._privacy_build import privacy_after
+
+    return Shelf(root, None, privacy_after(find_pack(root), settings))
 
 
 class PackWorkflow(Workflow):
@@ -42,6 +56,11 @@ class PackWorkflow(Workflow):
         self._settings = Settings.from_json(run.settings)
         self._shelf = shelf_for(self._root, self._settings)
         self._stages = [stage(self._shelf) for stage in STAGES]
+        self._memory: RunMemory | None = None
+        if self._shelf.privacy:
+            from loccit.pack import _privacy_build
+
+            self._memory = _privacy_build.RunMemory(self._root, run, self._shelf.privacy)
 
     @classmethod
     def start(cls, plan: Plan) -> "PackWorkflow":
@@ -49,7 +68,10 @@ class PackWorkflow(Workflow):
         with _layout.pack_lock(plan.root):
             started_at = timestamp()
             name = _layout.run_folder_name(f"{started_at}+{plan.survey.digest}")
+            _discard_unredacted_run(plan)
             folder = _layout.open_run(plan.root) or _layout.context_of(plan.root) / name
+            if plan.settings.medical:
+                plan.settings = _prepare_medical_run(plan, folder)
             settings = {**plan.settings.to_json(), "rebuild": plan.rebuild}
             return cls(Run.start(folder, "pack", settings, started_at))
 
@@ -59,8 +81,28 @@ class PackWorkflow(Workflow):
     def lock(self) -> AbstractContextManager[None]:
         return _layout.pack_lock(self._root)
 
+    def storable(self, refusal: str) -> str:
+        privacy = self._shelf.privacy
+        return privacy.retell(refusal, self._shelf.in_memory()) if privacy else refusal
+
+    @contextmanager
+    def driving(self) -> Iterator[None]:
+        with ExitStack() as stack:
+            if self._memory:
+                stack.enter_context(marked_as_driven(self.run))
+                stack.enter_context(discarded_on_abort(self._root, self.run.folder))
+            yield
+
+    def advance(self) -> Finished | list[Order]:
+        if not self._memory:
+            return super().advance()
+        with signals_as_interrupts(), discarded_on_abort(self._root, self.run.folder):
+            return super().advance()
+
     def replay(self) -> Finished:
         survey = take_survey(self._root, self._settings)
+        if self._memory:
+            self._memory.catch_up(survey, self._shelf)
         finished = _build(survey, self._settings, self._shelf, self.run, rebuild=self.run.settings["rebuild"])
         # The run file goes first, so that a kill leaves no run with half of its orders.
         (self.run.folder / "run.json").unlink()
@@ -68,8 +110,31 @@ class PackWorkflow(Workflow):
         return finished
 
 
+def _discard_unredacted_run(plan: Plan) -> None:
+    """A run that began before the pack became medical holds quotes."""
+    folder = _layout.open_run(plan.root) if plan.settings.medical else None
+    if folder and not Settings.from_json(Run(folder).settings).medical:
+        discard(plan.root, folder)
+
+
+def _prepare_medical_run(plan: Plan, folder: Path) -> Settings:
+    """The settings as the run may store them. The run begins with what was learned on the way."""
+    from loccit.pack._privacy_build import privacy_after, study_folder, with_masked_anchors
+
+    privacy, memory = privacy_after(plan.earlier, plan.settings), folder / _layout.IDENTIFIERS
+    if memory.exists():
+        privacy.recall(memory.read_bytes(), memory)
+    study_folder(privacy, plan.survey, Shelf(plan.root, None))
+    write_atomic(memory, privacy.remembered())
+    return with_masked_anchors(plan.settings, privacy)
+
+
 def build_without_model(plan: Plan, corrections: list[Json] | None = None) -> Finished:
-    with _layout.pack_lock(plan.root):
+    with _layout.pack_lock(plan.root), ExitStack() as stack:
+        if plan.settings.medical:
+            _discard_unredacted_run(plan)
+            stack.enter_context(signals_as_interrupts())
+            stack.enter_context(discarded_on_abort(plan.root, None))
         shelf = shelf_for(plan.root, plan.settings)
         return _build(
             plan.survey, plan.settings, shelf, None, rebuild=plan.rebuild, new_corrections=corrections
@@ -94,14 +159,22 @@ def _build(
     corrections = [*_corrections_of(earlier), *(new_corrections or [])]
     # Only a model may replace a model's notes.
     reusable = None if rebuild and run else earlier
+    if privacy := shelf.privacy:
+        from loccit.pack import _privacy_build
+
+        _privacy_build.study_folder(privacy, survey, shelf)
+        settings = _privacy_build.with_masked_anchors(settings, privacy)
+        if earlier and not earlier.settings.medical:
+            reusable, occasion.before = None, None
+            corrections = _privacy_build.carried_corrections(corrections, survey, privacy)
     edition, status = Compiler(
-        survey, settings, occasion, shelf, reusable, corrections, Desk(run) if run else None
+        survey, settings, occasion, shelf, reusable, corrections, Desk(run, privacy) if run else None
     ).compile()
     notices = list(survey.inventory.warnings)
     if earlier and not rebuild and _is_the_same(edition, status.gaps, earlier):
         return closing(earlier, occasion.staleness, changed=False, notices=notices)
-    staging = f"{run.folder.name}/pack" if run else ".tmp-pack"
-    notices += publish(root, edition.files, earlier, status.run_id, staging)
+    staging = f"{run.folder.name}/pack" if run else _layout.STAGING
+    notices += publish(root, edition.files, earlier, status.run_id, staging, privacy)
     _layout.remove_abandoned_staging(root)
     shelf.forget_all_but(survey.hashes.values())
     return closing(open_pack(root), occasion.staleness, changed=True, notices=notices)

@@ -22,7 +22,7 @@ def drive(workflow: Workflow, worker: WorkerChoice, progress: Progress | None = 
     """Answer orders until the workflow finishes. An interrupt or SIGTERM raises `KeyboardInterrupt`."""
     progress = progress or Progress()
     answer = None
-    with signals_as_interrupts(), _only_driver(workflow.run, progress):
+    with signals_as_interrupts(), _only_driver(workflow.run, progress), workflow.driving():
         while not isinstance(ready := workflow.advance(), Finished):
             answer = answer or _answerer(workflow, worker, progress)
             progress.begin(ready)

@@ -2,7 +2,6 @@
 
 import json
 
-from loccit._bundle import SKILLS
 from loccit.store._files import sha256_of
 from loccit.store._markdown import one_line
 from loccit.store._schema import load_schema
@@ -35,7 +34,7 @@ def render(workflow: Workflow, order: Order) -> str:
     return "\n\n".join(
         [
             _TRUST_BOUNDARY.format(fence=fence),
-            (SKILLS / stage.prompt).read_text(encoding="utf-8").strip(),
+            stage.instructions(),
             "## Material",
             *(f"<<<DATA {fence} {one_line(title)}\n{text}\n{fence} END>>>" for title, text in sections),
             "## Reply",

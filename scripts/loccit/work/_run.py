@@ -1,7 +1,7 @@
 """A run on disk: its settings and its orders."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
@@ -48,6 +48,8 @@ class Run:
         self.workflow: str = record["workflow"]
         self.started_at: str = record["started_at"]
         self.settings: Json = record["settings"]
+        # Sees each order's record before it is written, and may refuse it.
+        self.before_saving: Callable[[str, Json], None] | None = None
         # An order never changes once it is settled, so it is read once.
         self._settled: dict[str, Order] = {}
 
@@ -123,6 +125,8 @@ class Run:
 
     def save(self, order: Order, *, durable: bool = True) -> None:
         record = {"schema_version": 1, **vars(order), "attempts": list(map(asdict, order.attempts))}
+        if self.before_saving:
+            self.before_saving(f"orders/{order.id}.json", record)
         write_json(self._path(order.id), record, durable=durable)
 
     def orders(self) -> Iterator[Order]:

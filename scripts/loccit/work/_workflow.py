@@ -2,10 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from typing import ClassVar, NamedTuple
 
+from loccit._bundle import SKILLS
 from loccit._errors import RefusalError
 from loccit.store._files import Json
 from loccit.work._order import Order
@@ -44,6 +45,9 @@ class Stage(ABC):
     # Such as `replies/pack-extract`. It describes an object and refers to no other file.
     schema: ClassVar[str]
     attempts: ClassVar[int] = 3
+
+    def instructions(self) -> str:
+        return (SKILLS / self.prompt).read_text(encoding="utf-8").strip()
 
     @abstractmethod
     def material(self, payload: Json) -> Sequence[Section]:
@@ -88,6 +92,10 @@ class Workflow(ABC):
 
     def lock(self) -> AbstractContextManager[None]:
         return self.run.holding("advance")
+
+    def driving(self) -> AbstractContextManager[None]:
+        """Entered for as long as this process answers the run's orders."""
+        return nullcontext()
 
     def storable(self, refusal: str) -> str:
         """A refusal's reason as it may be kept on disk."""

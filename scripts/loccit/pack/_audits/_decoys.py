@@ -15,7 +15,10 @@ FEWEST_DECOYS = 5
 _ITEMS_PER_PLANT = 12
 _SHORTEST, _LONGEST = 40, 360
 # A clause number is a label. Changing one makes no false statement that a reader could act on.
-_FIGURE = re.compile(r"(?<![\w.#/-])(?<!ection )(?<!ections )(?<!rticle )(?<!lause )\d{1,9}(?![\w/]|\.\d)")
+_FIGURE = re.compile(
+    r"(?<![\w.#/-])(?<![A-Z]:)(?<!ection )(?<!ections )(?<!rticle )(?<!lause )\d{1,9}(?![\w/]|\.\d)"
+)
+_MARKER = re.compile(r"\[[A-Z]+:[^\]]*\]")
 _DENIAL = re.compile(r"\b(?:shall|will|must|may|does|do|is|are)( not)\b")
 _ASSERTION = re.compile(r"\b(?:shall|will|must)()(?= [a-z])")
 _OTHER_NEGATION = re.compile(r"\b(?:no|not|none|nothing|neither|nor|never)\b", re.IGNORECASE)
@@ -81,12 +84,27 @@ def sentence_decoys(
         span: falsification(volume.words(span), text, salt, prose=volume.genre == "docs")
         for span in sentences
     }
+    if volume.privacy:
+        # A changed identifier is masked like the true one, and then no auditor could tell them apart.
+        edits = {span: edit if edit and _shows(volume, span, edit) else None for span, edit in edits.items()}
     planted = sorted(sentences, key=lambda span: edits[span] is None)[:count]
     controls = [span for span in sentences if span not in planted] or planted
     return [
         *({"span": span, "edit": edits[span] or _invented_limit(volume, span, salt)} for span in planted),
         *({"span": span, "edit": None} for span in islice(cycle(controls), len(planted))),
     ]
+
+
+def _as_noted(volume: Volume, span: Span, text: str) -> str:
+    """A decoy has the markers that a claim would have, or its auditor would know it for one."""
+    return volume.privacy.mask_at(text, volume, span) if volume.privacy else text
+
+
+def _shows(volume: Volume, span: Span, edit: Edit) -> bool:
+    """Whether masking leaves the edit to be seen, and treats the rest as it would without the edit."""
+    words = volume.words(span)
+    true, false = (_as_noted(volume, span, text) for text in (words, edit.applied_to(words)))
+    return true != false and _MARKER.findall(true) == _MARKER.findall(false)
 
 
 def _invented_limit(volume: Volume, span: Span, salt: object) -> Edit:
@@ -97,11 +115,13 @@ def _invented_limit(volume: Volume, span: Span, salt: object) -> Edit:
 
 def decoy_line(volume: Volume, decoy: Json) -> str:
     """A decoy as a line of a note. Its name is the same whether it is true or not."""
-    words = volume.words(Span(*decoy["span"]))
-    keywords = re.findall(r"[^\W\d]{4,20}", words)
+    span = Span(*decoy["span"])
+    words = volume.words(span)
+    keywords = re.findall(r"[^\W\d]{4,20}", _MARKER.sub("", _as_noted(volume, span, words)))
     longest = sorted(dict.fromkeys(keywords), key=len, reverse=True)[:2]
     name = " ".join(sorted(longest, key=keywords.index)).capitalize() or "Statement"
-    return f"{name}: {one_line(Edit(*decoy['edit']).applied_to(words) if decoy['edit'] else words)}"
+    stated = Edit(*decoy["edit"]).applied_to(words) if decoy["edit"] else words
+    return f"{name}: {one_line(_as_noted(volume, span, stated))}"
 
 
 def decoy_label(volume: Volume, decoy: Json) -> Json:

@@ -53,7 +53,10 @@ def describe_source(build: Build, note: Note, volume: Volume) -> None:
     note.lines_total = note.lines_read = document.lines_total
     note.pages_total, note.pages_read = document.pages_total, document.pages_read
     note.unread = [[gap.loc, gap.reason] for gap in document.unread]
-    note.todos = todo_lines(document)
+    whole = Span(0, len(document.text))
+    note.todos = [
+        [loc, volume.retold(line, document.locate(loc) or whole)] for loc, line in todo_lines(document)
+    ]
 
 
 def mark_unread(note: Note, volume: Volume, spans: list[Span]) -> None:

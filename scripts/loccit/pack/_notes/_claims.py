@@ -43,7 +43,7 @@ def claim_from(
     kind = fields["type"] if fields.get("type") in types else types[0]
     name, text = one_line(fields.get("name", "")), one_line(fields.get("text", ""))
     quote = volume.words(words)
-    return Claim(
+    claim = Claim(
         id="c" + sha256_of("\0".join([note_id, role, name, text, quote, origin]))[:10],
         role=role,
         type=kind if role == "key" else "",
@@ -55,6 +55,9 @@ def claim_from(
         decisive=fields.get("decisive", False),
         external=fields.get("external", False),
     )
+    if volume.privacy:
+        volume.privacy.retell_claim(claim, volume, cited or words)
+    return claim
 
 
 def check_claim(
@@ -80,7 +83,8 @@ def check_claim(
     claim = claim_from(volume, note_id, role, fields, match.span, cited, origin)
     claim.moved = match.moved
     if role == "key":
-        claim.missing_values = missing_values(claim.line, volume.words(cited_span(volume, claim)))
+        stated = volume.privacy.without_markers(claim.line) if volume.privacy else claim.line
+        claim.missing_values = missing_values(stated, volume.words(cited_span(volume, claim)))
     return claim
 
 

@@ -23,6 +23,8 @@ def new_correction(volume: Volume, note: Note, claim: Claim, change: Json, at: s
         "reason": change.get("reason") or "",
         "now": None,
     }
+    if volume.privacy:
+        entry["reason"] = volume.privacy.retell(entry["reason"], [volume])
     if claim.origin == "imported":
         raise RefusalError(
             f"{claim.id} was imported and has no quote. Build with a model first, then correct it."

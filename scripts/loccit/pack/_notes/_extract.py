@@ -32,6 +32,7 @@ class ExtractStage(JobStage):
     name = "extract"
     prompt = "deep-context/stages/extract.md"
     schema = "replies/pack-extract"
+    medical_prompt = "deep-context/stages/medical-writing.md"
 
     def show(self, job: Json) -> list[Section]:
         volume, span = self.shelf.get(job["file"]), Span(*job["span"])

@@ -30,6 +30,7 @@ class CheckStage(JobStage):
     name = "check"
     prompt = "deep-context/stages/check.md"
     schema = "replies/pack-revise"
+    medical_prompt = "deep-context/stages/medical-writing.md"
 
     def show(self, job: Json) -> list[Section]:
         volume = self.shelf.get(job["file"])
@@ -132,7 +133,7 @@ def _is_covered(volume: Volume, passage: Passage, cited: list[tuple[Span, Span]]
 
 
 def _refusal(volume: Volume, entry: Json) -> Issue:
-    said = "; ".join(f'{key} "{value}"' for key, value in entry["said"].items())
+    said = "; ".join(f'{key} "{value}"' for key, value in entry["said"].items() if value)
     role = {"key": "claim"}.get(entry["role"], entry["role"])
     near = Span(*entry["near"]) if entry["near"] else Span(0, min(_CONTEXT, len(volume.document.text)))
     return Issue(f"Refused {role} ({said}): {entry['reason']}.", around(volume, near))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from loccit.pack._audits._audit import Spot
 from loccit.pack._layout import GENERATED_BY
@@ -9,6 +10,9 @@ from loccit.pack._model import Claim, Note
 from loccit.pack._record import Record
 from loccit.pack._settings import Settings
 from loccit.store._markdown import escape, frontmatter, link
+
+if TYPE_CHECKING:
+    from loccit.pack._privacy import Privacy
 
 
 def page(title: str, *blocks: str | list[str]) -> str:
@@ -24,6 +28,7 @@ class View:
     settings: Settings
     # Each source's note, relative to the reports.
     note_files: dict[str, str]
+    privacy: "Privacy | None" = None
 
     @cached_property
     def basis(self) -> str:

@@ -1,0 +1,85 @@
+"""What a medical build must not leave behind: its own staging, and the files of an unredacted pack."""
+
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from loccit._errors import RefusalError
+from loccit.pack import _layout
+from loccit.store._files import confined, write_atomic
+from loccit.store._lock import locked
+from loccit.work._run import RUN_FILE, Run
+
+# There while a process answers the run's orders. A `host` run has none, since it lives between commands.
+_DRIVEN = ".driven"
+_LATER_OUTPUT = (
+    "ASK_LOG.md",
+    "ASK_CONTEXT.md",
+    "LINKS.md",
+    "CHANGES.md",
+    "ANCHORS.md",
+    "server.py",
+    "review.html",
+)
+_OURS = re.compile(
+    rb"generated.by\W+(?:content\W+)?(?:deep-context|loccit)|^\[\d{4}-\d\d-\d\d|FastMCP", re.M | re.I
+)
+_SAVED_COPY = re.compile(r"\d{4}-\d\d-\d\dT\d{6}Z")
+
+
+def discard(root: Path, run_folder: Path | None) -> None:
+    """Delete a build's staging. A publication that was committed has passed the scrub, and is finished."""
+    with _layout.pack_lock(root):
+        _layout.journal_of(root).recover()
+        shutil.rmtree(_layout.context_of(root) / _layout.STAGING, ignore_errors=True)
+        if run_folder:
+            (run_folder / RUN_FILE).unlink(missing_ok=True)
+            shutil.rmtree(run_folder, ignore_errors=True)
+
+
+@contextmanager
+def discarded_on_abort(root: Path, run_folder: Path | None) -> Iterator[None]:
+    """A stop at a budget or a rate limit is no abort: that run stays, redacted, to be resumed."""
+    from loccit.pack._privacy_scrub import ScrubError
+
+    try:
+        yield
+    except (KeyboardInterrupt, ScrubError):
+        discard(root, run_folder)
+        raise
+
+
+@contextmanager
+def marked_as_driven(run: Run) -> Iterator[None]:
+    marker = run.folder / _DRIVEN
+    write_atomic(marker, "")
+    try:
+        yield
+    finally:
+        marker.unlink(missing_ok=True)
+
+
+def discard_leftovers(root: Path) -> None:
+    """Delete a medical run whose driver was killed. The system has released that driver's lock."""
+    for marker in _layout.context_of(root).glob(f".tmp-*/{_DRIVEN}"):
+        with suppress(RefusalError), locked(marker.with_name(".drive.lock"), wait=0):
+            if marker.exists() and not marker.parent.is_symlink():
+                discard(root, marker.parent)
+
+
+def unredacted_files(root: Path) -> list[str]:
+    """What a pack that was not medical, and the commands that used it, left beside its manifest's files."""
+    context = _layout.context_of(root)
+    later = [confined(context, name) for name in _LATER_OUTPUT]
+    found = [path for path in later if path.is_file() and _OURS.search(path.read_bytes()[:65_536])]
+    for folder in (*context.glob("edited/*"), *context.glob("imported/*")):
+        if _SAVED_COPY.fullmatch(folder.name) and not folder.is_symlink():
+            found += folder.rglob("*")
+    found += [
+        path for path in context.glob(".cache/**/*") if path.suffix != ".lock" and path.name != ".gitignore"
+    ]
+    return [
+        path.relative_to(context).as_posix() for path in found if path.is_file() and not path.is_symlink()
+    ]
