@@ -17,7 +17,7 @@ from loccit.store._files import Json, fingerprint
 from loccit.store._markdown import one_line
 from loccit.work._workflow import Accepted, Section
 
-_LINES_PER_FILE = 8
+_LINES_PER_FILE = 12
 _LINES_PER_ANCHOR = 30
 _NO_ANSWER = "The notes do not say."
 
