@@ -47,6 +47,7 @@ def test_an_answer_cites_its_note_and_source_and_changes_no_note(pack):
     assert len(seen) == 1
     changed = {name for name, data in snapshot(pack).items() if before.get(name) != data}
     assert {name for name in changed if ".cache" not in name} == {".context/ASK_CONTEXT.md"}
+    assert not list(pack.glob(".context/.tmp-*"))
     loccit("verify", pack, "--require-full")
 
 
@@ -107,6 +108,15 @@ def test_a_refused_reply_can_be_mended_and_a_true_quotation_passes(ferry):
         return citing(order, "EUR 850", f'It says "The daily hire is EUR {850 if order.refusal else 950}".')
 
     assert asked(ferry, "What is the daily hire?", reply).summary["confidence"] == "HIGH"
+
+
+def test_a_file_s_name_may_be_mentioned_and_supports_no_figure(pack):
+    def reply(order):
+        return citing(
+            order, "Due date: 18 June 2025", "HK-1077 is due." if order.refusal else "EUR 1077 is due."
+        )
+
+    assert asked(pack, "What is the due date of HK-1077?", reply).summary["answer"] == "HK-1077 is due."
 
 
 def test_a_computed_number_is_marked_and_lowers_the_confidence(ferry):

@@ -1,10 +1,13 @@
 """Packs that deep-context wrote, and other files in `.context/`."""
 
+import hashlib
+
 import pytest
 
 from support.commands import loccit, snapshot, write_tree
 from support.pack_packs import audited, built, dossier, stored
-from support.pack_use import DIALECTS, SOURCES, asked, citing, foreign_pack
+from support.pack_use import DIALECTS, SOURCES, asked, citing, foreign_pack, sha
+from support.pdfs import make_pdf
 
 
 def hire(folder):
@@ -159,3 +162,27 @@ def test_a_knowledge_base_and_other_tools_files_survive_every_mode(tmp_path):
         step()
         assert before.items() <= snapshot(folder / ".context").items()
     assert all((folder / ".context" / name).exists() for name in ("LINKS.md", "server.py", "ASK_CONTEXT.md"))
+
+
+def test_a_pdf_s_paragraphs_as_another_tool_counted_them_are_checked_by_page(tmp_path):
+    pdf = make_pdf("Mooring permit", "The mooring fee is EUR 310 a year.")
+    note = (
+        "## Purpose (p1)\nA permit.\n\n## Key content\n- (p2 ¶7) Fee: Mooring costs EUR 310.\n"
+        "- Holder: The ferry company.\n\n## Confidence\nMEDIUM\n"
+    )
+
+    def edit(manifest):
+        manifest["files"].append({"path": "permit.pdf", "sha256": hashlib.sha256(pdf).hexdigest()})
+        manifest["notes"].append({"path": ".context/files/permit.pdf.md", "sha256": sha(note)})
+
+    folder = foreign_pack(tmp_path / "f", "skill", edit=edit)
+    write_tree(folder, {"permit.pdf": pdf, ".context/files/permit.pdf.md": note})
+    for flags in ((), ("--partial-ok",)):
+        loccit("verify", folder)
+        answer = asked(
+            folder, "What does mooring cost?", lambda order: citing(order, "costs EUR 310"), *flags
+        )
+        assert answer.summary["citations"][0]["citation"] == "p2 ¶7"
+        assert answer.summary["statements"][0]["note_only"] == []
+        assert "permit.pdf (uncited)" in loccit("search", folder, "holder").out
+        built(folder)

@@ -44,6 +44,14 @@ def test_sources_need_no_pack_and_nothing_is_written(tmp_path):
     assert sorted(folder.rglob("*")) == before
 
 
+def test_another_tool_s_manifest_does_not_stop_a_search_of_the_sources(tmp_path):
+    folder = write_tree(dossier(tmp_path), {".context/manifest.json": '{"name": "theirs"}'})
+    before = snapshot(folder)
+    assert places(folder, "liability", "--in", "sources")
+    loccit("search", folder, "liability", expect=2)
+    assert snapshot(folder) == before
+
+
 def test_path_takes_a_file_or_a_folder_however_it_is_written(pack):
     for path in ("invoices", "./invoices/", pack / "invoices"):
         found = {name for name, _ in places(pack, "EUR", "--path", path, "--top-k", 50)}

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from loccit._errors import LoccitError
 from loccit.cli._output import json_option, print_json, print_text, warn
 from loccit.pack import _layout
 from loccit.pack._stored import NoPackError, Pack, find_pack
@@ -51,7 +52,13 @@ def search(
 
         queries = read_batch(batch, "query")
     root = _layout.source_folder(folder)
-    pack = find_pack(root)
+    try:
+        pack = find_pack(root)
+    except LoccitError as error:
+        if scope == "notes":
+            raise
+        pack = None
+        warn(f"Searching as if there were no pack. {error}")
     if not pack and scope == "notes":
         raise NoPackError(
             f"{root} has no context pack. Add --in sources to search its files, "
@@ -84,7 +91,7 @@ def _report(hits: list[Json], scope: Scope) -> list[str]:
     room = _BUDGET - 200
     for hit in hits:
         place = f"{hit['path']} ({hit['citation'] or 'uncited'})"
-        line = f"{one_line(place)}\n  {one_line(hit['excerpt'])}"
+        line = f"{one_line(place)}\n  {one_line(click.unstyle(hit['excerpt']))}"
         if (room := room - len(line) - 1) < 0:
             break
         lines.append(line)

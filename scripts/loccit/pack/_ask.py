@@ -98,6 +98,8 @@ class AskWorkflow(Workflow):
                 finished = answered(finder, question, orders[-1] if orders else None)
         (self.run.folder / RUN_FILE).unlink()
         shutil.rmtree(self.run.folder, ignore_errors=True)
+        with suppress(OSError):
+            self.run.folder.parent.rmdir()
         return finished
 
     def _answer(self, evidence: list[Json], *, final: bool) -> Order:

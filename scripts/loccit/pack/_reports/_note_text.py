@@ -54,8 +54,11 @@ def render_note(note: Note) -> str:
     ]
     bodies = [
         [escape(note.about)],
-        bullets([f"({c.type}:{c.place.loc}) {escape(c.line)}" for c in note.key_claims]),
-        bullets([f"({c.place.loc}) → {escape(c.line)}" for c in note.with_role("reference")]),
+        # Only an imported claim can lack a citation.
+        bullets([f"({c.type}:{c.place.loc}) " * bool(c.place.loc) + escape(c.line) for c in note.key_claims]),
+        bullets(
+            [f"({c.place.loc}) → " * bool(c.place.loc) + escape(c.line) for c in note.with_role("reference")]
+        ),
         bullets(list(map(escape, note.does_not_cover))),
         bullets(list(map(escape, questions))),
         bullets([escape(f"{loc}: {line}") for loc, line in note.todos]),

@@ -33,7 +33,7 @@ class Question(NamedTuple):
 def answered(finder: Finder, question: Question, order: Order | None) -> Finished:
     """`order` is None where there was no evidence to answer from."""
     pack = finder.pack
-    result = order.result if order else {"statements": [], "confidence": "LOW", "missing": _NO_MATCH}
+    result: Json = order.result if order else {"statements": [], "confidence": "LOW", "missing": _NO_MATCH}
     statements: list[Json] = result["statements"]
     places = [place for statement in statements for place in statement["places"]]
     limits = _limits(finder, statements)
@@ -62,8 +62,8 @@ def answered(finder: Finder, question: Question, order: Order | None) -> Finishe
     }
     fallbacks = [(place["path"], place["loc"]) for place in places if place["from"] == "source"]
     paragraph = " ".join(_statement(finder, statement, "") for statement in statements)
-    _record(pack, question, paragraph or "No answer was found.", fallbacks if statements else None)
-    return _finished(finder, question, summary, lines)
+    notices = _record(pack, question, paragraph or "No answer was found.", fallbacks if statements else None)
+    return Finished(*_with_warnings(finder, question, summary, lines), notices=notices)
 
 
 def passages_only(finder: Finder, question: Question, refused_for: list[str] | None = None) -> Finished:
@@ -87,12 +87,12 @@ def passages_only(finder: Finder, question: Question, refused_for: list[str] | N
     summary = {"kind": "passages", "answer": None, "confidence": "LOW", "passages": hits}
     best = [f"Passages only; the best was {_cite(finder, h['path'], h['citation'], '')}." for h in hits[:1]]
     fallbacks = [(hit["path"], hit["citation"]) for hit in read[:1] if not noted]
-    _record(finder.pack, question, "".join(best) or _NO_MATCH, fallbacks if hits or refused_for else None)
-    finished = _finished(finder, question, summary, lines)
+    notices = _record(
+        finder.pack, question, "".join(best) or _NO_MATCH, fallbacks if hits or refused_for else None
+    )
     if refused_for:
-        finished.exit_code = 1
-        finished.notices.append(f"The last reply was refused: {shorten(' '.join(refused_for), 600)}")
-    return finished
+        notices.append(f"The last reply was refused: {shorten(' '.join(refused_for), 600)}")
+    return Finished(*_with_warnings(finder, question, summary, lines), int(bool(refused_for)), notices)
 
 
 def _limits(finder: Finder, statements: list[Json]) -> dict[str, Confidence]:
@@ -135,7 +135,9 @@ def _statement(finder: Finder, statement: Json, prefix: str) -> str:
     return " ".join([escape(statement["text"]), "—", "; ".join(cites), *(f"({escape(r)})" for r in remarks)])
 
 
-def _record(pack: Pack, question: Question, answer: str, fallbacks: list[tuple[str, str]] | None) -> None:
+def _record(
+    pack: Pack, question: Question, answer: str, fallbacks: list[tuple[str, str]] | None
+) -> list[str]:
     """`fallbacks` are the places that had to be read in the sources; None if they too had no answer."""
     files, asked = AskFiles(pack), f'"{escape(question.text)}"'
     lines = [f"[partial-ok override] {asked}"] * (pack.coverage != "100")
@@ -144,12 +146,16 @@ def _record(pack: Pack, question: Question, answer: str, fallbacks: list[tuple[s
     elif fallbacks:
         where = ", ".join(dict.fromkeys(escape(f"{path} ({loc})") for path, loc in fallbacks))
         lines.append(f"MISS: {asked} → source fallback at {where} — notes incomplete")
-    files.log(lines)
-    if question.remember:
-        files.remember(question.text, answer)
+    try:
+        files.log(lines)
+        if question.remember:
+            files.remember(question.text, answer)
+    except OSError as error:
+        return [f"This exchange was not logged or remembered in {pack.folder}: {error.strerror}."]
+    return []
 
 
-def _finished(finder: Finder, question: Question, summary: Json, lines: list[str]) -> Finished:
+def _with_warnings(finder: Finder, question: Question, summary: Json, lines: list[str]) -> tuple[Json, str]:
     pack, library = finder.pack, finder.library
     warnings = [
         *[partial_warning(pack)] * (pack.coverage != "100"),
@@ -170,4 +176,4 @@ def _finished(finder: Finder, question: Question, summary: Json, lines: list[str
         "staleness": pack.staleness(library.survey).to_json(),
         "warnings": warnings,
     }
-    return Finished(fields, "\n".join([*warnings, *[""] * bool(warnings), *lines]))
+    return fields, "\n".join([*warnings, *[""] * bool(warnings), *lines])

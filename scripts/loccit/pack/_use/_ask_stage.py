@@ -1,6 +1,7 @@
 """The order that answers a question, and the checks that a reply passes before anyone sees it."""
 
 import re
+from pathlib import PurePosixPath
 
 from loccit.evidence._numbers import missing_values
 from loccit.evidence._quotes import QuoteMatch, find_quote
@@ -85,9 +86,9 @@ class AskStage(Stage):
             raise ReplyRefusedError("its text holds a citation or a link. Code adds those, from `support`.")
         for marked in _QUOTATION.finditer(text):
             self._check_quotation(marked[marked.lastindex or 0], cited)
-        names = [place["path"] for place in places]
-        absent = missing_values(text, "\n".join([*cited, *names]))
-        computed = missing_values(text, "\n".join([*cited, *shown, *names]))
+        stated = _without_file_names(text, [place["path"] for place in places])
+        absent = missing_values(stated, "\n".join(cited))
+        computed = missing_values(stated, "\n".join([*cited, *shown]))
         if computed and not statement.get("working", "").strip():
             raise ReplyRefusedError(
                 f"it states {', '.join(computed)}, which its evidence does not. Correct that, add the "
@@ -126,6 +127,15 @@ class AskStage(Stage):
 
     def _plain(self, text: str) -> str:
         return one_line(showable(self._finder.pack, text))
+
+
+def _without_file_names(text: str, paths: list[str]) -> str:
+    """The digits in the name of a cited file, such as HK-1077, are no figure that needs support."""
+    for path in map(PurePosixPath, paths):
+        for name in (str(path), path.name, path.stem):
+            if any(map(str.isalpha, name)):
+                text = re.sub(rf"(?<!\w){re.escape(name)}(?![.,]?\w)", " ", text)
+    return text
 
 
 def _find(text: str, quote: str) -> QuoteMatch:

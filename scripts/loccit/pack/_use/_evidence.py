@@ -26,6 +26,7 @@ _SEARCHED_PASSAGES, _CITED_PASSAGES = 8, 6
 _LONGEST_PASSAGE = 2_000
 _BACKGROUND_LINES = 8
 _MOST_CONFLICTS = 5
+_REPORTS = ("INDEX.md", "GLOSSARY.md", "CONFLICTS.md")
 # The other sections of INDEX.md repeat the notes or describe the build.
 _TELLING_SECTIONS = ("Summary", "Open questions", "Corpus does NOT cover", "Dangling references")
 
@@ -65,13 +66,15 @@ class Finder:
         for path in self.library.noted[: max(_FEWEST_LINES - len(lines), 0)]:
             lines.append((path, self.library.note(path).purpose.loc, self.library.note(path).purpose.text))
         pieces = self._located(lines)
-        sides = [side for conflict in self.conflicts_about(pieces) for side in conflict.places]
-        pieces += self._located(
-            (path, loc, line.text)
-            for path, loc in sides
-            for line in self.library.note(path).key_content
-            if line.loc == loc
-        )
+        for path, loc in [side for conflict in self.conflicts_about(pieces) for side in conflict.places]:
+            noted = [
+                (path, loc, line.text) for line in self.library.note(path).key_content if line.loc == loc
+            ]
+            volume = self.library.volume(path)
+            if noted:
+                pieces += self._located(noted)
+            elif volume and (span := self._span(path, volume.document, loc)):
+                pieces.append(self._passage(path, volume.document, span))
         return _once(pieces)
 
     def in_sources(self, queries: list[str], noted: list[Json], statements: list[Json]) -> list[Json]:
@@ -101,7 +104,7 @@ class Finder:
     def conflicts_about(self, pieces: list[Json]) -> list[Entry]:
         def touches(path: str, loc: str) -> bool:
             near = [piece for piece in pieces if piece["path"] == path]
-            span = self._span(self.document(near[0]), loc) if near else None
+            span = self._span(path, self.document(near[0]), loc) if near else None
             return bool(span and any(span.start < p["end"] and p["start"] < span.end for p in near))
 
         conflicts = [entry for entry in self._entries if entry.report == "CONFLICTS.md"]
@@ -110,7 +113,7 @@ class Finder:
         ]
 
     def notices(self) -> list[str]:
-        altered = [name for name in self._reports if not self.pack.is_intact(name)]
+        altered = [name for name in _REPORTS if not self.pack.is_intact(name)]
         return [
             *(f"Withheld, because it was altered or removed after the build: {name}." for name in altered),
             *self.library.drift_notices(),
@@ -120,14 +123,12 @@ class Finder:
             ),
         ]
 
-    _reports = ("INDEX.md", "GLOSSARY.md", "CONFLICTS.md")
-
     @cached_property
     def _entries(self) -> list[Entry]:
         """An entry that draws on a withheld note is withheld with it."""
         sources = {file: path for path, file in self.pack.note_files.items()}
         withheld, entries = self.library.withheld, []
-        for name in filter(self.pack.is_intact, self._reports):
+        for name in filter(self.pack.is_intact, _REPORTS):
             for title, text in report_entries(self.pack.text(name)):
                 places = [(sources[file], loc) for file, loc in linked_notes(text) if file in sources]
                 is_telling = name != "INDEX.md" or title.startswith(_TELLING_SECTIONS)
@@ -146,15 +147,15 @@ class Finder:
         pieces = []
         for path, loc, text in lines:
             volume = self.library.volume(path) if loc else None
-            if volume and (span := self._span(volume.document, loc)):
+            if volume and (span := self._span(path, volume.document, loc)):
                 pieces.append({"path": path, "sha256": volume.sha256, "loc": loc, **span._asdict()})
                 pieces[-1]["note"] = showable(self.pack, text)
             elif loc:
                 self.unresolved.add(f"{path} ({loc})")
         return pieces
 
-    def _span(self, document: Document, loc: str) -> Span | None:
-        if self.pack.imported and document.kind == "pdf":
+    def _span(self, path: str, document: Document, loc: str) -> Span | None:
+        if document.kind == "pdf" and (self.pack.imported or self.library.note(path).carried_over):
             # Another tool counts a page's paragraphs its own way, so only the page can be relied on.
             pages = set(map(int, re.findall(r"\bp\.? ?(\d{1,6})", loc)))
             units = [at for at, unit in enumerate(document.units) if unit.page in pages]

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, get_args
 
 from loccit import __version__
 from loccit._errors import InputError
@@ -34,6 +34,10 @@ class Library:
         cache = writable_cache(root) if pack else None
         self.survey: Survey = quick_survey(root, pack.settings if pack else Settings(), cache, rehash=rehash)
         self._cache = None if is_redacted(pack) else cache
+        if cache and not self._cache:
+            # An index may date from before the pack was made a medical one.
+            for scope in get_args(Scope):
+                (cache / f"{scope}.sqlite").unlink(missing_ok=True)
         self._indexes: dict[Scope, SearchIndex] = {}
         self._lines: dict[str, NoteLines] = {}
         self._unread = Memo(self._cache, "unread")
@@ -169,7 +173,10 @@ class Library:
                 versions = {path: f"{__version__} {sha}" for path, (sha, _) in self._checked[0].items()}
                 index.sync(versions, lambda paths: (self.note(path).passages(path) for path in paths))
             else:
-                versions = {path: _key(source) for path, source in self.sources.items() if source.sha256}
+                keys = {path: _key(source) for path, source in self.sources.items() if source.sha256}
+                # What could not be read is tried again after each build: Tesseract may be there by then.
+                build = self.pack.run_id if self.pack else ""
+                versions = {path: key + build * (key in self._unread.entries) for path, key in keys.items()}
                 index.sync(versions, self._source_passages)
         return self._indexes[scope]
 

@@ -66,12 +66,12 @@ class Side:
     @cached_property
     def names(self) -> dict[str, str]:
         """The glossary's terms, and the names in the notes: a small pack has hardly any glossary."""
-        names = {}
+        names: dict[str, str] = {}
         for _, line in self.lines:
             label, colon, rest = line.text.partition(": ")
-            found = _NAME.findall(rest if colon else label) + [label] * (
-                line.type == "entity" and bool(colon)
-            )
+            # Our own labels are often headings, such as "Governing Law", which name no entity.
+            found = _NAME.findall(rest if colon and not self.pack.imported else line.text)
+            found += [label] if colon and line.type == "entity" else []
             names |= {folded(name): name for name in found if " " in folded(name)}
         return names | {key: term for key, (term, _) in self.glossary.items()}
 

@@ -24,6 +24,8 @@ class NoteLines(NamedTuple):
     purpose: Bullet
     key_content: list[Bullet]
     references: list[Bullet]
+    # Whether an upgrade carried it over from another tool's pack.
+    carried_over: bool
 
     def passages(self, path: str) -> list[Passage]:
         # An extractive note on a short file repeats its purpose as key content.
@@ -49,6 +51,7 @@ def read_note(text: str) -> NoteLines:
         Bullet("", note.purpose_loc or (inline[1] if inline else ""), purpose),
         note.cited("Key content"),
         note.cited("References out"),
+        "\nwritten_by: imported\n" in front,
     )
 
 

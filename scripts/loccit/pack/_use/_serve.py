@@ -36,8 +36,10 @@ def serve(pack: Pack, *, partial_ok: bool) -> Finished:
     path = own_file(pack, _SERVER, _WRITTEN_BY_DEEP_CONTEXT)
     write_atomic(path, _OPENING + embedded("loccit.pack._use._server"))
     name = f"deep-context-{_server_name(pack.root.name)}"
-    # This interpreter has the SDK, whichever way Loccit was installed. -E keeps PYTHONPATH out.
-    words = ["claude", "mcp", "add", "--scope", "user", name, "--", sys.executable, "-E", str(path)]
+    # This interpreter has the SDK, whichever way Loccit was installed. The flags keep it from importing
+    # anything through PYTHONPATH, or from `.context/`, where other tools keep files too.
+    python = [sys.executable, "-E", *["-P"] * (sys.version_info >= (3, 11))]
+    words = ["claude", "mcp", "add", "--scope", "user", name, "--", *python, str(path)]
     command = subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
     warnings = [partial_warning(pack)] * (pack.coverage != "100")
     warnings += ["Coverage is producer-reported."] * pack.imported

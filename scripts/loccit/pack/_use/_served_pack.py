@@ -76,7 +76,7 @@ class ServedPack:
             words = {w.rpartition("/")[2] for r in note.references for w in re.findall(r"[\w./-]*\w", r.text)}
             counts.update(other for other in self.notes if other != path and Path(other).name in words)
         hot = [entry for entry in self.index.get("hot_files", []) if isinstance(entry, dict)]
-        return {**counts, **{e["path"]: e.get("inbound_refs", e.get("inbound", 0)) for e in hot}}
+        return {**counts, **{e["path"]: e.get("inbound_refs") or e.get("inbound") or 0 for e in hot}}
 
     def confidence(self, path: str) -> str:
         return "LOW" if self.partial or path not in self.notes else self.notes[path].confidence
