@@ -41,6 +41,8 @@ def items_of(order):
             repeated = re.fullmatch(r"\(the same as in item (\d+)\)", shown)
             text = _repeated(items, int(repeated[1]), match[2]) if repeated else shown
             items.setdefault(int(match[1]), Item(int(match[1]))).sections.append((match[2], text))
+    for item in items.values():
+        item.sections += [(title, text) for title, text in order.sections if not title.startswith("Item ")]
     return list(items.values())
 
 
@@ -128,7 +130,7 @@ def questions(item):
 
 
 def answer(item):
-    lines = lines_in(item["lines"])
+    lines = lines_in(item["Lines of the notes"])
     asked = [
         set(re.findall(r"\w+", part.casefold())) for part in item["question"].split(" And what is said of")
     ]
@@ -164,6 +166,11 @@ def no_conflicts(item):
     return {"conflicts": []}
 
 
+def verdicts_on(item, *, conflict=True):
+    numbers = [number for text in item.all("candidates") for number, _ in lines_in(text)]
+    return {"verdicts": [{"candidate": number, "conflict": conflict} for number in numbers]}
+
+
 def digest(item):
     lists = ["key_numbers", "timeline", "actions", "risks", "next_steps"]
     return {
@@ -195,6 +202,9 @@ def reply_to(order_text, **overrides):
     order = parse_order(order_text)
     answer_item = overrides.get(order.stage.replace("-", "_")) or HONEST[order.stage]
     answers = [(item.number, answer_item(item)) for item in items_of(order)]
+    if order.stage == "conflicts":  # Unless an override judges the candidates, all are confirmed.
+        pairs = zip(items_of(order), answers, strict=True)
+        answers = [(n, fields and {**verdicts_on(item), **fields}) for item, (n, fields) in pairs]
     return {"answers": [{"item": number, **fields} for number, fields in answers if fields is not None]}
 
 

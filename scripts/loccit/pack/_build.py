@@ -3,8 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from loccit.pack._cross_index import CrossIndex, Directory
+from loccit.pack._findings._facts import Facts, facts_in
 from loccit.pack._jobs import Desk, Done, Job, JobStage
 from loccit.pack._lookup import PassageFinder
 from loccit.pack._model import basis_of
@@ -13,6 +15,9 @@ from loccit.pack._settings import Settings
 from loccit.pack._shelf import Volume
 from loccit.pack._survey import Source
 from loccit.work._workflow import Section
+
+if TYPE_CHECKING:
+    from loccit.pack._privacy import Privacy
 
 _PASSAGES_PER_ANCHOR = 4
 
@@ -30,6 +35,8 @@ class Build:
     desk: Desk | None
     # For a part of a split pack: files of other parts that were modified or deleted.
     changed_elsewhere: set[str] = field(default_factory=set)
+    # The redacting writer of a medical pack.
+    privacy: "Privacy | None" = None
 
     def __post_init__(self) -> None:
         self.generation = basis_of(self.previous.notes)
@@ -38,6 +45,10 @@ class Build:
     @cached_property
     def cross(self) -> CrossIndex:
         return CrossIndex(self.directory, self.volumes)
+
+    @cached_property
+    def facts(self) -> dict[str, Facts]:
+        return facts_in(self.volumes)
 
     @cached_property
     def finder(self) -> PassageFinder:

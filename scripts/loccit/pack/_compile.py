@@ -12,6 +12,7 @@ from loccit.pack._conflicts import find_conflicts
 from loccit.pack._cross_index import Directory
 from loccit.pack._digest import write_digest
 from loccit.pack._edition import Edition, Occasion
+from loccit.pack._findings._facts import Facts
 from loccit.pack._gate._case import Case
 from loccit.pack._gate._derive import derive_gate, derive_parent_gate
 from loccit.pack._gate._row import Row
@@ -44,7 +45,7 @@ class Compiler:
     desk: Desk | None
 
     def compile(self) -> tuple[Edition, Status]:
-        directory = Directory(self.survey.root, (source.path for source in self.survey.sources))
+        directory = Directory.of(self.survey)
         if self.settings.split:
             return _Parent(self, directory).compile()
         previous = reusable_record(self.earlier)
@@ -56,7 +57,14 @@ class Compiler:
     def build(self, survey: Survey, settings: Settings, directory: Directory, previous: Record) -> Build:
         volumes = self.shelf.read(survey.sources)
         return Build(
-            settings, self.occasion.started_at, survey.sources, volumes, directory, previous, self.desk
+            settings,
+            self.occasion.started_at,
+            survey.sources,
+            volumes,
+            directory,
+            previous,
+            self.desk,
+            privacy=self.shelf.privacy,
         )
 
 
@@ -69,10 +77,14 @@ def reusable_record(pack: Pack | None) -> Record:
 
 def edition_of(build: Build, survey: Survey, name: str) -> tuple[Edition, list[Row]]:
     record, changes = compile_record(build)
-    view = View(name, record, build.settings, _layout.note_files(note.path for note in record.notes))
+    view = View(
+        name, record, build.settings, _layout.note_files(note.path for note in record.notes), build.privacy
+    )
     edition = Edition(view, survey, changes)
     for note in record.notes:
-        edition.add(view.note_files[note.path], render_note(note))
+        on_disk = build.directory.on_disk.get(note.path, note.path)
+        kept = build.privacy.kept_section(note, build.volumes[note.path], on_disk) if build.privacy else ""
+        edition.add(view.note_files[note.path], render_note(note) + kept)
     for file, text in record.to_files().items():
         edition.add(file, text)
     case = Case(
@@ -106,6 +118,7 @@ class _Parent:
         self._files: dict[str, bytes] = {}
         self._note_files: dict[str, str] = {}
         self._records: list[Record] = []
+        self._facts: dict[str, Facts] = {}
         self._rows: list[list[Row]] = []
         self._states: dict[str, str] = {}
         self._changes = Changes()
@@ -122,8 +135,10 @@ class _Parent:
         )
         record = parent_record(self._records, Record(corrections=compiler.corrections))
         record.findings = self._findings(record.notes)
+        if privacy := compiler.shelf.privacy:
+            record.findings = privacy.guard_data(record.findings)
         edition = Edition(
-            View(compiler.survey.name, record, compiler.settings, self._note_files),
+            View(compiler.survey.name, record, compiler.settings, self._note_files, privacy),
             compiler.survey,
             self._changes,
         )
@@ -132,7 +147,9 @@ class _Parent:
         own = Record(findings=record.findings, corrections=record.corrections).to_files()
         for file in own.keys() & {_layout.FINDINGS, _layout.CORRECTIONS}:
             edition.add(file, own[file])
-        rows = derive_parent_gate(self._rows, edition.view, compiler.survey, edition.files.get)
+        rows = derive_parent_gate(
+            self._rows, edition.view, compiler.survey, edition.files.get, edition.hashes
+        )
         return edition, edition.close(rows, compiler.occasion, parts=self._states)
 
     def _compile_part(self, name: str, survey: Survey, anchors: list[str]) -> None:
@@ -150,6 +167,7 @@ class _Parent:
         self._files |= {prefix + file: data for file, data in edition.files.items()}
         self._note_files |= {path: prefix + file for path, file in edition.view.note_files.items()}
         self._glossary.add(build.volumes.values())
+        self._facts |= build.facts
         self._rows.append(rows)
         self._states[name] = f"{status.files_scanned} files, coverage {status.coverage}"
         self._changes.absorb(edition.changes)
@@ -202,11 +220,13 @@ class _Parent:
             self._directory,
             previous,
             compiler.desk,
+            privacy=compiler.shelf.privacy,
         )
-        conflicts = find_conflicts(build, notes)
+        build.facts = self._facts
+        conflicts = find_conflicts(build, notes, self._records)
         return {
             "conflicts": conflicts,
-            "digest": write_digest(build, notes, conflicts),
+            "digest": write_digest(build, notes, conflicts, self._note_files),
             "anchors": compiler.settings.anchors,
             "glossary": self._glossary.entries(),
             "dangling": [entry for record in self._records for entry in record.findings["dangling"]],

@@ -1,14 +1,16 @@
 """The digest: one screen for deciding what to do. Every bullet rests on claims."""
 
 import re
-from collections import Counter
-from itertools import chain, islice, zip_longest
 
 from loccit.evidence._numbers import missing_values
+from loccit.pack import _layout
 from loccit.pack._build import Build
+from loccit.pack._findings._plain_digest import PlainDigest, in_turn
+from loccit.pack._findings._totals import Totals, checked_item, shown_value
 from loccit.pack._jobs import Job, JobStage, numbered, picked
 from loccit.pack._model import Claim, Note, basis_of
 from loccit.pack._passages import VALUE
+from loccit.sources._document import Span
 from loccit.store._files import Json
 from loccit.store._markdown import one_line, shorten
 from loccit.work._workflow import Accepted, ReplyRefusedError, Section
@@ -23,6 +25,8 @@ LISTS = {
 PLACEHOLDER = re.compile(
     r"\W*(?:n/?a|tbd|todo|none|none found|nothing|unknown|xxx|\\?<[^<>]*>|)\W*", re.IGNORECASE
 )
+# How many conflicts code puts at the head of the risks.
+MOST_CONFLICTS = 4
 _LINE_CHARACTERS = 45_000
 
 
@@ -52,12 +56,35 @@ class DigestStage(JobStage):
                     key, " ".join([*date.values(), text]), "\n".join(lines[c] for c in claims)
                 )
                 digest[key].append({**date, "text": text, "claims": claims})
-            if len(digest[key]) < 2 and PLACEHOLDER.fullmatch(digest["why_few"].get(key, "")):
+            is_short = len(digest[key]) + job["by_code"].get(key, 0) < 2
+            if is_short and PLACEHOLDER.fullmatch(digest["why_few"].get(key, "")):
                 problems.append(f"{key} has fewer than two bullets, so why_few.{key} must say why.")
+        digest["proposed_totals"] = [
+            self._proposal(job, total, problems) for total in answer.get("totals", []) if job["places"]
+        ]
         if problems:
             raise ReplyRefusedError(*problems)
         digest["timeline"].sort(key=lambda bullet: bullet["date"])
         return Accepted(digest)
+
+    def _proposal(self, job: Json, total: Json, problems: list[str]) -> Json:
+        """A total's label and items. Whatever the sources do not bear out is added to `problems`."""
+        ids, label, items = [claim_id for claim_id, _ in job["lines"]], one_line(total["label"]), []
+        for item in total["items"]:
+            [claim_id] = picked([item["line"]], ids, "line")
+            items.append({"claim": claim_id, **{key: item[key] for key in sorted(item.keys() - {"line"})}})
+            fault: object = "it states no amount"
+            if claim_id in job["places"]:
+                ref, loc, start, end = job["places"][claim_id]
+                volume = self.shelf.get(ref)
+                fault = checked_item(volume, volume.document.locate(loc) or Span(start, end), item)
+            if isinstance(fault, str):
+                problems.append(f"totals: line {item['line']}: {fault}. Mend it, or leave the total out.")
+        support = "\n".join(
+            line for claim_id, line in job["lines"] if claim_id in {i["claim"] for i in items}
+        )
+        problems += _problems("totals", label, support)
+        return {"label": label, "items": items}
 
 
 def _problems(key: str, text: str, support: str) -> list[str]:
@@ -69,14 +96,22 @@ def _problems(key: str, text: str, support: str) -> list[str]:
     )
 
 
-def write_digest(build: Build, notes: list[Note], conflicts: Json) -> Json:
-    """`{basis, origin, summary, tldr, why_few}`, and for each list its bullets, `{text, claims}`."""
-    earlier: Json = build.previous.findings.get("digest", {})
-    if earlier.get("basis") == basis_of(notes) and earlier["origin"] == "model":
-        return earlier
-    [done] = build.ask(DigestStage, [_job(notes, conflicts)]) if build.desk else [None]
-    digest = done.result if done else _without_model(notes, conflicts)
-    return {"basis": basis_of(notes), "origin": "model" if done else "extractive", **digest}
+def write_digest(
+    build: Build, notes: list[Note], conflicts: Json, note_files: dict[str, str] | None = None
+) -> Json:
+    """`{basis, origin, summary, tldr, why_few, totals}`, and for each list its bullets, `{text, claims}`.
+
+    A model's digest stands for as long as the notes do. Its totals are worked out on every build.
+    """
+    digest: Json = build.previous.findings.get("digest", {})
+    totals = Totals(build, notes, conflicts, note_files or _layout.note_files(note.path for note in notes))
+    if digest.get("basis") != basis_of(notes) or digest["origin"] != "model":
+        [done] = build.ask(DigestStage, [_job(build, notes, conflicts, totals)]) if build.desk else [None]
+        digest = done.result if done else PlainDigest(build, notes, conflicts, totals).written()
+        digest = {"basis": basis_of(notes), "origin": "model" if done else "extractive", **digest}
+    for proposal in digest.get("proposed_totals", []):
+        totals.add_proposed(proposal)
+    return {**digest, "totals": totals.found, "withheld_totals": totals.withheld}
 
 
 def _in_turn(notes: list[Note], conflicts: Json) -> list[tuple[Note, Claim]]:
@@ -95,11 +130,10 @@ def _in_turn(notes: list[Note], conflicts: Json) -> list[tuple[Note, Claim]]:
         [(note, claim) for claim in sorted((c for c in note.claims if c.role != "reference"), key=weight)]
         for note in notes
     ]
-    pairs = [pair for pair in chain.from_iterable(zip_longest(*hands)) if pair]
-    return sorted(pairs, key=lambda pair: weight(pair[1])[:3])
+    return sorted(in_turn(hands), key=lambda pair: weight(pair[1])[:3])
 
 
-def _job(notes: list[Note], conflicts: Json) -> Job:
+def _job(build: Build, notes: list[Note], conflicts: Json, totals: Totals) -> Job:
     chosen, size = [], 0
     for note, claim in _in_turn(notes, conflicts):
         size += len(claim.line) + 10
@@ -114,22 +148,14 @@ def _job(notes: list[Note], conflicts: Json) -> Job:
     facts = [
         f"{len(notes)} files.",
         *(f"Conflict: {item['explanation']}" for item in conflicts["items"][:20]),
+        *(f"Total: {t['label']}, {shown_value(t)} ({t['completeness']})" for t in totals.found),
+        *totals.withheld,
     ]
-    return Job({"facts": "\n".join(facts), "lines": lines}, size)
-
-
-def _without_model(notes: list[Note], conflicts: Json) -> Json:
-    prose = [note for note in notes if note.genre != "code"]
-    valued = (c for _, c in _in_turn(prose, conflicts) if c.role == "key" and VALUE.search(c.text))
-    kinds = ", ".join(f"{count} {genre}" for genre, count in Counter(n.genre for n in notes).most_common())
-    claims = sum(len(note.key_claims) for note in notes)
-    tldr = f"The folder holds {len(notes)} readable files ({kinds}), with {claims} cited claims."
-    return {
-        "tldr": f"{tldr} No model has weighed them, so this digest only quotes.",
-        "summary": f"{tldr} Code wrote this summary. The map below gives each file's purpose.",
-        **{key: [] for key in LISTS},
-        "key_numbers": [
-            {"text": shorten(claim.line, 240), "claims": [claim.id]} for claim in islice(valued, 6)
-        ],
-        "why_few": dict.fromkeys(LISTS, "choosing these takes a model; build with --worker claude."),
+    # Where the lines that may hold an amount stand. A medical pack may not store the keys of a proposal.
+    places = {
+        claim.id: [[note.path, note.sha256], claim.place.loc, *claim.place.span]
+        for note, claim in chosen
+        if note.path in build.facts and re.search(r"\d", claim.text) and not build.settings.medical
     }
+    by_code = {"key_numbers": len(totals.found) + len(totals.withheld), "risks": len(conflicts["items"])}
+    return Job({"facts": "\n".join(facts), "lines": lines, "places": places, "by_code": by_code}, size)

@@ -110,6 +110,9 @@ def infer_domain(root: Path, inventory: Inventory) -> str | None:
     sample = [documents[position * len(documents) // count] for position in range(count)]
     votes = Counter(domain_of(file.path, _opening(root, file)) for file in sample)
     votes.pop(None, None)
+    # Short notes and tables of results cast no vote, and a missed medical folder is stored unredacted.
+    if 2 * votes["medical"] > votes.total() and 3 * votes["medical"] * len(documents) >= count * total:
+        return "medical"
     for domain, agreeing in votes.most_common(1):
         # Half is enough where the rest are letters and notes that point nowhere else.
         needed = 0.5 if len(votes) == 1 and not code else _CLEAR_SHARE

@@ -4,22 +4,23 @@ from loccit.pack._settings import Settings
 from loccit.work._workflow import Section
 
 FIELDS = {
-    "legal": "court, case numbers, parties, statutes, precedents, dates (ISO), amounts, deadlines",
+    "legal": "court, case numbers, parties, statutes, precedents, dates (as YYYY-MM-DD, unless "
+    "ambiguous), amounts, deadlines",
     "code": "language, imports, exports, public API, side effects, test coverage",
-    "sales": "account, stage, annual contract value, closing date, decision-makers, objections",
+    "sales": "account, stage, ACV (annual contract value), closing date, decision-makers, objections",
     "research": "hypothesis, method, sample size, findings, confidence, citations",
-    "finance": "parties, amounts, currency, dates, account and invoice numbers, due dates, payment status",
+    "finance": "parties, amounts with their currency, dates, account and invoice numbers, due dates, "
+    "payment status",
     "medical": "diagnoses, medications, dosages, service dates, providers, encounter types",
 }
 
 
 def domain_sections(settings: Settings) -> list[Section]:
     """What writers are told about the pack's domain."""
-    return (
-        [Section(f"Fields of the {settings.domain} domain", FIELDS[settings.domain])]
-        if settings.domain
-        else []
-    )
+    if not settings.domain:
+        return []
+    rule = "Start the name of each such claim with its field. They add to the note and replace nothing."
+    return [Section(f"Fields of the {settings.domain} domain", f"{FIELDS[settings.domain]}.\n{rule}")]
 
 
 def domain_line(domain: str | None, *, is_inferred: bool) -> str:

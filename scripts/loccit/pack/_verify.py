@@ -11,7 +11,7 @@ from loccit.pack._gate._case import Case
 from loccit.pack._gate._derive import derive_gate, derive_parent_gate
 from loccit.pack._gate._row import Row, coverage_of
 from loccit.pack._record import Record, parent_record
-from loccit.pack._reports._json import audit_metrics
+from loccit.pack._reports._json import aggregates, audit_metrics
 from loccit.pack._reports._page import View
 from loccit.pack._shelf import Shelf
 from loccit.pack._split import survey_of_part
@@ -99,10 +99,10 @@ def _alterations(pack: Pack) -> Iterator[Finding]:
 
 def _derive(pack: Pack, survey: Survey) -> tuple[View, list[Row]]:
     shelf = Shelf(pack.root, None)
-    directory = Directory(pack.root, (source.path for source in survey.sources))
+    directory = Directory.of(survey)
 
     def gate_of(part: Pack, its_survey: Survey) -> tuple[View, list[Row]]:
-        view = View(part.name, part.load_own_record(), part.settings, part.note_files)
+        view = View(part.name, part.load_own_record(), part.settings, part.note_files, pack.privacy)
         volumes = shelf.read(its_survey.sources)
         shelf.clear()
         cross = CrossIndex(directory, volumes)
@@ -121,8 +121,14 @@ def _derive(pack: Pack, survey: Survey) -> tuple[View, list[Row]]:
         view, rows = gate_of(part, survey_of_part(survey, sources))
         records.append(view.record)
         gates.append(rows)
-    view = View(pack.name, parent_record(records, pack.load_own_record()), pack.settings, pack.note_files)
-    return view, derive_parent_gate(gates, view, survey, pack.read)
+    view = View(
+        pack.name,
+        parent_record(records, pack.load_own_record()),
+        pack.settings,
+        pack.note_files,
+        pack.privacy,
+    )
+    return view, derive_parent_gate(gates, view, survey, pack.read, pack.hashes)
 
 
 def _untruths(pack: Pack, view: View, rows: list[Row], *, is_altered: bool) -> Iterator[Finding]:
@@ -149,6 +155,8 @@ def _untruths(pack: Pack, view: View, rows: list[Row], *, is_altered: bool) -> I
         for key, value in {**audit_metrics(view), "coverage": pack.coverage, "gaps": pack.gaps}.items():
             if stated.get(key, value) != value:
                 yield Finding("metrics", index, f"its {key} disagrees with the manifest or the evidence.")
+        if pack.index.get("aggregates") != aggregates(view):
+            yield Finding("row 19", index, "its aggregates are not the totals that the evidence gives.")
     says_full = "\n- Coverage: 100%\n" in pack.text("INDEX.md")
     if says_full and pack.coverage != "100":
         yield Finding(

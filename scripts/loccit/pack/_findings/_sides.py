@@ -1,8 +1,9 @@
 """How a finding points at its sources."""
 
-from loccit.evidence._redact import redact
+from collections.abc import Iterable
+
+from loccit.pack._build import Build
 from loccit.pack._model import Claim, Note
-from loccit.pack._settings import Settings
 from loccit.store._files import Json
 
 
@@ -25,6 +26,8 @@ def claim_at(note: Note | None, start: int, end: int) -> Claim | None:
     )
 
 
-def storable(settings: Settings, text: str) -> str:
+def storable(build: Build, text: str, sources: Iterable[str] = ()) -> str:
     """Every text that a finding takes from a source passes through here before it is stored."""
-    return redact(text).text if settings.medical else text
+    if not build.privacy:
+        return text
+    return build.privacy.retell(text, [build.volumes[path] for path in sources if path in build.volumes])

@@ -1,6 +1,6 @@
 """The whole gate, and the gaps that it leaves."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 
 from loccit.pack._gate._audit_rows import audit_rows
 from loccit.pack._gate._case import Case
@@ -8,27 +8,51 @@ from loccit.pack._gate._finding_rows import finding_rows
 from loccit.pack._gate._folder_rows import folder_rows, inventory_rows
 from loccit.pack._gate._note_rows import low_note_gap, note_rows
 from loccit.pack._gate._row import Problem, Row, merged
+from loccit.pack._layout import MANIFEST
 from loccit.pack._reports._page import View
+from loccit.pack._shelf import Volume
 from loccit.pack._survey import Survey
 
 
 def derive_gate(case: Case) -> list[Row]:
     rows = [*note_rows(case), *folder_rows(case), *audit_rows(case.view)]
-    rows += _rows_of_any_pack(case.view, case.survey, case.read)
+    rows += _rows_of_any_pack(case.view, case.survey, case.read, case.hashes, case.volumes)
     return sorted(rows, key=lambda row: row.number)
 
 
 def derive_parent_gate(
-    parts: list[list[Row]], view: View, survey: Survey, read: Callable[[str], bytes | None]
+    parts: list[list[Row]],
+    view: View,
+    survey: Survey,
+    read: Callable[[str], bytes | None],
+    files: Iterable[str],
 ) -> list[Row]:
     """A part is not asked the anchors that are about other parts, so the parent answers for row 12."""
     anchors = [row for row in audit_rows(view) if row.number == 12]
-    return merged([*parts, anchors + _rows_of_any_pack(view, survey, read)])
+    return merged([*parts, anchors + _rows_of_any_pack(view, survey, read, files)])
 
 
-def _rows_of_any_pack(view: View, survey: Survey, read: Callable[[str], bytes | None]) -> list[Row]:
-    scrub = Row(27, "not a medical pack", [Problem("", "no scrub has run")] * view.settings.medical)
-    return [*inventory_rows(survey, view.settings), *finding_rows(view, read), scrub]
+def _rows_of_any_pack(
+    view: View,
+    survey: Survey,
+    read: Callable[[str], bytes | None],
+    files: Iterable[str],
+    volumes: Mapping[str, Volume] | None = None,
+) -> list[Row]:
+    scrub = _scrub_row(view, read, files)
+    return [*inventory_rows(survey, view.settings), *finding_rows(view, survey, read, volumes), scrub]
+
+
+def _scrub_row(view: View, read: Callable[[str], bytes | None], files: Iterable[str]) -> Row:
+    if not view.settings.medical:
+        return Row(27, "not a medical pack")
+    if not view.privacy:
+        return Row(27, "", [Problem("", "no scrub has run")])
+    hits = view.privacy.hits({file: read(file) or b"" for file in {*files, MANIFEST}})
+    problems = [Problem(file, f"the scrub found PHI: {snippet}") for file, snippet in sorted(hits.items())]
+    return Row(
+        27, "disabled by no-scrub" if "no-scrub" in view.settings.redaction else "nothing found", problems
+    )
 
 
 def disclosures(view: View, survey: Survey) -> list[str]:

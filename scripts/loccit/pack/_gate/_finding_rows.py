@@ -1,29 +1,43 @@
 """Rows about the reports, the digest and the contradiction passes."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from loccit.pack._digest import LISTS, PLACEHOLDER
 from loccit.pack._gate._row import Problem, Row
+from loccit.pack._gate._total_row import total_row
 from loccit.pack._layout import CHECK_REPORTS
 from loccit.pack._reports._page import View
+from loccit.pack._shelf import Shelf, Volume
+from loccit.pack._survey import Survey
+from loccit.sources._document import Span
+from loccit.store._files import Json
 
 _EXCUSE = re.compile(r"(?:None|No more) found: (.*)")
 
 
-def finding_rows(view: View, read: Callable[[str], bytes | None]) -> list[Row]:
+def finding_rows(
+    view: View, survey: Survey, read: Callable[[str], bytes | None], volumes: Mapping[str, Volume] | None
+) -> list[Row]:
+    """The parent of a split pack has no `volumes` at hand, so the cited ones are read."""
     missing = [Problem(name, "it is missing. Build again.") for name in CHECK_REPORTS if not read(name)]
     digest = (read("DIGEST.md") or b"").decode("utf-8", "replace")
+    findings = view.record.findings
+    sides = [side for item in findings.get("conflicts", {}).get("items", []) for side in item["sides"]]
+    items = [item for total in findings.get("digest", {}).get("totals", []) for item in total["items"]]
+    cited = {place["source"] for place in (*sides, *items)}
+    if volumes is None:
+        volumes = Shelf(survey.root, None).read([s for s in survey.sources if s.path in cited])
+    unchanged = {
+        note.path: volumes[note.path]
+        for note in view.record.notes
+        if note.path in cited and note.path in volumes and volumes[note.path].sha256 == note.sha256
+    }
     return [
         Row(9, f"{len(CHECK_REPORTS)} reports", missing),
         _digest_row(view, digest),
-        Row(
-            19,
-            "no totals",
-            [Problem("DIGEST.md", "it states a total that no rule has checked")]
-            * bool(view.record.findings.get("digest", {}).get("totals")),
-        ),
-        _conflict_row(view),
+        total_row(view, digest, unchanged),
+        _conflict_row(view, sides, unchanged),
     ]
 
 
@@ -47,7 +61,14 @@ def _digest_row(view: View, text: str) -> Row:
     return Row(18, "six sections", problems)
 
 
-def _conflict_row(view: View) -> Row:
+def _conflict_row(view: View, sides: list[Json], volumes: Mapping[str, Volume]) -> Row:
+    misquoted = [
+        Problem("CONFLICTS.md", f"its quote is not at {side['source']} ({side['loc']}). Build again.")
+        for side in sides
+        if side["quote"] and side["source"] in volumes and not _is_quoted(side, volumes[side["source"]])
+    ]
+    if misquoted:
+        return Row(21, "", misquoted)
     conflicts = view.record.findings.get("conflicts", {})
     is_current = conflicts.get("basis") == view.basis
     skipped = conflicts.get("semantic_skipped")
@@ -55,4 +76,13 @@ def _conflict_row(view: View) -> Row:
     unrun = [name for name in due if not is_current or name not in conflicts["ran"]]
     evidence = f"passes 1 and 2; pass 3 skipped, because {skipped}" if skipped else "all three passes"
     problems = [Problem("", f"No model has run these contradiction passes: {', '.join(unrun)}")] * bool(unrun)
+    if not unrun and any(item["status"] == "unconfirmed" for item in conflicts["items"]):
+        return Row(21, "", [Problem("CONFLICTS.md", "no model has judged some candidates")], needs_model=True)
     return Row(21, evidence, problems, needs_model=not is_current)
+
+
+def _is_quoted(side: Json, volume: Volume) -> bool:
+    """A claim's words may have been wrapped anew since they were quoted."""
+    span, cited = Span(side["start"], side["end"]), volume.document.locate(side["loc"])
+    is_cited = cited is not None and cited.start <= span.start and span.end <= cited.end
+    return is_cited and volume.words(span).split() == side["quote"].split()

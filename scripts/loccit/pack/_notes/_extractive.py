@@ -5,6 +5,7 @@ from loccit.pack._model import Note
 from loccit.pack._notes._blank import blank_note
 from loccit.pack._notes._claims import claim_from
 from loccit.pack._notes._pick_code import pick_from_code, pick_from_data
+from loccit.pack._notes._pick_fields import with_fields
 from loccit.pack._notes._pick_prose import pick_from_prose
 from loccit.pack._shelf import Volume
 
@@ -19,6 +20,7 @@ def extractive_note(build: Build, volume: Volume) -> Note:
         picks = pick_from_code(volume, volume.outline)
     else:
         picks = pick_from_data(volume)
+    picks = with_fields(volume, build.settings.domain, picks)
     note.add(claim_from(volume, note.id, *pick) for pick in picks)
     note.passes = ["A", "B"]
     note.does_not_cover = ["Not assessed: no model has read the file."]

@@ -1,19 +1,26 @@
 """DIGEST.md and CONFLICTS.md."""
 
-from loccit.pack._digest import LISTS
+from loccit.pack._digest import LISTS, MOST_CONFLICTS
+from loccit.pack._findings._totals import shown_value
 from loccit.pack._reports._note_text import bullets
 from loccit.pack._reports._page import View, page
 from loccit.store._files import Json
-from loccit.store._markdown import escape
+from loccit.store._markdown import escape, link, shorten
 
 _PASSES = {"explicit": "Pass 1, explicit", "implicit": "Pass 2, implicit", "semantic": "Pass 3, semantic"}
+_MOST_ITEMS_CITED = 4
 
 
 def digest_report(view: View) -> str:
     digest = view.record.findings["digest"]
+    by_code = {
+        "key_numbers": [total_line(view, total) for total in digest["totals"]]
+        + [escape(reason) for reason in digest["withheld_totals"]],
+        "risks": _conflict_lines(view),
+    }
     blocks: list[str | list[str]] = ["## TL;DR", escape(digest["tldr"])]
     for key, title in LISTS.items():
-        lines = [
+        lines = by_code.get(key, []) + [
             _bullet(view, bullet) for bullet in digest[key] if view.claims.keys() >= set(bullet["claims"])
         ]
         reason = escape(digest["why_few"].get(key, "the notes hold no more."))
@@ -22,23 +29,70 @@ def digest_report(view: View) -> str:
     return page(f"Digest: {escape(view.name)}", *blocks)
 
 
+def total_line(view: View, total: Json) -> str:
+    items = total["items"]
+    cited = [f"{escape(i['key'])} in {view.cite(i['source'], i['loc'])}" for i in items[:_MOST_ITEMS_CITED]]
+    cited += [f"{len(items) - _MOST_ITEMS_CITED} more in findings.json"] * (len(items) > _MOST_ITEMS_CITED)
+    rules = f"each {total['dedup_key']} counted once; {escape(total['completeness'])}"
+    return f"{escape(total['label'])}: **{shown_value(total)}** ({rules}) — {'; '.join(cited)}"
+
+
+def _conflict_lines(view: View) -> list[str]:
+    items = view.record.findings["conflicts"]["items"]
+    lines = [
+        f"{'Conflict' if item['status'] == 'confirmed' else 'Unconfirmed conflict'}: {_said(item)} — "
+        + "; ".join(dict.fromkeys(view.cite(side["source"], side["loc"]) for side in item["sides"][:3]))
+        for item in items[:MOST_CONFLICTS]
+    ]
+    more = f"More conflicts: {len(items) - MOST_CONFLICTS}, in {link('CONFLICTS.md', 'CONFLICTS.md')}"
+    return lines + [more] * (len(items) > MOST_CONFLICTS)
+
+
+def _said(item: Json) -> str:
+    return f"{escape(item['subject'].rstrip('.'))}. {escape(item['explanation'])}"
+
+
 def _bullet(view: View, bullet: Json) -> str:
     date = f"{bullet['date']}: " if "date" in bullet else ""
-    return f"{date}{escape(bullet['text'])} — {'; '.join(map(view.cite_claim, bullet['claims']))}"
+    places = [view.cite(place["source"], place["loc"]) for place in bullet.get("places", [])]
+    cited = "; ".join(dict.fromkeys([*map(view.cite_claim, bullet["claims"]), *places]))
+    return f"{date}{escape(bullet['text'])}" + f" — {cited}" * bool(cited)
 
 
 def conflicts_report(view: View) -> str:
     conflicts = view.record.findings["conflicts"]
     ran = conflicts["ran"] if conflicts["basis"] == view.basis else []
     status = {kind: "ran" if kind in ran else "not run on these notes" for kind in _PASSES}
+    if "implicit" not in ran:
+        status["implicit"] = "code compared the sources' values; no model has read these notes for more"
     if conflicts["semantic_skipped"]:
         status["semantic"] = f"skipped, because {conflicts['semantic_skipped']}"
-    findings = [
-        [
-            f"- [{item['kind']}] {escape(item['subject'])}: {escape(item['explanation'])}",
-            *(f"  - {view.cite_claim(side)}: {escape(view.claims[side][1].line)}" for side in item["claims"]),
-        ]
-        for item in conflicts["items"]
+    passes = [f"{title}: {status[kind]}" for kind, title in _PASSES.items()]
+    passes += [f"Not compared: {escape(what)}" for what in conflicts["not_compared"]]
+    is_open = any(item["status"] == "unconfirmed" for item in conflicts["items"])
+    caveat = "Code computed the unconfirmed findings, and no model has judged them. Read both sides."
+    findings = [_finding(view, item) for item in conflicts["items"]] or [["(none)"]]
+    rejected = [
+        f"- {_said(item)} Rejected: {escape(item.get('reason') or 'no reason was given')} — "
+        + "; ".join(view.cite(side["source"], side["loc"]) for side in item["sides"])
+        for item in conflicts["rejected"]
     ]
-    passes = bullets([f"{title}: {status[kind]}" for kind, title in _PASSES.items()])
-    return page("Conflicts", passes, "## Findings", *(findings or [["(none)"]]))
+    aside = "## Candidates that a model rejected" * bool(rejected)
+    return page("Conflicts", bullets(passes), "## Findings", caveat * is_open, *findings, aside, rejected)
+
+
+def _finding(view: View, item: Json) -> list[str]:
+    label = "(unconfirmed) " * (item["status"] == "unconfirmed")
+    remark = f" Confirmed: {escape(item['reason'])}" if item.get("reason") else ""
+    lines = [f"- [{item['kind']}] {label}{_said(item)}{remark}"]
+    for side in item["sides"]:
+        claim = view.claims[side["claim"]][1].line if side["claim"] in view.claims else ""
+        quote = f'"{shorten(side["quote"], 700)}"' if side["quote"] else ""
+        # A model's finding rests on claims, whose quotes may be too short to stand alone.
+        shown = (
+            f"{claim} ({quote})"
+            if quote and not item["rule"] and side["quote"] not in claim
+            else quote or claim
+        )
+        lines.append(f"  - {view.cite(side['source'], side['loc'])}" + f": {escape(shown)}" * bool(shown))
+    return lines

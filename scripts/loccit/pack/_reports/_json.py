@@ -6,6 +6,7 @@ from loccit import __version__
 from loccit.evidence._wilson import Interval
 from loccit.pack._audits._scores import TITLES, current, decoy_rates, of_type, rate_of
 from loccit.pack._cross_index import hot_files, inbound_counts
+from loccit.pack._findings._totals import AGGREGATE_FIELDS
 from loccit.pack._layout import CONTEXT
 from loccit.pack._model import Note
 from loccit.pack._reports._audit_reports import anchor_results
@@ -113,8 +114,16 @@ def index_json(view: View, status: Status, survey: Survey, batches: tuple[int, i
         },
         "anchors": anchor_results(view),
         "hot_files": [{"path": path, "inbound_refs": inbound[path]} for path in hot_files(inbound)],
-        "aggregates": findings["digest"].get("totals", []),
+        "aggregates": aggregates(view),
     }
+
+
+def aggregates(view: View) -> list[Json]:
+    """The digest's totals, without their items."""
+    return [
+        {field: total[field] for field in AGGREGATE_FIELDS}
+        for total in view.record.findings["digest"].get("totals", [])
+    ]
 
 
 def audit_metrics(view: View) -> Json:

@@ -1,0 +1,71 @@
+"""What one document contributes to conflicts, totals and the timeline. It holds little of the text."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+from weakref import WeakKeyDictionary
+
+from loccit.pack._findings._durations import duration_candidates, payment_term_candidates, term_lengths
+from loccit.pack._findings._events import Event, events_in, stems
+from loccit.pack._findings._mentions import Mention, mentions_in, own_keys
+from loccit.pack._findings._named_amounts import NamedAmount, named_amounts
+from loccit.pack._findings._papers import Paper, paper_of
+from loccit.pack._findings._statements import Candidate, Reading
+from loccit.pack._findings._sums import sum_candidates
+from loccit.pack._shelf import Volume
+from loccit.sources._document import Document
+
+MOST_CHARACTERS = 2_000_000
+
+
+@dataclass
+class Facts:
+    path: str
+    paper: Paper = field(default=Paper("", "", "", (), "", frozenset()))
+    mentions: list[Mention] = field(default_factory=list)
+    events: list[Event] = field(default_factory=list)
+    lengths: list[Event] = field(default_factory=list)
+    # The conflicts that need no other document.
+    candidates: list[Candidate] = field(default_factory=list)
+    named: list[NamedAmount] = field(default_factory=list)
+    is_too_large: bool = False
+
+    @property
+    def context(self) -> frozenset[str]:
+        """Words that go without saying here: in a lease, "the term" is that of the lease."""
+        paper = self.paper
+        return stems(" ".join([paper.title, PurePosixPath(paper.name).stem, *paper.parties]))
+
+
+_KNOWN: WeakKeyDictionary[Document, Facts] = WeakKeyDictionary()
+
+
+def facts_in(volumes: Mapping[str, Volume]) -> dict[str, Facts]:
+    """The facts of prose and tables. The numbers in code, configuration and logs are not statements."""
+    return {path: facts_of(volume) for path, volume in sorted(volumes.items()) if _states_facts(volume)}
+
+
+def _states_facts(volume: Volume) -> bool:
+    is_table = volume.document.kind == "sheet" or volume.path.lower().endswith((".csv", ".tsv"))
+    return volume.genre == "docs" or is_table
+
+
+def facts_of(volume: Volume) -> Facts:
+    known = _KNOWN.get(volume.document)
+    if not known or known.path != volume.path:
+        known = _KNOWN[volume.document] = _read(volume.path, volume.document)
+    return known
+
+
+def _read(path: str, document: Document) -> Facts:
+    if len(document.text) > MOST_CHARACTERS:
+        return Facts(path, is_too_large=True)
+    reading = Reading(path, document)
+    paper = paper_of(reading)
+    own = own_keys(reading, paper)
+    events = list(events_in(reading, own))
+    candidates = [*sum_candidates(reading), *duration_candidates(reading)]
+    if paper.kind == "invoice" and len(own) < 2:
+        candidates += payment_term_candidates(reading, events)
+    mentions, lengths = mentions_in(reading, paper, own), list(term_lengths(reading))
+    return Facts(path, paper, mentions, events, lengths, candidates, list(named_amounts(reading)))

@@ -1,0 +1,213 @@
+"""The digest that code writes when no model takes part, in the sources' own words."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice, zip_longest
+from typing import TypeVar
+
+from loccit.pack._build import Build
+from loccit.pack._findings._events import Event
+from loccit.pack._findings._mentions import key_id
+from loccit.pack._findings._sides import claim_at
+from loccit.pack._findings._statements import Spot, written
+from loccit.pack._findings._totals import Totals
+from loccit.pack._model import Claim, Note
+from loccit.pack._passages import OBLIGATION, VALUE
+from loccit.sources._document import Span
+from loccit.store._files import Json
+from loccit.store._markdown import one_line, shorten
+
+_MOST = {"key_numbers": 5, "timeline": 8, "actions": 4, "risks": 2, "next_steps": 3}
+_LINE = 170
+_MONEY = re.compile(r"[$€£¥₹] ?\d|\d ?[€£]|\b[A-Z]{3} ?\d[\d.,]{2}|\d (?:EUR|USD|GBP|CHF|dollars|euros?)\b")
+_PRICE = re.compile(r"\b(?:price|rent|fees?|total|deposit|budget|salary|royalt|revenue|value)", re.IGNORECASE)
+_RISK = re.compile(
+    r"\b(?:overdue|in arrears|failed|breached|in default|disputes? (?:the|both|this|it)"
+    r"|lawsuit|at risk|delayed"
+    r"|liquidated damages|automatically renews?|renews? automatically|unlimited liability)\b",
+    re.IGNORECASE,
+)
+_WHY_FEW = {
+    "key_numbers": "code found no further amount, percentage or period in the prose.",
+    "timeline": "code found no further event with a full, unambiguous date.",
+    "actions": "code looked for dated deadlines, unpaid invoices and TODO lines.",
+    "risks": "code looked for conflicting values and a few warning words; a model would weigh the rest.",
+    "next_steps": "code derives these only from conflicts and absent invoices.",
+}
+_Thing = TypeVar("_Thing")
+
+
+def in_turn(hands: Iterable[Iterable[_Thing]]) -> Iterator[_Thing]:
+    """The first of each hand, then the second of each, so that no file crowds out the others."""
+    return (thing for thing in chain.from_iterable(zip_longest(*hands)) if thing is not None)
+
+
+class PlainDigest:
+    def __init__(self, build: Build, notes: list[Note], conflicts: Json, totals: Totals) -> None:
+        self._build = build
+        self._notes = {note.path: note for note in notes}
+        self._prose = [note for note in notes if note.path in build.facts]
+        self._conflicts = conflicts["items"]
+        self._totals = totals
+        events = (event for file in build.facts.values() for event in file.events)
+        self._events = [event for event in events if event.kinds or event.words]
+        if privacy := build.privacy:
+            # Not even the year of a birth may stay.
+            self._events = [
+                e
+                for e in self._events
+                if not privacy.has_birth_date(build.volumes[e.spot.source], Span(e.spot.start, e.spot.end))
+            ]
+
+    def written(self) -> Json:
+        lists = {
+            "key_numbers": self._key_numbers(),
+            "timeline": self._timeline(),
+            "actions": self._actions(),
+            "risks": self._risks(),
+            "next_steps": self._next_steps(),
+        }
+        digest: Json = {key: list(islice(bullets, _MOST[key])) for key, bullets in lists.items()}
+        digest["timeline"].sort(key=lambda bullet: bullet["date"])
+        for bullet in digest["timeline"] if self._build.settings.medical else ():
+            bullet["date"] = bullet["date"][:4]
+        holds, count = self._contents(), len(self._conflicts)
+        found = f"{count or 'no'} possible conflict{'s' * (count != 1)}"
+        tldr = f"{holds} Code found {found} in the values that they state."
+        return {
+            **digest,
+            "tldr": f"{tldr} No model has weighed them, so this digest only quotes and adds up.",
+            "summary": f"{holds} Code wrote this summary. The map below gives each file's purpose.",
+            "why_few": _WHY_FEW,
+        }
+
+    def _contents(self) -> str:
+        facts = self._build.facts
+        names = {"docs": "other document", "data": "data file", "code": "code file", "config": "config file"}
+        kinds = Counter(
+            facts[path].paper.kind if path in facts and facts[path].paper.is_instrument else names[note.genre]
+            for path, note in self._notes.items()
+        )
+        ordered = sorted(kinds.most_common(), key=lambda pair: pair[0] == names["docs"])
+        listed = ", ".join(f"{count} {kind}{'s' * (count != 1)}" for kind, count in ordered)
+        has_papers = any(file.paper.is_instrument for file in facts.values())
+        return f"The folder holds {listed if has_papers else listed.replace('other ', '')}."
+
+    def _quoting(self, spot: Spot, text: str) -> Json:
+        claim = claim_at(self._notes.get(spot.source), spot.start, spot.end)
+        places = [] if claim else [{"source": spot.source, "loc": spot.loc}]
+        text = re.sub(r"^[\s#>*-]+|\*\*", "", text)
+        if self._build.privacy:
+            text = self._build.volumes[spot.source].retold(text, Span(spot.start, spot.end))
+        text = shorten(text, _LINE)
+        return {"text": text or "Undescribed", "claims": [claim.id] if claim else [], "places": places}
+
+    def _key_numbers(self) -> Iterator[Json]:
+        def weight(claim: Claim) -> tuple[bool, ...]:
+            shown = claim.text[:_LINE]
+            return not _MONEY.search(shown), not _PRICE.search(shown), not claim.decisive
+
+        def has_figure(claim: Claim) -> bool:
+            shown = claim.text[:_LINE]
+            return bool(
+                _MONEY.search(shown) or (VALUE.search(shown) and re.search(r"%|percent|days|months", shown))
+            )
+
+        summed = {item["source"] for total in self._totals.found for item in total["items"]}
+        hands = []
+        for note in self._prose:
+            file = self._build.facts[note.path]
+            own = next((m for m in file.mentions if m.origin == "own" and m.amount is not None), None)
+            if not own:
+                claims = sorted(filter(has_figure, note.key_claims), key=weight)
+                hands.append(
+                    [(weight(c), {"text": shorten(c.text, _LINE), "claims": [c.id]}) for c in claims[:3]]
+                )
+            elif note.path not in summed and own.amount is not None:
+                text = f"{file.paper.kind.capitalize()} {own.key.text}: {written(own.amount, own.unit)}"
+                hands.append([((False, False, False), self._quoting(own.spot, text))])
+        return (bullet for _, bullet in sorted(in_turn(hands), key=lambda pair: pair[0][:2]))
+
+    def _described(self, event: Event) -> Json:
+        quote = one_line(event.spot.quote)
+        is_field = event.in_table or len(quote.split()) < 7
+        text = event.label or quote if is_field or len(quote) > _LINE else quote
+        if len(quote) > _LINE and event.label and len(event.label) < 40:
+            at = max(quote.find(event.label), 0)
+            text = "… " * bool(at) + quote[at:]
+        if event.key and event.key.text not in text:
+            text = f"{text} ({event.key.type or 'reference'} {event.key.text})"
+        return self._quoting(event.spot, text)
+
+    def _timeline(self) -> Iterator[Json]:
+        hands: defaultdict[str, list[Event]] = defaultdict(list)
+        for event in sorted(
+            self._events,
+            key=lambda event: (
+                not event.kinds & {"start", "end", "sign", "due"},
+                event.mood != "deadline",
+                not event.kinds,
+            ),
+        ):
+            hands[event.spot.source].append(event)
+        disputed = {
+            (side["source"], side["start"])
+            for item in self._conflicts
+            if item["rule"] == "event_date"
+            for side in item["sides"]
+        }
+        seen = set()
+        for event in in_turn(hands.values()):
+            if (name := (event.value, event.key and event.key.id)) not in seen:
+                seen.add(name)
+                bullet = self._described(event)
+                bullet["text"] += " (the date is disputed)" * (
+                    (event.spot.source, event.spot.start) in disputed
+                )
+                yield {"date": event.value, **bullet}
+
+    def _actions(self) -> Iterator[Json]:
+        """Deadlines, latest first: the older ones are the likeliest to have been met."""
+        paid = {key_id(account.key) for account in self._totals.invoices if account.status == "paid"}
+        deadlines = [
+            event
+            for event in sorted(self._events, key=lambda event: event.value, reverse=True)
+            if event.mood == "deadline"
+            and not (event.key and event.key.id in paid)
+            and (
+                event.kinds == {"due"}
+                or OBLIGATION.search(event.spot.quote)
+                or "please" in event.spot.quote.lower()
+            )
+            and not event.kinds & {"start", "sign", "issue"}
+        ]
+        unpaid = (
+            self._quoting(mention.spot, mention.spot.quote)
+            for account in self._totals.invoices
+            if account.status == "unpaid"
+            for mention in [mention for mention in account.mentions if mention.status][:1]
+        )
+        todos = (
+            self._quoting(Spot(note.path, loc, 0, 0, line), line)
+            for note in sorted(self._notes.values(), key=lambda note: note.genre == "code")
+            for loc, line in note.todos[:2]
+        )
+        once = {event.spot: event for event in deadlines}.values()
+        return in_turn([map(self._described, once), unpaid, todos])
+
+    def _risks(self) -> Iterator[Json]:
+        hands = [[c for c in note.key_claims if _RISK.search(c.text[:_LINE])] for note in self._prose]
+        return ({"text": shorten(claim.text, _LINE), "claims": [claim.id]} for claim in in_turn(hands))
+
+    def _next_steps(self) -> Iterator[Json]:
+        for item in self._conflicts[:2]:
+            places = [{"source": side["source"], "loc": side["loc"]} for side in item["sides"][:1]]
+            yield {"text": f"Find out which is right: {item['subject']}", "claims": [], "places": places}
+        for account in [
+            account for account in self._totals.invoices if account.mentions[0].origin == "prose"
+        ][:1]:
+            yield self._quoting(
+                account.mentions[0].spot, f"Find invoice {account.key}, which is mentioned but absent"
+            )
+        yield {"text": "Have a model weigh and audit the notes: build with --worker claude", "claims": []}
