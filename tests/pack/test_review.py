@@ -177,9 +177,10 @@ def test_an_imported_pack_is_shown_as_unchecked(tmp_path):
 @pytest.mark.parametrize("build", [built, audited])
 def test_a_medical_page_holds_no_source_text(tmp_path, build):
     words = "The wound was dressed with gauze and is healing well."
+    task = "chase the missing radiograph from the clinic across the road"
     files = {
-        "visit.txt": f"{words}\n\nTODO: chase the missing radiograph\n\nThe dose must stay at 20 mg.\n",
-        "scan.pdf": make_pdf(words),
+        "visit.txt": f"{words}\n\nTODO: {task}\n\nPatient: Joachim Pellinore\n",
+        "Joachim Pellinore.pdf": make_pdf(f"{words}\n\nMRN: 4471902"),
     }
     folder = write_tree(tmp_path / "Ottoline Fairweather", files)
     build(folder, "--domain", "medical")
@@ -188,7 +189,7 @@ def test_a_medical_page_holds_no_source_text(tmp_path, build):
     assert (result["contains_source_text"], result["page_images"]) == (False, 0)
     assert result["quotes_found"] == result["claims"] > 0
     assert 'type="application/gzip"' not in page
-    for text in ("dressed with gauze", "missing radiograph", "must stay at", "Fairweather"):
+    for text in (words, task, "Fairweather", "Pellinore", "4471902"):
         assert text not in page
 
 
@@ -207,6 +208,7 @@ def test_a_medical_page_keeps_claims_in_the_writers_own_words(tmp_path):
 def test_an_imported_medical_pack_shows_no_source_either(tmp_path):
     page = reviewed(foreign_pack(tmp_path / "f", domain="medical"))
     assert data_of(page)["file-0"]["rows"] is None
+    assert "Notice is 30 days" not in page.read_text("utf-8")
 
 
 def test_of_a_very_long_file_the_cited_rows_are_kept(tmp_path, monkeypatch):

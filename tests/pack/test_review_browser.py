@@ -109,7 +109,7 @@ def test_a_link_opens_at_its_claim_far_into_a_long_file(browser, tmp_path):
         assert page.locator(".text mark.chosen").first.evaluate(IS_IN_VIEW)
         rows = page.locator(".row").count()
         page.get_by_role("button", name="Show earlier text").click()
-        assert (page.locator(".row").count(), highlight(page)) == (2 * rows, claim["quote"])
+        assert (page.locator(".row").count(), highlight(page)) == (5 * rows, claim["quote"])
         page.locator(".strip.leads").click(position={"x": 1, "y": 3})
         assert page.locator(".row").first.inner_text().split() == ["L1", "Terms"]
         for fragment in ("#claim=gone", "#file=gone", "#claim="):
@@ -222,6 +222,7 @@ def test_findings_lead_to_their_sources(browser, example):
 
 def test_a_total_unfolds_into_its_items(browser, tmp_path):
     folder = dossier(tmp_path)
+    (folder / "board-minutes.md").unlink()  # It gives one invoice a second amount, which withholds the total.
     built(folder)
     with visit(browser, reviewed(folder)) as page:
         click(page, "#views a:has-text('Totals')")

@@ -4,8 +4,6 @@ from decimal import Decimal
 
 from loccit.pack._digest import LISTS
 from loccit.pack._record import Record
-from loccit.pack._review._medical import WITHHELD
-from loccit.pack._review._notes import wording_of
 from loccit.pack._review._source import Source
 from loccit.pack._stored import Pack
 from loccit.sources._document import Document, Span
@@ -19,11 +17,11 @@ _LONGEST_PASSAGE = 1_500
 
 
 class Findings:
-    def __init__(self, pack: Pack, record: Record, sources: dict[str, Source], medical: bool) -> None:
+    def __init__(self, pack: Pack, record: Record, sources: dict[str, Source]) -> None:
         self._pack = pack
         self._record = record
         self._sources = sources
-        self._medical = medical
+        self._medical = pack.is_medical
         self._claims = record.claims_by_id()
         self._digest: Json = record.findings.get("digest", {})
 
@@ -53,12 +51,7 @@ class Findings:
     def _bullet(self, bullet: Json) -> Json:
         cites = [self._place(self._side_of(claim_id)) for claim_id in bullet["claims"]]
         cites += [self._place(place) for place in bullet.get("places", [])]
-        is_quoted = self._medical and (self._digest.get("origin") != "model" or bullet.get("places"))
-        return {
-            "text": WITHHELD if is_quoted else bullet["text"],
-            "date": bullet.get("date", ""),
-            "cites": cites,
-        }
+        return {"text": bullet["text"], "date": bullet.get("date", ""), "cites": cites}
 
     def _imported_digest(self) -> Json:
         """Another tool's reports are shown as the plain text that they are."""
@@ -79,7 +72,7 @@ class Findings:
     def _sections(self, file: str) -> dict[str, list[str]]:
         sections: dict[str, list[str]] = {}
         lines = None
-        for line in scan_lines("" if self._medical else self._pack.text(file)):
+        for line in scan_lines(self._pack.text(file)):
             if found := heading(line):
                 lines = sections.setdefault(unescape(found[1]), [])
             elif lines is not None and (text := line.text.strip().removeprefix("- ").replace("**", "")):
@@ -120,7 +113,7 @@ class Findings:
 
         return {
             "label": total["label"],
-            "amount": money(total["value"]),
+            "amount": money(total["value"].split()[0]),
             "complete": total["complete"],
             "remark": total["completeness"],
             "items": [
@@ -159,8 +152,7 @@ class Findings:
     def _passage(self, side: Json) -> Json:
         place, span, source = self._place(side), self._span_of(side), self._sources.get(side["source"])
         if self._medical:
-            says = wording_of(source, self._claims[place["claim"]][1]) if source and place["claim"] else {}
-            return {**place, "says": says.get("text")}
+            return {**place, "says": self._claims[place["claim"]][1].line if place["claim"] else None}
         if not source or not source.volume or not span:
             return {**place, "quote": side.get("quote")}
         return {**place, **_in_context(source.volume.document, span)}

@@ -2,34 +2,34 @@
 
 from typing import Any
 
+from loccit.pack._review._source import Source
 from loccit.pack._stored import Pack
 from loccit.store._files import Json
 
-WITHHELD = "Withheld, because it repeats the source's words."
 # Fields that code fills with IDs, times and fixed words, which a scrub could only damage.
 _GENERATED = frozenset(
     {"id", "ids", "claim", "builtAt", "writtenAt", "strip", "state", "role", "origin", "confidence"}
 )
+# Our own medical packs already name their files safely, and links need the names to stay distinct.
+_FILE_NAMES = frozenset({"path", "file"})
 
 
-def is_medical(pack: Pack) -> bool:
-    """An imported pack has no settings, so the marks that its producer leaves must tell."""
-    foreign_marks = pack.run.get("domain") == "medical" or pack.read("REDACTION.md") is not None
-    return pack.settings.medical or (pack.imported and foreign_marks)
-
-
-def shown(data: Json, medical: bool) -> Json:
-    """`data` as it may stand on the page. Every text of the page passes through here."""
-    if not medical:
+def shown(pack: Pack, data: Json, sources: list[Source]) -> Json:
+    """`data`, which may speak of `sources`, as it may stand on the page. Every text passes through here."""
+    privacy = pack.privacy
+    if not privacy:
         return data
-    from loccit.evidence._redact import redact
+    volumes = [source.volume for source in sources if source.volume]
+    for volume in volumes:
+        privacy.study(volume)
+    kept = _GENERATED if pack.imported else _GENERATED | _FILE_NAMES
 
     def clean(value: Any) -> Any:
         if isinstance(value, dict):
-            return {key: item if key in _GENERATED else clean(item) for key, item in value.items()}
+            return {key: item if key in kept else clean(item) for key, item in value.items()}
         if isinstance(value, list | tuple):
             return [clean(item) for item in value]
-        return redact(value).text if isinstance(value, str) else value
+        return privacy.retell(value, volumes) if isinstance(value, str) else value
 
     cleaned: Json = clean(data)
     return cleaned

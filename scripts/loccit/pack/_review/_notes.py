@@ -2,13 +2,9 @@
 
 from loccit.pack._model import Claim
 from loccit.pack._record import Record
-from loccit.pack._review._medical import WITHHELD
 from loccit.pack._review._source import Source
 from loccit.pack._review._strip import strip_of, strip_units
 from loccit.store._files import Json
-
-# A shorter run of the source's words is a term, such as a diagnosis, and not an excerpt.
-_SHORTEST_EXCERPT_WORDS = 5
 
 
 def note_of(source: Source, record: Record, verdicts: dict[str, bool]) -> Json:
@@ -41,7 +37,8 @@ def _claim(source: Source, claim: Claim, supported: bool | None) -> Json:
         "id": claim.id,
         "role": claim.role,
         "origin": claim.origin,
-        **wording_of(source, claim),
+        "name": claim.name,
+        "text": claim.text,
         "loc": source.volume.document.cite(spans[0]) if has_moved and source.volume else claim.place.loc,
         "found": is_found,
         # A verdict was about the text as it stood.
@@ -51,19 +48,6 @@ def _claim(source: Source, claim: Claim, supported: bool | None) -> Json:
         "marks": [] if source.private else [source.mark(span, 1 + claim.decisive) for span in spans],
         "lostQuote": None if is_found or source.private else claim.quote,
     }
-
-
-def wording_of(source: Source, claim: Claim) -> Json:
-    if source.private and (claim.origin == "extractive" or is_excerpt(source, claim.text)):
-        return {"name": "", "text": WITHHELD}
-    return {"name": claim.name, "text": claim.text}
-
-
-def is_excerpt(source: Source, text: str) -> bool:
-    words = text.split()
-    if len(words) < _SHORTEST_EXCERPT_WORDS or not source.volume:
-        return False
-    return " ".join(words).rstrip(".") in " ".join(source.volume.document.text.split())
 
 
 def entry_of(source: Source, body: Json) -> Json:

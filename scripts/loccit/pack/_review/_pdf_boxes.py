@@ -41,7 +41,7 @@ class _Layer:
         self.letters = _fold(self._printed)
 
     def boxes(self, first: int, last: int, words: str) -> list[Box]:
-        """The boxes of `letters[first:last]`, and of the signs, such as "$" or ".", that `words` has at its ends."""
+        """The boxes of `letters[first:last]`, and of any sign, such as "$", at the ends of `words`."""
         start, end = self._indexes[first], self._indexes[last - 1] + 1
         lettered = [n for n, character in enumerate(words) if _folded(character)]
         before, after = words[: lettered[0]], words[lettered[-1] + 1 :]
@@ -51,7 +51,7 @@ class _Layer:
 
 
 def boxes_on(page: Any, units: dict[int, str], pieces: list[list[int]]) -> Iterator[list[list[float]]]:
-    """For each piece (unit, start, end), a box for each of its printed lines, in percent of the page as drawn."""
+    """For each piece (unit, start, end), a box for each printed line, in percent of the page as drawn."""
     folded = {index: _fold(text) for index, text in units.items()}
     layer = _upright_layer(page, [folded[unit] for unit, _, _ in pieces])
     for unit, start, end in pieces:
@@ -76,7 +76,7 @@ def _upright_layer(page: Any, wanted: list[str]) -> _Layer:
 def _runs(
     letters: str, units: dict[int, str], unit: int, lead: str, words: str
 ) -> list[tuple[int, int, str]]:
-    """Where `words`, which follow `lead` in their unit, stand among `letters`. A doubtful place gives no box."""
+    """Where `words`, which follow `lead` in their unit, stand among `letters`. Doubt gives no box."""
     if not _fold(words):
         return []
     in_order = "".join(units.values())

@@ -163,9 +163,9 @@ def _row(document: Document, index: int) -> str | list[object]:
     return [unit.text, unit.loc, unit.page, flags]
 
 
-def open_sources(pack: Pack, record: Record, survey: Survey, medical: bool) -> dict[str, Source]:
+def open_sources(pack: Pack, record: Record, survey: Survey) -> dict[str, Source]:
     """Every file that the pack answers for or that has appeared since, by path."""
-    notes = {note.path: note for note in record.notes}
+    notes, medical = {note.path: note for note in record.notes}, pack.is_medical
     then = pack.source_hashes
     today = {source.path: source for source in survey.sources if source.skipped != BINARY}
     shelf = Shelf(pack.root, None if medical else cache_folder(_layout.context_of(pack.root)))

@@ -8,7 +8,7 @@ from loccit.pack import _layout
 from loccit.pack._review._findings import Findings
 from loccit.pack._review._html import is_review_page, render_page
 from loccit.pack._review._images import add_page_images
-from loccit.pack._review._medical import is_medical, shown
+from loccit.pack._review._medical import shown
 from loccit.pack._review._notes import entry_of, note_of
 from loccit.pack._review._overview import audits_of, standing_of
 from loccit.pack._review._source import Source, open_sources
@@ -36,12 +36,12 @@ def write_review(folder: Path, image_bytes: int, say: Callable[[str], None]) -> 
 
 
 def _compose(pack: Pack, image_bytes: int, say: Callable[[str], None]) -> tuple[str, Json]:
-    medical = is_medical(pack)
+    medical = pack.is_medical
     record = pack.load_record()
     survey = take_survey(pack.root, pack.settings)
-    sources = open_sources(pack, record, survey, medical)
+    sources = open_sources(pack, record, survey)
     verdicts = record.audited_claims()
-    findings = Findings(pack, record, sources, medical).to_json()
+    findings = Findings(pack, record, sources).to_json()
     notes = [note_of(source, record, verdicts) for source in sources.values()]
     add_page_images([] if medical else list(sources.values()), image_bytes, say)
     entries = [entry_of(source, note) for source, note in zip(sources.values(), notes, strict=True)]
@@ -59,8 +59,8 @@ def _compose(pack: Pack, image_bytes: int, say: Callable[[str], None]) -> tuple[
     }
     bodies = [{**note, **source.to_json()} for source, note in zip(sources.values(), notes, strict=True)]
     page = render_page(
-        shown(summary, medical),
-        [shown(body, medical) for body in bodies],
+        shown(pack, summary, list(sources.values())),
+        [shown(pack, body, [source]) for source, body in zip(sources.values(), bodies, strict=True)],
         [source.images for source in sources.values()],
     )
     return page, _facts(summary, list(sources.values()))

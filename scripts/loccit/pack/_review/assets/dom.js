@@ -28,10 +28,17 @@ const sentence = (text) => capital(text).replace(/(?<![.!?])$/, ".");
 const tag = (kind, text, title) => h(`span.tag.${kind}`, { title }, text);
 const banner = (...text) => h("p.banner", text);
 const section = (title, ...content) => h("section", h("h2", title), content);
-const bulletList = (lines) => h("ul.bullets", lines.map((line) => h("li", { dir: "auto" }, line)));
+const bulletList = (lines) =>
+  h(
+    "ul.bullets",
+    lines.map((line) => h("li", { dir: "auto" }, line)),
+  );
 
-/** Messages put commands in backticks. */
-const withCode = (text) => text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? h("code", part) : part));
+/** Messages put commands in backticks, and name flags bare. */
+const withCode = (text) =>
+  text
+    .split(/(`[^`]+`|(?<= )--[a-z-]+)/)
+    .map((part, index) => (index % 2 ? h("code.term", part.replaceAll("`", "")) : part));
 
 /** `text` with each [start, end, class] of `ranges` in a <mark>. Ranges may overlap. */
 function marked(text, ranges) {
@@ -39,7 +46,9 @@ function marked(text, ranges) {
   cuts.sort((a, b) => a - b);
   return cuts.slice(1).map((end, index) => {
     const start = cuts[index];
-    const kinds = new Set(ranges.filter((range) => range[0] <= start && end <= range[1]).map((range) => range[2]));
+    const kinds = new Set(
+      ranges.filter((range) => range[0] <= start && end <= range[1]).map((range) => range[2]),
+    );
     const part = text.slice(start, end);
     return kinds.size ? h(`mark.${[...kinds].join(".")}`, { "data-at": start }, part) : part;
   });

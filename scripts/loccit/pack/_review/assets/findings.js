@@ -14,7 +14,11 @@ function conflictsView() {
 function conflict(item) {
   const status = item.confirmed
     ? tag("audited", "Confirmed by a model")
-    : tag("warning", "Unconfirmed", "Code found values that differ. No model has judged whether they conflict.");
+    : tag(
+        "warning",
+        "Unconfirmed",
+        "Code found values that differ. No model has judged whether they conflict.",
+      );
   return h(
     "section.conflict",
     h("header", h("h2", { dir: "auto" }, capital(item.subject)), status, tag("plain", capital(item.kind))),
@@ -24,7 +28,11 @@ function conflict(item) {
 }
 
 function passage(side) {
-  const words = side.quote && [side.before, side.found ? h("mark.chosen", side.quote) : side.quote, side.after];
+  const words = side.quote && [
+    side.before,
+    side.found ? h("mark.chosen", side.quote) : side.quote,
+    side.after,
+  ];
   return h(
     "figure.passage",
     h("figcaption", citation(side)),
@@ -38,23 +46,36 @@ function dayText(date) {
   const parts = /^\d{4}-\d\d(-\d\d)?$/.exec(date);
   const day = new Date(date);
   if (!parts || isNaN(day)) return date;
-  return day.toLocaleDateString("en-GB", { timeZone: "UTC", year: "numeric", month: "short", day: parts[1] && "numeric" });
+  return day.toLocaleDateString("en-GB", {
+    timeZone: "UTC",
+    year: "numeric",
+    month: "short",
+    day: parts[1] && "numeric",
+  });
 }
 
 function timelineView() {
   const { bullets, why } = timeline();
   const event = (bullet) =>
-    h("li", h("span.date", dayText(bullet.date)), h("div", h("p.prose", { dir: "auto" }, bullet.text), bullet.cites.map(citation)));
+    h(
+      "li",
+      h("span.date", dayText(bullet.date)),
+      h("div", h("p.prose", { dir: "auto" }, bullet.text), bullet.cites.map(citation)),
+    );
   return h(
     "article.sheet",
     h("h1", "Timeline"),
-    h("p.byline", bullets.length ? count(bullets.length, "event") : `No events${why ? `: ${why}` : "."}`),
+    h(
+      "p.byline",
+      bullets.length ? count(bullets.length, "event") : withCode(why ? `No events: ${why}` : "No events."),
+    ),
     h("ol.timeline", bullets.map(event)),
   );
 }
 
 function totalsView() {
-  const about = "Code added these up. An item counts once however often it is mentioned, and currencies are never mixed.";
+  const about =
+    "Code added these up. An item counts once however often it is mentioned, and currencies are never mixed.";
   return h(
     "article.sheet",
     h("h1", "Totals"),
@@ -66,13 +87,13 @@ function totalsView() {
 
 function totalOf(sum) {
   const row = (item) =>
-    h(
-      "tr",
-      h("th", { scope: "row" }, item.label),
-      h("td", citation(item.cite)),
-      h("td.amount", item.amount),
-    );
-  const head = h("tr", h("th", { scope: "col" }, "Item"), h("th", { scope: "col" }, "Source"), h("th.amount", { scope: "col" }, "Amount"));
+    h("tr", h("th", { scope: "row" }, item.label), h("td", citation(item.cite)), h("td.amount", item.amount));
+  const head = h(
+    "tr",
+    h("th", { scope: "col" }, "Item"),
+    h("th", { scope: "col" }, "Source"),
+    h("th.amount", { scope: "col" }, "Amount"),
+  );
   return h(
     "details.total",
     h(

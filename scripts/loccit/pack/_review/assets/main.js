@@ -15,7 +15,9 @@ let shownAddress = null;
 async function route() {
   const address = location.hash;
   const fields = new URLSearchParams(address.slice(1));
-  const file = fields.has("claim") ? fileOfClaim(fields.get("claim")) : fields.has("file") && fileNamed(fields.get("file"));
+  const file = fields.has("claim")
+    ? fileOfClaim(fields.get("claim"))
+    : fields.has("file") && fileNamed(fields.get("file"));
   const name = VIEWS.has(fields.get("view")) ? fields.get("view") : "overview";
   const loaded = await (file ? bodyOf(file) : fields.has("search") && searchView(fields.get("search")));
   if (address !== location.hash) return; // The reader has moved on.
@@ -43,7 +45,9 @@ function display(content, title, link) {
   fill(main, content);
   document.title = `${title} · ${pack.name} · Loccit review`;
   byId("side").querySelector("[aria-current]")?.removeAttribute("aria-current");
-  const current = [...byId("side").querySelectorAll("a")].find((other) => other.getAttribute("href") === link);
+  const current = [...byId("side").querySelectorAll("a")].find(
+    (other) => other.getAttribute("href") === link,
+  );
   current?.setAttribute("aria-current", "page");
   if (current) bringIntoView(current.closest("ul"), current, true);
   if (shownAddress !== null && document.activeElement !== query) {
@@ -53,18 +57,23 @@ function display(content, title, link) {
 }
 
 function missingView() {
-  const why = "A claim gets a new link when it is corrected or its file is read again. Search for its words instead.";
+  const why =
+    "A claim gets a new link when it is corrected or its file is read again. Search for its words instead.";
   return h("article.sheet", h("h1", "This link leads nowhere in this pack"), h("p.byline", why));
 }
 
 function buildNavigation() {
   byId("pack-name").textContent = pack.name;
-  const viewLink = ([view, { title, size }]) => h("li", h("a", { href: linkTo({ view }) }, title, " ", size > 0 && h("span.number", String(size))));
+  const viewLink = ([view, { title, size }]) =>
+    h("li", h("a", { href: linkTo({ view }) }, title, " ", size > 0 && h("span.number", String(size))));
   fill(byId("views"), [...VIEWS].map(viewLink));
   const fileLink = (file) => {
     const cut = file.path.lastIndexOf("/") + 1;
     const name = h("bdi", h("span.folder", file.path.slice(0, cut)), file.path.slice(cut));
-    return h("li", h("a", { href: linkTo({ file: file.path }), title: file.path }, name, stateTag(file), strip(file)));
+    return h(
+      "li",
+      h("a", { href: linkTo({ file: file.path }), title: file.path }, name, stateTag(file), strip(file)),
+    );
   };
   fill(byId("files"), pack.files.map(fileLink));
 }
@@ -82,7 +91,9 @@ function useTheme(theme) {
 
 /** Stepping through claims leaves one entry in the history, so that Back returns to the list it came from. */
 function step(by) {
-  const links = [...main.querySelectorAll(fileView ? "a.claim" : "a.result, a.cite, .file-table a")].filter((link) => !link.closest("details:not([open])"));
+  const links = [...main.querySelectorAll(fileView ? "a.claim" : "a.result, a.cite, .file-table a")].filter(
+    (link) => !link.closest("details:not([open])"),
+  );
   const position = links.indexOf(fileView ? fileView.card?.firstChild : document.activeElement);
   const next = links[position < 0 ? 0 : position + by];
   if (next && fileView) location.replace(next.href);
@@ -113,8 +124,10 @@ function onKey(event) {
     if (isTyping) (fileView?.card?.firstChild ?? main).focus();
   }
   // Many keyboards need AltGr, or Option, for the brackets.
-  const isBrowsers = event.metaKey || (event.ctrlKey && !event.altKey) || (event.altKey && /\w/.test(event.key));
-  if (isTyping || isBrowsers || byId("help").open || !byId("use-keys").checked || !KEYS.has(event.key)) return;
+  const isBrowsers =
+    event.metaKey || (event.ctrlKey && !event.altKey) || (event.altKey && /\w/.test(event.key));
+  if (isTyping || isBrowsers || byId("help").open || !byId("use-keys").checked || !KEYS.has(event.key))
+    return;
   event.preventDefault();
   KEYS.get(event.key)();
 }

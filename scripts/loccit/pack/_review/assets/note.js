@@ -1,8 +1,9 @@
 // One file: its note beside its source.
 
 const ROLES = { purpose: "Purpose", key: "Key content", reference: "References" };
-const ORIGINS = { model: "Written by a model", extractive: "Quoted by code, with no model", imported: "Imported" };
+const ORIGINS = { model: "Written by a model", extractive: "Quoted by code", imported: "Imported" };
 const PDF_LAYOUTS = { both: "Both", text: "Text", page: "Page" };
+const LONG_NOTE = 100;
 let pdfLayout = matchMedia("(max-width: 56rem)").matches ? "text" : "both";
 
 class FileView {
@@ -22,16 +23,24 @@ class FileView {
     const claim = this.body.claims.find((other) => other.id === id);
     this.card?.querySelector(".actions").remove();
     this.card?.firstChild.removeAttribute("aria-current");
+    this.card?.classList.remove("current");
     this.card = this.cards.get(id);
     this.marks = /^\d+(\.\d+){3}$/.test(mark) ? [mark] : (claim?.marks ?? []);
     this.isExact = claim?.origin !== "imported";
     if (claim) {
       this.card.firstChild.setAttribute("aria-current", true);
+      this.card.classList.add("current");
       this.card.append(claimActions(claim));
       bringIntoView(this.note, this.card, true);
+      // In a long note, its neighbours take their true height only now.
+      requestAnimationFrame(() =>
+        requestAnimationFrame(() => this.card && bringIntoView(this.note, this.card, true)),
+      );
     }
     this.showMarks();
-    const quote = [...this.element.querySelectorAll(".text mark.chosen")].map((part) => part.textContent).join(" ");
+    const quote = [...this.element.querySelectorAll(".text mark.chosen")]
+      .map((part) => part.textContent)
+      .join(" ");
     if (quote) announce(`The source says: ${quote.slice(0, 600)}`);
   }
 
@@ -43,27 +52,37 @@ class FileView {
     const { first, start } = parseMark(this.marks[0]);
     const cells = this.body.stripUnits;
     const within = this.body.rows[first] ? start / (rowOf(this.body, first).text.length || 1) : 0;
-    const cell = cells.findLastIndex((unit) => unit < first) + 0.5 + within * cells.filter((unit) => unit === first).length;
+    const cell =
+      cells.findLastIndex((unit) => unit < first) +
+      0.5 +
+      within * cells.filter((unit) => unit === first).length;
     this.here.style.left = `${(100 * Math.max(cell, 0)) / cells.length}%`;
   }
 
   /** Move the keyboard between the chosen claim and its quote. */
   crossOver() {
     const quote = this.element.querySelector(".text mark.chosen");
-    if (!this.text || this.text.element.contains(document.activeElement)) return (this.card?.firstChild ?? this.note).focus();
+    if (!this.text || this.text.element.contains(document.activeElement))
+      return (this.card?.firstChild ?? this.note).focus();
     quote?.setAttribute("tabindex", -1);
     (quote ?? this.text.element).focus();
   }
 
   header() {
     const { file, body } = this;
-    const facts = [count(file.claims, "claim"), ORIGINS[file.origin], file.confidence && `Confidence ${file.confidence.toLowerCase()}`];
+    const facts = [
+      count(file.claims, "claim"),
+      ORIGINS[file.origin],
+      file.confidence && `Confidence ${file.confidence.toLowerCase()}`,
+    ];
     const bar = strip(file);
     if (this.text && body.stripUnits.length) {
       bar.classList.add("leads");
       bar.append(this.here);
       bar.addEventListener("click", (event) => {
-        const unit = body.stripUnits.at(Math.min(event.offsetX / bar.clientWidth, 0.999) * body.stripUnits.length);
+        const unit = body.stripUnits.at(
+          Math.min(event.offsetX / bar.clientWidth, 0.999) * body.stripUnits.length,
+        );
         this.text.goTo(unit);
         this.pages?.goTo(unit);
       });
@@ -71,17 +90,30 @@ class FileView {
     return h(
       "header",
       h("h1", { title: file.path }, h("bdi", file.path)),
-      h("div.facts", h("p.byline", facts.filter(Boolean).join(" · "), " ", stateTag(file)), file.state !== "gone" && legend(file)),
+      h(
+        "div.facts",
+        h("p.byline", facts.filter(Boolean).join(" · "), " ", stateTag(file)),
+        file.state !== "gone" && legend(file),
+      ),
       bar,
     );
   }
 
   noteContent() {
     const { file, body } = this;
-    const changed = "This file has changed since the note was written. It is shown as it is now. Quotes that are still in it were found again; audits no longer count.";
+    const changed =
+      "This file has changed since the note was written. It is shown as it is now. Quotes that are still in it were found again; audits no longer count.";
     const group = (role) => {
       const claims = body.claims.filter((claim) => claim.role === role);
-      return claims.length > 0 && [h("h2.eyebrow", ROLES[role]), h("ul.claims", claims.map((claim) => this.claimCard(claim)))];
+      return (
+        claims.length > 0 && [
+          h("h2.eyebrow", ROLES[role]),
+          h(
+            claims.length > LONG_NOTE ? "ul.claims.long" : "ul.claims",
+            claims.map((claim) => this.claimCard(claim)),
+          ),
+        ]
+      );
     };
     const list = (title, lines = []) => lines.length > 0 && [h("h2.eyebrow", title), bulletList(lines)];
     const located = (pairs) => pairs?.map(([loc, text]) => `${loc}: ${text}`);
@@ -94,7 +126,10 @@ class FileView {
       list("Does not cover", body.absent),
       list("Open questions", body.questions),
       list("To-do markers", located(body.todos)),
-      file.confidence && [h("h2.eyebrow", `Confidence: ${file.confidence.toLowerCase()}`), h("p.aside", body.reason)],
+      file.confidence && [
+        h("h2.eyebrow", `Confidence: ${file.confidence.toLowerCase()}`),
+        h("p.aside", body.reason),
+      ],
       body.corrections > 0 && h("p.aside", `${count(body.corrections, "correction")} logged for this file.`),
     ];
   }
@@ -105,7 +140,13 @@ class FileView {
       { href: linkTo({ claim: claim.id }) },
       h("span.prose", { dir: "auto" }, claim.name && [h("strong", claim.name), " "], claim.text),
       " ",
-      h("span.marks", claim.loc && h("span.loc", claim.loc), claimTags(claim).filter(Boolean).map((mark) => [" ", mark])),
+      h(
+        "span.marks",
+        claim.loc && h("span.loc", claim.loc),
+        claimTags(claim)
+          .filter(Boolean)
+          .map((mark) => [" ", mark]),
+      ),
     );
     const card = h("li", link);
     this.cards.set(claim.id, card);
@@ -114,7 +155,9 @@ class FileView {
 
   sourcePane() {
     if (!this.text) {
-      const reason = pack.medical ? "A medical pack shows no source text. Open the original at the cited place." : "There is no source text to show.";
+      const reason = pack.medical
+        ? "A medical pack shows no source text. Open the original at the cited place."
+        : "There is no source text to show.";
       return h("div.source.absent", h("p.aside", reason));
     }
     if (!this.pages) return h("div.source", this.text.element);
@@ -127,19 +170,29 @@ class FileView {
       };
       return h("button", { type: "button", "aria-pressed": layout === pdfLayout, onclick: use }, label);
     });
-    const tools = h("div.tools", h("span.switch", { role: "group", "aria-label": "Show" }, buttons), this.pages.controls);
+    const tools = h(
+      "div.tools",
+      h("span.switch", { role: "group", "aria-label": "Show" }, buttons),
+      this.pages.controls,
+    );
     return fill(pane, tools, this.text.element, this.pages.element);
   }
 }
 
 function claimTags(claim) {
-  if (claim.origin === "imported") return [tag("plain", claim.marks.length ? "No quote; not checked" : "No quote; place not shown")];
+  if (claim.origin === "imported")
+    return [tag("plain", claim.marks.length ? "No quote; not checked" : "No quote; place not shown")];
   return [
-    claim.found ? tag("found", "Quote found", "Code found these words in the source") : tag("warning", "Quote not found"),
-    claim.supported === true && tag("audited", "Audited", "A separate model judged that the cited text supports this claim"),
+    claim.found
+      ? tag("found", "Quote found", "Code found these words in the source")
+      : tag("warning", "Quote not found"),
+    claim.supported === true &&
+      tag("audited", "Audited", "A separate model judged that the cited text supports this claim"),
     claim.supported === false && tag("warning", "Failed its audit"),
     claim.origin === "user" && tag("plain", "Corrected"),
-    claim.lacks.length > 0 && !claim.supported && tag("warning", `Cited text lacks ${claim.lacks.join(", ")}`),
+    claim.lacks.length > 0 &&
+      !claim.supported &&
+      tag("warning", `Cited text lacks ${claim.lacks.join(", ")}`),
   ];
 }
 
@@ -148,13 +201,16 @@ function claimActions(claim) {
   function toggle({ currentTarget: button }) {
     form.hidden = !form.hidden;
     button.setAttribute("aria-expanded", !form.hidden);
-    if (!form.hidden) fill(form, correctionForm(claim)).querySelector("textarea").focus();
+    if (form.hidden) return;
+    fill(form, correctionForm(claim)).querySelector("textarea").focus();
+    bringIntoView(form.closest(".note"), form, true);
   }
   return h(
     "div.actions",
     claim.lostQuote && h("p.aside", "It quoted: ", h("q", claim.lostQuote)),
     copyButton("Copy link", () => location.href.split("#")[0] + linkTo({ claim: claim.id })),
-    claim.origin !== "imported" && h("button.correct", { type: "button", "aria-expanded": false, onclick: toggle }, "Correct…"),
+    claim.origin !== "imported" &&
+      h("button.correct", { type: "button", "aria-expanded": false, onclick: toggle }, "Correct…"),
     h("code", claim.id),
     form,
   );
@@ -167,7 +223,9 @@ function correctionForm(claim) {
   const command = h("code.command");
   function compose() {
     text.disabled = strike.checked;
-    const change = strike.checked ? "--strike" : `--text ${shellWord(text.value.replace(/[\s\p{Cc}]+/gu, " ").trim())}`;
+    const change = strike.checked
+      ? "--strike"
+      : `--text ${shellWord(text.value.replace(/[\s\p{Cc}]+/gu, " ").trim())}`;
     command.textContent = `loccit correct ${shellWord(packFolder())} ${shellWord(claim.id)} ${change}`;
   }
   for (const input of [text, strike]) input.addEventListener("input", compose);

@@ -25,19 +25,26 @@ function overview() {
     digestLists(),
     section("Coverage and gaps", coverage()),
     section("Audits", audits()),
-    section("What each note cites", legend(), h("ul.file-table", pack.files.map(fileRow))),
+    section("What each note cites", legend(), fileTable()),
   );
 }
 
 function warnings() {
   const drifted = pack.files.filter((file) => ["changed", "gone", "new"].includes(file.state));
   return [
-    pack.medical && h("p.banner.calm", "A medical pack shows no source text. Its redaction is best-effort, not certified."),
-    pack.imported && banner("Another tool wrote this pack. Its claims have no quotes, so code has checked none of them."),
+    pack.medical &&
+      h("p.banner.calm", "A medical pack shows no source text. Its redaction is best-effort, not certified."),
+    pack.imported &&
+      banner("Another tool wrote this pack. Its claims have no quotes, so code has checked none of them."),
     drifted.length > 0 &&
       banner(
         `${count(drifted.length, "source")} changed since the build: `,
-        drifted.slice(0, 5).map((file, index) => [index > 0 && ", ", h("a", { href: linkTo({ file: file.path }) }, file.path)]),
+        drifted
+          .slice(0, 5)
+          .map((file, index) => [
+            index > 0 && ", ",
+            h("a", { href: linkTo({ file: file.path }) }, file.path),
+          ]),
         drifted.length > 5 && " and others",
         ". Build again to catch up.",
       ),
@@ -51,7 +58,11 @@ function figures() {
   const outOf = (number) => [number.toLocaleString("en"), h("small", ` of ${claims.toLocaleString("en")}`)];
   return h(
     "dl.figures",
-    figure(isFull ? "100%" : "Partial", pack.imported ? "Coverage, producer-reported" : "Coverage", !isFull ? "warning" : pack.imported ? "plain" : "good"),
+    figure(
+      isFull ? "100%" : "Partial",
+      pack.imported ? "Coverage, producer-reported" : "Coverage",
+      !isFull ? "warning" : pack.imported ? "plain" : "good",
+    ),
     figure(outOf(found), "Quotes found", found < claims ? "warning" : "plain"),
     figure(outOf(total("supported")), "Claims audited"),
     figure(h("a", { href: linkTo({ view: "conflicts" }) }, conflictCount()), "Conflicts"),
@@ -60,7 +71,9 @@ function figures() {
 
 function conflictCount() {
   const { items, compared } = pack.conflicts;
-  return items.length || compared ? String(items.length) : h("small", pack.imported ? "Not checked" : "Not compared");
+  return items.length || compared
+    ? String(items.length)
+    : h("small", pack.imported ? "Not checked" : "Not compared");
 }
 
 function digestLists() {
@@ -70,7 +83,8 @@ function digestLists() {
     const titles = empty.filter((list) => list.why === why).map((list) => list.title);
     return h("p.aside", `Nothing under ${titles.map((title) => `“${title}”`).join(", ")}: `, withCode(why));
   });
-  const item = (bullet) => h("li", h("span.prose", { dir: "auto" }, bullet.text), " ", bullet.cites.map(citation));
+  const item = (bullet) =>
+    h("li", h("span.prose", { dir: "auto" }, bullet.text), " ", bullet.cites.map(citation));
   const filled = lists.filter((list) => list.bullets.length);
   return [filled.map((list) => section(list.title, h("ul.digest", list.bullets.map(item)))), reasons];
 }
@@ -80,12 +94,22 @@ function coverage() {
     ? "Its producer reported full coverage."
     : "Every file was read to its end, every quote was found, and every audit passed. That is a measurement, not a proof that nothing was missed.";
   const gaps = pack.gaps.map(withCode);
-  const left = [pack.binaries > 0 && count(pack.binaries, "binary file"), pack.excluded > 0 && count(pack.excluded, "excluded path")];
+  const left = [
+    pack.binaries > 0 && count(pack.binaries, "binary file"),
+    pack.excluded > 0 && count(pack.excluded, "excluded path"),
+  ];
   return [
-    h("p", pack.coverage === "100" ? full : withCode(sentence(["Partial", pack.reason].filter(Boolean).join(": ")))),
+    h(
+      "p",
+      pack.coverage === "100"
+        ? full
+        : withCode(sentence(["Partial", pack.reason].filter(Boolean).join(": "))),
+    ),
     gaps.length > 0 && bulletList(gaps.slice(0, 8)),
-    gaps.length > 8 && h("details", h("summary", count(gaps.length - 8, "more gap")), bulletList(gaps.slice(8))),
-    left.some(Boolean) && h("p.aside", withCode(`Left out: ${left.filter(Boolean).join(" and ")}. \`loccit scan\` names each.`)),
+    gaps.length > 8 &&
+      h("details", h("summary", count(gaps.length - 8, "more gap")), bulletList(gaps.slice(8))),
+    left.some(Boolean) &&
+      h("p.aside", withCode(`Left out: ${left.filter(Boolean).join(" and ")}. \`loccit scan\` names each.`)),
   ];
 }
 
@@ -94,10 +118,15 @@ function audits() {
     h(
       "div.audit",
       h("div", h("h3", audit.title), h("p", AUDIT_QUESTIONS[audit.key])),
-      h(audit.auditors.length ? "div" : "div.wide", audit.rates.map(gauge), h("p.remark", sentence(audit.remark))),
+      h(
+        audit.auditors.length ? "div" : "div.wide",
+        audit.rates.map(gauge),
+        h("p.remark", sentence(audit.remark)),
+      ),
       audit.auditors.length > 0 && h("div", audit.auditors.map(gauge)),
     );
-  const key = "The dot is the rate, the bar its 95% interval, and the upright line the threshold. The auditors were tested too, with planted faults and true controls.";
+  const key =
+    "The dot is the rate, the bar its 95% interval, and the upright line the threshold. The auditors were tested too, with planted faults and true controls.";
   return [pack.audits.some((audit) => audit.auditors.length) && h("p.aside", key), pack.audits.map(row)];
 }
 
@@ -117,10 +146,19 @@ function gauge({ label, rate, low, high, percent, detail, threshold }) {
   );
 }
 
+function fileTable() {
+  const height = `auto ${2 * pack.files.length}rem`; // Reserved, since it is laid out only when it comes into view.
+  return h("ul.file-table", { style: { containIntrinsicSize: height } }, pack.files.map(fileRow));
+}
+
 function fileRow(file) {
   return h(
     "li",
-    h("span.name", h("a", { href: linkTo({ file: file.path }), title: file.path }, h("bdi", file.path)), stateTag(file)),
+    h(
+      "span.name",
+      h("a", { href: linkTo({ file: file.path }), title: file.path }, h("bdi", file.path)),
+      stateTag(file),
+    ),
     strip(file),
     h("span.number", count(file.claims, "claim")),
   );

@@ -3,12 +3,19 @@
 const RESULTS_AT_ONCE = 40;
 const SNIPPET_REACH = 110;
 
-const fold = (text) =>
-  text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().replace(/[‘’]/g, "'").replace(/ς/g, "σ").replace(/\s/g, " ");
+function fold(text) {
+  if (!/[^ -~]/.test(text)) return text.toLowerCase();
+  const bare = text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+  return bare.replace(/[‘’]/g, "'").replace(/ς/g, "σ").replace(/\s/g, " ");
+}
 
 function patternsOf(query) {
-  const terms = [...fold(query).matchAll(/["“„]([^"“”]+)["”“]|[^\s"“”„]+/g)].map((match) => (match[1] ?? match[0]).trim());
-  return terms.filter(Boolean).map((term) => new RegExp(term.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/ +/g, " +"), "g"));
+  const terms = [...fold(query).matchAll(/["“„]([^"“”]+)["”“]|[^\s"“”„]+/g)].map((match) =>
+    (match[1] ?? match[0]).trim(),
+  );
+  return terms
+    .filter(Boolean)
+    .map((term) => new RegExp(term.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/ +/g, " +"), "g"));
 }
 
 /** Where the patterns match in `text` itself, whose length folding may change. */
@@ -24,13 +31,22 @@ function hitsIn(text, patterns) {
     offset += character.length;
   }
   const matches = patterns.flatMap((pattern) => [...folded.matchAll(pattern)]);
-  return matches.map((match) => [starts[match.index], ends[match.index + match[0].length - 1], "hit"]).sort((a, b) => a[0] - b[0]);
+  return matches
+    .map((match) => [starts[match.index], ends[match.index + match[0].length - 1], "hit"])
+    .sort((a, b) => a[0] - b[0]);
 }
 
 function snippet(text, hits) {
-  const from = Math.max(text.lastIndexOf(" ", hits[0][0] - SNIPPET_REACH) + 1, hits[0][0] - 2 * SNIPPET_REACH);
-  const to = Math.min(hits[0][1] + 2 * SNIPPET_REACH, text.length);
-  const inside = hits.filter(([, end]) => end <= to).map(([start, end, kind]) => [start - from, end - from, kind]);
+  const from = Math.max(
+    text.lastIndexOf(" ", hits[0][0] - SNIPPET_REACH) + 1,
+    hits[0][0] - 2 * SNIPPET_REACH,
+  );
+  const limit = hits[0][1] + 2 * SNIPPET_REACH;
+  const to =
+    limit < text.length ? Math.max(text.lastIndexOf(" ", limit), limit - SNIPPET_REACH) : text.length;
+  const inside = hits
+    .filter(([, end]) => end <= to)
+    .map(([start, end, kind]) => [start - from, end - from, kind]);
   return [from > 0 && "… ", marked(text.slice(from, to), inside), to < text.length && " …"];
 }
 
@@ -45,14 +61,20 @@ async function searchView(query) {
     body.foldedRows ??= (body.rows ?? []).map((row, unit) => (row ? fold(rowOf(body, unit).text) : ""));
     if (matches(fold(file.path))) files.push({ file, text: file.path });
     body.claims.forEach((claim, index) => {
-      if (matches(body.foldedClaims[index])) claims.push({ file, text: claimLine(claim), loc: claim.loc, claim });
+      if (matches(body.foldedClaims[index]))
+        claims.push({ file, text: claimLine(claim), loc: claim.loc, claim });
     });
     body.foldedRows.forEach((folded, unit) => {
       if (matches(folded)) passages.push({ file, ...rowOf(body, unit), unit });
     });
   }
-  const groups = [["Files", files, "file"], ["Claims", claims, "claim"], ["In the sources", passages, "passage"]].filter((group) => group[1].length);
-  const tally = groups.map(([, found, noun]) => count(found.length, noun)).join(", ") || "Nothing matches every word";
+  const groups = [
+    ["Files", files, "file"],
+    ["Claims", claims, "claim"],
+    ["In the sources", passages, "passage"],
+  ].filter((group) => group[1].length);
+  const tally =
+    groups.map(([, found, noun]) => count(found.length, noun)).join(", ") || "Nothing matches every word";
   announce(tally);
   return h(
     "article.sheet",
@@ -67,7 +89,9 @@ function resultList(found, patterns) {
   const more = h("button", { type: "button", onclick: () => extend()[0].firstChild.focus() }, "Show more");
   function extend() {
     const shown = list.children.length;
-    const added = found.slice(shown, shown + RESULTS_AT_ONCE).map((result) => h("li", resultLink(result, patterns)));
+    const added = found
+      .slice(shown, shown + RESULTS_AT_ONCE)
+      .map((result) => h("li", resultLink(result, patterns)));
     list.append(...added);
     more.hidden = list.children.length === found.length;
     return added;

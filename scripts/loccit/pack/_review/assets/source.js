@@ -1,7 +1,7 @@
 // A source's text, with its cited words marked.
 
 // A longer source is shown a stretch at a time, so that any file opens at once.
-const STRETCH = 600;
+const STRETCH = 300;
 
 class SourceText {
   constructor(body) {
@@ -40,12 +40,16 @@ class SourceText {
   }
 
   goTo(unit, toMark = false) {
-    const position = Math.max(this.units.findLastIndex((other) => other <= unit), 0);
+    const position = Math.max(
+      this.units.findLastIndex((other) => other <= unit),
+      0,
+    );
     if (!this.rows.has(this.units[position])) {
       const from = Math.max(Math.min(position - STRETCH / 4, this.units.length - STRETCH), 0);
       this.show(from, from + STRETCH);
     }
-    const target = (toMark && this.element.querySelector("mark.chosen")) || this.rows.get(this.units[position]);
+    const target =
+      (toMark && this.element.querySelector("mark.chosen")) || this.rows.get(this.units[position]);
     if (target) bringIntoView(this.element, target);
   }
 
@@ -63,9 +67,11 @@ class SourceText {
     };
     fill(
       this.element,
-      from > 0 && more("Show earlier text", Math.max(from - STRETCH, 0), to, units[0]),
+      from > 0 && more("Show earlier text", Math.max(from - STRETCH * 4, 0), to, units[0]),
       units.map((unit, index) => [this.between(this.units[from + index - 1] ?? -1, unit), this.row(unit)]),
-      isEnd ? this.between(units.at(-1) ?? -1, this.body.rows.length) : more("Show later text", from, to + STRETCH * 4, units.at(-1)),
+      isEnd
+        ? this.between(units.at(-1) ?? -1, this.body.rows.length)
+        : more("Show later text", from, to + STRETCH * 4, units.at(-1)),
       !this.body.rows.length && !this.body.holes.length && h("p.aside", "The file holds no text."),
     );
   }
@@ -74,7 +80,11 @@ class SourceText {
   between(previous, unit) {
     const holes = this.body.holes.filter(([at]) => previous < at && at <= unit);
     return [
-      unit - previous > 1 && h("p.cut", `${count(unit - previous - 1, "uncited row")} left off this page, because the file is very long`),
+      unit - previous > 1 &&
+        h(
+          "p.cut",
+          `${count(unit - previous - 1, "uncited row")} left off this page, because the file is very long`,
+        ),
       holes.map(([, loc, reason]) => h("p.hole", h("strong", `Unread (${loc}): `), reason)),
     ];
   }
@@ -83,9 +93,19 @@ class SourceText {
     const { text, loc, flags } = rowOf(this.body, unit);
     const isUnread = this.body.unreadUnits.some(([first, last]) => first <= unit && unit <= last);
     const isHeading = flags.includes("h") || (!this.body.fixedWidth && /^#{1,6} /.test(text));
-    const kinds = [isHeading && "heading", flags.includes("r") && "running", isUnread && "unread", !text.trim() && "blank"];
+    const kinds = [
+      isHeading && "heading",
+      flags.includes("r") && "running",
+      isUnread && "unread",
+      !text.trim() && "blank",
+    ];
     const label = [loc, flags.includes("o") && " OCR", isUnread && h("span.unseen", " unread")];
-    const row = h(["div.row", ...kinds.filter(Boolean)].join("."), { "data-unit": unit }, h("span.loc", { title: loc }, label), h("span.words", { dir: "auto" }));
+    const row = h(
+      ["div.row", ...kinds.filter(Boolean)].join("."),
+      { "data-unit": unit },
+      h("span.loc", { title: loc }, label),
+      h("span.words", { dir: "auto" }),
+    );
     this.rows.set(unit, row);
     this.paint(unit, row);
     return row;
@@ -95,14 +115,19 @@ class SourceText {
     const { text } = rowOf(this.body, unit);
     const ranges = [
       ...(this.cited.get(unit) ?? []).map(({ mark }) => [...this.rangeIn(unit, mark), "cited"]),
-      ...this.chosen.filter((mark) => mark.first <= unit && unit <= mark.last).map((mark) => [...this.rangeIn(unit, mark), "chosen"]),
+      ...this.chosen
+        .filter((mark) => mark.first <= unit && unit <= mark.last)
+        .map((mark) => [...this.rangeIn(unit, mark), "chosen"]),
     ];
     fill(row.lastChild, ranges.length ? marked(text, ranges) : text);
   }
 
   rangeIn(unit, mark) {
     const { length } = rowOf(this.body, unit).text;
-    return [unit === mark.first ? Math.min(mark.start, length) : 0, unit === mark.last ? Math.min(mark.end, length) : length];
+    return [
+      unit === mark.first ? Math.min(mark.start, length) : 0,
+      unit === mark.last ? Math.min(mark.end, length) : length,
+    ];
   }
 
   /** A click on cited words chooses their claim; another click, the next claim on the same words. */
@@ -113,7 +138,10 @@ class SourceText {
       const [start, end] = this.rangeIn(unit, mark);
       return start <= target.dataset.at && target.dataset.at < end;
     };
-    const links = this.cited.get(unit).filter(covers).map(({ claim }) => linkTo({ claim: claim.id }));
+    const links = this.cited
+      .get(unit)
+      .filter(covers)
+      .map(({ claim }) => linkTo({ claim: claim.id }));
     location.hash = links[(links.indexOf(location.hash) + 1) % links.length];
   }
 }
