@@ -4,10 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 
 from loccit.pack._findings._facts import Facts
+from loccit.pack._findings._figures import Figure
 from loccit.pack._findings._mentions import PRICED, Mention
-from loccit.pack._findings._statements import Candidate, written
+from loccit.pack._findings._statements import Candidate, Spot, written
+from loccit.store._markdown import shorten
 
 _ORIGINS = ("own", "row", "prose")
 _MOST_AMOUNTS = 4
@@ -23,7 +26,7 @@ class Account:
     def key(self) -> str:
         return self.mentions[0].key.text
 
-    @property
+    @cached_property
     def priced(self) -> list[Mention]:
         return [mention for mention in self.mentions if mention.amount is not None]
 
@@ -32,6 +35,7 @@ class Account:
         statuses = {mention.status for mention in self.mentions} - {""}
         return statuses.pop() if len(statuses) == 1 else "in doubt" if statuses else ""
 
+    @cached_property
     def conflict(self) -> Candidate | None:
         versions: list[list[Mention]] = []
         for mention in self.priced:
@@ -46,6 +50,25 @@ class Account:
         amounts = " and as ".join(written(mention.amount or Decimal(0), mention.unit) for mention in shown)
         subject = f"Amount of {self.type or 'reference'} {self.key}"
         return Candidate("keyed_amount", subject, f"It is given as {amounts}.", [m.spot for m in shown])
+
+
+def joint_conflicts(accounts: list[Account]) -> Iterator[Candidate]:
+    """A sum stated for several invoices, against their own amounts."""
+    sentences: defaultdict[tuple[Spot, Figure], list[Account]] = defaultdict(list)
+    for account in accounts:
+        for mention in account.mentions:
+            if mention.joint:
+                sentences[mention.spot, mention.joint].append(account)
+    for (spot, (stated, unit, _)), named in sentences.items():
+        items = [account.priced[0] for account in named if account.priced and not account.conflict]
+        if stated is None or len(items) < max(len(named), 2) or any(item.unit != unit for item in items):
+            continue
+        if (added := sum((item.amount or Decimal(0) for item in items), Decimal(0))) != stated:
+            subject = shorten(f"Total of {', '.join(account.key for account in named)}", 80)
+            explanation = (
+                f"It is stated as {written(stated, unit)}, but they add up to {written(added, unit)}."
+            )
+            yield Candidate("total", subject, explanation, [spot, *(item.spot for item in items)])
 
 
 def _disagree(one: Mention, other: Mention) -> bool:

@@ -76,7 +76,9 @@ class Event:
     mood: str
     label: str
     spot: Spot
-    in_table: bool = False
+    in_table: bool
+    # The value as the source spells it.
+    text: str
 
 
 @cache
@@ -129,7 +131,9 @@ def _events_of(
             if events and not event.in_table and _RANGE.fullmatch(reading.folded, start, date.span.start):
                 first = events.pop()
                 events.append(replace(first, kinds=frozenset({"start"}), words=first.words - {"last"}))
-                event = replace(events[-1], value=event.value, kinds=frozenset({"end"}), spot=event.spot)
+                event = replace(
+                    events[-1], value=event.value, kinds=frozenset({"end"}), spot=event.spot, text=event.text
+                )
             elif event.kinds and not event.words:
                 # "The lease starts on … and ends on …"
                 event = replace(event, words=events[0].words if events else subject)
@@ -198,6 +202,7 @@ def describe(reading: Reading, statement: Statement, value: Value, room: Span, k
         label,
         spot,
         bool(heading),
+        value.text,
     )
 
 

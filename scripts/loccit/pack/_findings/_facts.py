@@ -1,12 +1,15 @@
 """What one document contributes to conflicts, totals and the timeline. It holds little of the text."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from weakref import WeakKeyDictionary
 
+from loccit.evidence._language import fold
 from loccit.pack._findings._durations import duration_candidates, payment_term_candidates, term_lengths
 from loccit.pack._findings._events import Event, events_in, stems
+from loccit.pack._findings._figures import TOTAL
 from loccit.pack._findings._mentions import Mention, mentions_in, own_keys
 from loccit.pack._findings._named_amounts import NamedAmount, named_amounts
 from loccit.pack._findings._papers import Paper, paper_of
@@ -16,6 +19,8 @@ from loccit.pack._shelf import Volume
 from loccit.sources._document import Document
 
 MOST_CHARACTERS = 2_000_000
+_SMALL_TABLE = 50_000
+_KEY_HEADING = re.compile(r"invoice|order|\binv\b|\bpo\b|rechnung|bestell|fac?tu+r|commande|pedido")
 
 
 @dataclass
@@ -47,6 +52,9 @@ def facts_in(volumes: Mapping[str, Volume]) -> dict[str, Facts]:
 
 def _states_facts(volume: Volume) -> bool:
     is_table = volume.document.kind == "sheet" or volume.path.lower().endswith((".csv", ".tsv"))
+    if is_table and len(text := volume.document.text) > _SMALL_TABLE:
+        # Reading every value of a long table is slow, and only its keys and totals could be compared.
+        return bool(_KEY_HEADING.search(fold(text[:_SMALL_TABLE])) or TOTAL.search(text.lower()))
     return volume.genre == "docs" or is_table
 
 

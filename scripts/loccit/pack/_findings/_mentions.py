@@ -42,6 +42,7 @@ _PAID = re.compile(
     r"(?<!be )(?<!not )\b(?:paid|settled|bezahlt|beglichen|(?:vooruit)?betaald|voldaan|payee|reglee|acquittee"
     r"|pagad[ao])\b(?! (?:within|werden|worden))"
 )
+_JOINTLY = re.compile(r"\b(?:total\w*|together|combined|altogether|add up|insgesamt|zusammen)\b")
 _NEXT_IN_LIST = re.compile(r"(?:,? (?:and|und|en|et|y|&) |, )#?([\w/-]{3,30})")
 
 Origin = Literal["own", "row", "prose"]
@@ -70,6 +71,8 @@ class Mention:
     aspect: str = ""
     status: Literal["paid", "unpaid", "partly paid", ""] = ""
     issuer: str = ""
+    # What it and the other keys of its sentence are said to come to together.
+    joint: Figure | None = None
 
 
 def key_id(text: str) -> str:
@@ -107,7 +110,7 @@ def own_keys(reading: Reading, paper: Paper) -> dict[int, Key]:
     for position, statement in enumerate(reading.statements):
         keys = [key for key in keys_in(reading, statement) if key.type == kind] if statement.values else []
         words = reading.words(*statement.span) if keys else ""
-        is_field = len(words.split()) < (5 if words.endswith(".") else 12) or statement.cells
+        is_field = len(words.split()) < (4 if words.endswith(".") else 12) or statement.cells
         if len(keys) == 1 and is_field and not statement.of_kind("money"):
             if has_amount and (not found or found[-1][1].id != keys[0].id):
                 found.append((position if found else 0, keys[0]))
@@ -255,6 +258,8 @@ def _in_prose(
         status = _status(reading.words(start, end) if is_mixed else words)
         status = "partly paid" if status == "paid" and figures and not wholes else status
         mention = Mention(key, reading.spot(span, key.span), "prose", status=status)
+        if len(keys) > 1 and len(figures) == len(wholes) == 1 and _JOINTLY.search(words):
+            mention = replace(mention, spot=reading.spot(span), joint=wholes[0])
         if figure := paired.get(key):
             aspects = _ASPECT.findall(
                 reading.words(max(span.start, figure.span.start - 80), figure.span.end + 20)

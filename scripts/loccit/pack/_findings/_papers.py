@@ -71,8 +71,10 @@ def _company(name: str) -> str:
 def _title(reading: Reading) -> tuple[str, str]:
     for statement in reading.statements[:25]:
         line = reading.words(*statement.span)
-        is_sentence = line.endswith(".") and len(line.split()) > 4
+        is_sentence = line.endswith(".") and len(line.split()) > 3
         if statement.span.start > _OPENING or len(statement.cells) > 3:
+            break
+        if statement.is_header and "|" in line:
             break
         if own := re.search(r"\bthis (?:[\w,&-]+ ){0,6}?(?:agreement|contract|lease)\b", line):
             return "agreement", own[0]

@@ -20,11 +20,12 @@ from loccit.store._markdown import one_line, shorten
 
 _MOST = {"key_numbers": 5, "timeline": 8, "actions": 4, "risks": 2, "next_steps": 3}
 _LINE = 170
+_LEAD = 105
 _MONEY = re.compile(r"[$€£¥₹] ?\d|\d ?[€£]|\b[A-Z]{3} ?\d[\d.,]{2}|\d (?:EUR|USD|GBP|CHF|dollars|euros?)\b")
 _PRICE = re.compile(r"\b(?:price|rent|fees?|total|deposit|budget|salary|royalt|revenue|value)", re.IGNORECASE)
 _RISK = re.compile(
     r"\b(?:overdue|in arrears|failed|breached|in default|disputes? (?:the|both|this|it)"
-    r"|lawsuit|at risk|delayed"
+    r"|lawsuit|at risk"
     r"|liquidated damages|automatically renews?|renews? automatically|unlimited liability)\b",
     re.IGNORECASE,
 )
@@ -43,6 +44,25 @@ def in_turn(hands: Iterable[Iterable[_Thing]]) -> Iterator[_Thing]:
     return (thing for thing in chain.from_iterable(zip_longest(*hands)) if thing is not None)
 
 
+def _around(text: str, at: int) -> str:
+    """One line of `text` that holds the offset `at`, and enough before it to say what stands there."""
+    start = text.find(" ", at - _LEAD, at) + 1 if len(text) > _LINE and at > _LEAD else 0
+    return shorten("… " * bool(start) + text[start:], _LINE)
+
+
+def _from_claim(claim: Claim, cue: re.Pattern[str]) -> Json:
+    match = cue.search(claim.text)
+    text = claim.text if len(claim.text.split()) > 4 else claim.line
+    return {"text": _around(text, match.start() if match else 0), "claims": [claim.id]}
+
+
+def _weight(event: Event) -> int:
+    """Ends and deadlines matter most to someone who must act, then beginnings."""
+    if "end" in event.kinds or event.mood == "deadline":
+        return 0
+    return 1 if event.kinds & {"start", "sign"} else 2 if event.kinds else 3
+
+
 class PlainDigest:
     def __init__(self, build: Build, notes: list[Note], conflicts: Json, totals: Totals) -> None:
         self._build = build
@@ -51,7 +71,7 @@ class PlainDigest:
         self._conflicts = conflicts["items"]
         self._totals = totals
         events = (event for file in build.facts.values() for event in file.events)
-        self._events = [event for event in events if event.kinds or event.words]
+        self._events = [e for e in events if (e.kinds or e.words) and not self._dates_a_birth(e.spot)]
         if privacy := build.privacy:
             # Not even the year of a birth may stay.
             self._events = [
@@ -59,6 +79,11 @@ class PlainDigest:
                 for e in self._events
                 if not privacy.has_birth_date(build.volumes[e.spot.source], Span(e.spot.start, e.spot.end))
             ]
+
+    def _dates_a_birth(self, spot: Spot) -> bool:
+        """Even the year of a patient's birth must stay out of the timeline."""
+        privacy, span = self._build.privacy, Span(spot.start, spot.end)
+        return privacy is not None and privacy.has_birth_date(self._build.volumes[spot.source], span)
 
     def written(self) -> Json:
         lists = {
@@ -105,13 +130,13 @@ class PlainDigest:
 
     def _key_numbers(self) -> Iterator[Json]:
         def weight(claim: Claim) -> tuple[bool, ...]:
-            shown = claim.text[:_LINE]
-            return not _MONEY.search(shown), not _PRICE.search(shown), not claim.decisive
+            return not _MONEY.search(claim.text), not _PRICE.search(claim.text), not claim.decisive
 
         def has_figure(claim: Claim) -> bool:
             shown = claim.text[:_LINE]
             return bool(
-                _MONEY.search(shown) or (VALUE.search(shown) and re.search(r"%|percent|days|months", shown))
+                _MONEY.search(claim.text)
+                or (VALUE.search(shown) and re.search(r"%|percent|days|months", shown))
             )
 
         summed = {item["source"] for total in self._totals.found for item in total["items"]}
@@ -121,9 +146,7 @@ class PlainDigest:
             own = next((m for m in file.mentions if m.origin == "own" and m.amount is not None), None)
             if not own:
                 claims = sorted(filter(has_figure, note.key_claims), key=weight)
-                hands.append(
-                    [(weight(c), {"text": shorten(c.text, _LINE), "claims": [c.id]}) for c in claims[:3]]
-                )
+                hands.append([(weight(c), _from_claim(c, _MONEY)) for c in claims[:3]])
             elif note.path not in summed and own.amount is not None:
                 text = f"{file.paper.kind.capitalize()} {own.key.text}: {written(own.amount, own.unit)}"
                 hands.append([((False, False, False), self._quoting(own.spot, text))])
@@ -132,24 +155,14 @@ class PlainDigest:
     def _described(self, event: Event) -> Json:
         quote = one_line(event.spot.quote)
         is_field = event.in_table or len(quote.split()) < 7
-        text = event.label or quote if is_field or len(quote) > _LINE else quote
-        if len(quote) > _LINE and event.label and len(event.label) < 40:
-            at = max(quote.find(event.label), 0)
-            text = "… " * bool(at) + quote[at:]
+        text = event.label or quote if is_field else _around(quote, quote.find(one_line(event.text)))
         if event.key and event.key.text not in text:
             text = f"{text} ({event.key.type or 'reference'} {event.key.text})"
         return self._quoting(event.spot, text)
 
     def _timeline(self) -> Iterator[Json]:
         hands: defaultdict[str, list[Event]] = defaultdict(list)
-        for event in sorted(
-            self._events,
-            key=lambda event: (
-                not event.kinds & {"start", "end", "sign", "due"},
-                event.mood != "deadline",
-                not event.kinds,
-            ),
-        ):
+        for event in sorted(self._events, key=_weight):
             hands[event.spot.source].append(event)
         disputed = {
             (side["source"], side["start"])
@@ -197,8 +210,8 @@ class PlainDigest:
         return in_turn([map(self._described, once), unpaid, todos])
 
     def _risks(self) -> Iterator[Json]:
-        hands = [[c for c in note.key_claims if _RISK.search(c.text[:_LINE])] for note in self._prose]
-        return ({"text": shorten(claim.text, _LINE), "claims": [claim.id]} for claim in in_turn(hands))
+        hands = [[c for c in note.key_claims if _RISK.search(c.text)] for note in self._prose]
+        return (_from_claim(claim, _RISK) for claim in in_turn(hands))
 
     def _next_steps(self) -> Iterator[Json]:
         for item in self._conflicts[:2]:

@@ -1,7 +1,5 @@
 """How a finding points at its sources."""
 
-from collections.abc import Iterable
-
 from loccit.pack._build import Build
 from loccit.pack._model import Claim, Note
 from loccit.store._files import Json
@@ -26,8 +24,13 @@ def claim_at(note: Note | None, start: int, end: int) -> Claim | None:
     )
 
 
-def storable(build: Build, text: str, sources: Iterable[str] = ()) -> str:
-    """Every text that a finding takes from a source passes through here before it is stored."""
+def storable(build: Build, text: str, place: Json | None = None) -> str:
+    """Every text that a finding takes from a source passes through here before it is stored.
+
+    `place` is where its words were copied from. What stands around them may show that they are identifiers.
+    """
     if not build.privacy:
         return text
-    return build.privacy.retell(text, [build.volumes[path] for path in sources if path in build.volumes])
+    if not place:
+        return build.privacy.mask(text)
+    return build.privacy.retell_at(text, build.volumes[place["source"]], Span(place["start"], place["end"]))

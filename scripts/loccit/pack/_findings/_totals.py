@@ -47,7 +47,7 @@ def checked_item(volume: Volume, cited: Span, proposal: Json) -> Item | str:
         match = named.search(document.text)
         if not match or not any(value.kind == "date" and value.value == day for value in values):
             return f"its source does not state both {key} and, there, the date {day}"
-        key, key_span = f"{match[0]}, {day}, {amount}", Span(*match.span())
+        key, key_span = f"{match[0]}, {day}, {amount.normalize():f}", Span(*match.span())
     elif not re.search(r"\d", key) or key_id(key) in key_id(stated.text):
         return f"{key} is no invoice, order or case number; for a counterparty, give the date too"
     elif own := next((mention for mention in mentions if mention.origin == "own"), None):
@@ -56,7 +56,7 @@ def checked_item(volume: Volume, cited: Span, proposal: Json) -> Item | str:
         key, key_span = match[0], Span(*match.span())
     else:
         return f"its source does not state the key {key} there"
-    return Item(key, amount, stated.unit, volume.path, document.cite(stated.span), stated.span, key_span)
+    return Item(key, Decimal(stated.value or 0), stated.unit, volume.path, stated.loc, stated.span, key_span)
 
 
 class Totals:
@@ -77,7 +77,7 @@ class Totals:
             self._add_invoices("Invoices not shown as paid", unsettled, is_owed=True)
 
     def is_disputed(self, account: Account) -> bool:
-        conflict = account.conflict()
+        conflict = account.conflict
         return conflict is not None and as_item(conflict)["id"] not in self._rejected
 
     def _add_invoices(self, label: str, accounts: list[Account], *, is_owed: bool = False) -> None:
@@ -103,6 +103,7 @@ class Totals:
                     "counted in full, though perhaps paid in part or whole",
                     [a for a in clear if is_owed and a.status in ("partly paid", "in doubt")],
                 ),
+                *self._naming("payment status not stated", [a for a in clear if is_owed and not a.status]),
                 *self._folder_gaps(),
             ]
             if clear and (counted > 1 or is_owed):
@@ -110,7 +111,7 @@ class Totals:
                 self.found.append(self._total(label, items, "invoice number", gaps, "computed"))
             elif disputed and len(accounts) > 1:
                 self.withheld.append(
-                    storable(self._build, f"No total of {label.lower()} in {unit}: {gaps[0]}.")
+                    storable(self._build, f"No total of {label.lower()} in {unit} ({gaps[0]}).")
                 )
 
     def add_proposed(self, proposal: Json) -> None:

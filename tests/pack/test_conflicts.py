@@ -1,0 +1,288 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from loccit.pack._findings._candidates import conflicts_between, find_candidates
+from loccit.pack._findings._facts import facts_in
+from loccit.pack._shelf import Volume
+from loccit.sources._read import document_from_bytes
+from support import pack_worker
+from support.commands import loccit
+from support.pack_findings import findings_of, folder_of, invoice
+from support.pack_packs import audited, built, dossier, failed_rows, stored
+
+A17 = invoice("A-17", "EUR 900.00")
+LEASE = "# Lease\n\nThis lease is between Quill Estates Ltd and Bramble Bakery Ltd.\n\n"
+ITEMS = ("Ovens   EUR 600.00", "Hood   EUR 400.00")
+
+
+def documents(texts):
+    texts = [texts] if isinstance(texts, str) else texts
+    named = texts if isinstance(texts, dict) else {f"file{n}.md": text for n, text in enumerate(texts)}
+    return {name: document_from_bytes(text.encode(), name) for name, text in named.items()}
+
+
+def rules(texts):
+    volumes = {name: Volume(name, "", document) for name, document in documents(texts).items()}
+    return [candidate.rule for candidate in find_candidates(facts_in(volumes))]
+
+
+CONFLICTS = {
+    "keyed_amount": [
+        [A17, "Invoice A-17 for EUR 950.00 is unpaid."],
+        [A17, "We paid invoice no. A-17 (€950) yesterday."],
+        [A17, "Die Rechnung Nr. A-17 über 950,00 € ist offen."],
+        [A17, "Invoice A-17 is for USD 900.00."],
+        [A17, "Reminder\n\nInvoice number: A-17\nAmount: EUR 950.00"],
+        [A17, "Reminder: invoice A-17, total EUR 950.00"],
+        [A17, invoice("A-17", "EUR 950.00")],
+        [A17, "Invoice A-17 amounts to EUR 950.00 including VAT."],
+        [A17, "The outstanding amount on invoice A-17 is EUR 950.00."],
+        {"a.txt": A17, "b.csv": "Invoice;Amount;Currency\nA-16;10,00;EUR\nA-17;950,00;EUR"},
+        {"a.txt": A17, "b.csv": "invoice_id,net,vat,total\nA-17,800,150,950"},
+        "Invoice 1001 for $50 and invoice 1002 for $60 are open.\n\nInvoice 1002 is for $70.",
+        ["Purchase order PO-4471 totals $12,500.", "The value of PO-4471 is $13,500."],
+        ["Case No. 2:24-cv-01234 settled for $40,000.", "The settlement in case 2:24-cv-01234 was $45,000."],
+        ["Quote QT-20931 comes to $800.", "We accepted QT-20931 at $850."],
+    ],
+    "named_amount": [
+        [LEASE + "The monthly rent is EUR 900.", "To Bramble Bakery Ltd: the monthly rent is EUR 950."]
+    ],
+    "event_date": [
+        [A17, "Invoice A-17 is dated 4 March 2025."],
+        [A17, "Invoice A-17 of 2025-03-04 is attached."],
+        [invoice("A-17", "EUR 9", "Due date: 2 April 2025"), "Invoice A-17 is due on 9 April 2025."],
+        {"a.txt": A17, "b.csv": "Invoice,Date,Amount\nA-17,2025-03-09,900.00"},
+        'It is made on 1 May 2025 (the "Effective Date").\n\nThe Effective Date is 2 May 2025.',
+        ["The Closing shall occur on June 2, 2025.", "Closing date: June 9, 2025"],
+        ["The prototype shall be delivered on 5 May 2025.", "Delivery of the prototype: 12 May 2025"],
+        ["The hearing is on 5 May 2025.", "The hearing will take place on 6 May 2025."],
+        [LEASE + "It ends on 31 May 2027.", "To Bramble Bakery Ltd\n\nThe lease expires on 30 June 2027."],
+        ["Die Abnahme findet am 3. März 2025 statt.", "Die Abnahme erfolgt am 10. März 2025."],
+        ["The site survey is due 30 days after 1 March 2025.", "The site survey is due on 15 April 2025."],
+        ["| Milestone | Date |\n|--|--|\n| Beta launch | 2025-05-01 |", "The beta launch is on 8 May 2025."],
+    ],
+    "duration": [
+        "The term is 24 months, from 1 January 2025 to 31 December 2025.",
+        "A two-year term begins on 1 January 2025 and ends on 31 December 2027.",
+        "The trial runs from March 1, 2025 to March 20, 2025, a period of 30 days.",
+        "Die Laufzeit beträgt 12 Monate, vom 01.01.2025 bis 30.06.2026.",
+        'This Agreement starts on 1 May 2025 (the "Effective Date").\n\nText.\n\n'
+        "It lasts two years from the Effective Date and expires on 30 April 2028.",
+        LEASE
+        + "The term is 36 months.\n\nThe lease starts on 1 May 2025.\n\nThe lease ends on 30 April 2027.",
+        [LEASE + "It starts on 1 May 2025 and ends on 30 April 2028.", "Your lease runs for 24 months."],
+        invoice("A-17", "EUR 9", "Terms: Net 30", "Due date: 17 March 2025"),
+        {"a.csv": "Name,Start,End,Months\nPilot,2025-01-01,2025-06-30,9\nTrial,2025-01-01,2025-03-31,3"},
+    ],
+    "total": [
+        invoice("A-17", "EUR 1,100.00", *ITEMS),
+        invoice("A-17", "EUR 1,290.00", *ITEMS, "Subtotal   EUR 1,000.00", "VAT 19%   EUR 190.00"),
+        invoice("A-17", "EUR 1,309.00", *ITEMS, "Subtotal   EUR 1,100.00", "VAT 19%   EUR 209.00"),
+        invoice("A-17", "EUR 950.00", *ITEMS, "Discount   EUR 100.00"),
+        "Rechnung\n\nOfen\t1.200,00 €\nHaube\t300,00 €\nGesamtbetrag\t1.600,00 €",
+        {"a.csv": "Team,Q1,Q2\nNorth,120,200\nSouth,130,300\nTotal,250,600"},
+        {"a.csv": "Item,Qty,Unit price,Amount\nOven,2,10.00,20.00\nHood,1,5.00,5.00\nTotal,,,35.00"},
+        {"a.csv": "item,amount\nrent,900\nfood,300\ntotal,1300"},
+        "The price is EUR 18,000, payable in two stages: EUR 7,200 on delivery and EUR 10,000 on completion.",
+        "The total of $9,000 is payable in three instalments of $2,500.",
+        "Fees:\n\n- Setup: $500\n- Training: $700\n\nThe total fee is $1,300.",
+        "The total fee is $1,300. It consists of $500 for setup and $700 for training.",
+        [A17, invoice("A-18", "EUR 100.00"), "Invoices A-17 and A-18 total EUR 1,200.00."],
+    ],
+}
+HARMONIOUS = [
+    [A17, "Invoice A-17 for €900 is unpaid."],
+    [A17, "We made a part payment of EUR 300.00 towards invoice A-17."],
+    [A17, "Invoice A-17 carries VAT of EUR 150.00."],
+    [A17, "Order A-17 was for EUR 300.00."],
+    [A17, invoice("A-17", "EUR 50.00", issuer="Quill Estates Ltd")],
+    [A17, "Credit note\n\nInvoice number: A-17\nTotal: EUR 100.00"],
+    [A17, "Invoice A-17 was paid on 20 March 2025."],
+    [A17, invoice("A-18", "EUR 5.00").replace("3 March", "9 March")],
+    # Ambiguous values are never compared.
+    [A17, "Invoice A-17: EUR 1.250"],
+    [A17, "Invoice A-17 is dated 04/05/2025."],
+    "The term is 12 months, from 01/02/2025 to 03/04/2026.",
+    ["The board met on 10 June 2025.", "The board met on 8 July 2025."],
+    "The first inspection is on 1 May 2025. The second inspection is on 1 June 2025.",
+    "The north wing inspection is on 1 May 2025. The south wing inspection is on 1 June 2025.",
+    "Rent is due on 1 May 2025.\n\nRent is due on 1 June 2025.\n\nRent is due on 1 July 2025.",
+    ["The works shall be completed by 30 April 2025.", "The works were completed on 16 May 2025."],
+    [LEASE + "Effective Date: 1 May 2025", "# Supply Agreement\n\nEffective Date: 1 June 2024"],
+    LEASE + "The lease ends on 30 April 2028. The Tenant may end the lease on 1 May 2027.",
+    "The term runs from 1 January 2025 to 31 December 2025, with 3 months' notice, and renews for 2 years.",
+    "The term is two years and six months, from 1 January 2025 to 30 June 2027.",
+    invoice("A-17", "EUR 1,190.00", *ITEMS, "Subtotal   EUR 1,000.00", "VAT 19%   EUR 190.00"),
+    invoice("A-17", "EUR 1,000.00", *ITEMS, "Including VAT   EUR 159.66"),
+    invoice("A-17", "EUR 900.00", *ITEMS, "Discount   EUR 100.00")
+    + "\nPaid   EUR 400.00\nBalance due   EUR 500.00",
+    invoice("A-17", "EUR 1,000.00", "Ovens   EUR 600.00", "Hood   USD 450.00"),
+    "Seats cost $10 each and storage $5 per month, up to a total of $900.",
+    {"a.csv": "Part,Amount\nA,100\nB,200\nSubtotal,300\nC,50\nD,60\nSubtotal,110\nTotal,410"},
+    {"a.csv": "Invoice,Item,Amount\n1001,Oven,10.00\n1001,Hood,5.00\n1002,Oven,10.00\n1002,Fan,2.00"},
+    {"a.py": "# Invoice A-17 is for $5.\n# Invoice A-17 is for $6.\n"},
+]
+
+
+@pytest.mark.parametrize(
+    ("rule", "texts"), [(rule, texts) for rule, cases in CONFLICTS.items() for texts in cases]
+)
+def test_a_conflict_is_computed(rule, texts):
+    assert rules(texts) == [rule]
+
+
+@pytest.mark.parametrize("texts", HARMONIOUS)
+def test_what_can_all_be_true_gives_no_candidate(texts):
+    assert rules(texts) == []
+
+
+@given(st.lists(st.integers(1, 10**7), min_size=2, max_size=8), st.sampled_from([0, 100, 12_345]))
+@settings(max_examples=40, derandomize=True, deadline=None)
+def test_a_total_is_flagged_exactly_when_it_is_wrong(cents, error):
+    rows = [f"| Part | ${amount / 100:,.2f} |" for amount in cents]
+    table = "\n".join(
+        ["| Item | Amount |", "|--|--|", *rows, f"| Total | ${(sum(cents) + error) / 100:,.2f} |"]
+    )
+    assert rules(table) == ["total"] * bool(error)
+
+
+PIECES = [
+    "Total",
+    "Invoice A-17",
+    " | ",
+    "\t",
+    "\n",
+    "\n\n",
+    "$5",
+    "€0,00",
+    "-3",
+    "9999-12-31",
+    "1 May 2025",
+    " to ",
+]
+PIECES += [
+    "12 months",
+    "9999 years",
+    " from ",
+    ". ",
+    ": ",
+    "Subtotal",
+    "VAT 19%",
+    "1.250",
+    "It ",
+    "   ",
+    "due",
+    " ",
+]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join))
+@settings(max_examples=300, derandomize=True, deadline=None)
+def test_any_text_gives_quotes_that_stand_at_their_offsets(text):
+    [document] = documents(f"Note {text}").values()
+    for candidate in find_candidates(facts_in({"a.md": Volume("a.md", "", document)})):
+        assert all(
+            spot.quote and document.text[spot.start : spot.end] == spot.quote for spot in candidate.spots
+        )
+
+
+def test_without_a_model_both_sides_are_quoted_and_labelled_unconfirmed(tmp_path):
+    folder = dossier(tmp_path)
+    built(folder)
+    items = stored(folder, "findings.json")["conflicts"]["items"]
+    assert {(item["subject"], item["status"]) for item in items} == {
+        ("Amount of invoice HK-1077", "unconfirmed"),
+        ("Monthly rent", "unconfirmed"),
+    }
+    for side in (side for item in items for side in item["sides"]):
+        assert loccit("quote", folder / side["source"], side["quote"], "--at", side["loc"], "--json").json[
+            "found"
+        ]
+    assert "- [implicit] (unconfirmed) Amount of invoice HK-1077" in stored(folder, "CONFLICTS.md")
+    assert stored(folder, "index.json")["conflicts_count"] == 2
+
+
+def test_verdicts_outlast_a_move_and_a_rename(tmp_path):
+    def first_is_wrong(item):
+        verdicts = pack_worker.verdicts_on(item)["verdicts"]
+        verdicts[0].update(conflict=False, reason="A discount was agreed.")
+        return {"conflicts": [], "verdicts": verdicts}
+
+    folder = dossier(tmp_path)
+    assert audited(folder, conflicts=first_is_wrong)["coverage"] == "100"
+    minutes = folder / "board-minutes.md"
+    (folder / "z-minutes.md").write_text("\n\n" + minutes.read_text(encoding="utf-8"), encoding="utf-8")
+    minutes.unlink()
+    seen = []
+    assert audited(folder, seen=seen)["coverage"] == "100"
+    assert not seen
+    conflicts = stored(folder, "findings.json")["conflicts"]
+    assert [item["status"] for item in conflicts["items"]] == ["confirmed"]
+    assert ("z-minutes.md", "L11") in [(s["source"], s["loc"]) for s in conflicts["rejected"][0]["sides"]]
+    assert "Rejected: A discount was agreed." in stored(folder, "CONFLICTS.md")
+
+
+def test_candidates_without_a_verdict_fail_the_gate(tmp_path):
+    folder = dossier(tmp_path)
+    assert audited(folder, conflicts=lambda _: {"conflicts": [], "verdicts": []})["coverage"] == "partial"
+    assert failed_rows(folder) == {21}
+    assert "(unconfirmed)" in stored(folder, "CONFLICTS.md")
+
+
+def naming(*words):
+    def reply(item):
+        lines = pack_worker.lines_in(item["claims"])
+        numbers = [number for word in words for number in [n for n, line in lines if word in line][:1]]
+        conflict = {"subject": "Upkeep", "explanation": "Two parties must do it.", "claims": numbers}
+        return {"conflicts": [conflict] * (len(numbers) > 1)}
+
+    return reply
+
+
+def test_a_model_adds_findings_with_checked_quotes(tmp_path):
+    folder = dossier(tmp_path)
+    audited(folder, semantic=naming("maintain the roof", "responsible for maintaining"))
+    [found] = [i for i in stored(folder, "findings.json")["conflicts"]["items"] if i["kind"] == "semantic"]
+    assert found["status"] == "confirmed"
+    for side in found["sides"]:
+        assert (folder / side["source"]).read_text(encoding="utf-8")[side["start"] : side["end"]] == side[
+            "quote"
+        ]
+
+
+def test_a_split_pack_has_each_conflict_once_and_asks_once(tmp_path, monkeypatch):
+    monkeypatch.setattr("loccit.pack._split.MAX_FILES", 3)
+    files = {
+        f"{part}/note{n}.txt": f"Shelf {n} of room {part} holds jars." for part in "ab" for n in range(2)
+    }
+    files |= {
+        "a/invoice.txt": invoice("A-17", "EUR 1,100.00", *ITEMS),
+        "b/memo.txt": "Invoice A-17 is for EUR 950.00.",
+    }
+    folder, asked = folder_of(tmp_path, files), []
+
+    def judge(item):
+        asked.extend(line for text in item.all("candidates") for _, line in pack_worker.lines_in(text))
+        return {"conflicts": []}
+
+    audited(folder, "--split", conflicts=judge)
+    items = stored(folder, "findings.json")["conflicts"]["items"]
+    assert sorted((item["rule"], item["status"]) for item in items) == [
+        ("keyed_amount", "confirmed"),
+        ("total", "confirmed"),
+    ]
+    assert len(asked) == 2
+    assert not {19, 21} & failed_rows(folder)
+
+
+def test_conflicts_between_two_folders_leave_out_those_within_one():
+    first = documents({"a.txt": invoice("A-17", "EUR 1,100.00", *ITEMS)})
+    [found] = conflicts_between(first, documents({"a.txt": "Invoice A-17 is for EUR 950.00."}))
+    assert [(side["pack"], side["source"]) for side in found["sides"]] == [(0, "a.txt"), (1, "a.txt")]
+
+
+def test_a_file_too_large_to_compare_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr("loccit.pack._findings._facts.MOST_CHARACTERS", 50)
+    [reason] = findings_of(tmp_path, {"a.txt": A17})["conflicts"]["not_compared"]
+    assert reason.startswith("a.txt: it has over")

@@ -1,0 +1,179 @@
+import json
+
+import pytest
+
+from loccit.store._files import sha256_of
+from support import pack_worker
+from support.commands import loccit
+from support.pack_findings import findings_of, folder_of, invoice
+from support.pack_packs import audited, built, failed_rows, stored
+
+TWO = {"a.txt": invoice("A-17", "EUR 900.00"), "b.txt": invoice("A-18", "EUR 100.50")}
+
+
+def totals_of(tmp_path, files):
+    return [(t["label"], t["value"], t["complete"]) for t in findings_of(tmp_path, files)["digest"]["totals"]]
+
+
+def test_an_invoice_in_three_documents_counts_once_and_currencies_stay_apart(tmp_path):
+    others = {
+        "c.txt": invoice("B-2", "USD 70.00"),
+        "letter.txt": "Invoice A-17 for €900 is attached.",
+        "ledger.csv": "Invoice,Amount,Currency\na17,900.00,EUR",
+    }
+    folder = folder_of(tmp_path, TWO | others)
+    built(folder)
+    euros, dollars = stored(folder, "index.json")["aggregates"]
+    assert (euros["value"], dollars["value"]) == ("1000.50 EUR", "70.00 USD")
+    assert euros["contributing_notes"] == ["files/a.txt.md", "files/b.txt.md"]
+    assert euros["completeness"].startswith("complete: 2/2")
+    assert "**1,000.50 EUR** (each invoice number counted once; complete: 2/2" in stored(folder, "DIGEST.md")
+    assert 19 not in failed_rows(folder)
+    assert loccit("validate", folder / ".context", "--json").json["ok"]
+
+
+@pytest.mark.parametrize(
+    ("text", "value", "gap"),
+    [
+        ("Invoices A-17 and A-19 are attached.", "1000.50 EUR", "mentioned but absent: A-19"),
+        ("Invoice A-19 is for EUR 10.00.", "1010.50 EUR", "counted as mentioned: A-19"),
+        (invoice("A-19", "55.00"), "1000.50 EUR", "want of a currency: A-19"),
+        ("Credit note\n\nInvoice number: A-17\nTotal: EUR 10.00", "1000.50 EUR", "credit notes not deducted"),
+        (
+            invoice("A-19", "EUR 5.00") + "\n\nInvoice A-19 is for EUR 6.00.",
+            "1000.50 EUR",
+            "two amounts: A-19",
+        ),
+    ],
+)
+def test_what_a_total_lacks_is_said_beside_it(tmp_path, text, value, gap):
+    [total] = findings_of(tmp_path, TWO | {"c.txt": text})["digest"]["totals"]
+    assert (total["value"], total["complete"]) == (value, False)
+    assert gap in total["completeness"]
+
+
+def test_one_key_with_two_amounts_gives_no_silent_total(tmp_path):
+    digest = findings_of(tmp_path, TWO | {"c.txt": "Invoice A-17 is for EUR 950.00."})["digest"]
+    assert not digest["totals"]
+    assert "A-17" in digest["withheld_totals"][0]
+
+
+def test_a_rejected_candidate_lets_the_invoice_count(tmp_path):
+    folder = folder_of(tmp_path, TWO | {"c.txt": "We wired EUR 950.00 for invoice A-17 this morning."})
+    audited(folder, conflicts=lambda item: {"conflicts": [], **pack_worker.verdicts_on(item, conflict=False)})
+    assert [total["value"] for total in stored(folder, "index.json")["aggregates"]] == ["1000.50 EUR"]
+
+
+def test_what_is_outstanding_has_its_own_total(tmp_path):
+    assert totals_of(
+        tmp_path, TWO | {"c.txt": "Invoice A-17 has been paid, but invoice A-18 is unpaid."}
+    ) == [
+        ("Invoices", "1000.50 EUR", True),
+        ("Invoices not shown as paid", "100.50 EUR", True),
+    ]
+
+
+def test_two_suppliers_may_use_one_number(tmp_path):
+    folder = folder_of(tmp_path, TWO | {"c.txt": invoice("A-17", "EUR 1.00", issuer="Quill Estates Ltd")})
+    built(folder)
+    assert stored(folder, "index.json")["aggregates"][0]["value"] == "1001.50 EUR"
+    assert 19 not in failed_rows(folder)
+
+
+def test_a_batch_of_invoices_in_one_file(tmp_path):
+    assert totals_of(tmp_path, {"all.txt": "\n\n".join(TWO.values())}) == [("Invoices", "1000.50 EUR", True)]
+
+
+def test_the_real_invoices_add_up(tmp_path, shared_data):
+    folder = tmp_path / "invoices"
+    folder.mkdir()
+    for path in (shared_data / "documents" / "invoices").iterdir():
+        (folder / path.name).write_bytes(path.read_bytes())
+    built(folder)
+    expected = [
+        json.loads(path.read_bytes())[0] for path in (shared_data / "expected" / "invoices").iterdir()
+    ]
+    items = stored(folder, "findings.json")["digest"]["totals"][0]["items"]
+    assert {(item["key"], float(item["amount"])) for item in items} == {
+        (entry["invoice_number"], entry["amount"]) for entry in expected
+    }
+
+
+ORDERS = {
+    "a.txt": "Order PO-101 for flour came to EUR 40.00.",
+    "b.txt": "Order PO-102 for sugar came to EUR 2.50.",
+    "c.txt": "As noted, order PO-101 came to EUR 40.00.",
+    "d.txt": "Order PO-103 for yeast came to USD 7.00.",
+}
+
+
+def proposing(*items):
+    def reply(item):
+        lines = pack_worker.lines_in(item["lines"])
+        entries = [
+            {"line": next(n for n, line in lines if word in line), "key": key, "amount": amount}
+            for word, key, amount in items
+        ]
+        return {**pack_worker.digest(item), "totals": [{"label": "Supplies", "items": entries}]}
+
+    return reply
+
+
+def test_code_adds_up_what_a_model_proposes(tmp_path):
+    folder = folder_of(tmp_path, ORDERS)
+    items = [
+        ("flour", "PO-101", "40"),
+        ("sugar", "PO-102", "2.5"),
+        ("noted", "PO-101", "40"),
+        ("yeast", "PO-103", "7"),
+    ]
+    assert audited(folder, digest=proposing(*items))["coverage"] == "100"
+    assert [total["value"] for total in stored(folder, "index.json")["aggregates"]] == [
+        "42.50 EUR",
+        "7.00 USD",
+    ]
+    (folder / "b.txt").rename(folder / "e.txt")
+    built(folder)
+    assert "files/e.txt.md" in stored(folder, "index.json")["aggregates"][0]["contributing_notes"]
+
+
+@pytest.mark.parametrize(
+    "item", [("sugar", "PO-102", "25"), ("sugar", "PO-10", "2.50"), ("noted", "noted", "40")]
+)
+def test_an_amount_or_key_that_the_source_lacks_is_refused(tmp_path, item):
+    folder = folder_of(tmp_path, ORDERS)
+    assert audited(folder, digest=proposing(("flour", "PO-101", "40"), item))["coverage"] == "partial"
+    assert not stored(folder, "index.json")["aggregates"]
+
+
+@pytest.mark.parametrize(
+    ("changes", "fault"),
+    [
+        ({"1000.50 EUR": "1000.60 EUR"}, "is not the sum of its items"),
+        ({"1000.50": "1000.60", "1,000.50": "1,000.60", '"100.50"': '"100.60"'}, "does not state there"),
+        ({"A-18": "A-17"}, "counts A-17 twice"),
+    ],
+)
+def test_verify_works_totals_out_again(tmp_path, changes, fault):
+    folder = folder_of(tmp_path, TWO)
+    built(folder)
+    manifest = stored(folder, "manifest.json")
+    for report in manifest["reports"]:
+        path = folder / report["path"]
+        if path.name in ("findings.json", "index.json", "DIGEST.md"):
+            text = path.read_text(encoding="utf-8")
+            for old, new in changes.items():
+                text = text.replace(old, new)
+            path.write_bytes(text.encode())
+            report["sha256"] = sha256_of(text)
+    (folder / ".context" / "manifest.json").write_text(json.dumps(manifest), encoding="utf-8")
+    findings = loccit("verify", folder, "--json", expect=1).json["findings"]
+    assert any(finding["check"] == "row 19" and fault in finding["message"] for finding in findings)
+
+
+def test_an_unknown_payment_status_is_not_passed_off_as_unpaid(tmp_path):
+    _, owed = findings_of(tmp_path, TWO | {"c.txt": "Invoice A-17 was paid."})["digest"]["totals"]
+    assert (owed["complete"], owed["completeness"].rpartition("; ")[2]) == (
+        False,
+        "payment status not stated: A-18",
+    )
