@@ -83,6 +83,7 @@ CONFLICTS = {
         "Rechnung\n\nOfen\t1.200,00 €\nHaube\t300,00 €\nGesamtbetrag\t1.600,00 €",
         {"a.csv": "Team,Q1,Q2\nNorth,120,200\nSouth,130,300\nTotal,250,600"},
         {"a.csv": "Item,Qty,Unit price,Amount\nOven,2,10.00,20.00\nHood,1,5.00,5.00\nTotal,,,35.00"},
+        {"a.csv": "amount,item\n900,rent\n300,food\n1300,total"},
         {"a.csv": "item,amount\nrent,900\nfood,300\ntotal,1300"},
         "The price is EUR 18,000, payable in two stages: EUR 7,200 on delivery and EUR 10,000 on completion.",
         "The total of $9,000 is payable in three instalments of $2,500.",
@@ -274,6 +275,27 @@ def test_a_split_pack_has_each_conflict_once_and_asks_once(tmp_path, monkeypatch
     ]
     assert len(asked) == 2
     assert not {19, 21} & failed_rows(folder)
+
+
+def test_a_parent_keeps_a_models_findings_within_and_across_parts(tmp_path, monkeypatch):
+    monkeypatch.setattr("loccit.pack._split.MAX_FILES", 2)
+    files = {
+        "a/lease.md": "Under this lease, Quill Estates shall mend the roof.\n\nPets are allowed in the yard.",
+        "a/rules.md": "Pets are forbidden in the yard, says the lease.",
+        "b/letter.md": "Under the lease, Quill Estates need not repair anything.",
+    }
+
+    def both(item):
+        replies = [naming("mend the", "need not")(item), naming("are allowed", "are forbidden")(item)]
+        return {"conflicts": [conflict for reply in replies for conflict in reply["conflicts"]]}
+
+    folder = folder_of(tmp_path, files)
+    audited(folder, "--split", semantic=both)
+    items = stored(folder, "findings.json")["conflicts"]["items"]
+    assert [{side["source"] for side in item["sides"]} for item in items] == [
+        {"a/lease.md", "a/rules.md"},
+        {"a/lease.md", "b/letter.md"},
+    ]
 
 
 def test_conflicts_between_two_folders_leave_out_those_within_one():

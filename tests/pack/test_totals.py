@@ -73,6 +73,11 @@ def test_what_is_outstanding_has_its_own_total(tmp_path):
     ]
 
 
+def test_a_register_row_without_a_number_makes_the_total_incomplete(tmp_path):
+    rows = "Invoice,Amount EUR\n1001,10.00\n1002,20.00\nsee file,5.00\nTotal,35.00"
+    assert totals_of(tmp_path, {"a.csv": rows}) == [("Invoices", "30.00 EUR", False)]
+
+
 def test_two_suppliers_may_use_one_number(tmp_path):
     folder = folder_of(tmp_path, TWO | {"c.txt": invoice("A-17", "EUR 1.00", issuer="Quill Estates Ltd")})
     built(folder)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 _LABELS = {
@@ -53,6 +54,7 @@ def find_keys(text: str, folded: str) -> Iterator[Key]:
                 yield key
 
 
+@lru_cache(maxsize=1024)
 def key_type(heading: str) -> str | None:
     """The type of key that a folded heading such as "invoice no." announces."""
     match = _LABEL.fullmatch(heading.replace("_", " ") + " ")

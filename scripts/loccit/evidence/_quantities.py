@@ -43,6 +43,7 @@ _OPENING_BRACKET = re.compile(r"\s?[(\[]\s?")
 _LIST_MARK = re.compile(r"\d+\)")
 _CLAUSE_NUMBER = re.compile(r"\d\d?\.\d\d?\.?(?:\s+[\"“*(]*[A-Z](?![A-Z]{2}\b)|\">)")
 _NAME_BEFORE = re.compile(r"(?:[a-z\d] [A-Z][a-z]+ |[:-])$")  # "the Mark 8 engine", "10:30", "13-5"
+_ROW_AHEAD = re.compile(r"[^\n]{0,200}?\S ?[|\t]")
 _NET_TERMS = re.compile(r"\bnet ?$")
 
 
@@ -135,12 +136,20 @@ class QuantityReader:
         )
 
     def _currency_after(self, end: int, numeral: str) -> units.Measure | None:
-        return units.currency_after(self._text, self._folded, end, has_cents=bool(_HAS_CENTS.search(numeral)))
+        has_cents = bool(_HAS_CENTS.search(numeral))
+        after = units.currency_after(self._text, self._folded, end, has_cents=has_cents)
+        return None if after and self._crosses_rows(end, after.edge) else after
+
+    def _crosses_rows(self, start: int, end: int) -> bool:
+        """A wrapped line may part an amount from its currency, but two rows of a table share nothing."""
+        at = self._text.find("\n", start, end)
+        return at >= 0 and bool(_ROW_AHEAD.match(self._text, at + 1))
 
     def _quantity(self, start: int, end: int, floor: int) -> Quantity | None:
         text, folded, language = self._text, self._folded, self._locale.language
         numeral = folded[start:end]
         before = units.currency_before(text, folded, start, floor)
+        before = None if before and self._crosses_rows(before.edge, start) else before
         if not before and start and (folded[start - 1].isalpha() or folded[start - 1] in "_\\"):
             return None
         by_mark = readings_by_mark(numeral)

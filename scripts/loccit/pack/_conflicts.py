@@ -139,12 +139,7 @@ def _everything(conflicts: Json) -> list[Json]:
 def _computed(build: Build, inherited: list[Json]) -> list[Json]:
     items = [as_item(candidate) for candidate in find_candidates(build.facts)]
     for item in items:
-        item.update(
-            {
-                key: storable(build, item[key], (side["source"] for side in item["sides"]))
-                for key in ("subject", "explanation")
-            }
-        )
+        item.update({key: storable(build, item[key], item["sides"][0]) for key in ("subject", "explanation")})
     # Seen with the whole folder, a part's conflict may have gained a side, or may look like a series.
     places = {(item["rule"], side["source"], side["start"]) for item in items for side in item["sides"]}
     return items + [

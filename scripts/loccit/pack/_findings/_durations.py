@@ -39,6 +39,7 @@ _OTHER_AFTER = re.compile(
     r"|earlier|ago|late|old|grace|probation\w*|warranty|per|a week|\w*frist|vor|nach)\b"
 )
 _FROM_START = re.compile(r"(?:after|following) (?:\w+ ){0,2}(?:start|commenc|beg[aiu]n|effect)")
+_OWN_DATES = re.compile(r"[,( ]*(?:runs |running )?(?:from|start|commenc|begin)\w* (?:on )?(?:\w+ )?\d")
 _IS_TERM = re.compile(r"\b(?:term|duration|lasts?|runs?|length|laufzeit|duree|looptijd|duracion)\b")
 _PAYMENT_TERMS = re.compile(
     r"\b(?:net|terms?|pay\w*|due|zahl\w+|betal\w+|paiement|reglement|pago|pagamento)\b"
@@ -151,7 +152,9 @@ def _periods(reading: Reading, statement: Statement) -> list[tuple[Period, Span]
             and _ENDS.search(reading.folded, statement.span.start, value.span.start)
             and not _OTHER_BEFORE.search(before)
         )
-        if (period := period_of(value)) and (counts_from_start or not is_other):
+        # Even a warranty or a renewal is checked where its own dates follow it.
+        has_own_dates = before.endswith(("period of", "term of")) and _OWN_DATES.match(after)
+        if (period := period_of(value)) and (counts_from_start or has_own_dates or not is_other):
             periods.append((period, value.span))
     for cell, heading in zip(statement.cells, statement.headings, strict=False):
         unit = re.fullmatch(

@@ -50,7 +50,9 @@ def entry_of(reading: Reading, statement: Statement) -> Entry:
     gaps = [(statement.span.start, spans[0].start), *((a.end, b.start) for a, b in pairwise(spans))]
     labels = [words for gap in gaps if re.search(r"[a-z]{4}|tax|vat", words := reading.words(*gap))]
     label = (labels[-1] if labels else reading.words(*gaps[0])).strip(" |*_#:-")
-    cells = [reading.words(*cell) for cell in statement.cells if cell.end <= spans[-1].start]
+    # Where no words stand before the figures, the label follows them.
+    has_label = bool(re.search("[a-z]{4}", label))
+    cells = [reading.words(*c) for c in statement.cells if c.end <= spans[-1].start or not has_label]
     name = next(filter(TOTAL.search, reversed(cells)), label)
     is_short = len(name.split()) <= 7 and (statement.cells or (statement.is_line and len(figures) == 1))
     is_tax = TAX.search(name) and not re.search(r"\b(?:in[ck]l|excl|with|before|after|ohne|mit)", name)

@@ -98,7 +98,8 @@ class EventMatcher:
             )
         known = (one.words & self._contexts[paths[1]]) | (other.words & self._contexts[paths[0]])
         count = shared_words(one, other, known)
-        if count is None or (first.issuer != second.issuer and first.kind == second.kind == "invoice"):
+        issuers = {paper.issuer for paper in (first, second) if paper.kind == "invoice"} - {""}
+        if count is None or len(issuers) > 1:
             return False
         if is_keyed:
             return count > 0
@@ -106,7 +107,14 @@ class EventMatcher:
         if shared & _RECURRING or (one.in_table and other.in_table and not one.kinds):
             return False
         if first.is_instrument and second.is_instrument:
-            return len(shared) >= 2 and not known
+            is_version = first.kind == "agreement" and (first.title, first.parties) == (
+                second.title,
+                second.parties,
+            )
+            amends = any(word in first.title + second.title for word in ("amendment", "addendum"))
+            is_named = bool(shared or one.kinds - _COMMON_KINDS)
+            is_same_deal = first.is_related_to(second) or not (first.parties and second.parties)
+            return is_version or (amends and is_named and is_same_deal) or (len(shared) >= 2 and not known)
         if count >= 2 or (count and not one.kinds & _COMMON_KINDS) or one.kinds - _COMMON_KINDS:
             return True
         has_one_instrument = first.is_instrument != second.is_instrument and self._instruments == 1

@@ -10,7 +10,7 @@ from loccit.evidence._language import fold
 from loccit.pack._findings._durations import duration_candidates, payment_term_candidates, term_lengths
 from loccit.pack._findings._events import Event, events_in, stems
 from loccit.pack._findings._figures import TOTAL
-from loccit.pack._findings._mentions import Mention, mentions_in, own_keys
+from loccit.pack._findings._mentions import Mention, mentions_in, own_keys, unnumbered_rows
 from loccit.pack._findings._named_amounts import NamedAmount, named_amounts
 from loccit.pack._findings._papers import Paper, paper_of
 from loccit.pack._findings._statements import Candidate, Reading
@@ -33,6 +33,8 @@ class Facts:
     # The conflicts that need no other document.
     candidates: list[Candidate] = field(default_factory=list)
     named: list[NamedAmount] = field(default_factory=list)
+    # Invoices that no total can count, because their number cannot be read.
+    unnumbered: int = 0
     is_too_large: bool = False
 
     @property
@@ -76,4 +78,6 @@ def _read(path: str, document: Document) -> Facts:
     if paper.kind == "invoice" and len(own) < 2:
         candidates += payment_term_candidates(reading, events)
     mentions, lengths = mentions_in(reading, paper, own), list(term_lengths(reading))
-    return Facts(path, paper, mentions, events, lengths, candidates, list(named_amounts(reading)))
+    lacks_number = paper.kind == "invoice" and not any(mention.key.type == "invoice" for mention in mentions)
+    unnumbered = unnumbered_rows(reading) or int(lacks_number)
+    return Facts(path, paper, mentions, events, lengths, candidates, list(named_amounts(reading)), unnumbered)

@@ -102,7 +102,8 @@ def _shape(key: str) -> str:
 
 def own_keys(reading: Reading, paper: Paper) -> dict[int, Key]:
     """The number of an invoice or order, or of each in a batch, by the position of its first statement."""
-    if paper.kind not in (*PRICED, "", "notice"):
+    is_untitled_form = paper.kind in ("", "notice") and not reading.document.separator
+    if paper.kind not in PRICED and not is_untitled_form:
         return {}
     found: list[tuple[int, Key]] = []
     kind = "order" if paper.kind == "order" else "invoice"
@@ -150,6 +151,15 @@ def mentions_in(reading: Reading, paper: Paper, own: dict[int, Key]) -> list[Men
     if paper.kind == "credit note":
         return [replace(mention, amount=None, status="partly paid") for mention in mentions]
     return mentions
+
+
+def unnumbered_rows(reading: Reading) -> int:
+    """How many rows of an invoice register have an amount, but no number that can be read."""
+    return sum(
+        not keys_in(reading, row) and not TOTAL.search(reading.words(*row.span))
+        for row in reading.statements
+        if row.of_kind("money") and "invoice" in map(key_type, row.headings)
+    )
 
 
 def _own_mention(reading: Reading, key: Key, statements: list[Statement]) -> Mention:

@@ -72,13 +72,6 @@ class PlainDigest:
         self._totals = totals
         events = (event for file in build.facts.values() for event in file.events)
         self._events = [e for e in events if (e.kinds or e.words) and not self._dates_a_birth(e.spot)]
-        if privacy := build.privacy:
-            # Not even the year of a birth may stay.
-            self._events = [
-                e
-                for e in self._events
-                if not privacy.has_birth_date(build.volumes[e.spot.source], Span(e.spot.start, e.spot.end))
-            ]
 
     def _dates_a_birth(self, spot: Spot) -> bool:
         """Even the year of a patient's birth must stay out of the timeline."""

@@ -1,7 +1,10 @@
 """How a finding points at its sources."""
 
+import re
+
 from loccit.pack._build import Build
 from loccit.pack._model import Claim, Note
+from loccit.sources._document import Span
 from loccit.store._files import Json
 
 
@@ -33,4 +36,11 @@ def storable(build: Build, text: str, place: Json | None = None) -> str:
         return text
     if not place:
         return build.privacy.mask(text)
-    return build.privacy.retell_at(text, build.volumes[place["source"]], Span(place["start"], place["end"]))
+    volume, span = build.volumes[place["source"]], Span(place["start"], place["end"])
+    retold = build.privacy.retell_at(text, volume, span, copied=False)
+    # Code writes dates its own way, and then nothing shows that they are dates of birth.
+    return (
+        re.sub(r"\[DATE:\d+\]", "[REDACTED:dob]", retold)
+        if build.privacy.has_birth_date(volume, span)
+        else retold
+    )

@@ -175,10 +175,7 @@ class Totals:
                 if path in self._notes
             ),
             "credit notes not deducted": sum(file.paper.kind == "credit note" for file in facts.values()),
-            "invoices without a readable number": sum(
-                file.paper.kind == "invoice" and not any(m.key.type == "invoice" for m in file.mentions)
-                for file in facts.values()
-            ),
+            "invoices without a readable number": sum(file.unnumbered for file in facts.values()),
         }
         return (f"{what}: {count}" for what, count in counts.items() if count)
 
