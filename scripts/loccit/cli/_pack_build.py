@@ -19,6 +19,9 @@ from loccit.pack._settings import MAX_ANCHORS
 from loccit.work._workflow import Finished
 
 folder_argument = click.argument("folder", type=click.Path(path_type=Path))
+_domain_option = click.option(
+    "--domain", type=click.Choice([*FIELDS, "none"], case_sensitive=False), help="The template for notes."
+)
 
 
 def _scope_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -32,15 +35,23 @@ def _scope_options(command: Callable[..., Any]) -> Callable[..., Any]:
 @click.command()
 @folder_argument
 @_scope_options
+@_domain_option
 @click.option("--estimate", "brief", is_flag=True, help="Give counts in place of the lists of files.")
 @json_option
 def scan(
-    folder: Path, include: tuple[str, ...], exclude: tuple[str, ...], brief: bool, as_json: bool
+    folder: Path,
+    include: tuple[str, ...],
+    exclude: tuple[str, ...],
+    domain: str | None,
+    brief: bool,
+    as_json: bool,
 ) -> None:
     """List what a build of FOLDER would read and skip, with an estimate. Writes nothing."""
     from loccit.pack._scan import scan_folder
 
-    result, lines, warnings = scan_folder(Request(folder, list(include), list(exclude)), brief=brief)
+    result, lines, warnings = scan_folder(
+        Request(folder, list(include), list(exclude), domain=domain), brief=brief
+    )
     for warning in warnings:
         warn(warning)
     finish(as_json, result, lines)
@@ -52,9 +63,7 @@ def scan(
 @click.option("--no-anchors", is_flag=True, help="Ask the pack no anchor questions.")
 @click.option("--anchors-file", type=click.Path(path_type=Path), help="Anchor questions, one a line.")
 @click.option("--anchor", multiple=True, metavar="QUESTION", help="A question that the pack must answer.")
-@click.option(
-    "--domain", type=click.Choice([*FIELDS, "none"], case_sensitive=False), help="The template for notes."
-)
+@_domain_option
 @_scope_options
 @click.option("--reset-scope", is_flag=True, help="Forget the recorded --include and --exclude patterns.")
 @click.option(

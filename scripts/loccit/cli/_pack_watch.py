@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from loccit._errors import LoccitError
+from loccit._errors import LoccitError, RefusalError
 from loccit.cli._output import finish, json_option, warn
 from loccit.cli._pack_use import partial_option
 from loccit.cli._workers import WorkerChoice, print_finished, worker_options
@@ -98,6 +98,10 @@ class Watch:
         event = {"event": "change", "files": changed}
         finish(self.as_json, event, f"⟳ Change detected: {named(changed)}. Running diff...")
         plan = plan_build(Request(root), with_model=self.worker.name != "extractive")
+        if plan.needs_policy:
+            raise RefusalError(
+                "This medical pack has no redaction policy yet. Run `loccit build` once, to choose one."
+            )
         if carry_out(plan, self.worker, self.as_json):
             self._write_server(root)
 

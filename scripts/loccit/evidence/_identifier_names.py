@@ -238,7 +238,7 @@ def _place(
         town = _TOWN_OF_SITE.match(shape, site.end() if site else end)
         last = town if town and town[1].lower() not in ORDINARY_WORDS else site
         return Identifier(start, last.end() if last else end, "provider")
-    if _is_eponym(lower, end):
+    if _is_eponym(lower, end) or _is_a_condition(names):
         return None
     gap = shape[previous.end : start] if previous and start - previous.end < 12 else ""
     follows = _AFTER_IDENTIFIER.fullmatch(gap) or (gap == ", " and previous and previous.type != "name")
@@ -249,6 +249,12 @@ def _place(
     if is_known or has_state or (follows and not is_acronym) or is_cued:
         return Identifier(start, state.end() if state else end, "place")
     return None
+
+
+def _is_a_condition(names: list[str]) -> bool:
+    """Clinics are named after what they treat: "attends Heart Failure", "referred to Wound Care"."""
+    others = [name for name in names if name not in CLINICAL_WORDS]
+    return len(others) < len(names) and all(_VOCABULARY_ENDING.search(name) for name in others)
 
 
 def _is_facility(names: list[str]) -> bool:

@@ -27,7 +27,7 @@ _LABELS = {
     "license": r"licen[cs]e|certificate|dea|npi|passport|plate|vin",
     "biometric": r"biometric|fingerprint|voiceprint|(?:retinal?|iris) scan",
     "account": r"account|acct|insurance|insur|ins|policy|member(?:ship)?|subscriber|beneficiary|medicare"
-    r"|medicaid|plan|hicn|mbi|hmo|card|iban|claim|group(?= ?(?:#|no|number|id))",
+    r"|medicaid|plan|hicn|mbi|hmo|card|iban|claim|invoice|group(?= ?(?:#|no|number|id))",
     "id": r"id|identifier|serial|accession|specimen|encounter|case(?= ?(?:#|no|number|id))|ref(?:erence)?",
 }
 _FILLER = r"(?:[ \t.:#=*_|\"'(\\-]|\b(?:number|num|nr|no|id|code|is|was|of|plan|policy)\b){0,14}(?:\r?\n)?"
@@ -147,6 +147,8 @@ _TIME = re.compile(r"(?:t|,? | at )\d\d?:\d\d(?::\d\d)?(?:z| ?[ap]m\b)?")
 _GLUED_DATE = re.compile(r"(?:(?<=[a-z_-])|(?<=\bdob)|\b)(?P<year>(?:19|20)\d\d)([-_.])[01]\d\2[0-3]\d(?!\d)")
 # A quoted cell may hold line breaks.
 _RECORD = re.compile(r'(?:(?<![^,;\t\r\n])"[^"]{0,2000}"(?![^,;\t\r\n])|[^\r\n])+')
+_MOST_ROW_LINES = 12
+_CAPITALISED = re.compile(r"[A-Z][A-Za-z'-]*(?:,? [A-Z][A-Za-z'-]*){0,3}")
 _COLUMNS = {
     "name": r"(?:(?:patient|full|first|last|given|family|middle|member|contact) ?)?name|surname|patient",
     "provider": r"(?:provider|physician|doctor|attending|clinician|facility|hospital|clinic)(?: name)?",
@@ -212,15 +214,34 @@ def in_columns(shape: str) -> Iterator[Identifier]:
     """The cells under a heading such as MRN, in a table with commas, semicolons, tabs or bars."""
     types: list[str | None] = []
     separator = ","
-    for line in _RECORD.finditer(shape):
-        cells = _cells(line[0], separator) if types else []
+    lines, taken = [line.span() for line in _RECORD.finditer(shape)], 0
+    for at, (first, last) in enumerate(lines):
+        if first < taken:
+            continue
+        row = _broken_row(shape, lines[at : at + _MOST_ROW_LINES], len(types)) if separator == "|" else None
+        offset, taken = row or (first, last)
+        line = shape[offset:taken]
+        cells = _cells(line, separator) if types else []
         if len(cells) > 1 and abs(len(cells) - len(types)) <= (separator in "\t|") * len(types):
             for (start, end), name in zip(cells, types, strict=False):
-                if name and (found := _cell(line[0][start:end], line.start() + start, name)):
+                if name and (found := _cell(line[start:end], offset + start, name)):
                     yield found
-        elif line[0].strip(",;\t| "):
-            separator = max("\t|;,", key=line[0].count)
-            types = _column_types(line[0], separator) if separator in line[0] else []
+        elif line.strip(",;\t| "):
+            separator = max("\t|;,", key=line.count)
+            types = _column_types(line, separator) if separator in line else []
+
+
+def _broken_row(shape: str, lines: list[tuple[int, int]], width: int) -> tuple[int, int] | None:
+    """The next whole row as the CSV reader gives it: with bars, and no quotes around a line break."""
+    start = lines[0][0]
+    for first, last in lines:
+        # Lines without a bar end the row before, unless they look like a name that begins this one.
+        if first == start and "|" not in shape[first:last] and not _CAPITALISED.fullmatch(shape, first, last):
+            start = last + 1
+        elif (bars := shape.count("|", start, last)) >= width - 1:
+            is_whole = bars == width - 1 and "\n\n" not in shape[max(lines[0][0] - 2, 0) : last]
+            return (start, last) if is_whole else None
+    return None
 
 
 def _cells(line: str, separator: str) -> list[tuple[int, int]]:

@@ -31,6 +31,7 @@ MARKER = re.compile(
     rf"\\?\[(?:REDACTED(?::(?:{'|'.join(TYPES)}|secret))?|DATE:\d{{4}}|ZIP:\d{{3}}|AGE:90\+)\\?\]"
 )
 _UNMASKED = re.compile(r"[^\0]+")
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _TITLED = re.compile(r"\b(?:(?P<name>Mr|Mrs|Mx)|Dr|Prof)\.? (?:[A-Z]\. )*[A-Z][a-z][\w'-]*")
 
 
@@ -95,7 +96,7 @@ def _find(
 ) -> list[Identifier]:
     for pattern in filter(None, (MARKER, exempt)):
         text = pattern.sub(lambda match: "\0" * len(match[0]), text)
-    shape = shape_of(text)
+    shape = _COLOUR.sub(lambda match: " " * len(match[0]), shape_of(text))
     if certain_only:
         titled = (Identifier(*m.span(), "name" if m["name"] else "provider") for m in _TITLED.finditer(shape))
         found = [*patterned_identifiers(shape), *titled]

@@ -2,12 +2,13 @@
 
 import shutil
 import time
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from functools import cached_property
 from pathlib import Path
 
 from loccit._errors import InputError
 from loccit.pack import _layout
+from loccit.pack._privacy_staging import discarded_on_abort
 from loccit.pack._stored import Pack, open_pack
 from loccit.pack._use._answer import Question, answered, passages_only
 from loccit.pack._use._ask_files import AskFiles
@@ -74,6 +75,10 @@ class AskWorkflow(Workflow):
 
     def stages(self) -> list[Stage]:
         return [AskStage(self._finder)]
+
+    def driving(self) -> AbstractContextManager[None]:
+        is_medical = self._finder.pack.is_medical
+        return discarded_on_abort(self._root, self.run.folder) if is_medical else super().driving()
 
     def storable(self, refusal: str) -> str:
         return showable(self._finder.pack, refusal)

@@ -37,8 +37,12 @@ STAGES: tuple[type[JobStage], ...] = (
 
 
 def compile_record(build: Build) -> tuple[Record, Changes]:
+    if build.privacy:
+        build.privacy.refresh(build.previous.notes)
     changes = carry_over(build)
     notes = sorted([*changes.kept, *_new_notes(build, changes)], key=lambda note: note.path)
+    if build.privacy:
+        build.privacy.refresh(notes)
     for note in notes:
         note.refers_to = build.cross.refers_to[note.path]
     record = Record(notes, dict(build.previous.audits), {}, build.previous.corrections)
@@ -66,6 +70,8 @@ def compile_record(build: Build) -> tuple[Record, Changes]:
         build.settings.anchors if build.desk else build.previous.findings.get("anchors", [])
     )
     record.findings["glossary"] = Glossary().add(build.volumes.values()).entries()
+    if build.privacy:
+        build.privacy.guard_record(record)
     record.findings["dangling"] = [entry._asdict() for entry in build.cross.dangling(notes)]
     return record, changes
 

@@ -15,7 +15,7 @@ from weakref import WeakKeyDictionary
 from loccit.evidence._redact import MARKER, Identifier, KnownIdentifiers, marker_for, redact
 from loccit.pack._audits._audit import Audit
 from loccit.pack._model import Claim, Note
-from loccit.pack._privacy_names import is_generic
+from loccit.pack._privacy_names import OPAQUE, is_generic
 from loccit.pack._privacy_scrub import GENERATED, KEPT_HEADING, Scrubber, ScrubError, each_text
 from loccit.pack._privacy_wording import Run, runs_in, terse, unquoted
 from loccit.pack._record import Record
@@ -29,6 +29,7 @@ from loccit.store._markdown import escape, one_line
 _NEVER_REMEMBERED = ("date", "age", "zip")
 _FEWEST_DIGITS = 4
 _CUT_WORD = re.compile(r"[\w@.'-]+(?=…)")
+_OPAQUE = re.compile(rf"\b(?=\w+-[0-9a-f]{{10}}\b){OPAQUE}")
 _NOTE_FILE = re.compile(r"(?:parts/[^/]+/)?files/")
 _CLAIM_ID = re.compile(r"c[0-9a-f]{10}")
 
@@ -101,6 +102,9 @@ class Privacy:
             is_short_number = not re.search(r"[^\W\d]", words) and len(words) < _FEWEST_DIGITS
             if kind not in _NEVER_REMEMBERED and not is_short_number:
                 self._known.add(words, kind)
+            # A street and a town are named on their own too.
+            for part in re.findall(r"[^\W\d][^,\d\n]{4,}", words) if kind == "address" else ():
+                self._known.add(part, kind)
         if len(self._known) > before:
             self._scrubber = Scrubber(self._known)
 
@@ -110,17 +114,21 @@ class Privacy:
     # Texts
 
     def mask(self, text: str) -> str:
-        return self.guard(redact(text, self._known).text)
+        return self.guard(redact(text, self._known, exempt=_OPAQUE).text)
 
     def guard(self, text: str) -> str:
         return self._scrubber.scrubbed(text).text
 
     def mask_at(self, text: str, volume: Volume, span: Span) -> str:
         """Mask a text about `span`, with what only its surroundings show, such as the heading of a column."""
-        source = volume.document.text
-        markers = {
-            one_line(source[f.start : f.end]): marker_for(f) for f in self._identifiers_at(volume, span)
-        }
+        source, markers = volume.document.text, dict[str, str]()
+        for found in self._identifiers_at(volume, span):
+            words = source[found.start : found.end].split()
+            # The text may begin or end in the middle of an identifier.
+            pieces = [words, source[max(found.start, span.start) : min(found.end, span.end)].split()]
+            pieces += [[*words[:count], "…"] for count in range(1, len(words))]
+            pieces += [["…", *words[count:]] for count in range(1, len(words))]
+            markers |= {" ".join(piece): marker_for(found) for piece in pieces if piece}
         if markers:
             literals = "|".join(map(re.escape, sorted(markers, key=len, reverse=True)))
             pattern = rf"{MARKER.pattern}|(?<![^\W_])(?<!\d[.,])(?:{literals})(?![^\W_]|[.,]\d)"
@@ -141,6 +149,9 @@ class Privacy:
 
     def _unquoted(self, text: str, volumes: Sequence[Volume]) -> str:
         return self.guard(unquoted(text, lambda run: any(run in self._of(v).runs for v in volumes)))
+
+    def has_birth_date(self, volume: Volume, span: Span) -> bool:
+        return any(found.type == "dob" for found in self._identifiers_at(volume, span))
 
     def _identifiers_at(self, volume: Volume, span: Span) -> list[Identifier]:
         return [f for f in self._of(volume).identifiers if f.start < span.end and span.start < f.end]

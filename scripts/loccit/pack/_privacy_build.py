@@ -1,6 +1,5 @@
 """The steps that only a medical build takes, before it compiles and before it publishes."""
 
-import re
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -9,7 +8,7 @@ from loccit._errors import InputError
 from loccit.pack import _layout
 from loccit.pack._privacy import Privacy
 from loccit.pack._privacy_scrub import ScrubError
-from loccit.pack._privacy_staging import discard
+from loccit.pack._privacy_staging import discard, own_files
 from loccit.pack._settings import MAX_FILES, Settings
 from loccit.pack._shelf import Shelf
 from loccit.pack._stored import Pack
@@ -17,7 +16,7 @@ from loccit.pack._survey import Survey
 from loccit.store._files import Json, dump_json, to_bytes, write_atomic
 from loccit.work._run import Run
 
-_LOGS = ("ASK_LOG.md", "ASK_CONTEXT.md")
+_LOGS = ("ASK_LOG.md", "ASK_CONTEXT.md", "LINKS.md")
 
 
 def privacy_after(earlier: Pack | None, settings: Settings) -> Privacy:
@@ -95,13 +94,10 @@ def carried_corrections(corrections: list[Json], survey: Survey, privacy: Privac
 
 
 def guarded_copies(copies: dict[str, bytes], earlier: Pack, privacy: Privacy) -> dict[str, bytes]:
-    """Files that were edited by hand, and the logs of questions, masked with all that is known now."""
-    logs = {
-        name: data for name in _LOGS if (data := earlier.read(name)) and re.search(rb"^\[\d{4}", data, re.M)
-    }
-    return {
-        file: to_bytes(
-            (privacy.guard_lines if file in _LOGS else privacy.mask_page)(data.decode(errors="replace"))
-        )
-        for file, data in (logs | copies).items()
-    }
+    """Files that were edited by hand, and the logs and links, masked with all that is known now."""
+    logs = {name: earlier.read(name) or b"" for name in own_files(earlier.root, _LOGS)}
+    guarded = {}
+    for file, data in (logs | copies).items():
+        masked = privacy.guard_lines if file in _LOGS else privacy.mask_page
+        guarded[file] = to_bytes(masked(data.decode(errors="replace")))
+    return guarded

@@ -37,7 +37,7 @@ def policy_name(settings: Settings) -> str:
 def policy_lines(*, replaces_a_pack: bool = False) -> list[str]:
     from loccit.evidence._redact import WARNING
 
-    replaced = "The pack that is there now is not redacted. It is deleted, with its logs, links and pages."
+    replaced = "The pack that is there now is not under this policy. It is deleted, with its logs and links."
     return [
         "Redaction policy (--redaction)",
         "  default:",

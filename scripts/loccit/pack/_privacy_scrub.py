@@ -17,13 +17,13 @@ GENERATED = re.compile(
     r"\d{4}-\d\d-\d\dT\d\d:?\d\d:?\d\dZ(?:\+[0-9a-f]{8})?"
     rf"|\b{OPAQUE}|\b(?=\d*[a-f])[0-9a-f]{{10,64}}\b"
     r"|\bL\d{1,6}(?:-L\d{1,6})?\b|\bp\d+ §[\w.]+|![A-Z]{1,3}\d+(?::[A-Z]{1,3}\d+)?"
-    r"|^(?:size|lines|lines_total|lines_read): \d+$"
+    r"|^(?:size|lines|lines_total|lines_read): \d+$|^<!-- linked: #[0-9a-f]+ -->$"
 )
 # Fields that code fills with IDs, addresses, times and fixed words, which masking could only damage.
 _GENERATED_FIELDS = frozenset(
     {"id", "note", "key", "keys", "salt", "seed", "basis", "pin", "loc", "at", "sha256", "content"}
     | {"scanned_at", "$schema", "producer_version", "extractor", "model", "role", "type", "origin"}
-    | {"confidence", "written_confidence", "verdict", "grade", "kind"}
+    | {"confidence", "written_confidence", "verdict", "grade", "kind", "amount", "unit", "value"}
 )
 _HASH = re.compile(r"[0-9a-f]{10}|[0-9a-f]{16}|[0-9a-f]{32}|[0-9a-f]{64}")
 _SHORTEST_CERTAIN_NUMBER = 6

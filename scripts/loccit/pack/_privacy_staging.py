@@ -2,7 +2,7 @@
 
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from loccit.work._run import RUN_FILE, Run
 
 # There while a process answers the run's orders. A `host` run has none, since it lives between commands.
 _DRIVEN = ".driven"
+_QUESTIONS = ".tmp-ask"
 _LATER_OUTPUT = (
     "ASK_LOG.md",
     "ASK_CONTEXT.md",
@@ -23,8 +24,11 @@ _LATER_OUTPUT = (
     "server.py",
     "review.html",
 )
+# Ours say who wrote them. Those of deep-context are known by their entries and titles.
 _OURS = re.compile(
-    rb"generated.by\W+(?:content\W+)?(?:deep-context|loccit)|^\[\d{4}-\d\d-\d\d|FastMCP", re.M | re.I
+    rb"generat(?:ed.by|or\W+content)\W+(?:deep-context|loccit)|^\[\d{4}-\d\d-\d\d|def search_notes"
+    rb"|^# (?:Changes since|Cross-pack links|Anchor)",
+    re.M | re.I,
 )
 _SAVED_COPY = re.compile(r"\d{4}-\d\d-\d\dT\d{6}Z")
 
@@ -37,6 +41,8 @@ def discard(root: Path, run_folder: Path | None) -> None:
         if run_folder:
             (run_folder / RUN_FILE).unlink(missing_ok=True)
             shutil.rmtree(run_folder, ignore_errors=True)
+        with suppress(OSError):
+            (_layout.context_of(root) / _QUESTIONS).rmdir()
 
 
 @contextmanager
@@ -69,14 +75,22 @@ def discard_leftovers(root: Path) -> None:
                 discard(root, marker.parent)
 
 
+def own_files(root: Path, names: Iterable[str]) -> list[str]:
+    """Those of `names` that a pack, or a command that used it, wrote."""
+    paths = {name: confined(_layout.context_of(root), name) for name in names}
+    return [
+        name for name, path in paths.items() if path.is_file() and _OURS.search(path.read_bytes()[:65_536])
+    ]
+
+
 def unredacted_files(root: Path) -> list[str]:
     """What a pack that was not medical, and the commands that used it, left beside its manifest's files."""
     context = _layout.context_of(root)
-    later = [confined(context, name) for name in _LATER_OUTPUT]
-    found = [path for path in later if path.is_file() and _OURS.search(path.read_bytes()[:65_536])]
+    found = [context / name for name in own_files(root, _LATER_OUTPUT)]
     for folder in (*context.glob("edited/*"), *context.glob("imported/*")):
         if _SAVED_COPY.fullmatch(folder.name) and not folder.is_symlink():
             found += folder.rglob("*")
+    found += context.glob(f"{_QUESTIONS}/**/*")
     found += [
         path for path in context.glob(".cache/**/*") if path.suffix != ".lock" and path.name != ".gitignore"
     ]

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from loccit._errors import RefusalError
 from loccit.pack import _layout
-from loccit.pack._privacy_staging import unredacted_files
+from loccit.pack._privacy_policy import REDACTION_REPORT
+from loccit.pack._privacy_staging import own_files, unredacted_files
 from loccit.pack._stored import Pack
 from loccit.sources._recognise import is_earlier_output, opening_text
 from loccit.store._clock import timestamp
@@ -29,7 +30,9 @@ def require_ours(root: Path, earlier: Pack | None, files: Iterable[str] = _FIXED
     context = _layout.context_of(root)
     listed = {_layout.MANIFEST, *earlier.hashes, *earlier.note_files.values()} if earlier else set()
     # The manifests of deep-context list no reports.
-    listed |= {_layout.INDEX_JSON, *_layout.REPORTS} if earlier and earlier.imported else set()
+    listed |= (
+        {_layout.INDEX_JSON, REDACTION_REPORT, *_layout.REPORTS} if earlier and earlier.imported else set()
+    )
     for file in files:
         path = confined(context, file)
         if file not in listed and path.exists() and not _says_it_is_ours(path):
@@ -95,6 +98,8 @@ def publish(
             from loccit.pack._privacy_build import guarded_copies
 
             saved = guarded_copies(saved, earlier, privacy)
+            # The page may show someone who was not yet known, and `loccit review` writes it again.
+            deletes += own_files(root, ["review.html"]) if _layout.IDENTIFIERS in writes else []
         writes = saved | writes
     _layout.journal_of(root).publish(writes, deletes, staging=staging)
     return notices

@@ -35,7 +35,8 @@ def scan_folder(request: Request, *, brief: bool = False) -> tuple[Json, list[st
     inventory, cost = survey.inventory, estimate(root, survey.inventory.files)
     is_medical = domain == "medical"
     in_pack = [replace(s, path=names[s.path]) for s in survey.sources] if is_medical else survey.sources
-    staleness = pack.staleness(replace(survey, sources=in_pack)) if pack else None
+    as_built = in_pack if pack and pack.settings.medical else survey.sources
+    staleness = pack.staleness(replace(survey, sources=as_built)) if pack else None
     sources = [
         source_entry(s) | ({"name_in_pack": names[s.path]} if is_medical else {}) for s in survey.sources
     ]

@@ -158,7 +158,10 @@ class Shelf:
     ) -> Volume | UnreadableError:
         if isinstance(result, UnreadableError):
             return UnreadableError(without_file_names(result.reason), key[0]) if discreet else result
-        return Volume(*key, discreet_document(result) if discreet else result, self.privacy)
+        volume = Volume(*key, discreet_document(result) if discreet else result, self.privacy)
+        if self.privacy:
+            self.privacy.study(volume)
+        return volume
 
     def _file_of(self, path: str, sha256: str) -> Path:
         if self.privacy and not is_generic(path):

@@ -95,7 +95,7 @@ class AskStage(Stage):
                 "evidence that states it, or say in `working` how you arrived at it."
             )
         return {
-            "text": self._plain(text),
+            "text": self._retold(text, places),
             "places": places,
             "computed": list(map(self._plain, computed)),
             "working": self._plain(statement["working"]) if computed else "",
@@ -124,6 +124,12 @@ class AskStage(Stage):
             "quote": None if is_redacted(self._finder.pack) else words,
             "from": "note" if piece["note"] else "source",
         }
+
+    def _retold(self, text: str, places: list[Json]) -> str:
+        privacy, library = self._finder.pack.privacy, self._finder.library
+        if privacy:
+            text = privacy.retell(text, [v for place in places if (v := library.volume(place["path"]))])
+        return self._plain(text)
 
     def _plain(self, text: str) -> str:
         return one_line(showable(self._finder.pack, text))

@@ -109,7 +109,7 @@ class Library:
     def _shelf(self) -> "Shelf":
         from loccit.pack._shelf import Shelf
 
-        return Shelf(self.root, self._cache)
+        return Shelf(self.root, self._cache, self.pack.privacy if self.pack else None)
 
     def volume(self, path: str) -> "Volume | None":
         return self._shelf.read([self.sources[path]]).get(path) if path in self.sources else None
@@ -161,7 +161,13 @@ class Library:
         found = [hit._asdict() for hit in hits]
         for hit in found:
             if is_redacted(self.pack):
-                hit["excerpt"] = showable(self.pack, hit["excerpt"])
+                volume = self.volume(hit["path"]) if scope == "sources" else None
+                span = volume.document.locate(hit["citation"]) if volume else None
+                hit["excerpt"] = (
+                    volume.retold(hit["excerpt"], span)
+                    if volume and span
+                    else showable(self.pack, hit["excerpt"])
+                )
             if self.pack and scope == "notes":
                 hit["note_path"] = f"{CONTEXT}/{self.pack.note_files[hit['path']]}"
         return found

@@ -10,10 +10,11 @@ from urllib.parse import quote, unquote
 from loccit._errors import InputError
 from loccit.pack import _layout
 from loccit.pack._findings._candidates import conflicts_between
+from loccit.pack._privacy_names import file_names, is_generic
 from loccit.pack._reports._note_text import bullets
 from loccit.pack._stored import Pack
 from loccit.pack._use._link_sides import Mention, Side
-from loccit.pack._use._rules import is_redacted, own_file, partial_warning, require_full, showable
+from loccit.pack._use._rules import PARTIAL, is_redacted, own_file, partial_warning, require_full, showable
 from loccit.store._files import Json, sha256_of, write_atomic
 from loccit.store._markdown import escape, frontmatter, link, one_line, shorten
 from loccit.work._workflow import Finished
@@ -74,16 +75,33 @@ class _Pair:
         self.strict = next(filter(is_redacted, packs), None)
         # A medical folder is often named after its patient.
         names = [f"medical pack {_opaque(p.root)}" if is_redacted(p) else self._shown(p.name) for p in packs]
+        # The other pack's names fall under the same policy.
+        self._hidden = [
+            file_names(p.source_hashes.items()) if self.strict and not p.settings.medical else {}
+            for p in packs
+        ]
+        if self.strict:
+            names = [
+                n if is_redacted(p) or is_generic(p.name) else f"pack {_opaque(p.root)}"
+                for n, p in zip(names, packs, strict=True)
+            ]
         if names[0] == names[1]:
             top = os.path.commonpath([pack.root for pack in packs])
             names = [self._shown(pack.root.relative_to(top).as_posix()) for pack in packs]
         self.names = names
 
     def _shown(self, text: str) -> str:
-        return one_line(showable(self.strict, text))
+        for side in self.sides:
+            text = showable(side.pack, text)
+        return one_line(text)
 
     def _place(self, at: int, mention: Mention) -> Json:
-        return {"pack": at, "path": self._shown(mention.path), "citation": self._shown(mention.loc)}
+        path, (sheet, _, cells) = (
+            self._hidden[at].get(mention.path, mention.path),
+            mention.loc.rpartition("!"),
+        )
+        loc = cells if self.strict and not is_generic(sheet) else mention.loc
+        return {"pack": at, "path": self._shown(path), "citation": self._shown(loc)}
 
     def warnings(self) -> list[str]:
         warnings = [_STRICT] * bool(self.strict)
@@ -91,6 +109,10 @@ class _Pair:
             pack, notices = side.pack, side.library.drift_notices()
             notices = [notice for notice in notices if str(pack.root) not in notice]
             lines = [f"{partial_warning(pack)} Confidence: LOW."] * (pack.coverage != "100")
+            if self.strict and not pack.settings.medical:
+                # Its gaps and its changes name its files.
+                lines = [f"{PARTIAL}: this pack is incomplete. Confidence: LOW."] * len(lines)
+                notices = ["Its folder has changed since it was built."] * bool(notices)
             lines += ["Coverage is producer-reported."] * pack.imported
             warnings += [f"{name}: {self._shown(line)}" for line in (*lines, *notices)]
         return warnings

@@ -60,8 +60,7 @@ def partial_warning(pack: Pack) -> str:
 
 
 def is_redacted(pack: Pack | None) -> bool:
-    """A pack from another tool shows that it is medical by its record of redaction."""
-    return bool(pack and (pack.settings.medical or (pack.imported and pack.read("REDACTION.md"))))
+    return bool(pack and pack.is_medical)
 
 
 def showable(pack: Pack | None, text: str) -> str:
@@ -69,11 +68,7 @@ def showable(pack: Pack | None, text: str) -> str:
     from loccit.sources._secrets import mask_secrets
 
     text = mask_secrets(text)
-    if is_redacted(pack):
-        from loccit.evidence._redact import redact
-
-        return redact(text).text
-    return text
+    return pack.privacy.mask(text) if pack and pack.privacy else text
 
 
 def own_file(pack: Pack, name: str, unmarked: str) -> Path:
