@@ -4,6 +4,7 @@ import shlex
 import signal
 import sys
 import time
+from itertools import pairwise
 
 import pytest
 from hypothesis import given
@@ -117,6 +118,15 @@ def test_generic_names(name, expected):
 def test_rewording_ends_every_quoted_run_and_keeps_negations_and_numbers(words):
     source = " ".join(words)
     reworded = unquoted(source, runs_in(source).__contains__)
-    assert all(set(run) <= {"not", "no", "mg"} for run in runs_in(reworded) & runs_in(source))
+    units = {word for before, word in pairwise(words) if before == "5"}
+    assert all(
+        set(run) <= {"not", "no", "mg", *map(str.lower, units)} for run in runs_in(reworded) & runs_in(source)
+    )
     kept = ("not", "no", "5", "mg")
     assert [word for word in reworded.split() if word in kept] == [word for word in words if word in kept]
+
+
+def test_rewording_spares_units_and_halves_of_terms():
+    source = "Woman 70yo took beta-blockers 3 wk during chemotherapy treatment overseas"
+    reworded = unquoted(source, runs_in(source).__contains__)
+    assert reworded == source.replace("took", "…")

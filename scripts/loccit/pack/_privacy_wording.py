@@ -30,6 +30,7 @@ _SAME_SENSE = {
 _INDISPENSABLE = re.compile(
     r"no[trn]?|never|denie[sd]|or|if|t|nicht|kein\w*|pas|ne|niet|geen|n[aã]o|sin|sem|m?[cµ]?g|[md]?l|iu|w|o"
 )
+_STANDS_ALONE = re.compile(r"(?<!\S)(?<!\d )[^\W\d_]+(?![\w/'-])")
 _LIST_SEPARATOR = re.compile(r"[,;:|\t]")
 
 
@@ -69,7 +70,9 @@ def _edit(text: str, run: Sequence[re.Match[str]]) -> tuple[int, int, str] | Non
     for word in reversed(run):
         if word[0] in _SAME_SENSE:
             return *word.span(), _SAME_SENSE[word[0]]
-    spare = [word for word in reversed(run) if not _INDISPENSABLE.fullmatch(word[0].casefold())]
+    # A word after a number is its unit, and one that is joined to another is half of a term.
+    alone = [word for word in reversed(run) if _STANDS_ALONE.match(text, word.start())]
+    spare = [word for word in alone if not _INDISPENSABLE.fullmatch(word[0].casefold())]
     if not spare or len(_LIST_SEPARATOR.findall(text, run[0].start(), run[-1].end())) > 1:
         return None
     return *min(spare, key=lambda word: (not word[0].islower(), len(word[0]))).span(), "…"
