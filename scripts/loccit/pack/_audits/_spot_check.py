@@ -13,7 +13,7 @@ from loccit.pack._notes._claims import cited_span, shown_around
 from loccit.pack._shelf import Volume
 from loccit.sources._document import Span
 from loccit.store._files import Json, fingerprint
-from loccit.store._markdown import one_line, shorten
+from loccit.store._markdown import one_line
 from loccit.work._workflow import Accepted, Section
 
 
@@ -92,7 +92,7 @@ def _job(volume: Volume, note: Note, claim: Claim, line: str | None = None) -> J
     cited = cited_span(volume, claim)
     payload = {
         "file": volume.ref,
-        "about": shorten(note.about, 160),
+        "about": note.about,
         "cited": cited,
         "claim": line or claim.line,
     }
@@ -119,7 +119,7 @@ def _decoys(
         used[note.id] += [plant["span"], control["span"]]
         for decoy in (control, plant) if turn >= len(altered) else (control,):
             cited = shown_around(volume, decoy["span"])
-            payload = {"file": volume.ref, "about": shorten(note.about, 160), "cited": cited, "decoy": decoy}
+            payload = {"file": volume.ref, "about": note.about, "cited": cited, "decoy": decoy}
             decoys.append(
                 Decoy(Job(payload, cited.end - cited.start, [volume.path, cited]), decoy_label(volume, decoy))
             )
