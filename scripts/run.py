@@ -49,7 +49,8 @@ def launch(*command):  # type: (*str) -> None
     activate()
     from loccit.cli import main
 
-    main(list(command) + sys.argv[1:])
+    sys.argv[1:1] = command
+    main()
 
 
 if __name__ == "__main__":

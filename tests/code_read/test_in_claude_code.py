@@ -3,7 +3,7 @@
 import json
 import re
 
-from support.claude_host import ToolCall, bash, worker_loop
+from support.claude_host import ToolCall, bash, dispatch_loop
 from support.code_read_world import FILES, SKILL_SENTENCE, Model, commit, miss_first
 
 
@@ -20,7 +20,7 @@ def test_the_slash_command_writes_skills_that_claude_code_then_loads(claude_host
             return bash(f"{chat.launcher} {' '.join(values.get(word, word) for word in line.split())}")
 
         assert "orders -> stock" in (yield command("code scan"))
-        report = yield from worker_loop(chat, (yield command("code read")))
+        report = yield from dispatch_loop(chat, (yield command("code read")))
         assert "stock: verified at" in (yield command("code status"))
         return report
 

@@ -10,7 +10,7 @@ import sysconfig
 
 import pytest
 
-from support.claude_host import bash, copy_bundle, worker_loop
+from support.claude_host import bash, copy_bundle, dispatch_loop
 from support.commands import loccit, write_tree
 from support.pack_worker import reply_to
 from support.paths import ROOT
@@ -57,7 +57,7 @@ def converses_to_a_pack(claude_host, *, background=False):
 
     def build(chat):
         output = yield as_the_skill_says(chat, "build")
-        return (yield from worker_loop(chat, output, background=background))
+        return (yield from dispatch_loop(chat, output, background=background))
 
     assert "Pre-build estimate" in claude_host.run("/deep-context ~/my contracts", estimate).result
     session = claude_host.run("yes, no anchors", build, worker=reply_to, options=["--continue"])

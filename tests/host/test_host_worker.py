@@ -58,6 +58,7 @@ def test_hooks_carry_orders_and_replies_past_the_coordinator(claude_host, folder
     assert sent.count("long\\n") >= 60_000
     assert "never-attached" not in sent
     assert "project-memory" not in sent
+    assert all("cache_control" in json.dumps(r["messages"]) for r in claude_host.model.worker_requests)
     assert not any(request.get("tools") for request in claude_host.model.worker_requests)
 
 
@@ -204,6 +205,7 @@ def test_the_claude_worker_has_no_tools_attaches_nothing_and_leaves_no_transcrip
     assert result.out == "Quoted 2 files.\n", result.err
     requests = claude_host.model.worker_requests
     assert {tool["name"] for request in requests for tool in request["tools"]} == {"StructuredOutput"}
+    assert len(requests) == 2
     assert "@near.txt" in json.dumps(requests)
     assert "never-attached" not in json.dumps(requests)
     assert "user-memory" not in json.dumps(requests)

@@ -85,7 +85,7 @@ def test_claude_code_validates_and_loads_every_skill(claude_host):
         assert result.code == 0, result.out + result.err
     session = claude_host.run("Hello", lambda chat: (step for step in ["Hello."]))
     assert {f"loccit:{skill.parent.name}" for skill in SKILLS} <= set(session.init["skills"])
-    assert "loccit:worker" in session.init["agents"]
+    assert {"loccit:worker", "loccit:dispatcher"} <= set(session.init["agents"])
 
 
 def test_claude_code_s_validator_reads_the_skills(claude_host):

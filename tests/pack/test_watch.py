@@ -9,7 +9,7 @@ import pytest
 from loccit.cli import _pack_watch
 from loccit.pack._use import _memo, _watch
 from support import pack_worker
-from support.claude_host import bash, worker_loop
+from support.claude_host import bash, dispatch_loop
 from support.commands import loccit, spawn, write_tree
 from support.pack_packs import WORKER_COMMAND, audited, built, dossier, stored
 
@@ -136,7 +136,7 @@ def test_one_poll_in_a_conversation_runs_the_diff_through_tickets(claude_host):
 
     def coordinator(chat):
         poll = bash(f"{chat.launcher} watch '{folder}' --once --worker host")
-        yield from worker_loop(chat, (yield poll))
+        yield from dispatch_loop(chat, (yield poll))
         return (yield poll)
 
     session = claude_host.run("/deep-context-watch dossier", coordinator, worker=pack_worker.reply_to)

@@ -5,7 +5,7 @@
 
         def coordinator(chat):                       # a generator: yield tool calls, receive their results
             output = yield bash(f"{chat.launcher} build '{folder}' --yes --no-anchors --worker host")
-            return (yield from worker_loop(chat, output))    # the return value is the closing message
+            return (yield from dispatch_loop(chat, output))  # the return value is the closing message
 
         session = claude_host.run("/deep-context ...", coordinator, worker=reply_to)
         assert session.denials == []
@@ -19,11 +19,13 @@ import ctypes
 import json
 import os
 import re
+import select
 import shutil
 import socket
 import struct
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -33,12 +35,23 @@ from support.paths import ROOT, SCRIPTS
 from support.scripted_model import ApiError, ScriptedModel, ToolCall
 from support.tools import claude_executable
 
-__all__ = ["ApiError", "ClaudeHost", "ToolCall", "bash", "copy_bundle", "subagent", "worker_loop"]
+__all__ = [
+    "ApiError",
+    "ClaudeHost",
+    "ToolCall",
+    "bash",
+    "copy_bundle",
+    "dispatch_loop",
+    "subagent",
+    "worker_loop",
+]
 
 # Found on import, before each test gets a home folder of its own.
 CLAUDE = claude_executable()
 _BUNDLE = (".claude-plugin", "agents", "hooks", "schemas", "scripts", "skills", "pyproject.toml")
 _TICKET = re.compile(r"^[a-z][a-z0-9-]*-[0-9a-f]{10} .+$", re.M)
+_THEN = re.compile("^Then: (.*)$", re.M)
+DISPATCHER = "loccit:dispatcher"
 
 
 def bash(command):
@@ -50,18 +63,48 @@ def subagent(prompt, *, kind="loccit:worker", background=False):
     return ToolCall("Agent", call)
 
 
+def _start_all(chat, calls):
+    """Start subagents and wait for them, wherever Claude Code chose to run them."""
+    finished = chat.notifications
+    results = yield calls
+    while chat.notifications < finished + sum("Async agent launched" in result for result in results):
+        yield "waiting"
+    return results
+
+
 def worker_loop(chat, output, *, background=False):
-    """Do what every skill says to do with tickets, and return the output that lists none."""
+    """Start a worker for each ticket, round after round, and return the output that lists none."""
     for _ in range(60):
         tickets = _TICKET.findall(output)
         if not tickets:
             return output
-        finished = chat.notifications
-        yield [subagent(ticket, background=background) for ticket in tickets]
-        while background and chat.notifications < finished + len(tickets):
-            yield "Waiting."
-        output = yield bash(f"{chat.launcher} {re.search('^Then: (.*)$', output, re.M)[1]}")
+        yield from _start_all(chat, [subagent(ticket, background=background) for ticket in tickets])
+        output = yield bash(f"{chat.launcher} {_THEN.search(output)[1]}")
     raise AssertionError(f"The run never ends:\n{output}")
+
+
+def dispatch_loop(chat, output, *, background=False):
+    """Do what the skills say to do with tickets, and return the output that lists none."""
+    while _TICKET.search(output):
+        then = _THEN.search(output)
+        [said] = yield from _start_all(chat, [subagent(then[0], kind=DISPATCHER, background=background)])
+        if "subagents yourself" in said:
+            return (yield from worker_loop(chat, output, background=background))
+        output = yield bash(f"{chat.launcher} {then[1]}")
+    return output
+
+
+def obedient_dispatcher(chat):
+    """Follow agents/dispatcher.md. Like a model, it leaves its workers to run in the background."""
+    command = re.search("^python3 .*$", chat.text, re.M)
+    while command and (tickets := _TICKET.findall((yield bash(command[0])))):
+        results = yield from _start_all(chat, [subagent(ticket, background=True) for ticket in tickets])
+        if any("Start no more" in result for result in results):
+            break
+    word = "done" if command else "no order"
+    if "SubagentHandback" in chat.tools:
+        yield ToolCall("SubagentHandback", {"message": word})
+    return word
 
 
 def copy_bundle(target):
@@ -143,14 +186,44 @@ class ClaudeHost:
         self.model.worker = worker
         return self.execute(sys.executable, SCRIPTS / "run.py", *arguments)
 
-    def run(self, prompt, coordinator, *, worker=None, mode="manual", options=()):
+    def run(
+        self, prompt, coordinator, *, worker=None, mode="manual", options=(), dispatcher=obedient_dispatcher
+    ):
         """One conversation in print mode, where a call that needs approval is denied."""
-        self.model.begin(coordinator, worker)
+        self.model.begin(coordinator, worker, dispatcher)
         output = ("--output-format", "stream-json", "--verbose")
         done = self.execute(CLAUDE, "-p", prompt, "--permission-mode", mode, *output, *options)
         assert done.code == 0, done.out[-2000:] + done.err
         events = [json.loads(line) for line in done.out.split("\n") if line]
         return Session(events, self.model.chat.text, self.model.chat.tool_results)
+
+    def run_in_terminal(self, prompt, coordinator, *, worker=None, timeout=600):
+        """One interactive conversation, and its closing message. A permission prompt makes it fail."""
+        import pty
+
+        state = {"hasCompletedOnboarding": True, "customApiKeyResponses": {"approved": ["dummy"]}}
+        state["projects"] = {str(self.project): {"hasTrustDialogAccepted": True}}
+        (self.config / ".claude.json").write_text(json.dumps(state), encoding="utf-8")
+        self.model.begin(coordinator, worker, obedient_dispatcher)
+        screen, terminal = pty.openpty()
+        options = {"cwd": self.project, "env": {**self.environment, "TERM": "xterm"}}
+        options |= dict.fromkeys(("stdin", "stdout", "stderr"), terminal)
+        command = [CLAUDE, prompt, "--permission-mode", "manual"]
+        process = self._network.submit(subprocess.Popen, command, **options).result()
+        shown, deadline = b"", time.monotonic() + timeout
+        try:
+            while not self.model.coordinator.ended.is_set():
+                self.model.raise_script_errors()
+                if select.select([screen], [], [], 0.1)[0]:
+                    shown = (shown + os.read(screen, 65536))[-4000:]
+                is_running = time.monotonic() < deadline and process.poll() is None
+                assert is_running and b"proceed?" not in shown, shown.decode(errors="replace")
+        finally:
+            process.kill()
+            process.wait()
+            os.close(screen)
+            os.close(terminal)
+        return self.model.coordinator.closing
 
 
 def _leave_the_network():

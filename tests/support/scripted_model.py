@@ -1,4 +1,4 @@
-"""A stand-in for the Messages API that plays a coordinator and its workers from scripts."""
+"""A stand-in for the Messages API that plays a coordinator, its dispatchers and its workers from scripts."""
 
 import json
 import re
@@ -30,10 +30,10 @@ def text_of(content):
 
 
 class Chat:
-    """The coordinating conversation, as the model sees it now."""
+    """A conversation, as the model sees it now."""
 
     def __init__(self):
-        self.messages = []
+        self.messages, self.tools = [], set()
 
     @property
     def text(self):
@@ -58,6 +58,28 @@ class Chat:
         return list(self.results_by_id.values())
 
 
+class Actor:
+    """A generator that yields tool calls or words, and receives the calls' results."""
+
+    def __init__(self, script):
+        self.chat, self.ended = Chat(), threading.Event()
+        self._script = script and script(self.chat)
+        self._calls, self._single = None, True
+
+    def act(self, request):
+        self.chat.messages, self.chat.tools = request["messages"], {t["name"] for t in request["tools"]}
+        results = [self.chat.results_by_id[call] for call in self._calls or []]
+        try:
+            step = self._script.send((results[0] if self._single else results) if results else None)
+        except StopIteration as end:
+            step = self.closing = end.value or "Finished."
+            self.ended.set()
+        self._single = not isinstance(step, list)
+        blocks = [_block(item) for item in ([step] if self._single else step)]
+        self._calls = [block["id"] for block in blocks if "id" in block]
+        return blocks
+
+
 class ScriptedModel:
     def __init__(self):
         self.requests, self.worker_requests, self._errors = [], [], []
@@ -67,10 +89,9 @@ class ScriptedModel:
         self.url = f"http://127.0.0.1:{self._server.server_port}"
         threading.Thread(target=self._server.serve_forever, args=(0.05,), daemon=True).start()
 
-    def begin(self, coordinator, worker):
-        self.chat, self.worker = Chat(), worker
-        self._script = coordinator and coordinator(self.chat)
-        self._calls, self._single = None, True
+    def begin(self, coordinator, worker, dispatcher=None):
+        self.coordinator, self.worker, self._dispatcher = Actor(coordinator), worker, dispatcher
+        self.chat, self.dispatchers = self.coordinator.chat, []
 
     def close(self):
         self._server.shutdown()
@@ -85,27 +106,19 @@ class ScriptedModel:
         self.requests.append(request)
         tools = {tool["name"] for tool in request.get("tools", [])}
         try:
+            if "You pass the tickets of one run" in text_of(request["system"]):
+                if not any(message["role"] == "assistant" for message in request["messages"]):
+                    self.dispatchers.append(Actor(self._dispatcher))
+                return self.dispatchers[-1].act(request)
             if {"Agent", "Bash"} <= tools:
-                return self._coordinate(request)
+                return self.coordinator.act(request)
             if "You answer one work order" not in text_of(request["system"]):
-                return ApiError(404, "only the coordinator and the workers are scripted")
+                return ApiError(404, "only Loccit's own conversations are scripted")
             reply = self._work(request, tools)
             return reply if isinstance(reply, ApiError) else [_block(reply)]
         except Exception as error:
             self._errors.append(error)
             return ApiError(400, repr(error))
-
-    def _coordinate(self, request):
-        self.chat.messages = request["messages"]
-        results = [self.chat.results_by_id[call] for call in self._calls or []]
-        try:
-            step = self._script.send((results[0] if self._single else results) if results else None)
-        except StopIteration as end:
-            step = end.value or "Finished."
-        self._single = not isinstance(step, list)
-        blocks = [_block(item) for item in ([step] if self._single else step)]
-        self._calls = [block["id"] for block in blocks if "id" in block]
-        return blocks
 
     def _work(self, request, tools):
         self.worker_requests.append(request)

@@ -1,6 +1,7 @@
 """The `loccit` command. Each subcommand's module is imported only when it is used."""
 
 import io
+import os
 import sys
 from importlib import import_module
 from typing import Any
@@ -81,8 +82,17 @@ def root() -> None:
     """
 
 
+def _restart_in_utf8() -> None:
+    """Under an ASCII locale, arguments and file names in any other script would arrive broken."""
+    if sys.getfilesystemencoding() == "ascii":
+        command = [sys.executable, "-X", "utf8", *sys.orig_argv[1:]]
+        os.execve(sys.executable, command, {**os.environ, "PYTHONUTF8": "1"})
+
+
 def main(arguments: list[str] | None = None) -> None:
     """Run the command line with `arguments` (default: the process's own), then exit."""
+    if arguments is None:
+        _restart_in_utf8()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

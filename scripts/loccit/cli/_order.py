@@ -7,14 +7,15 @@ from typing import BinaryIO
 
 import click
 
-from loccit._errors import InputError
-from loccit.cli._output import finish, json_option, print_json
+from loccit._errors import InputError, LoccitError
+from loccit.cli._output import finish, json_option, print_json, print_text
 from loccit.cli._runs import open_workflow
 from loccit.cli._workers import WorkerChoice, print_finished, print_ready, run_workflow, worker_options
 from loccit.sources._text import decode_text
+from loccit.work._dispatch import HeldResult, attempts_made
 from loccit.work._render import render
 from loccit.work._submit import MAX_REPLY_CHARACTERS, Answer, submit
-from loccit.work._tickets import find_run
+from loccit.work._tickets import find_run, next_round, ticket_lines
 from loccit.work._workflow import Finished
 
 _run_argument = click.argument("run", type=click.Path(path_type=Path))
@@ -35,12 +36,39 @@ def order() -> None:
 @json_option
 def next_orders(run: Path, as_json: bool) -> None:
     """Advance RUN, and list the orders that are ready or give the result."""
+    if held := HeldResult(run).take():
+        print_finished(held, as_json, {"orders": []})
+        return
     workflow = open_workflow(run)
     state = workflow.advance()
     if isinstance(state, Finished):
         print_finished(state, as_json, {"orders": []})
     else:
         print_ready(workflow, state, as_json)
+
+
+@order.command()
+@_run_argument
+@click.option(
+    "--until", type=click.IntRange(0), metavar="N", help="List none once the run has had N replies."
+)
+def dispatch(run: Path, until: int | None) -> None:
+    """Advance RUN for a dispatcher: list tickets, but keep the result for `order next`."""
+    workflow, held = open_workflow(run), HeldResult(run)
+    held.prepare()
+    try:
+        state = workflow.advance()
+    except LoccitError as error:
+        # While the run is open, `order next` meets the same error.
+        if workflow.run.ended:
+            held.keep(workflow.run, Finished({"error": str(error)}, "", error.exit_code, [str(error)]))
+        raise
+    if isinstance(state, Finished):
+        held.keep(workflow.run, state)
+    elif until is None or attempts_made(workflow.run) < until:
+        print_text(ticket_lines(workflow.run, next_round(workflow, state), len(state)))
+        return
+    print_text("No tickets. `order next` says how the run stands.")
 
 
 @order.command()

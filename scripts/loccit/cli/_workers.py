@@ -13,7 +13,8 @@ from loccit.store._files import Json
 from loccit.work._choice import DEFAULT_MAX_WAIT, MOST_JOBS, WorkerChoice, WorkerName
 from loccit.work._drive import drive
 from loccit.work._order import Order
-from loccit.work._tickets import AGENT, begin_hosting, next_round, short_name, ticket
+from loccit.work._run import RunEndedError
+from loccit.work._tickets import begin_hosting, next_round, short_name, ticket, ticket_lines
 from loccit.work._workflow import Finished, Workflow
 
 __all__ = ["WorkerChoice", "print_finished", "print_ready", "run_workflow", "worker_options"]
@@ -89,12 +90,17 @@ def worker_options(default: WorkerName = "extractive") -> Callable[[_Callback], 
 
 def run_workflow(workflow: Workflow, worker: WorkerChoice, as_json: bool) -> Finished | None:
     """Drive a run and print its result. For `host`, print the ready orders instead and return None."""
-    if worker.name == "host":
-        workflow.run.require_open()
-        begin_hosting(workflow.run, worker)
-        state = workflow.advance()
-    else:
-        state = drive(workflow, worker, stderr_progress())
+    try:
+        if worker.name == "host":
+            workflow.run.require_open()
+            begin_hosting(workflow.run, worker)
+            state = workflow.advance()
+        else:
+            state = drive(workflow, worker, stderr_progress())
+    except RunEndedError:
+        if not (published := workflow.published_by_another()):
+            raise
+        state = published
     if isinstance(state, Finished):
         print_finished(state, as_json)
         return state
@@ -111,11 +117,6 @@ def print_finished(finished: Finished, as_json: bool, extra: Json | None = None)
 
 def print_ready(workflow: Workflow, ready: list[Order], as_json: bool) -> None:
     place, allowed = short_name(workflow.run), next_round(workflow, ready)
-    now = allowed.orders[: allowed.at_once]
     listed = [{"id": o.id, "stage": o.stage, "ticket": ticket(o, place)} for o in allowed.orders]
-    lines = [
-        f"Tickets for {AGENT} ({len(now)} of {len(ready)} open):",
-        *(ticket(order, place) for order in now),
-        f"Then: order next {shlex.quote(str(place))}",
-    ]
+    lines = [*ticket_lines(workflow.run, allowed, len(ready)), f"Then: order next {shlex.quote(str(place))}"]
     finish(as_json, {"run": str(workflow.run.folder.absolute()), "orders": listed}, lines)

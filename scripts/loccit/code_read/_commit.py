@@ -125,7 +125,7 @@ class Commit:
     def _read(self, paths: list[str]) -> Iterator[tuple[str, bytes | None]]:
         request = "".join(f"{self.files[path].blob}\n" for path in paths)
         reply = run_git(self.folder, "cat-file", "--batch", stdin=request, check=True, timeout=300)
-        output, position = os.fsencode(reply.stdout), 0
+        output, position = reply.data, 0
         for path in paths:
             end = output.index(b"\n", position)
             size, position = output[position:end].split()[-1], end + 1

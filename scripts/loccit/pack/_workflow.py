@@ -81,6 +81,14 @@ class PackWorkflow(Workflow):
     def lock(self) -> AbstractContextManager[None]:
         return _layout.pack_lock(self._root)
 
+    def published_by_another(self) -> Finished | None:
+        with self.lock():
+            pack = find_pack(self._root)
+            is_this_run = pack and pack.run_id.startswith(f"{self.run.started_at}+")
+            if not pack or not is_this_run or pack.settings != self._settings:
+                return None
+            return closing(pack, None, changed=True, notices=["Another Loccit command finished this build."])
+
     def storable(self, refusal: str) -> str:
         privacy = self._shelf.privacy
         return privacy.retell(refusal, self._shelf.in_memory()) if privacy else refusal

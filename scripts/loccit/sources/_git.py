@@ -30,6 +30,7 @@ _SAFE_ENVIRONMENT = {
     "GIT_EDITOR": ":",
     "GIT_OPTIONAL_LOCKS": "0",
     "GIT_NO_LAZY_FETCH": "1",
+    "GIT_NO_REPLACE_OBJECTS": "1",  # Otherwise a repository could show other files under a commit's ID.
     "LC_ALL": "C",
 }
 # A git hook that calls Loccit passes these on, and they would point git at the wrong repository.
@@ -51,8 +52,12 @@ class GitError(InputError):
 
 class GitResult(NamedTuple):
     code: int
-    stdout: str
+    data: bytes
     stderr: str
+
+    @property
+    def stdout(self) -> str:
+        return os.fsdecode(self.data)
 
     @property
     def ok(self) -> bool:
@@ -111,7 +116,7 @@ def _run(folder: Path, args: list[str], settings: Mapping[str, str], stdin: str,
         raise GitError(
             f"git could not be started ({error.strerror}). Install it and put it on PATH."
         ) from None
-    return GitResult(done.returncode, os.fsdecode(done.stdout), done.stderr.decode("utf-8", "replace"))
+    return GitResult(done.returncode, done.stdout, done.stderr.decode("utf-8", "replace"))
 
 
 def _environment(settings: Mapping[str, str], *, remote: bool) -> dict[str, str]:

@@ -26,6 +26,13 @@ _BARE_KEY = re.compile(r"\s*[\w+/=-]{16,}\s*")
 _FRONTMATTER = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
 _FIELD = re.compile(r"""^["']?(\w+)["']?[ \t]*:[ \t]*["']?([\w-]*)""", re.MULTILINE)
 _PRODUCERS = ("deep-context", "loccit")
+# Only at the very start, so that a page or program which merely mentions these marks is still read.
+_GENERATED_PAGE_OR_SERVER = re.compile(
+    r"""\s*<!doctype html>\s*<html[^>]*>\s*<head>\s*"""
+    r"""(?:<meta[^>]*>\s*)*?<meta name="generator" content="loccit review">"""
+    r"|# generated_by: deep-context\n",
+    re.IGNORECASE,
+)
 _REPORT_TITLE = re.compile(
     r"(?:Context Pack|Digest|Cross-pack links): .+|Changes since \d{4}-\d\d-\d\d[T ]\d\d:\d\d.*"
     r"|Red Team Findings|Self-Test Calibration|Source-Derived Omission Probe"
@@ -62,6 +69,8 @@ def opening_text(head: bytes) -> str:
 
 
 def is_earlier_output(path: str, name: str, opening: str) -> bool:
+    if _GENERATED_PAGE_OR_SERVER.match(opening):
+        return True
     if opening.lstrip().startswith("{"):
         if name in _PACK_EVIDENCE and '"schema_version"' in opening:
             return _is_pack_json(Path(path).with_name("manifest.json"))

@@ -1,7 +1,7 @@
 """The `host` worker: decisions for the hooks that stand between a conversation and its subagents.
 
 The coordinator starts a subagent with a ticket. One hook swaps the ticket for the order, and another submits
-the reply. The coordinator sees neither.
+the reply. The coordinator sees neither. A dispatcher, given its one command here, can stand in for it.
 """
 
 from collections.abc import Callable
@@ -10,10 +10,12 @@ from pathlib import Path
 from loccit._errors import LoccitError, RefusalError
 from loccit.store._files import Json, confined, sha256_of, write_atomic
 from loccit.work._choice import Budget, RunStoppedError
+from loccit.work._dispatch import DISPATCHER, attempts_made, dispatch_command, read_assignment
 from loccit.work._drive import DRIVE_LOCK
 from loccit.work._render import render
+from loccit.work._run import Run
 from loccit.work._submit import Answer, submit
-from loccit.work._tickets import RECEIPTS, read_ticket, recall_limits
+from loccit.work._tickets import AGENT, RECEIPTS, find_run, read_ticket, recall_limits
 from loccit.work._transcript import HANDBACK, Transcript, eventually
 from loccit.work._workflow import Workflow
 
@@ -26,13 +28,13 @@ _HANDINGS_WITHOUT_REPLY = 3
 
 
 def decide(event: Json, open_workflow: OpenWorkflow) -> Json | None:
-    """The hook's output for an event of our worker, or None to let it pass."""
+    """The hook's output for an event of our agents, or None to let it pass."""
     if event["hook_event_name"] == "SubagentStop":
         return _on_stop(event, open_workflow)
     if event["tool_name"] == HANDBACK:
         return _on_handback(event, open_workflow)
     try:
-        return _before_tool("allow", updatedInput=_with_order(event, open_workflow))
+        return _before_tool("allow", updatedInput=_checked_call(event, open_workflow))
     except (LoccitError, OSError) as error:
         return _before_tool("deny", permissionDecisionReason=str(error))
 
@@ -41,15 +43,45 @@ def _before_tool(decision: str, **fields: object) -> Json:
     return {"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": decision, **fields}}
 
 
-def _with_order(event: Json, open_workflow: OpenWorkflow) -> Json:
+def _checked_call(event: Json, open_workflow: OpenWorkflow) -> Json:
+    agent = event["tool_input"].get("subagent_type")
+    if event.get("agent_type") != DISPATCHER:
+        return _with_command(event) if agent == DISPATCHER else _with_order(event, open_workflow)
+    if agent != AGENT:
+        raise RefusalError(f"A dispatcher starts only {AGENT} subagents.")
+    # In print mode, a subagent that waits for one in the background is never woken.
+    return {**_with_order(event, open_workflow), "run_in_background": False}
+
+
+def _with_command(event: Json) -> Json:
     call = event["tool_input"]
-    order_id, place = read_ticket(call.get("prompt", ""))
-    workflow = open_workflow(Path(event["cwd"], place), order_id)
+    place = Path(event["cwd"], read_assignment(call.get("prompt", "")))
+    run = find_run(place)
+    _require_transcript(event)
+    attempts = attempts_made(run)
+    receipt = _receipt(run, f"{DISPATCHER} after {attempts}")
+    if receipt.exists() and receipt.stat().st_size:
+        raise RefusalError(
+            f"The last dispatcher got no order answered. Start the {AGENT} subagents yourself."
+        )
+    write_atomic(receipt, ".", durable=False)
+    kept = {key: call[key] for key in ("subagent_type", "run_in_background") if key in call}
+    return {**kept, "description": "orders", "prompt": f"Your command:\n{dispatch_command(place, attempts)}"}
+
+
+def _require_transcript(event: Json) -> None:
     if not eventually(Path(event["transcript_path"]).exists):
         raise RefusalError(
             "This conversation keeps no transcript, so a worker's reply cannot be matched to its order. "
             "Finish with `order run RUN --worker claude`."
         )
+
+
+def _with_order(event: Json, open_workflow: OpenWorkflow) -> Json:
+    call = event["tool_input"]
+    order_id, place = read_ticket(call.get("prompt", ""))
+    workflow = open_workflow(Path(event["cwd"], place), order_id)
+    _require_transcript(event)
     # Refused while another process answers this run's orders, which would pay for them twice.
     with workflow.run.holding(DRIVE_LOCK, _SECONDS_FOR_DRIVER):
         order = workflow.run.load(order_id)
@@ -60,7 +92,7 @@ def _with_order(event: Json, open_workflow: OpenWorkflow) -> Json:
     if not budget.allows(len(text)):
         raise budget.stop(len(text))
     prompt = f"{text}{_TICKET_LINE}{order_id} {workflow.run.folder}"
-    _count_handing(_receipt(workflow, prompt))
+    _count_handing(_receipt(workflow.run, prompt))
     kept = {
         key: call[key] for key in ("subagent_type", "model", "effort", "run_in_background") if key in call
     }
@@ -68,9 +100,9 @@ def _with_order(event: Json, open_workflow: OpenWorkflow) -> Json:
     return {**kept, **chosen, "description": order.stage, "prompt": prompt}
 
 
-def _receipt(workflow: Workflow, prompt: str) -> Path:
+def _receipt(run: Run, prompt: str) -> Path:
     """A file that shows this exact prompt to be ours, and not one that the coordinator wrote."""
-    return confined(workflow.run.folder, f"{RECEIPTS}/{sha256_of(prompt)[:32]}")
+    return confined(run.folder, f"{RECEIPTS}/{sha256_of(prompt)[:32]}")
 
 
 def _count_handing(receipt: Path) -> None:
@@ -112,7 +144,7 @@ def _take_reply(reply: str, transcript_path: Path, open_workflow: OpenWorkflow) 
         return None, _NO_ORDER
     try:
         workflow = open_workflow(place, order_id)
-        if not _receipt(workflow, transcript.prompt).exists():
+        if not _receipt(workflow.run, transcript.prompt).exists():
             return None, _NO_ORDER
         if workflow.run.load(order_id).state != "open":
             return None, _DONE

@@ -81,6 +81,11 @@ class Round:
     at_once: int
 
 
+def ticket_lines(run: Run, allowed: Round, open_orders: int) -> list[str]:
+    place, now = short_name(run), allowed.orders[: allowed.at_once]
+    return [f"Tickets for {AGENT} ({len(now)} of {open_orders} open):", *(ticket(o, place) for o in now)]
+
+
 def next_round(workflow: Workflow, ready: list[Order]) -> Round:
     limits = recall_limits(workflow.run)
     if limits.max_tokens is None:

@@ -97,6 +97,10 @@ class Workflow(ABC):
         """Entered for as long as this process answers the run's orders."""
         return nullcontext()
 
+    def published_by_another(self) -> Finished | None:
+        """This run's result, if the process that ended the run is known to have published it."""
+        return None
+
     def storable(self, refusal: str) -> str:
         """A refusal's reason as it may be kept on disk."""
         return refusal

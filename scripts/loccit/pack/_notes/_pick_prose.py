@@ -25,7 +25,8 @@ _TOPICS = {
     name: re.compile(pattern, re.IGNORECASE)
     for name, pattern in {
         "Governing law": r"\b(?:governed|construed)\b.{0,120}\blaws?\b|\bexclusive jurisdiction|\barbitrat",
-        "Term": r"(?<!during the )\bterm of this\b|\b(?:initial|renewal) term\b|\bautomatically\b.{0,30}\b(?:renew|extend)"
+        "Term": r"(?<!during the )\bterm of this\b|\b(?:initial|renewal) term\b"
+        r"|\bautomatically\b.{0,30}\b(?:renew|extend)"
         r"|\b(?:remain|continue) in (?:full )?(?:force|effect)\b|\bexpires? on\b",
         "Termination": r"\b(?:may|right to|shall|will)\b.{0,30}\bterminate\b|\b(?:upon|after) (?:the )?"
         r"(?:termination|expiration)",

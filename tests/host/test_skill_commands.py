@@ -1,0 +1,56 @@
+"""The commands that skills quote run without a permission prompt, and under any locale."""
+
+import re
+import shlex
+import subprocess
+import sys
+
+import pytest
+
+from support.claude_host import bash
+from support.commands import spawn, write_tree
+from support.host_commands import quoted_commands
+from support.paths import ROOT, SCRIPTS
+
+ASCII = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+FREE_TEXT = r"'Is Zoë'\''s fee $5, and/or 10% (see `terms`)?'"
+HEREDOC = '\n{"claim": "It\'s $5 & `more`", "quote": "café"}\nLOCCIT_END'
+
+
+def filled_in(command, folder):
+    """The command as a model would write it: every optional part given, and awkward free text."""
+    command, heredoc, _ = command.partition(" <<'LOCCIT_END'")
+    command = re.sub(r"'[^']*'", lambda _: FREE_TEXT, command.replace("'FILE_OR_FOLDER'", "SOURCE"))
+    command = re.sub(r"<folder>|<run>|\bSOURCE\b", shlex.quote(str(folder)), command)
+    return re.sub(r"[\[\]]", "", command) + (heredoc and heredoc + HEREDOC)
+
+
+@pytest.mark.parametrize(
+    "pattern", ["ctx-kb-*", "*corpus*", "*-lenses", "matching-*", "deep-context-ask", "deep-context-diff"]
+)
+def test_a_skill_s_commands_need_no_approval(claude_host, pattern):
+    claude_host.install_bundle()
+    claude_host.environment |= ASCII
+    folder = write_tree(claude_host.home / "my café", {"a.txt": "The fee is 5 EUR."})
+    skills = sorted(ROOT.glob(f"skills/{pattern}/SKILL.md"))
+    quoted = {command for skill in skills for command in quoted_commands(skill.read_text(encoding="utf-8"))}
+    commands = [filled_in(command, folder) for command in sorted(quoted) if command]
+
+    def coordinator(chat):
+        yield [bash(f"{chat.launcher} {command}") for command in [*commands, "install --help"]]
+
+    session = claude_host.run(f"/{skills[0].parent.name} {folder}", coordinator)
+    denied = [denial["tool_input"]["command"].partition('run.py" ')[2] for denial in session.denials]
+    assert denied == ["install --help"]
+    assert len(session.tool_results) == len(commands) + 1 > 1
+    assert not any("Traceback" in result for result in session.tool_results)
+
+
+def test_under_an_ascii_locale_other_scripts_arrive_whole(tmp_path):
+    file = write_tree(tmp_path, {"租约 é.txt": "Le café est fermé le lundi.\n"}) / "租约 é.txt"
+    arguments = ["quote", str(file), "café est fermé"]
+    assert spawn(*arguments, env=ASCII).communicate() == (f"{file}: found at (L1)\n", "")
+    launched = subprocess.run(
+        [sys.executable, SCRIPTS / "run.py", *arguments], env=ASCII, capture_output=True, check=True
+    )
+    assert launched.stdout.decode() == f"{file}: found at (L1)\n"
