@@ -12,6 +12,8 @@ from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parents[1]
 LOCCIT = [sys.executable, str(ROOT / "scripts" / "run.py")]
+# Users' Pythons keep their bytecode. Without it, every run would measure the compiler.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 class Cost(NamedTuple):

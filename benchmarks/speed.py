@@ -28,7 +28,7 @@ def repomix_program(scratch, version):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=5)
-    parser.add_argument("--repomix", default="latest", metavar="VERSION", help="installed from npm")
+    parser.add_argument("--repomix", default="1.19.0", metavar="VERSION", help="installed from npm")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)

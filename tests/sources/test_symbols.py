@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from loccit.sources import _outlines
 from loccit.sources._imports import ImportResolver
 from loccit.sources._symbols import outline
 from support.commands import write_tree
@@ -258,3 +259,12 @@ def test_an_import_leads_to_its_files(tmp_path, importer, statement, expected, o
     resolver = ImportResolver([*MANIFESTS, importer, *expected.split(), *others.split()], root)
     found = [path for one in outline(importer, statement).imports for path in resolver.resolve(importer, one)]
     assert found == expected.split()
+
+
+def test_outlines_are_the_same_from_other_processes(monkeypatch):
+    files = [*SOURCES.items(), ("notes.txt", "no code"), ("odd.py", 'def größe():\n    "\udc80"\n')]
+    expected = [outline(name, text) for name, text in files]
+    monkeypatch.setattr(_outlines, "_CHARACTERS_WORTH_SPREADING", 0)
+    monkeypatch.setattr(_outlines, "process_count", lambda: 2)
+    monkeypatch.setattr(_outlines, "outline", lambda *_: pytest.fail("parsed in this process"))
+    assert _outlines.outlines(files) == expected

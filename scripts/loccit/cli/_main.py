@@ -1,5 +1,6 @@
 """The `loccit` command. Each subcommand's module is imported only when it is used."""
 
+import gc
 import io
 import os
 import sys
@@ -93,6 +94,8 @@ def main(arguments: list[str] | None = None) -> None:
     """Run the command line with `arguments` (default: the process's own), then exit."""
     if arguments is None:
         _restart_in_utf8()
+        # A build keeps millions of small objects and makes few cycles, so frequent collections find nothing.
+        gc.set_threshold(100_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -12,7 +12,7 @@ from urllib.parse import unquote
 
 from loccit.pack._model import Claim, Note
 from loccit.pack._privacy_names import mentioned_name
-from loccit.pack._shelf import Volume
+from loccit.pack._shelf import Volume, outline_together
 from loccit.pack._survey import Survey
 from loccit.sources._document import Span
 from loccit.sources._imports import ImportResolver
@@ -108,6 +108,7 @@ class CrossIndex:
         self._directory = directory
         self._volumes = volumes
         self._missing_files: list[Dangling] = []
+        outline_together(volumes.values())
         self.refers_to = {
             path: sorted({directory.in_pack.get(target, target) for target in self._targets(volume)} - {path})
             for path, volume in volumes.items()

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
@@ -15,6 +15,7 @@ from loccit.pack._survey import Source, take_survey
 from loccit.sources._cache import prune_cache
 from loccit.sources._document import Document, Span, UnreadableError
 from loccit.sources._hashing import hash_file
+from loccit.sources._outlines import outlines
 from loccit.sources._read import read_documents
 from loccit.sources._symbols import Outline, language_of, outline
 from loccit.store._files import confined, sha256_of
@@ -100,6 +101,13 @@ class Volume:
             if text:
                 text = _RUN_OF_SPACES.sub(" ", text).lstrip() if self.genre == "docs" else text
                 yield f"[{unit.loc}]{' (OCR)' * unit.ocr} {'… ' * (start < span.start)}{text}"
+
+
+def outline_together(volumes: Iterable[Volume]) -> None:
+    """Parse the code among `volumes` on every core, instead of each when it is first asked for."""
+    code = [volume for volume in volumes if volume.genre == "code" and "outline" not in vars(volume)]
+    for volume, found in zip(code, outlines([(v.path, v.document.text) for v in code]), strict=True):
+        volume.outline = found
 
 
 class Shelf:

@@ -23,6 +23,7 @@ class ImportResolver:
     def __init__(self, paths: Iterable[str], root: Path | None = None) -> None:
         """With `root`, its name and its go.mod, Cargo.toml, package.json and tsconfig.json files count."""
         self._paths = set(paths)
+        self._python_modules: dict[str, list[str]] = {}
         self._root_name = root.resolve().name if root else None
         self._manifests = Manifests(self._paths, root)
         self._in_folder: dict[str, list[str]] = defaultdict(list)
@@ -90,7 +91,10 @@ class ImportResolver:
         """Each name that is a submodule, and the module itself for the others."""
 
         def file_of(stem: str) -> list[str]:
-            return self._first((inside(stem, "__init__.py"), f"{stem}.py", f"{stem}.pyi"))
+            if stem not in self._python_modules:
+                files = (inside(stem, "__init__.py"), f"{stem}.py", f"{stem}.pyi")
+                self._python_modules[stem] = self._first(files)
+            return self._python_modules[stem]
 
         return [path for name in names or ("*",) for path in file_of(inside(module, name)) or file_of(module)]
 

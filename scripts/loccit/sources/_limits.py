@@ -21,6 +21,12 @@ MEMORY_BYTES = 2048 * MEGABYTE
 # How long a reader may go without finishing a page, a picture or a file.
 STALL_SECONDS = 120.0
 FILE_SECONDS = 7200.0
+_MOST_PROCESSES = 8
+
+
+def process_count() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, _MOST_PROCESSES)
 
 
 def too_large(what: str, limit: int, unit: str) -> UnreadableError:

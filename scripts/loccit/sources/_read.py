@@ -3,7 +3,6 @@
 Plain text is read in place. Every other format is read in a separate process, and may be cached.
 """
 
-import os
 from collections import deque
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -12,7 +11,7 @@ from typing import TYPE_CHECKING
 from loccit.sources._detect import is_pdf
 from loccit.sources._document import Document, UnreadableError
 from loccit.sources._formats._plain import read_plain
-from loccit.sources._limits import read_limited
+from loccit.sources._limits import process_count, read_limited
 from loccit.sources._sniff import format_of
 from loccit.store._files import sha256_of
 
@@ -22,8 +21,6 @@ if TYPE_CHECKING:
     from loccit.sources._reader_process import Readers
 
 __all__ = ["UnreadableError", "count_pages", "document_from_bytes", "read_document", "read_documents"]
-
-_MOST_PROCESSES = 8
 
 
 def read_document(path: Path, *, cache: Path | None = None) -> Document:
@@ -79,8 +76,7 @@ class _Batch:
     """Threads that each wait for one reader process. They start with the first file that needs them."""
 
     def __init__(self, cache: Path | None) -> None:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        self.processes = min(cores or 1, _MOST_PROCESSES)
+        self.processes = process_count()
         self._cache = cache
         self._pool: tuple[ThreadPoolExecutor, Readers] | None = None
 

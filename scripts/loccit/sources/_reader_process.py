@@ -159,6 +159,10 @@ def serve() -> None:
 
 
 def _answer(request: dict[str, Any], data: bytes) -> tuple[dict[str, Any], bytes]:
+    if request["task"] == "outline":
+        from loccit.sources._outlines import dumped_outline
+
+        return {}, dumped_outline(request["name"], data)
     from loccit.sources._extract import extract
     from loccit.sources._ocr import Tesseract
     from loccit.sources._stored import dump_document
