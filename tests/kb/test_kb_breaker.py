@@ -246,7 +246,7 @@ def test_a_changed_source_reopens_its_row_and_holds_back_last_verified(kb):
     assert kb.finish("--complete", "LEASE")["coverage"] == {"LEASE": "topic-page-drafted"}
     assert "comprehensive → admitted → topic-page-drafted (the source changed)" in kb.closeout()
     assert "Last verified: 2020-01-01" in kb.read(PAGE)
-    assert "did not check EV-001" in kb.section("Next pass hint")
+    assert "no longer holds the quote of EV-001" in kb.section("Next pass hint")
     assert kb.checks() == {"broken-quote"}
 
 
@@ -259,3 +259,20 @@ def test_a_source_has_one_row_for_each_topic(kb):
     rows = [(row["Topic"], row["State"]) for row in kb.rows("source-coverage")]
     assert rows == [("rent", "comprehensive"), ("sheds", "topic-page-drafted")]
     assert not kb.findings()
+
+
+def test_a_row_without_a_quote_holds_back_last_verified_until_its_source_is_read(kb):
+    kb.ingest()
+    (kb.context / "kb/evidence-quotes.jsonl").unlink()
+    kb.open(read=False)
+    kb.page("More [EV-002].")
+    assert "did not check EV-001..EV-002" in kb("pass", "finish", "--dry-run", expect=1).out
+    kb("source", "read", "LEASE")
+    assert "did not check" not in kb("pass", "finish", "--dry-run", expect=1).out
+
+
+def test_a_deferred_page_does_not_hide_a_source_that_gave_nothing(kb):
+    kb.open()
+    kb.page("Nothing is cited.")
+    kb.finish(expect=1)
+    assert "No evidence was taken" in kb.ledger()["Residue"]

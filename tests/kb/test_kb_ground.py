@@ -178,3 +178,33 @@ def test_limits_on_addresses_and_size(kb, web):
     web.pages["/big"] = (200, {"Content-Length": 2**30}, "")
     kb("pass", "start", f"{web.url}/big")
     assert "over the limit" in kb("source", "read", "BIG", expect=1).err
+
+
+def test_a_folder_is_grounded_with_what_has_left_it_and_without_what_was_skipped(kb):
+    write_tree(kb.root, {"docs/lease.txt": LEASE, "docs/empty.txt": ""})
+    kb("pass", "start", "docs", "--topic", "rent")
+    kb("source", "admit", "LEASE", "EMPTY", "--why", "In scope")
+    kb.mint()
+    kb("pass", "abort", "--reason", "Later")
+    assert outcomes(kb, "docs") == {"LEASE": ("unchanged", [])}
+    (kb.root / "docs/lease.txt").unlink()
+    assert outcomes(kb, "docs") == {"LEASE": ("gone", ["EV-001"])}
+
+
+def test_all_never_passes_over_a_source_in_silence(kb):
+    assert "No source is in use" in kb.refused("ground", "--all")
+    kb.write("kb/source-coverage.md", LEDGER_HEADER + "| LOST | n/a | admitted | none | | | 2020-01-01 |\n")
+    assert "`LOST` was not checked" in kb("ground", "--all", expect=1).out
+
+
+def test_none_cannot_be_saved_over_a_list(kb):
+    kb.write(LIST, "lease.txt\n")
+    assert "lists sources" in kb.refused("ground", "NONE", "--save")
+
+
+@pytest.mark.parametrize("name", ["lease  two.txt", "lease\u202fPM.txt"])
+def test_a_file_name_keeps_its_spaces(kb, name):
+    write_tree(kb.root, {name: LEASE})
+    source = kb.open(name)["sources"][0]["name"]
+    kb.mint(source=source)
+    assert outcomes(kb, "--all") == {source: ("unchanged", [])}

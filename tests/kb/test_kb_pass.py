@@ -1,7 +1,9 @@
 """Modes, sources, the cap, adjacency and the closeout."""
 
 import json
+import os
 import re
+import sys
 
 import pytest
 
@@ -260,3 +262,12 @@ def test_adjacent_topics_are_pointed_to_without_being_cited(kb):
     kb.page("More [EV-001].")
     kb.finish()
     assert kb.read("kb/topics/rent/index.md").count("`rent-review`") == 1
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_name_that_is_not_utf8_is_left_out_with_its_reason(kb):
+    write_tree(kb.root, {"docs/good.txt": "Some words."})
+    (kb.root / os.fsdecode(b"docs/caf\xe9.txt")).write_text("Other words.")
+    brief = kb("pass", "start", "docs", "--json").json
+    assert [source["name"] for source in brief["sources"]] == ["GOOD"]
+    assert "rename it" in brief["left_out"][0]

@@ -195,3 +195,81 @@ def test_an_answer_carries_its_floor_its_disputes_and_one_question(done):
     assert (again["id"], again["new"]) == (result["gap"]["id"], False)
     changed = {path for path, data in before.items() if done.files()[path] != data}
     assert changed == {".context/ingest/INBOX.md", ".context/kb/outstanding-questions.md"}
+
+
+def test_a_broken_quote_is_reported_everywhere_and_leads_to_ingest(done):
+    write_tree(done.root, {"lease.txt": LEASE.replace("shall not", "may")})
+    assert "no longer holds the quote of EV-002" in done("site", "build").out
+    assert done("site", "build", "--json").json["broken_quotes"] == ["EV-002"]
+    for command in (["ground", "--all"], ["site-review"], ["answer", "Sublet?", "No [EV-002]."]):
+        result = done(*command, "--json", expect=None).json
+        assert result["next_recommended_action"] == "`/ctx-kb-ingest LEASE rent`"
+    done.open()
+    done.page("More [EV-001].")
+    assert any("no longer holds the quote of EV-002" in hint for hint in done.finish()["hints"])
+
+
+def test_site_review_asks_for_grounding_only_once(done):
+    for name in ("ingest/provenance.json", "kb/evidence-quotes.jsonl"):
+        (done.context / name).unlink()
+    done.edit(LEDGER, done.ledger()["Updated"], "2020-01-01")
+    os.utime(done.root / "lease.txt", (1.7e9, 1.7e9))
+    assert "`/ctx-kb-ground --all`" in done("site-review", expect=1).out
+    done("ground", "--all", expect=1)
+    assert "`/ctx-kb-ingest LEASE rent`" in done("site-review", expect=1).out
+
+
+def test_a_moved_file_is_mended_in_the_source_map(done):
+    (done.root / "lease.txt").rename(done.root / "moved.txt")
+    assert "correct its Locator" in done("site-review", expect=1).out
+    done.edit("kb/source-map.md", "lease.txt", "moved.txt")
+    assert not done.findings()
+
+
+def test_a_quote_edited_by_hand_is_looked_for_again(done):
+    done.edit("kb/evidence-quotes.jsonl", RENT, "rent is 4,000 crowns")
+    assert not done.findings()
+    done.edit("kb/evidence-quotes.jsonl", "4,000", "9,000")
+    assert done.checks() == {"broken-quote"}
+    assert done("site", "build", "--json").json["broken_quotes"] == ["EV-001"]
+
+
+def test_a_claim_reworded_by_hand_is_doubted_until_it_is_checked_again(done):
+    done.edit(INDEX, RENT, "Rent is 4,000 crowns a month")
+    assert done.checks() == {"reworded-claim"}
+    done("site", "build")
+    assert "reworded after its quote was checked" in done.read(HTML)
+    assert "reworded" in done("answer", "Rent?", "Monthly [EV-001].", "--json").json["warnings"][0]
+    done.open()
+    assert done.mint(claim="Rent is 4,000 crowns a month")["id"] == "EV-001"
+    assert done.checks() == {"open-pass"}
+
+
+def test_a_new_quote_cannot_quietly_back_an_old_number(done):
+    write_tree(done.root, {"lease.txt": LEASE.replace("4,000", "5,000")})
+    done.open()
+    row = done.mint(RENT.replace("4,000", "5,000"), claim=RENT)
+    assert (row["status"], done.rows("evidence-index")[0]["Tags"]) == ("reused", "check-values")
+    assert "number or date" in done("answer", "Rent?", "4,000 [EV-001].", "--json").json["warnings"][0]
+    write_tree(done.root, {"lease.txt": LEASE})
+    done("source", "read", "LEASE")
+    done("source", "admit", "LEASE", "--why", "Restored")
+    done.mint(RENT)
+    assert done.rows("evidence-index")[0]["Tags"] == ""
+
+
+def test_a_quotation_in_prose_must_be_in_a_cited_quote(done):
+    text = 'It says "tenant shall not sublet", and “the tenant may sublet freely” [EV-002].'
+    (warning,) = done("answer", "Sublet?", text, "--json").json["warnings"]
+    assert "“the tenant may sublet freely” is in no quote of EV-002" in warning
+    done.open(topic="subletting")
+    done.page(text, "subletting")
+    assert sum("in no quote" in hint for hint in done.finish("--dry-run")["hints"]) == 1
+
+
+def test_an_answer_may_hold_a_table_and_says_which_rows_have_no_quote(done):
+    (done.context / "kb/evidence-quotes.jsonl").unlink()
+    table = "| Term | Value |\n|---|---|\n| Rent | Monthly [EV-001] |"
+    (warning,) = done("answer", "Terms?", table, "--json").json["warnings"]
+    assert warning.startswith("EV-001: no quote is recorded")
+    done.refused("answer", "Terms?", f"{table}\n| Deposit | None |")

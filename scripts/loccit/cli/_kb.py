@@ -94,6 +94,7 @@ def site() -> None:
 @json_option
 def site_build(include_withheld: bool, as_json: bool) -> None:
     """Render the knowledge base to .context/site/kb/."""
+    from loccit.kb._shapes import id_ranges
     from loccit.kb._site import build_site
 
     built = build_site(Project(), everything=include_withheld)
@@ -105,6 +106,11 @@ def site_build(include_withheld: bool, as_json: bool) -> None:
         lines = [f"Built {index}: {built.pages} page(s), {built.evidence_rows} evidence row(s)."]
         lines += [f"Withheld {page['path']}: {page['reason']}." for page in withheld]
         lines += [f"Withheld {built.withheld_passages} passage(s)."] if built.withheld_passages else []
+        if built.broken:
+            lines.append(
+                f"Warning: the source no longer holds the quote of {id_ranges(built.broken)}, and the site "
+                "says so. `loccit kb doctor` gives the details."
+            )
     result = {
         "ok": not built.faults,
         "index": index,
@@ -112,6 +118,7 @@ def site_build(include_withheld: bool, as_json: bool) -> None:
         "evidence_rows": built.evidence_rows,
     }
     result |= {"withheld": withheld, "withheld_passages": built.withheld_passages}
+    result |= {"broken_quotes": built.broken}
     finish(
         as_json,
         {**result, "findings": [fault.as_json() for fault in built.faults]},

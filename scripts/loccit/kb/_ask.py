@@ -1,25 +1,28 @@
 """Answering from the knowledge base alone."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from loccit._errors import RefusalError
 from loccit.evidence._search import Passage, SearchIndex
 from loccit.kb._bands import disputes, floor_of
-from loccit.kb._breaker import unsupported_values
+from loccit.kb._breaker import unsupported
 from loccit.kb._closeout import bullets, close_sibling
 from loccit.kb._entries import existing_rows, open_question
-from loccit.kb._evidence import describe_row, row_lines
+from loccit.kb._evidence import describe_row, doubts_about, row_lines
 from loccit.kb._freshness import broken_rows
+from loccit.kb._ledger import ingest_again
 from loccit.kb._pages import Page, load_pages
 from loccit.kb._project import Project, cell, require_text
 from loccit.kb._provenance import load_quotes
-from loccit.kb._shapes import CONTRADICTIONS, EVIDENCE, LEDGER, MENTION, SHAPES, SOURCE_MAP, ids_in
+from loccit.kb._shapes import CONTRADICTIONS, EVIDENCE, LEDGER, MENTION, SHAPES, SOURCE_MAP, id_ranges, ids_in
 from loccit.sources._secrets import mask_secrets
 from loccit.store._files import Json
 from loccit.store._markdown import one_line, shorten
 
 _LONGEST_PASSAGE = 700
+_TABLE_HEAD = re.compile(r"(?m)^\|.*\n\|[-:| ]+$")
 
 
 def _best(passages: dict[str, list[Passage]], query: str, count: int) -> list[tuple[str, str]]:
@@ -115,7 +118,7 @@ def answer(project: Project, question: str, text: str, gap: Gap | None) -> tuple
     project.require_scope()
     if not text and not gap:
         raise RefusalError("There is neither an answer nor a gap. Give a cited answer, or --gap.")
-    paragraphs = [line.text for line in Page("answer.md", text).paragraphs()]
+    paragraphs = [line.text for line in Page("answer.md", _TABLE_HEAD.sub("", text)).paragraphs()]
     uncited = [each for each in paragraphs if not ids_in(each) and not each.endswith(":")]
     if uncited or (text and not ids_in(text)):
         raise RefusalError(
@@ -127,7 +130,8 @@ def answer(project: Project, question: str, text: str, gap: Gap | None) -> tuple
         result: Json = {"question": question, "answer": text, "citations": cited}
         result["confidence"] = floor_of(project, cited) if cited else "none"
         result["contradictions"] = _contradictions(project, cited)
-        result["warnings"] = _warnings(project, cited, paragraphs)
+        broken = sorted(broken_rows(project, load_quotes(project), cited))
+        result["warnings"] = _warnings(project, cited, broken, paragraphs)
         result["gap"] = None
         if gap:
             identifier, is_new = open_question(project, gap.question, gap.why, gap.resolved_by, cited)
@@ -136,20 +140,19 @@ def answer(project: Project, question: str, text: str, gap: Gap | None) -> tuple
                 "new": is_new,
                 "question": require_text(gap.question, "The gap"),
             }
-        return result, _close(project, result)
+        return result, _close(project, result, broken)
 
 
-def _warnings(project: Project, cited: list[str], paragraphs: list[str]) -> list[str]:
-    quotes = load_quotes(project)
-    broken = [
-        f"{row}: its quote is no longer in the source" for row in sorted(broken_rows(project, quotes, cited))
-    ]
-    return broken + unsupported_values(
-        project, {f"paragraph {n}": text for n, text in enumerate(paragraphs, 1)}
-    )
+def _warnings(project: Project, cited: list[str], broken: list[str], paragraphs: list[str]) -> list[str]:
+    rows, quotes = project.table(EVIDENCE).by_key, load_quotes(project)
+    warnings = [f"{row}: its quote is no longer in the source" for row in broken]
+    warnings += [f"{row}: {doubt}" for row in cited for doubt in doubts_about(rows[row], quotes.get(row))]
+    if unquoted := [row for row in cited if row not in quotes]:
+        warnings.append(f"{id_ranges(unquoted)}: no quote is recorded, so code has checked nothing")
+    return warnings + unsupported(project, {f"paragraph {n}": text for n, text in enumerate(paragraphs, 1)})
 
 
-def _close(project: Project, result: Json) -> list[str]:
+def _close(project: Project, result: Json, broken: list[str]) -> list[str]:
     rows, gap = project.table(EVIDENCE).by_key, result["gap"]
     gap_line = (
         f"{gap['id']} ({'opened' if gap['new'] else 'already open'}): {gap['question']}" if gap else "none"
@@ -167,9 +170,9 @@ def _close(project: Project, result: Json) -> list[str]:
         "Citations": bullets(f"{row}: {rows[row].raw('Claim')}" for row in result["citations"]),
         "Gaps": [cell(gap_line) if gap else "None."],
     }
-    is_stale = any("no longer" in warning for warning in result["warnings"])
-    action = "`/ctx-kb-ground --all`" if is_stale else "none needed"
-    action = f"`/ctx-kb-ingest SOURCE`, with a source that resolves {gap['id']}" if gap else action
+    actions = ingest_again(project, (rows[row].word("Source") for row in broken))
+    actions += [f"`/ctx-kb-ingest SOURCE`, with a source that resolves {gap['id']}"] if gap else []
+    action = "; then ".join(actions) or "none needed"
     result["closeout"], summary = close_sibling(
         project, "ask", sections, [text, "", *standing, f"Gap: {gap_line}"], action
     )

@@ -7,15 +7,19 @@ from typing import NamedTuple
 
 from loccit._errors import InputError
 from loccit.evidence._numbers import missing_values
+from loccit.evidence._quotations import QuotableText, Quotation
 from loccit.kb._evidence import EVIDENCE_ONLY, tags_of
 from loccit.kb._pages import PLACEHOLDER, Page, index_path, load_pages
 from loccit.kb._project import Project, require_text
 from loccit.kb._provenance import load_quotes
 from loccit.kb._record import Pass
 from loccit.kb._shapes import EVIDENCE, MENTION, id_ranges, ids_in, number_of
+from loccit.store._markdown import shorten
 
 RUBRIC = ("Concept clear?", "Why this kb cares clear?", "Canonical evidence reachable?", "Boundaries clear?")
 RUBRIC_FAILED = "cold-reader orientation failed"
+_QUOTED = re.compile(r'(?<!\w)["“]([^\s"“”][^"“”]*)["”]')
+_FEWEST_QUOTED_WORDS = 4
 _SECTION_JUDGED = dict(
     zip(RUBRIC, ("What It Is", "Why This KB Cares", "Sources and Further Reading"), strict=False)
 )
@@ -114,8 +118,8 @@ def rubric_cause(rubric: Mapping[str, Answer]) -> str | None:
     return "the cold-reader rubric was not recorded in full" if len(rubric) < len(RUBRIC) else None
 
 
-def unsupported_values(project: Project, paragraphs: Mapping[str, str]) -> list[str]:
-    """For each place, the numbers and dates in its text that none of the rows it cites holds."""
+def unsupported(project: Project, paragraphs: Mapping[str, str]) -> list[str]:
+    """For each place, the numbers, dates and quotations in its text that none of the rows it cites holds."""
     rows, quotes = project.table(EVIDENCE).by_key, load_quotes(project)
     found = []
     for place, text in paragraphs.items():
@@ -126,4 +130,10 @@ def unsupported_values(project: Project, paragraphs: Mapping[str, str]) -> list[
         values = missing_values(words, "\n".join(backing)) if cited else []
         if lacking := [value for value in values if re.search(r"\d", value)]:
             found.append(f"{place}: {', '.join(lacking)} is not in the cited evidence ({id_ranges(cited)})")
+        # A claim is a paraphrase, so it backs a quotation only where the row has nothing better.
+        wordings = [quotes[row]["quote"] if row in quotes else rows[row].text("Claim") for row in cited]
+        for passage in _QUOTED.findall(words) if cited else ():
+            is_held = any(QuotableText.of(wording).find(Quotation(passage)) for wording in wordings)
+            if len(passage.split()) >= _FEWEST_QUOTED_WORDS and not is_held:
+                found.append(f"{place}: “{shorten(passage, 120)}” is in no quote of {id_ranges(cited)}")
     return found

@@ -70,7 +70,12 @@ def _files_in(project: Project, folder: str, left_out: list[str]) -> Iterator[st
     left_out += [f"{located(path)}: earlier output" for path in inventory.prior_run_artifacts]
     if not inventory.files:
         left_out.append(f"{folder}: the folder holds no files to read")
-    return (located(file.path) for file in inventory.files if not _OWN_OUTPUT.match(located(file.path)))
+    for file in inventory.files:
+        # A name that is not UTF-8 is listed under a spelling that cannot be opened.
+        if file.skipped and not os.path.lexists(project.root / located(file.path)):
+            left_out.append(f"{located(file.path)}: {file.skipped}")
+        elif not _OWN_OUTPUT.match(located(file.path)):
+            yield located(file.path)
 
 
 def identify(project: Project, locators: Iterable[str]) -> list[Source]:

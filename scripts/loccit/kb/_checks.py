@@ -13,12 +13,19 @@ class Finding(NamedTuple):
     line: int
     check: str
     message: str
+    source: str = ""
+    """The source to ingest again, if that mends it."""
 
     def __str__(self) -> str:
         return f".context/{self.path}:{self.line}: {self.message}"
 
     def as_json(self) -> dict[str, object]:
-        return {**self._asdict(), "path": f".context/{self.path}"}
+        return {
+            "path": f".context/{self.path}",
+            "line": self.line,
+            "check": self.check,
+            "message": self.message,
+        }
 
 
 def unresolved(project: Project, path: str, line: int, cited: list[str]) -> Iterator[Finding]:

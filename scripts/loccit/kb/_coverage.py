@@ -66,6 +66,9 @@ def _earned(
         return "admitted", [*unread, "No evidence was taken from it."]
     if not verdict or not has_prose:
         return "highlights-extracted", [*unread, "No page cites its evidence yet."]
+    if not rows:
+        state = "partially-ingested" if unread else "topic-page-drafted"
+        return state, [*unread, "The page is deferred.", "No evidence was taken from it."]
     if unread:
         return "partially-ingested", unread
     shortfalls = _shortfalls(project, source, verdict)

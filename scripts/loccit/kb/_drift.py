@@ -56,7 +56,7 @@ def check_file(project: Project, baseline: Baseline) -> Drift:
                 return Drift(OPAQUE, "no hash was kept, and git has no cited commit to compare with")
             is_same = False not in verdicts
             detail = f"{'same as in' if is_same else 'differs from'} commit {', '.join(baseline.commits)}"
-        # Even in an unchanged file every quote is looked for, since the quotes' own file can be edited.
+        # Even in an unchanged file every quote is looked for: grounding takes no record on trust.
         quotes = [{**quote, "sha256": ""} for quote in baseline.quotes]
         changes = recheck(read_file(project, locator), quotes) if quotes else QuoteChanges([], {})
     except UnreadableError as error:

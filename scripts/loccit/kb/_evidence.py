@@ -17,7 +17,7 @@ from loccit.kb._record import Pass, PassSource, continuing, load_pass
 from loccit.kb._shapes import EVIDENCE, make_id, number_of, parse_id
 from loccit.kb._tables import Entry
 from loccit.sources._document import Span, UnreadableError
-from loccit.store._files import Json
+from loccit.store._files import Json, sha256_of
 from loccit.store._markdown import one_line, shorten
 
 EVIDENCE_ONLY = "evidence-only"
@@ -84,6 +84,20 @@ def _sameness(claim: str) -> str:
     return " ".join(claim.casefold().split()).rstrip(".")
 
 
+def _claim_hash(row: Entry) -> str:
+    return sha256_of(_sameness(row.text("Claim")))[:12]
+
+
+def is_reworded(row: Entry, quote: Json | None) -> bool:
+    return bool(quote and quote.get("claim_hash") and quote["claim_hash"] != _claim_hash(row))
+
+
+def doubts_about(row: Entry, quote: Json | None) -> list[str]:
+    """Why a found quote may say little for its claim."""
+    doubts = ["the claim has a number or date that the cited text lacks"] * (CHECK_VALUES in tags_of(row))
+    return doubts + ["the claim was reworded after its quote was checked"] * is_reworded(row, quote)
+
+
 class _Minter:
     def __init__(self, project: Project, record: Pass) -> None:
         self._project, self._record = project, record
@@ -124,21 +138,26 @@ class _Minter:
         # A row that gained its quote later keeps the band that it came with.
         backed = self._ceiling(source) if status != "reused" else self._quotes.get(identifier, {}).get("band")
         quote = {"id": identifier, **quote, **({"band": backed} if backed else {})}
-        if any(self._quotes.get(identifier, {}).get(name) != value for name, value in quote.items()):
-            self._quotes[identifier] = quote
-            self.new_quotes.append(quote)
+        row = self._table.by_key[identifier]
+        kept = {**quote, "claim_hash": _claim_hash(row)}
+        if any(self._quotes.get(identifier, {}).get(name) != value for name, value in kept.items()):
+            self._quotes[identifier] = kept
+            self.new_quotes.append(kept)
+        if bool(lacking) != (CHECK_VALUES in tags_of(row)):  # A reused row now rests on this quote.
+            others = [tag for tag in tags_of(row) if tag != CHECK_VALUES]
+            self._table.set(row, "Tags", cell(", ".join(others + [CHECK_VALUES] * bool(lacking))))
         stamp = stamps(self._project)[source.name]
         for name in ("broken", "broken_when_read"):
             stamp[name] = [row for row in stamp.get(name, []) if row != identifier]
         self._record.reread = list(dict.fromkeys([*self._record.reread, identifier]))
         if lacking:
+            remedy = "replace" if identifier in self._record.minted else "contradict"
             notes.append(
-                f"the cited text lacks {', '.join(lacking)}; check the claim, and replace it if wrong"
+                f"the cited text lacks {', '.join(lacking)}; check the claim, and {remedy} it if wrong"
             )
         if twins := [other for other in self._claims[_sameness(text)] if other != identifier]:
             notes.append(f"{twins[0]} makes the same claim from another source")
-        band = band_of(self._table.get(identifier))
-        return {**quote, "status": status, "claim": text, "confidence": band, "notes": notes}
+        return {**quote, "status": status, "claim": text, "confidence": band_of(row), "notes": notes}
 
     def _material(self, source: PassSource) -> Material:
         if source.decision != "admitted":
@@ -239,14 +258,16 @@ def describe_row(
         "extracted": row.word("Extracted"),
         "quote": quotes.get(identifier, {}).get("quote"),
         "contradictions": disputed.get(identifier, []),
+        "doubts": doubts_about(row, quotes.get(identifier)),
     }
 
 
 def row_lines(row: Json) -> list[str]:
-    marks = [row["confidence"], *(tag for tag in row["tags"] if tag in (EVIDENCE_ONLY, CHECK_VALUES))]
+    marks = [row["confidence"], *(tag for tag in row["tags"] if tag == EVIDENCE_ONLY)]
     marks += [f"disputed in {name}" for name in row["contradictions"]]
     lines = [f"{row['id']} ({', '.join(marks)}) {row['source']} {row['locator']}: {row['claim']}"]
     lines += [f'    "{one_line(row["quote"])}"' if row["quote"] else "    (no quote recorded)"]
+    lines += [f"    doubt: {doubt}" for doubt in row["doubts"]]
     return lines + [f"    {name}: {row[name]}" for name in ("context", "problem") if row.get(name)]
 
 

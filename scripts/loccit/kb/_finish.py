@@ -14,7 +14,7 @@ from loccit.kb._breaker import (
     judge_pages,
     overrule_rubric,
     rubric_cause,
-    unsupported_values,
+    unsupported,
 )
 from loccit.kb._evidence import CHECK_VALUES, tags_of
 from loccit.kb._ledger import evidence_by_source
@@ -23,7 +23,7 @@ from loccit.kb._project import Project, cell, require_text
 from loccit.kb._provenance import page_stamps
 from loccit.kb._record import Pass, continuing
 from loccit.kb._report import Closed, Outcome, close
-from loccit.kb._shapes import CONTRADICTIONS, EVIDENCE, id_ranges
+from loccit.kb._shapes import CONTRADICTIONS, EVIDENCE, id_ranges, ids_in
 from loccit.kb._topics import reindex
 from loccit.store._markdown import shorten
 
@@ -98,7 +98,7 @@ def _finish_pages(project: Project, outcome: Outcome, judgment: Judgment) -> Non
             old = "new" if verdict.is_new else standing.old_band or "new"
             if old != standing.band:
                 record.drift.append(f"`{standing.path}` {old} → {standing.band}: {standing.why}.")
-            outcome.hints += [_status.stale_hint(standing)] if standing.unverified else []
+            outcome.hints += _status.stale_hints(standing)
     _lower_others(project, outcome)
     causes = _validate(project, outcome) if written else []
     for verdict in outcome.verdicts:
@@ -107,16 +107,17 @@ def _finish_pages(project: Project, outcome: Outcome, judgment: Judgment) -> Non
 
 
 def _advice(project: Project, record: Pass, verdict: Verdict) -> list[str]:
-    """Numbers worth a second look in the paragraphs that cite this pass's rows."""
+    """Numbers and quotations worth a second look in the paragraphs that cite a row new to the topic."""
     paragraphs = {}
+    fresh = set(verdict.cited) - set(record.cited_before)
     for page in (load_page(project, path) for path in verdict.changed):
         for paragraph in page.paragraphs():
-            if any(row in paragraph.text for row in record.minted):
+            if set(ids_in(paragraph.text)) & fresh:
                 paragraphs[f"`{page.path}:{paragraph.number}`"] = paragraph.text
         for target in sorted(page.links - set(record.linked_before)):
             if ":/" not in target:
                 record.note_added("links", f"{page.path} → {target}")
-    return unsupported_values(project, paragraphs)
+    return unsupported(project, paragraphs)
 
 
 def _lower_others(project: Project, outcome: Outcome) -> None:
@@ -201,7 +202,7 @@ def _loose_ends(project: Project, outcome: Outcome) -> list[str]:
         scope = cell(shorten(project.require_scope(), 160))
         skipped = record.decided("skipped", "unusable")
         hints += [f"`{s.name}` was skipped ({cell(s.reason)}). The scope: “{scope}”" for s in skipped]
-    if doubted := [row for row in record.minted if row in rows and CHECK_VALUES in tags_of(rows[row])]:
+    if doubted := [row for row in record.reread if row in rows and CHECK_VALUES in tags_of(rows[row])]:
         hints.append(f"{id_ranges(doubted)}: the claim has a number or date that its cited text lacks.")
     if by_hand := hand_written_rows(project, record):
         hints.append(f"{id_ranges(by_hand)} appeared during the pass without a checked quote.")

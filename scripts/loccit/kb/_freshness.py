@@ -16,6 +16,7 @@ class Freshness(NamedTuple):
     """How the source differs from what was read, or empty."""
     broken: list[str]
     moved: dict[str, str]
+    is_readable: bool = True
 
 
 def check_sources(
@@ -33,7 +34,8 @@ def check_sources(
         if source.is_file:
             results.append(_check_file(project, source.name, source.locator, stamp, records))
         else:
-            results.append(Freshness(source.name, stamp.get("change", ""), stamp.get("broken", []), {}))
+            broken = {*stamp.get("broken", []), *(record["id"] for record in records if not record["sha256"])}
+            results.append(Freshness(source.name, stamp.get("change", ""), sorted(broken), {}))
     return results
 
 
@@ -45,7 +47,8 @@ def _check_file(project: Project, name: str, locator: str, stamp: Json, records:
             return Freshness(name, change, [], {})
         return Freshness(name, change, *recheck(read_file(project, locator, cached=False), records))
     except UnreadableError as error:
-        return Freshness(name, f"cannot be read ({error.reason})", [record["id"] for record in records], {})
+        broken = [record["id"] for record in records]
+        return Freshness(name, f"cannot be read ({error.reason})", broken, {}, is_readable=False)
 
 
 def broken_rows(project: Project, quotes: Mapping[str, Json], among: list[str] | None = None) -> set[str]:

@@ -1,5 +1,7 @@
 """The ground pass: checking the listed sources for drift, and noting it in the ledger."""
 
+import os
+import posixpath
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -9,14 +11,14 @@ from pathlib import Path
 
 from loccit._errors import LoccitError, RefusalError
 from loccit.kb import _drift, _ledger
-from loccit.kb._candidates import expand, identify
+from loccit.kb._candidates import expand, identify, locator_of
 from loccit.kb._closeout import bullets, close_sibling
 from loccit.kb._drift import DRIFTED, GONE, NEW, OPAQUE, UNCHANGED, Baseline, Drift
 from loccit.kb._material import from_bytes, quotes_of
 from loccit.kb._pages import load_pages
 from loccit.kb._project import Project, cell, today
 from loccit.kb._prose import without_comments
-from loccit.kb._provenance import Source, known_sources, load_quotes, stamps
+from loccit.kb._provenance import Source, has_scheme, known_sources, load_quotes, stamps
 from loccit.kb._shapes import EVIDENCE, LEDGER, SOURCE_MAP, id_ranges
 from loccit.store._files import Json
 from loccit.store._markdown import code_span
@@ -25,7 +27,6 @@ GROUNDING = "ingest/grounding-sources.md"
 _OPENING = (
     "# Grounding sources: one path, URL, MCP resource or short name a line. NONE turns grounding off.\n"
 )
-_EARLIER_NOTE = re.compile(r"\s*Grounded \d{4}-\d\d-\d\d: .*")
 
 
 @dataclass
@@ -54,21 +55,22 @@ def ground(project: Project, request: Request, base: Path) -> tuple[Json, list[s
     project.require_scope()
     named = [*request.sources, *request.texts, *request.versions]
     lines = [*request.sources] or ([] if request.everything else listed_sources(project))
+    flags: list[str] = []
     if request.everything:
-        lines += _in_use(project)
+        lines += _in_use(project, flags)
     if [line.upper() for line in lines] == ["NONE"]:
         if request.save:
-            with project.change():
-                project.append(GROUNDING, "" if listed_sources(project) else "NONE\n", _OPENING)
+            _save_none(project)
         return {"skipped": True, "ok": True, "outcomes": []}, [
             "Grounding is turned off (NONE); nothing was checked."
         ]
-    if not lines and not named:
+    if not (lines or named or flags):
+        if request.everything:
+            raise RefusalError("No source is in use yet, so none can drift. Start with /ctx-kb-ingest.")
         raise RefusalError(
             f"No sources are listed in .context/{GROUNDING}. Which should be checked? Name them "
             "(--save keeps them there), use --all for every source in use, or answer NONE."
         )
-    flags: list[str] = []
     start = base if request.sources else project.root
     sources = _resolve(project, [line for line in lines if line.upper() != "NONE"], start, flags)
     sources |= _resolve(project, named[len(request.sources) :], base, flags)
@@ -80,20 +82,52 @@ def ground(project: Project, request: Request, base: Path) -> tuple[Json, list[s
         return _record(project, list(zip(checked, drifts, strict=True)), flags)
 
 
-def _in_use(project: Project) -> list[str]:
+def _in_use(project: Project, flags: list[str]) -> list[str]:
     known = known_sources(project)
     rows = (row for row in project.table(LEDGER).entries if _ledger.state_of(row) in _ledger.PROGRESS)
-    return [row.word("Source") for row in rows if row.word("Source").casefold() in known]
+    names = dict.fromkeys(row.word("Source") for row in rows)
+    for name in (name for name in names if name.casefold() not in known):
+        flags.append(f"{code_span(name)} was not checked: the source map does not say where it is.")
+    return [name for name in names if name.casefold() in known]
 
 
 def _resolve(project: Project, lines: Sequence[str], base: Path, flags: list[str]) -> dict[str, Source]:
     locators = []
     for line in lines:
         try:
-            locators += expand(project, [line], base, [])
+            found = expand(project, [line], base, [])
+            folder = locator_of(project, line, base)
+            is_folder = not has_scheme(folder) and os.path.isdir(project.root / folder)  # noqa: PTH112
+            locators += _in_folder(project, folder, found) if is_folder else found
         except LoccitError as error:
             flags.append(f"A listed source was not checked: {cell(str(error))}")
     return {source.locator: source for source in identify(project, locators)}
+
+
+def _in_folder(project: Project, folder: str, present: list[str]) -> list[str]:
+    """A folder's files and those that have left it, without the ones that a pass has set aside."""
+    states: dict[str, set[str]] = {}
+    for row in project.table(LEDGER).entries:
+        states.setdefault(row.word("Source").casefold(), set()).add(_ledger.state_of(row))
+    locators = dict.fromkeys(present)
+    for key, source in known_sources(project).items():
+        if states.get(key) and states[key] <= {"skipped", "superseded"}:
+            locators.pop(source.locator, None)
+        elif key in states and source.is_file and _is_below(source.locator, folder):
+            locators[source.locator] = None
+    return list(locators)
+
+
+def _is_below(path: str, folder: str) -> bool:
+    return not posixpath.relpath(path or "..", folder).startswith("..")
+
+
+def _save_none(project: Project) -> None:
+    with project.change():
+        listed = [line.upper() for line in listed_sources(project)]
+        if set(listed) - {"NONE"}:
+            raise RefusalError(f".context/{GROUNDING} lists sources. Remove them to turn grounding off.")
+        project.append(GROUNDING, "" if listed else "NONE\n", _OPENING)
 
 
 def _save(project: Project, sources: list[Source]) -> None:
@@ -175,7 +209,7 @@ def _record(
     ]
     tally = ", ".join([f"Checked {len(results)}", *(f"{count} {what}" for what, count in counts.items())])
     more = [f"… and {len(notable) - 30} more, in the closeout"] if len(notable) > 30 else []
-    action = _next_action(project, results)
+    action = _next_action(project, results, flags)
     name, summary = close_sibling(
         project, "ground", sections, [tally, *bullets([*notable[:30], *more, *flags[:30]], "")], action
     )
@@ -201,7 +235,7 @@ def _update_ledger(project: Project, source: Source, drift: Drift) -> list[str]:
         return [f"`{source.name}`: absent → discovered"]
     updates = []
     for row in (row for row in rows if _ledger.state_of(row) != "superseded"):
-        state, earlier = _ledger.state_of(row), _EARLIER_NOTE.sub("", row.raw("Residue"))
+        state, earlier = _ledger.state_of(row), _ledger.GROUNDING_NOTE.sub("", row.raw("Residue"))
         if drift.outcome == UNCHANGED:
             action = row.raw("Next action").removesuffix(" (superseded-pending)")
             _ledger.write_row(
@@ -219,17 +253,15 @@ def _update_ledger(project: Project, source: Source, drift: Drift) -> list[str]:
     return updates
 
 
-def _next_action(project: Project, results: list[tuple[Source, Drift]]) -> str:
-    by_topic: dict[str | None, list[str]] = {}
-    for source, drift in results:
-        if drift.outcome in (DRIFTED, NEW) or (drift.outcome == UNCHANGED and drift.broken):
-            row = _ledger.find_row(project, source.name, None)
-            by_topic.setdefault(next(iter(_ledger.topics_of(row)), None) if row else None, []).append(
-                source.name
-            )
-    actions = [_ledger.ingest_invocation(names[:50], topic) for topic, names in by_topic.items()]
+def _next_action(project: Project, results: list[tuple[Source, Drift]], flags: list[str]) -> str:
+    due = (
+        source.name
+        for source, drift in results
+        if drift.outcome in (DRIFTED, NEW) or (drift.outcome == UNCHANGED and drift.broken)
+    )
+    actions = _ledger.ingest_again(project, due)
     if gone := [source.name for source, drift in results if drift.outcome == GONE]:
         actions.append(f"`/ctx-kb-ingest SOURCE`, with a successor to {', '.join(gone[:10])}")
     if opaque := [source.name for source, drift in results if drift.outcome == OPAQUE]:
         actions.append(f"`/ctx-kb-ground {' '.join(opaque[:10])}`, once it can be compared")
-    return "; then ".join(actions[:5]) or "none needed"
+    return "; then ".join(actions[:5]) or ("mend the flags, then ground again" if flags else "none needed")

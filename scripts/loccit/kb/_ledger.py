@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from loccit._errors import RefusalError
 from loccit.kb._project import Project, today
@@ -15,6 +15,8 @@ STATES = ("discovered", *PROGRESS, "skipped", "superseded")
 SETTLED = ("comprehensive", "skipped", "superseded")
 NO_TOPIC = "n/a"
 ABSENT = "absent"
+# What a ground pass adds to the end of Residue.
+GROUNDING_NOTE = re.compile(r"\s*Grounded (\d{4}-\d\d-\d\d): .*")
 
 _FREE_MOVES = {
     ABSENT: ("discovered", "admitted"),
@@ -92,3 +94,13 @@ def evidence_by_source(project: Project) -> dict[str, list[str]]:
 
 def ingest_invocation(sources: list[str], topic: str | None) -> str:
     return code_span(" ".join(["/ctx-kb-ingest", *map(shlex.quote, sources), *([topic] if topic else [])]))
+
+
+def ingest_again(project: Project, sources: Iterable[str]) -> list[str]:
+    """One invocation for each topic that these sources feed."""
+    by_topic: dict[str | None, list[str]] = {}
+    for name in dict.fromkeys(sources):
+        topics = [topic for row in rows_of(project, name) for topic in topics_of(row)]
+        for topic in dict.fromkeys(topics) or [None]:
+            by_topic.setdefault(topic, []).append(name)
+    return [ingest_invocation(names[:50], topic) for topic, names in by_topic.items()]

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from loccit._errors import InputError
 from loccit.kb._project import Project
 from loccit.kb._shapes import SOURCE_MAP
-from loccit.store._files import Json, require_version
+from loccit.store._files import Json, require_version, sha256_of
+from loccit.store._markdown import one_line
 
 QUOTES = "kb/evidence-quotes.jsonl"
 PROVENANCE = "ingest/provenance.json"
@@ -69,12 +70,22 @@ def known_sources(project: Project) -> dict[str, Source]:
         written = row.text("Locator")
         wrapped = re.match(r"(`+) ?(.+?) ?\1(?!`)|\[[^\]]*\]\(([^)]+)\)|<([^>]+)>", written)
         locator = (wrapped[2] or wrapped[3] or wrapped[4]) if wrapped else written
+        # A cell cannot hold every kind of space that a file name can.
+        if key in found and one_line(found[key].locator) == one_line(locator):
+            locator = found[key].locator
         found[key] = Source(row.word("Short name"), locator, row.word("Kind").lower(), row.word("Dated"))
     return found
 
 
+def _seal(record: Json) -> str:
+    return sha256_of("\n".join(record[name] for name in ("id", "source", "quote", "sha256")))[:12]
+
+
 def load_quotes(project: Project) -> dict[str, Json]:
-    """The latest quote of each evidence row. The file only grows."""
+    """The latest quote of each evidence row. The file only grows.
+
+    A record that was written or edited by hand loses its hash, so that its quote is looked for again.
+    """
     found = {}
     for number, line in enumerate((project.read(QUOTES) or "").split("\n"), 1):
         if not line.strip():
@@ -86,11 +97,11 @@ def load_quotes(project: Project) -> dict[str, Json]:
             record = {}
         if not all(isinstance(record.get(name), str) for name in _QUOTE_FIELDS):
             raise InputError(f"{place}: not a quote record. Restore the line, or remove it.")
-        found[record["id"]] = record
+        found[record["id"]] = record if record.get("seal") == _seal(record) else {**record, "sha256": ""}
     return found
 
 
 def save_quotes(project: Project, records: list[Json]) -> None:
-    lines = [json.dumps({"schema_version": 1, **record}, ensure_ascii=False) + "\n" for record in records]
-    if lines:
+    sealed = ({"schema_version": 1, **record, "seal": _seal(record)} for record in records)
+    if lines := [json.dumps(record, ensure_ascii=False) + "\n" for record in sealed]:
         project.append(QUOTES, "".join(lines))

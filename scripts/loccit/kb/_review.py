@@ -11,6 +11,7 @@ from loccit.kb._bands import BANDS, band_in, band_of, exceeds, first_word, floor
 from loccit.kb._checks import Finding, build_faults, unresolved
 from loccit.kb._closeout import bullets, close_sibling
 from loccit.kb._dates import iso_date
+from loccit.kb._evidence import is_reworded
 from loccit.kb._freshness import check_sources
 from loccit.kb._pages import Page, index_path, load_pages
 from loccit.kb._project import LANDING, Project, cell
@@ -39,6 +40,8 @@ from loccit.kb._topics import topics_block
 from loccit.store._files import Json
 
 _UNPADDED = re.compile(r"EV-(?<![\w-]EV-)(?:[0-9]{1,2}|0[0-9]{3,})(?![^\W_])")
+_UNGROUNDED = "Ground it."
+_LOST = "Restore it, correct its Locator in the source map, or supersede it."
 _VOCABULARY: dict[Shape, dict[str, tuple[str, ...]]] = {
     SOURCE_MAP: {"Kind": SOURCE_KINDS, "Admission status": ADMISSIONS},
     CONTRADICTIONS: {"Status": ("open", "resolved")},
@@ -220,8 +223,11 @@ def _check_ledger(project: Project, pages: list[Page]) -> Iterator[Finding]:
         ):
             changed = _modified_on(project, source.locator) if source.is_file else iso_date(source.dated)
             if changed > updated:
-                message = f"the row of {name} ({updated}) is older than its source ({changed}). Ground it."
-                yield Finding(LEDGER.path, row.line, "stale-row", message)
+                note = _ledger.GROUNDING_NOTE.search(row.raw("Residue"))
+                is_grounded = bool(note and note[1] >= changed)
+                message = f"the row of {name} ({updated}) is older than its source ({changed}). "
+                message += "Ingest it again." if is_grounded else _UNGROUNDED
+                yield Finding(LEDGER.path, row.line, "stale-row", message, name * is_grounded)
 
 
 def _modified_on(project: Project, locator: str) -> str:
@@ -240,16 +246,17 @@ def _check_quotes(project: Project, pages: list[Page]) -> Iterator[Finding]:
         row = ledger.get(result.name)
         if _ledger.state_of(row) in ("superseded", "skipped"):
             continue
+        again = result.name * result.is_readable
         if result.change:
             moved = f"; the quotes of {id_ranges(result.moved)} have moved" if result.moved else ""
-            message = f"{result.name} {result.change}{moved}. Ingest it again."
-            yield Finding(LEDGER.path, row.line if row else 1, "stale-row", message)
+            message = f"{result.name} {result.change}{moved}. {'Ingest it again.' if again else _LOST}"
+            yield Finding(LEDGER.path, row.line if row else 1, "stale-row", message, again)
         for identifier in (each for each in result.broken if each in rows and each not in settled):
             citing = [page.path for page in pages if identifier in page.citations]
             message = f"the quote of {identifier} is no longer in {result.name}"
             message += f" (cited in {', '.join(citing)})" if citing else ""
             message += ". Quote it anew, or contradict it."
-            yield Finding(EVIDENCE.path, rows[identifier].line, "broken-quote", message)
+            yield Finding(EVIDENCE.path, rows[identifier].line, "broken-quote", message, again)
 
 
 def _check_backing(project: Project, quotes: dict[str, Json]) -> Iterator[Finding]:
@@ -273,6 +280,10 @@ def _check_backing(project: Project, quotes: dict[str, Json]) -> Iterator[Findin
         elif found.get("band") in BANDS and _is_raised_by_hand(row, found["band"]):
             message = f"{identifier} has one source, which backs {found['band']}. Lower it, or reinforce it."
             yield Finding(EVIDENCE.path, row.line, "excessive-band", message)
+        if is_reworded(row, found):
+            message = f"{identifier} was reworded after its quote was checked. "
+            message += "Restore it, or add the new wording with `kb evidence add`."
+            yield Finding(EVIDENCE.path, row.line, "reworded-claim", message, row.word("Source"))
 
 
 def _is_raised_by_hand(row: Entry, backed: str) -> bool:
@@ -294,10 +305,11 @@ def site_review(project: Project) -> tuple[Json, list[str]]:
         }
         findings = [f"Fixed: {len(fixes)}", f"Flags: {len(flags)}", *map(str, flags[:30])]
         findings += [f"… and {len(flags) - 30} more, in the closeout"] if len(flags) > 30 else []
-        name, summary = close_sibling(project, "site-review", sections, findings, _next_action(flags))
+        action = _next_action(project, flags)
+        name, summary = close_sibling(project, "site-review", sections, findings, action)
     places = [{"path": f".context/{path}", "line": line} for path, line in fixed]
     result = {"ok": not flags, "fixed": places, "findings": [flag.as_json() for flag in flags]}
-    return {**result, "closeout": name, "next_recommended_action": _next_action(flags)}, summary
+    return {**result, "closeout": name, "next_recommended_action": action}, summary
 
 
 def _recase(project: Project) -> Iterator[tuple[str, int]]:
@@ -316,10 +328,11 @@ def _recase(project: Project) -> Iterator[tuple[str, int]]:
                 yield table.shape.path, table.entries[index].line
 
 
-def _next_action(flags: list[Finding]) -> str:
-    checks = {flag.check for flag in flags}
-    if checks & {"stale-row", "broken-quote"}:
+def _next_action(project: Project, flags: list[Finding]) -> str:
+    if again := _ledger.ingest_again(project, (flag.source for flag in flags if flag.source)):
+        return "; then ".join(again[:5])
+    if any(flag.message.endswith(_UNGROUNDED) for flag in flags):
         return "`/ctx-kb-ground --all`"
-    if checks == {"topics-block"}:
+    if {flag.check for flag in flags} == {"topics-block"}:
         return "`loccit kb reindex`"
     return "mend the flags, then `/ctx-kb-site-review`" if flags else "`loccit kb site build`"

@@ -21,6 +21,8 @@ class Site:
     evidence_rows: int = 0
     withheld: dict[str, str] = field(default_factory=dict)
     withheld_passages: int = 0
+    broken: list[str] = field(default_factory=list)
+    """The published rows whose quote is no longer in its source."""
 
 
 def build_site(project: Project, *, everything: bool = False) -> Site:
@@ -43,7 +45,8 @@ def stage_site(project: Project, *, everything: bool = False) -> Site:
     if faults:
         return Site(sorted(faults))
     _replace_files(project, files)
-    return Site([], len(shown), len(publication.rows), withheld, builder.renderer.withheld_passages)
+    broken = [row for row in publication.rows if row in builder.broken]
+    return Site([], len(shown), len(publication.rows), withheld, builder.renderer.withheld_passages, broken)
 
 
 def _replace_files(project: Project, files: dict[str, str]) -> None:

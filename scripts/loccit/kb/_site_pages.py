@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from loccit.kb import _ledger
 from loccit.kb._bands import band_of, disputes, is_open
-from loccit.kb._evidence import CHECK_VALUES, tags_of
+from loccit.kb._evidence import doubts_about
 from loccit.kb._freshness import broken_rows
 from loccit.kb._pages import Page
 from loccit.kb._project import LANDING, Project
@@ -65,7 +65,7 @@ class SitePages:
     ) -> None:
         self._project, self._publication, self._pages, self._shown = project, publication, pages, shown
         self._quotes, self._disputes = load_quotes(project), disputes(project)
-        self._broken = broken_rows(project, self._quotes)
+        self.broken = broken_rows(project, self._quotes)
         self._sources = known_sources(project)
         self._entries = {shape: entries for shape in _LABELS if (entries := self._visible(shape))}
         self._cited_by: dict[str, list[Page]] = {}
@@ -128,7 +128,7 @@ class SitePages:
         status += [
             f"{name}: {escape(page.field(name))}" for name in ("Last verified", "Author") if page.field(name)
         ]
-        if broken := self._broken.intersection(self.renderer.cited):
+        if broken := self.broken.intersection(self.renderer.cited):
             status.append(
                 f'<strong class="warning">{len(broken)} cited quote(s) no longer in the source</strong>'
             )
@@ -170,17 +170,15 @@ class SitePages:
         parts += [_badge(band_of(row)), f'</header><p class="claim">{escape(row.text("Claim"))}</p>']
         if found:
             parts.append(f"<blockquote>{escape(one_line(found['quote']))}</blockquote>")
-        warnings = ["The source no longer holds this quote."] * (identifier in self._broken)
-        warnings += ["The claim has a number or date that the cited text lacks."] * (
-            CHECK_VALUES in tags_of(row)
-        )
+        warnings = ["The source no longer holds this quote."] * (identifier in self.broken)
+        warnings += [f"{doubt.capitalize()}." for doubt in doubts_about(row, found)]
         contradictions = href(TABLE_PAGES[CONTRADICTIONS.path], here)
         for dispute in self._disputes.get(identifier, []):
             warnings.append(f'Disputed in <a href="{contradictions}#{quote(dispute)}">{escape(dispute)}</a>.')
         parts += [f'<p class="warning">{warning}</p>' for warning in warnings]
         place = f'<a href="{href("sources.html", here)}#{quote(name)}">{escape(name)}</a>'
         checked = _HOW_CHECKED.get(found["origin"], "Quote found") if found else "No quote recorded"
-        checked = "Extracted" if identifier in self._broken else f"{checked}; extracted"
+        checked = "Extracted" if identifier in self.broken else f"{checked}; extracted"
         parts.append(
             f"<footer>{place} · {escape(row.text('Locator'))}<br>{checked} {escape(row.word('Extracted'))}"
         )

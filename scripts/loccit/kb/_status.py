@@ -1,6 +1,7 @@
 """What code writes on a page when a pass finishes: its pointers, its open questions and its Status."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from loccit.kb._adjacency import Neighbour, link_from
@@ -80,7 +81,8 @@ class Standing(NamedTuple):
     old_band: str
     band: str
     why: str
-    unverified: list[str]
+    unverified: Sequence[str] = ()
+    broken: Sequence[str] = ()
 
 
 def was_revised(project: Project, record: Pass, page: Page) -> bool:
@@ -97,7 +99,8 @@ def set_status(
         if not (page.status or page.is_index):
             continue
         band, why = page.ceiling(project, open_questions(project))
-        unverified = _unverified(project, record, list(page.citations))
+        broken = broken_rows(project, load_quotes(project), list(page.citations))
+        unverified = _unverified(project, record, [row for row in page.citations if row not in broken])
         author = page.field("Author").lower()
         is_agents = author in ("", "agent-ingested") or author.startswith("tbd")
         is_mixed = not is_agents or was_revised(project, record, page) or (revised and page.is_index)
@@ -110,24 +113,24 @@ def set_status(
             "sha": page.field("sha") or record.sha,
             "branch": page.field("branch") or record.branch,
         }
-        if page.citations and not unverified:
+        if page.citations and not (unverified or broken):
             values |= {"Last verified": today(), "sha": record.sha, "branch": record.branch}
         project.write(page.path, page.with_status(values))
-        standings.append(Standing(page.path, first_word(page.field("Confidence")), band, why, unverified))
+        old_band = first_word(page.field("Confidence"))
+        standings.append(Standing(page.path, old_band, band, why, unverified, sorted(broken)))
     return standings
 
 
 def _unverified(project: Project, record: Pass, cited: list[str]) -> list[str]:
     """The cited rows that this pass could not hold against their source."""
     quotes, sources, rows = load_quotes(project), known_sources(project), project.table(EVIDENCE).by_key
-    broken = broken_rows(project, quotes, cited)
     admitted = {source.name.casefold() for source in record.decided("admitted")}
 
     def is_verified(row: str) -> bool:
         name = rows[row].word("Source").casefold()
         if row not in quotes:
             return row in record.reread or was_read(record, name)
-        return row not in broken and (name in admitted or (name in sources and sources[name].is_file))
+        return name in admitted or (name in sources and sources[name].is_file)
 
     return [row for row in cited if row not in rows or not is_verified(row)]
 
@@ -141,12 +144,17 @@ def lower_other_pages(project: Project, record: Pass) -> list[Standing]:
         if drifted & set(page.citations) and claimed in ("high", "medium", "low") and exceeds(claimed, band):
             if record.may_write("pages"):
                 project.write(page.path, page.with_status({"Confidence": band}))
-            lowered.append(Standing(page.path, claimed, band, why, []))
+            lowered.append(Standing(page.path, claimed, band, why))
     return lowered
 
 
-def stale_hint(standing: Standing) -> str:
-    return (
-        f"`Last verified` stays as it was in `{standing.path}`: this pass did not check "
-        f"{id_ranges(standing.unverified)} against the source."
-    )
+def stale_hints(standing: Standing) -> list[str]:
+    causes = {
+        "the source no longer holds the quote of {}": standing.broken,
+        "this pass did not check {} against the source": standing.unverified,
+    }
+    return [
+        f"`Last verified` stays as it was in `{standing.path}`: {cause.format(id_ranges(rows))}."
+        for cause, rows in causes.items()
+        if rows
+    ]
