@@ -392,4 +392,5 @@ def test_a_dash_that_leads_into_a_list_breaks_no_word():
     assert find_quote(
         text_file("The squad could quickly-\n\nEvaluate the drill."), "Evaluate the drill"
     ).found
+    assert find_quote(text_file("Trainers should ask-\n\nWhat went wrong?"), "What went wrong").found
     assert not find_quote(text_file("The right is non-\n\nExclusive to you."), "Exclusive to you").found

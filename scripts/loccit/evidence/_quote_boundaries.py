@@ -14,8 +14,9 @@ _MAGNITUDE = r"(?:hundred|thousand|[mb]illion|trillion|milliard|mio|mrd|bn|lakh|
 _PLAIN_BREAK = re.compile(r"[A-Za-z.,;:][ \n]..|.[A-Za-z.,;:)][ \n].|.[A-Za-z][.,;:][ \n]", re.DOTALL)
 # PDFs often lose the space after a clause's number: "12.1The parties".
 _CLAUSE_TEXT = re.compile(r"(?<=\d)[A-Z][a-z]{2}")
-# A dash that leads into a list, "the squad could quickly-", breaks no word. A short prefix may: "non-".
-_LEAD_IN = re.compile(r"[a-z]{6}- *\n\s*\n\s*\Z")
+# A dash that leads into a list, "trainers should ask-", breaks no word. After a prefix it may: "non-".
+_PREFIX = "anti|co|contra|counter|de|dis|ex|il|im|in|ir|mis|no|non|not|post|pre|pseudo|quasi|re|semi|sub|un"
+_LEAD_IN = re.compile(rf"(?:\b(?!(?:{_PREFIX})-)[a-z]{{2,}}|[a-z]{{8}})- *\n\s*\n\s*\Z")
 # A capital A or N may be all that negates its word: Atypical, Never.
 _FIRST_LETTER_MISSED = re.compile(r"(?<=[B-MO-Z])[a-z]{2}")
 _LAST_LETTER_MISSED = re.compile(r"(?<=[a-z]{4})[a-z]\b|(?<=[a-z]{3}\.\s[A-Z])[a-z]+")
