@@ -19,8 +19,7 @@ def domain_sections(settings: Settings) -> list[Section]:
     """What writers are told about the pack's domain."""
     if not settings.domain:
         return []
-    rule = "Start the name of each such claim with its field. They add to the note and replace nothing."
-    return [Section(f"Fields of the {settings.domain} domain", f"{FIELDS[settings.domain]}.\n{rule}")]
+    return [Section(f"Fields of the {settings.domain} domain", FIELDS[settings.domain])]
 
 
 def domain_line(domain: str | None, *, is_inferred: bool) -> str:
