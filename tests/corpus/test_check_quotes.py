@@ -66,11 +66,55 @@ def test_what_is_not_checked_is_listed(project):
 
 
 @pytest.mark.parametrize(
-    "quote", ["wound paint is … a cure: it traps", "prune stone fruit [not] just after harvest"]
+    "quote",
+    [
+        "wound paint is … a cure: it traps",
+        "prune stone fruit [not] just after harvest",
+        "wound paint is … cure",
+        "wound paint is [a real] cure",
+        "paint … a cure: it traps",
+    ],
 )
 def test_a_changed_negation_gets_a_caution(project, quote):
     (result,) = check(f'Okafor and Lindqvist: "{quote}"', project)["results"]
     assert "negation" in result["caution"]
+
+
+@pytest.mark.parametrize(
+    ("quote", "word"),
+    [
+        ("never remove more than a quarter … annually", "annually"),
+        ("seldom … more than a quarter of the crown", "seldom"),
+        ("never remove more … half … of the crown", "half"),
+        ("never remove more than a quarter … crown.", None),
+        ("[N]ever … more than a quarter of the crown", None),
+        ("never remove more than a quarter of the [tree's] crown[s]", None),
+    ],
+)
+def test_a_lone_word_leaves_the_verdict_but_is_looked_for(project, quote, word):
+    (result,) = check(f'Okafor: "{quote}"', project, expect=0)["results"]
+    assert f'"{word}" is not in the source' in result["caution"] if word else "caution" not in result
+
+
+@pytest.mark.parametrize(
+    ("draft", "listed"),
+    [
+        ("Okafor says 'every wound isn't a cut'.", ["every wound isn't a cut"]),
+        ("Okafor says ‘every wound is a cut’.", ["every wound is a cut"]),
+        ("Okafor's trees and the growers' tools don't date from the '90s or the growers' youth.", []),
+        ("Okafor says \"every 'cut is a wound'\", in `echo 'one two three four'`.", []),
+    ],
+)
+def test_single_quotation_marks_are_listed_as_not_checked(project, draft, listed):
+    assert [entry["quote"] for entry in check(draft, project)["not_checked"]] == listed
+
+
+def test_the_nearest_text_never_joins_two_marked_passages(app):
+    append(
+        app / f"distillations/{TASK}/{OKAFOR}-{TASK}.md", '\n"Saws go blunt" [V], "ladders fall over" [V]\n'
+    )
+    (result,) = check('Okafor: "saws go blunt and ladders fall over"', app, expect=1)["results"]
+    assert "blunt … ladders" in result["nearest"]
 
 
 def test_an_app_trusts_only_marked_text(app):

@@ -85,6 +85,9 @@ def first_concept(reply):
             "not in the",
         ),
         ("open", "distil", lambda r: r["distillation"]["needs"][0].update(phase="Dance"), "not a phase"),
+        ("open", "audit", lambda r: r["verdicts"][0].update(verdict="corrected", text="19 sheep."), "'19'"),
+        ("open", "light", lambda r: r["sections"][0]["points"][0].update(text="12 sheep, 4 gates."), "'4'"),
+        ("open", "distil", lambda r: first_concept(r).update(text="21 sheep know it."), "'21' is not in"),
         ("open", "file", lambda r: r.update(topics=[]), "is no topic"),
         ("copyrighted", "distil", lambda r: first_concept(r).update(quote=GATE), "only paraphrased"),
         ("copyrighted", "distil", lambda r: first_concept(r).update(text=GATE), "own wording"),
@@ -109,8 +112,18 @@ def test_a_workers_prose_cannot_pose_as_a_quotation(root):
     )
 
 
-@pytest.mark.parametrize(("evidence", "scope"), [("is in the public domain", "open"), (GATE, "copyrighted")])
-def test_only_a_licence_statement_opens_a_source(root, evidence, scope):
+@pytest.mark.parametrize(
+    ("statement", "evidence", "scope"),
+    [
+        ("It is not for sale. It is in the public domain.", "is in the public domain", "open"),
+        ("", GATE, "copyrighted"),
+        ("It is not in the public domain.", "in the public domain", "copyrighted"),
+        ("Under Creative Commons Attribution-NonCommercial 4.0.", "Under Creative Commons", "open-nc"),
+        ("Under Creative Commons BY 4.0. Non-commercial farms differ.", "Creative Commons BY 4.0.", "open"),
+    ],
+)
+def test_only_a_licence_statement_opens_a_source(root, statement, evidence, scope):
+    write_tree(root.parents[1], {"books/meadow.txt": f"{GATE}.\n{statement}\n"})
     (source,) = ingest(root, describe=lambda r, _: r.update(scope="open", licence_quote=evidence))["sources"]
     assert (source["scope"], source["scope_from"]) == (scope, "model")
 
@@ -251,3 +264,25 @@ def test_an_older_corpus_keeps_its_rows_and_gains_topics_on_request(project, tmp
     index = load(project / "concept-index.json")
     assert index["schema_version"] == 3
     assert all(row[4] for row in index["concepts"])
+
+
+def test_a_stale_distillation_that_no_longer_applies_is_named(project):
+    append(project / f"references/{OKAFOR}-deep.md", "A correction.\n")
+    worker = Worker(distil=lambda *_: {"applicable": False, "reason": "Not any more."})
+    result = run_orders(project, "distil", OKAFOR, worker=worker)
+    assert not result["ok"]
+    assert f"{OKAFOR}-{TASK}.md is out of date" in result["sources"][0]["problems"][0]
+
+
+def test_a_finished_run_says_so_and_its_result_never_stands_for_a_later_one(root):
+    ingest(root, "--scope", "open")
+    (run,) = root.glob(".ingest/run-*")
+    again = loccit("order", "next", run, "--json")
+    assert (again.json["orders"], "already finished" in again.err) == ([], True)
+    (run / "run.json").write_text(
+        json.dumps({**load(run / "run.json"), "started_at": "2020-01-01T00:00:00Z"})
+    )
+    loccit("order", "dispatch", run)
+    books = root.parents[1] / "books"
+    loccit("corpus", "ingest", books, "--replace", "--scope", "copyrighted", "--worker", "host", cwd=root)
+    assert loccit("order", "next", run, "--json").json["orders"]

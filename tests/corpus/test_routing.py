@@ -175,3 +175,17 @@ def test_the_public_excerpts_are_read(shared_data, app):
     assert "absent" in shown.err
     shutil.copyfile(next(excerpts.glob("task-index.shard-*")), folder / section["shard"])
     assert "Return it" in corpus("task", TASK, "--section", "1", cwd=app).out
+
+
+def test_the_trace_counts_what_was_not_checked_and_ignores_an_empty_draft(project):
+    answer = ("--answer", corpus("begin", "N", "--json", cwd=project).json["answer"])
+    corpus("read", DEEP, *answer)
+    check('Okafor: "every wound is a cut"', project, *answer, expect=1)
+    check("\n", project, *answer, expect=0)
+    corpus("trace", *answer, expect=1)
+    check('Okafor is brief. She adds, "every wound is a cut".', project, *answer, expect=0)
+    assert corpus("trace", *answer).out.endswith("quotes checked: 0, fixed: 1; quoted but not checked: 1*\n")
+
+
+def test_a_built_app_is_found_by_its_name(project, app):
+    assert corpus("status", "--corpus", "grower", "--json", cwd=project).json["root"] == str(app)

@@ -46,9 +46,13 @@ def check_quotes(
         if not inputs:
             raise NoCorpusError(f"{error}\nTo check against files instead, name them with --input.") from None
         corpus, answer = None, None
-    report = check_draft(text_of(draft), corpus, inputs, everything=everything)
+    text = text_of(draft)
+    report = check_draft(text, corpus, inputs, everything=everything)
     for warning in report.warnings:
         warn(warning)
-    if answer:
-        answer.checked(len(report.results), [fingerprint(result["quote"]) for result in report.failed])
+    if not text.strip():
+        warn("The draft is empty, so this counts as no check.")
+    elif answer:
+        failed = [fingerprint(result["quote"]) for result in report.failed]
+        answer.checked(len(report.results), failed, len(report.not_checked))
     finish(as_json, report.to_json(), report.lines(), 1 if report.failed else 0)

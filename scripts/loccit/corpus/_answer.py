@@ -107,10 +107,10 @@ class Answer:
         claim: Json = self.record["claims"][number - 1]
         return claim
 
-    def checked(self, count: int, failed: Sequence[str]) -> None:
+    def checked(self, count: int, failed: Sequence[str], unchecked: int) -> None:
         """Record a run of the quote checker, with a fingerprint of each quotation that failed."""
         with self._changing() as record:
-            record["checks"].append({"checked": count, "failed": list(failed)})
+            record["checks"].append({"checked": count, "failed": list(failed), "unchecked": unchecked})
 
     def trace(self, regime: str, lenses: Sequence[str], *, bracket_only: bool = False) -> str:
         record, corpus = self.record, self.corpus
@@ -161,7 +161,9 @@ class Answer:
         lens_alone = not any(step["source"] for step in route) and any(
             step["name"].startswith("lenses/") and _whole(step) for step in route
         )
-        return [*self.record["notes"], *(["partial-matrix-coverage"] if lens_alone else [])]
+        unchecked = self.record["checks"][-1].get("unchecked", 0) if self.record["checks"] else 0
+        notes = [f"quoted but not checked: {unchecked}"] * bool(unchecked)
+        return [*notes, *self.record["notes"], *["partial-matrix-coverage"] * lens_alone]
 
 
 def _whole(step: Json) -> bool:

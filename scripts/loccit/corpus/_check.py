@@ -1,6 +1,5 @@
 """The quote checker: a verdict on every quotation in a draft."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -12,8 +11,9 @@ from loccit.corpus._catalogue import Catalogue
 from loccit.corpus._corpus import Corpus
 from loccit.corpus._lenses import lens_files, lens_path
 from loccit.corpus._marked import marked_in
-from loccit.corpus._quotations import Quotation, is_title, quotations_in, word_count
-from loccit.corpus._texts import Text, corpus_text, marked_only, without_notes
+from loccit.corpus._omissions import caution_about
+from loccit.corpus._quotations import Quotation, is_passage, quotations_in, single_quoted_in
+from loccit.corpus._texts import BREAK, Text, corpus_text, marked_only, without_notes
 from loccit.evidence import _quotations as matcher
 from loccit.evidence._quote_nearest import find_nearest
 from loccit.evidence._quote_search import Quote
@@ -22,10 +22,8 @@ from loccit.store._files import Json
 from loccit.store._markdown import one_line, shorten
 
 MAX_DRAFT_CHARACTERS = 2_000_000
-_SHORTEST, _LONGEST, _FEWEST_WORDS = 12, 600, 4
+_LONGEST = 600
 _LONGEST_BLOCKQUOTE = 20_000
-_NEGATION = re.compile(r"\b(?:not|no|never|neither|nor|cannot|without)\b|n['’]t\b", re.IGNORECASE)
-_SHORT_OMISSION = 40
 _SHORTEST_HALF = 20
 _LAYER_FIX = {
     "project": "These are a reference's words, not the source's. Paraphrase, or quote the converted source.",
@@ -85,7 +83,7 @@ def check_draft(
     checker = _Checker(corpus, [_input_text(path, report) for path in inputs])
     for quotation in quotations_in(draft):
         text = one_line(quotation.text)
-        if len(text) < _SHORTEST or word_count(text) < _FEWEST_WORDS or is_title(text):
+        if not is_passage(text):
             continue
         entry = {"line": quotation.line, "quote": text}
         longest = _LONGEST_BLOCKQUOTE if quotation.block else _LONGEST
@@ -96,6 +94,10 @@ def check_draft(
             report.results.append({**entry, **verdict})
         else:
             report.not_checked.append({**entry, "reason": "unattributed"})
+    for quotation in single_quoted_in(draft):
+        if is_passage(text := one_line(quotation.text)):
+            reason = "single quotation marks; use double ones"
+            report.not_checked.append({"line": quotation.line, "quote": text, "reason": reason})
     return report
 
 
@@ -176,7 +178,7 @@ class _Checker:
         for text in texts:
             if span := text.quotable.find(wanted):
                 found = {"where": _address(text, span), **({"source": text.source} if text.source else {})}
-                caution = _changed_sense(wanted, text, span) or self._borrowed_marker(text, span)
+                caution = caution_about(wanted, text.quotable, span) or self._borrowed_marker(text, span)
                 return {**found, "caution": caution} if caution else found
         return None
 
@@ -220,7 +222,9 @@ class _Checker:
         for text in texts[:3]:
             piece = next((p for p in wanted.pieces if not any(text.quotable.find_all(p))), wanted.unsplit)
             if span := _nearest_span(text.quotable, piece):
-                words = one_line(re.sub("[\u2060¤]", "", text.quotable.text[span.start : span.end]))
+                # Separate marked passages must not read as one.
+                passages = text.quotable.text[span.start : span.end].split(BREAK.strip())
+                words = " … ".join(filter(None, map(one_line, passages))).replace("\u2060", "")
                 candidates.append(
                     (partial_ratio(piece.text.lower(), words.lower()), words, _address(text, span))
                 )
@@ -244,14 +248,3 @@ def _address(text: Text, span: Span) -> str:
     if text.document and text.document.kind != "text":
         return f"{text.path} ({text.document.cite(span)})"
     return f"{text.path}:{text.quotable.line_of(span.start)}"
-
-
-def _changed_sense(wanted: matcher.Quotation, text: Text, span: Span) -> str | None:
-    """Omissions and insertions are allowed, but one that adds or drops a negation deserves a look."""
-    if len(wanted.pieces) == 1 and wanted.pieces[0].letters == wanted.unsplit.letters:
-        return None
-    real = text.quotable.text[span.start : span.end]
-    difference = len(_NEGATION.findall(wanted.text)) - len(_NEGATION.findall(real))
-    if difference > 0 or (difference < 0 and len(real) - len(wanted.text) < _SHORT_OMISSION):
-        return f'an omission or insertion changes a negation. The source has "{shorten(real, 300)}"'
-    return None

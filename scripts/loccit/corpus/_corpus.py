@@ -193,7 +193,7 @@ def corpora_around(start: Path) -> list[Corpus]:
 
 
 def find_corpus(choice: str | None = None) -> Corpus:
-    """The corpus named by a slug or a path; else the one around the working directory, or the only one."""
+    """The corpus or app named by a slug or a path; else the one around here, or the only one."""
     start = Path.cwd()
     corpora = corpora_around(start)
     if choice:
@@ -201,6 +201,9 @@ def find_corpus(choice: str | None = None) -> Corpus:
             return _only(named)
         if Path(choice).is_dir():
             return open_corpus(Path(choice))
+        built = (corpus_at(corpus.root / "apps" / choice) for corpus in corpora if SLUG.fullmatch(choice))
+        if apps := [app for app in built if app]:
+            return _only(apps)
         known = ", ".join(corpus.name for corpus in corpora) or "none"
         raise InputError(f"There is no corpus {choice!r} here (found: {known}). Give a slug or a folder.")
     if not corpora:

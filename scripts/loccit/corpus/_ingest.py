@@ -14,6 +14,7 @@ from loccit.corpus import _ingest_documents as documents
 from loccit.corpus._catalogue import Catalogue
 from loccit.corpus._concepts import name_key
 from loccit.corpus._corpus import open_corpus
+from loccit.corpus._documents import stamp_of
 from loccit.corpus._filing import apply_filing
 from loccit.corpus._indexes import Supplied, regenerate
 from loccit.corpus._ingest_audit import Audit
@@ -49,7 +50,11 @@ class IngestWorkflow(Workflow):
     def replay(self) -> Finished:
         # Once published, a run only repeats its result: the operator may have edited the files since.
         if (self.run.folder / RESULT_FILE).exists():
-            return _finished(read_versioned(self.run.folder / RESULT_FILE))
+            earlier = _finished(read_versioned(self.run.folder / RESULT_FILE))
+            earlier.notices.append(
+                "This run had already finished. This is its result, and nothing was changed."
+            )
+            return earlier
         readings, held = Reader(self.run, self.corpus, self.texts).read_all()
         sources = [*map(self._as_source, readings), *self.run.settings["existing"]]
         derived = [self._derive(source, readings) for source in sources]
@@ -184,8 +189,12 @@ class IngestWorkflow(Workflow):
                 outcome["problems"].append(f"{failure(order)}; run `loccit corpus distil {slug}`")
             elif order.stage == "light":
                 files[paths.light_path(slug)] = documents.light_text(deep, source["label"], order.result)
+                outcome["light"] = True
             elif not order.result["applicable"]:
                 outcome["not_applicable"][task["slug"]] = order.result["reason"]
+                old = paths.distillation_path(slug, task["slug"])
+                if self.corpus.has(old) and stamp_of(deep) not in self.corpus.text(old):
+                    outcome["problems"].append(f"{old} is out of date and no longer applies; delete it")
             else:
                 content, path = order.result["distillation"], paths.distillation_path(slug, task["slug"])
                 files[path] = documents.distillation_text(
@@ -255,7 +264,10 @@ def _finished(result: Json) -> Finished:
             ]
             lines += [f"    {source['dropped']} more dropped: quotation not found"] * bool(source["dropped"])
         else:
-            lines.append(f"Derived {source['slug']} again from its deep reference")
+            lines.append(f"From the deep reference of {source['slug']}:")
+        lines += ["    light reference written"] * (
+            source["status"] == "derived" and source.get("light", False)
+        )
         lines += [f"    distilled for {task}" for task in source["distillations"]]
         lines += [
             f"    not applicable to {task}: {one_line(why)}" for task, why in source["not_applicable"].items()

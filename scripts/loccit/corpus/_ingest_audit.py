@@ -4,13 +4,14 @@ import re
 from collections.abc import Sequence
 
 from loccit.corpus._ingest_reading import IngestStage
-from loccit.corpus._ingest_wording import prose_faults, refuse
+from loccit.corpus._ingest_wording import prose_faults, refuse, value_faults
 from loccit.store._files import Json, fingerprint
 from loccit.work._workflow import Accepted, Section
 
 ROUNDS = 2
 _TESTS_OF_EACH_KIND = 5
 _PASS_RATE = 0.8
+_CONTEXT = 1_000
 _NUMBER = re.compile(r"(?<![\w.,-])\d+(?![\w-]|[.,]\d)")
 _NOT = re.compile(r"(?<=\w) not (?!only|just|merely)")
 _AUXILIARY = re.compile(r"\b(?:is|are|was|were|must|should|shall|will) (?!not\b|no\b|never\b)")
@@ -55,7 +56,7 @@ class Audit(IngestStage):
         listing = "\n\n".join(
             f"{id_} [{i['marker']}] {i['text']}\nevidence: {i['quote']}" for id_, i in items
         )
-        start = self.texts.text(payload["text"])[:1000]
+        start = self.texts.text(payload["text"])[:_CONTEXT]
         context = [Section("Context only: the start of the work", start)] if payload["start"] else []
         return [
             *context,
@@ -73,7 +74,9 @@ class Audit(IngestStage):
             if verdict["verdict"] == "corrected" and not verdict.get("text", "").strip():
                 faults.append(f"{id_}: a correction needs `text`, the whole statement as it should read.")
             faults += prose_faults(source, id_, verdict.get("text", ""))
-        refuse(faults)
+        corrections = {id_: v.get("text", "") for id_, v in verdicts.items() if v["verdict"] == "corrected"}
+        shown = f"{self.texts.text(payload['text'])[:_CONTEXT]}\n\n{self.texts.chunk(payload)}"
+        refuse(faults + value_faults(corrections, shown, "the source passage"))
 
         def supported(kind: str) -> list[bool]:
             return [verdicts[id_]["verdict"] == "supported" for id_, i in items.items() if i["kind"] == kind]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from loccit.corpus._concepts import name_key
 from loccit.corpus._ingest_reading import IngestStage
-from loccit.corpus._ingest_wording import find_exact, not_found, prose_faults, refuse
+from loccit.corpus._ingest_wording import find_exact, not_found, prose_faults, refuse, value_faults
 from loccit.corpus._scopes import quotable
 from loccit.corpus._verbatim import RUN_WORDS, Wording, quoted_passages
 from loccit.evidence._quotations import Quotation
@@ -15,6 +15,7 @@ from loccit.work._workflow import Accepted, Section
 
 DEEP_CHARACTERS = 240_000
 _LONGEST_DISTILLATION = 24_000
+_ADDRESS = re.compile(r"(?:\b[Lp]|¶)\d+\b")
 _CITATION_OF_QUOTE = re.compile(r"[^\n]*?\[V\] *\(((?:[^()\n]|\([^()\n]*\))+)\)")
 
 
@@ -43,6 +44,13 @@ class _Deriving(IngestStage):
         deep = self.texts.text(payload["deep"])
         cut = ", shortened under every heading to fit" * (len(deep) > DEEP_CHARACTERS)
         return Section(f"Deep reference{cut}", thinned(deep))
+
+    def figure_faults(self, payload: Json, statements: dict[str, str]) -> list[str]:
+        # Line and page numbers would back almost any figure.
+        claims = _ADDRESS.sub(" ", unescape(self.texts.text(payload["deep"])))
+        return value_faults(
+            {p: _ADDRESS.sub(" ", t) for p, t in statements.items()}, claims, "the deep reference"
+        )
 
     def locator_faults(self, payload: Json, place: str, points: list[Json]) -> list[str]:
         deep = "-".join(re.findall(r"[^\W_]+", unescape(self.texts.text(payload["deep"])).casefold()))
@@ -74,7 +82,8 @@ class Light(_Deriving):
         ]
         for number, section in enumerate(reply["sections"]):
             faults += self.locator_faults(payload, f"$.sections[{number}].points", section["points"])
-        refuse(faults)
+        points = {place: text for place, text in _strings(reply, "$") if place.endswith(".text")}
+        refuse(faults + self.figure_faults(payload, points))
         return Accepted(reply)
 
 
@@ -108,6 +117,9 @@ class Distil(_Deriving):
         )
         faults += self.locator_faults(payload, "$.distillation.key_concepts", content["key_concepts"])
         faults += self.locator_faults(payload, "$.distillation.anti_patterns", content["anti_patterns"])
+        # These are given as the author's; the rest is the distiller's advice, with figures of its own.
+        cited = (".key_concepts[", ".anti_patterns[")
+        faults += self.figure_faults(payload, {p: t for p, t in strings.items() if any(map(p.count, cited))})
         if not quotable(payload["scope"]):
             faults += self._copy_faults(payload, strings)
         if (size := sum(map(len, strings.values()))) > _LONGEST_DISTILLATION:

@@ -28,6 +28,8 @@ _GRANT = re.compile(
     r"\b(?:MIT|Apache|BSD)\b|permission\s+is\s+(?:hereby\s+)?granted|gemeinfrei|domaine\s+public|dominio\s+p",
     re.IGNORECASE,
 )
+_DENIAL = re.compile(r"(?:\b(?:not|never|no longer|nicht|pas)|n['’]t)\b[^,;]{0,40}\Z", re.IGNORECASE)
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s|\n\s*\n")
 _NON_COMMERCIAL = re.compile(r"non[\s-]*commercial|\bNC\b", re.IGNORECASE)
 _HEADING = re.compile(r"^(?:#{1,3} |(?i:chapter|part|appendix) \w).{0,100}$", re.MULTILINE)
 
@@ -62,16 +64,23 @@ class Describe(IngestStage):
             faults.append(
                 "scope: open and open-nc need a licence_quote. With none, the scope is copyrighted."
             )
-        elif quotable(reply["scope"]) and not find_exact(source, evidence):
-            faults.append(not_found(source, "licence_quote", evidence))
+        elif quotable(reply["scope"]):
+            if found := find_exact(source, evidence):
+                reply["scope"] = strictest([reply["scope"], _granted(source.text, found[1])])
+            else:
+                faults.append(not_found(source, "licence_quote", evidence))
         refuse(faults)
-        if quotable(reply["scope"]):
-            # Words that are in the source but grant nothing, or less, do not open it.
-            granted = "open-nc" if _NON_COMMERCIAL.search(evidence) else "open"
-            reply["scope"] = strictest(
-                [reply["scope"], granted if _GRANT.search(evidence) else "copyrighted"]
-            )
         return Accepted(reply)
+
+
+def _granted(text: str, span: Span) -> str:
+    """What the words at `span` allow, read with the rest of their sentence, which a quotation may cut off."""
+    before = _SENTENCE_END.split(text[max(0, span.start - 200) : span.start])[-1]
+    after = _SENTENCE_END.split(text[span.end - 1 : span.end + 200])[0]
+    grant = _GRANT.search(text, span.start, span.end)
+    if not grant or _DENIAL.search(before + text[span.start : grant.start()]):
+        return "copyrighted"
+    return "open-nc" if _NON_COMMERCIAL.search(before + text[span.start : span.end - 1] + after) else "open"
 
 
 def _evidence(source: QuotableText, place: str, claim: Json) -> tuple[str, Span]:

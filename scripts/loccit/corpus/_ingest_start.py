@@ -215,5 +215,8 @@ def _settle(run: Run, catalogue: Catalogue, settings: Json) -> Run:
         "private": hidden,
         "index": RunTexts(run).put(asdict(read_concepts(corpus))),
     }
-    (run.folder / RESULT_FILE).unlink(missing_ok=True)
+    if (run.folder / RESULT_FILE).exists():
+        # A new run in the old folder gets its own start, so the old result is never taken for its own.
+        (run.folder / RUN_FILE).unlink(missing_ok=True)
+        (run.folder / RESULT_FILE).unlink(missing_ok=True)
     return Run.start(run.folder, WORKFLOW, {**_NO_WORK, **state, **settings})

@@ -1,9 +1,11 @@
 """Checking a worker's quotations on submission, and keeping its prose from passing as a quotation."""
 
 import re
+from collections.abc import Mapping
 
 from loccit.corpus._quotations import MARKER
 from loccit.corpus._verbatim import quoted_passages
+from loccit.evidence._numbers import missing_values
 from loccit.evidence._quotations import QuotableText, Quotation
 from loccit.evidence._quote_nearest import find_nearest
 from loccit.sources._document import Span
@@ -47,6 +49,17 @@ def prose_faults(source: QuotableText, place: str, text: str) -> list[str]:
         f"{place}: {shorten(passage, 120)!r} is quoted but is not the source's. Remove the quotation marks."
         for passage in quoted_passages(text)
         if not source.find(Quotation(passage))
+    ]
+
+
+def value_faults(texts: Mapping[str, str], backing: str, backing_name: str) -> list[str]:
+    """Figures that are nowhere in `backing`, for text that no auditor will see. Counts in words may pass."""
+    lacking = missing_values("\n\n".join(texts.values()), backing)
+    return [
+        f"{next((place for place, text in texts.items() if value in text), 'reply')}: {value!r} is not in "
+        f"{backing_name}. Give the figure as it stands there, or leave it out."
+        for value in lacking
+        if re.search(r"\d", value)
     ]
 
 

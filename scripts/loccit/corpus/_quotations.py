@@ -24,6 +24,10 @@ _SENTENCE_END = re.compile(r"[.!?\x01][*_)\]]*\s+(?=[*_]*[^\sa-z(\[—–*_-])|[
 _ABBREVIATION = re.compile(
     r"(?:\b[A-Z]|\b(?i:al|ch|chap|sec|pp?|paras?|vol|no|fig|eds?|cf|vs|e\.g|i\.e|dr|mrs?|ms|prof|st|gen|inc))$"
 )
+# An apostrophe inside a word neither opens nor closes a quotation.
+_SINGLE_QUOTED = re.compile(
+    r"(?<![^\s(\[*_:—])['‘]((?=[^\W\d])(?:[^'‘’\0]|(?<=\w)['’](?=\w)){1,2000}?)['’](?!\w)"
+)
 _REACH = 1_500
 
 
@@ -124,6 +128,14 @@ def quotations_in(text: str) -> Iterator[Quotation]:
             if not (inherited and listed):
                 masked = _masked(block.text, quoted_spans(block.text))
                 introduction = block.text[_sentence_around(masked, len(masked.rstrip()), len(masked))[0] :]
+
+
+def single_quoted_in(text: str) -> Iterator[Quotation]:
+    """Spans in single marks outside any other quotation. Apostrophes make them too unsure to judge."""
+    for block in (block for block in blocks_in(text) if not block.quoted):
+        prose = re.sub(r"`[^`\n]*`", "\0", _masked(block.text, quoted_spans(block.text)))
+        for match in _SINGLE_QUOTED.finditer(prose):
+            yield Quotation(block.line + prose.count("\n", 0, match.start()), match[1])
 
 
 def _ends_quote(block: Block) -> bool:

@@ -16,7 +16,7 @@ from loccit.store._files import fingerprint, write_atomic
 # Conversion notes page numbers and running headers so, and a sentence may run across them.
 _CONVERSION_NOTE = re.compile(r"^<!-- (?:page|running|unread)\b.* -->$", re.MULTILINE)
 # Stands between marked passages, so that no unbroken quotation can run from one into the next.
-_BREAK = " ¤¤ "
+BREAK = " ¤¤ "
 
 
 def without_notes(converted: str) -> str:
@@ -32,7 +32,7 @@ def marked_only(text: str) -> str:
     """Only what a distillation marks as verbatim, on the lines where it stands."""
     lines = [""] * (text.count("\n") + 1)
     for passage in marked_in(text):
-        for number, part in enumerate(f"{passage.text}{_BREAK}".split("\n"), passage.line - 1):
+        for number, part in enumerate(f"{passage.text}{BREAK}".split("\n"), passage.line - 1):
             lines[min(number, len(lines) - 1)] += part
     return "\n".join(lines)
 
