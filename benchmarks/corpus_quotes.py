@@ -9,15 +9,13 @@ import json
 import os
 import random
 import re
-import resource
-import statistics
 import subprocess
 import sys
 import tempfile
 import textwrap
 from pathlib import Path
 
-SCRIPTS = Path(__file__).resolve().parents[1] / "scripts"
+from _measure import LOCCIT, measure, median_cost
 
 
 def letters(text):
@@ -72,21 +70,6 @@ def falsify(sentence, everything, chance):
             return " ".join(words)
 
 
-def run(arguments, environment):
-    """CPU seconds and the output of one command."""
-
-    def used():
-        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return usage.ru_utime + usage.ru_stime
-
-    before = used()
-    command = [sys.executable, "-m", "loccit", *map(str, arguments)]
-    done = subprocess.run(command, env=environment, capture_output=True, encoding="utf-8", check=False)
-    if done.returncode > 1 or done.stderr:
-        sys.exit(done.stderr)
-    return used() - before, done.stdout
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
@@ -97,10 +80,10 @@ def main():
     chance = random.Random(options.seed)
     with tempfile.TemporaryDirectory() as scratch:
         root, draft = Path(scratch, "corpus"), Path(scratch, "draft.md")
-        environment = {**os.environ, "PYTHONPATH": str(SCRIPTS), "LOCCIT_CACHE_DIR": f"{scratch}/cache"}
+        environment = {**os.environ, "LOCCIT_CACHE_DIR": f"{scratch}/cache"}
         quotable, everything = write_corpus(root, options.data, options.megabytes, options.books, chance)
         size = sum(path.stat().st_size for path in root.glob("sources/converted/*")) / 1e6
-        baseline = statistics.median(run(["--help"], environment)[0] for _ in range(9))
+        baseline = median_cost([*LOCCIT, "--help"], 9, env=environment).cpu
         print(f"{size:.1f} MB in {options.books} books; `loccit --help` takes {baseline:.3f} s of CPU")
         wrong = 0
         for share in (50, 0, 100):
@@ -109,14 +92,16 @@ def main():
                 (a, falsify(s, everything, chance) if n < share else s) for n, (a, s) in enumerate(picked)
             ]
             draft.write_text("\n\n".join(f'{author} writes, "{quote}"' for author, quote in quotes), "utf-8")
-            runs = [run(["check-quotes", draft, "--root", root, "--json"], environment) for _ in range(4)]
-            results = json.loads(runs[-1][1])["results"]
+            command = [*LOCCIT, "check-quotes", draft, "--root", root, "--json"]
+            # Only the very first run finds the cache empty.
+            cold = f"; cold {measure(command, env=environment, ok=(0, 1)).cpu:.2f} s" if share == 50 else ""
+            warm = median_cost(command, 3, env=environment, ok=(0, 1)).cpu
+            output = subprocess.run(command, env=environment, capture_output=True, check=False).stdout
+            results = json.loads(output)["results"]
             if len(results) != 100:
                 sys.exit(f"Only {len(results)} of 100 quotations were checked.")
             passed = sum(result["status"] == "ok" for result in results[:share])
             refused = sum(r["status"] != "ok" or "misattributed" in r for r in results[share:])
-            warm = statistics.median(seconds for seconds, _ in runs[1:])
-            cold = f"; cold {runs[0][0]:.2f} s" if share == 50 else ""
             print(
                 f"{share:3} falsified: warm {warm:.2f} s = {warm / baseline:.1f} x help{cold}; "
                 f"falsified passed {passed}, true refused {refused}"

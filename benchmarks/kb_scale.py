@@ -5,23 +5,21 @@ The knowledge base is generated, so this needs no data folder: one source and on
 
 import argparse
 import json
-import os
 import random
-import resource
-import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
-SCRIPTS = Path(__file__).resolve().parents[1] / "scripts"
-sys.path.insert(0, str(SCRIPTS))
+from _measure import LOCCIT, ROOT, median_cost
 
-from loccit.kb import _admission, _evidence, _pass, _topics  # noqa: E402
-from loccit.kb._finish import abort  # noqa: E402
-from loccit.kb._project import Project  # noqa: E402
+sys.path.insert(0, str(ROOT / "scripts"))
 
+from loccit.kb import _admission, _evidence, _pass, _topics
+from loccit.kb._finish import abort
+from loccit.kb._project import Project
+from loccit.kb._record import require_pass
+
+SPARE_FACTS = 100
 WORDS = "tenant landlord rent notice shed crane berth repair deposit insurance renewal access harbour".split()  # noqa: SIM905
 STATUS = """Subject: {0}
 Last verified: 2026-01-01
@@ -51,7 +49,9 @@ def generate(root, topics, rows):
     text = landing.read_text(encoding="utf-8").replace("TODO: declare what this kb covers", "Leases")
     landing.write_text(text, encoding="utf-8")
     (root / "sources").mkdir()
-    facts = {f"topic{n:03}": [sentence(rng) for _ in range(rows // topics + 100)] for n in range(topics)}
+    facts = {
+        f"topic{n:03}": [sentence(rng) for _ in range(rows // topics + SPARE_FACTS)] for n in range(topics)
+    }
     for slug, lines in facts.items():
         (root / f"sources/{slug}.txt").write_text("\n".join(lines), encoding="utf-8")
     slugs, paragraphs = list(facts), {}
@@ -75,50 +75,40 @@ def generate(root, topics, rows):
     return project, facts[slugs[0]][rows // topics :]
 
 
-def run(root, *arguments):
-    """The output, and the seconds of CPU and of wall time."""
-    before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-    # Bytecode is cached, as it is in an installation.
-    environment = {**os.environ, "PYTHONPATH": str(SCRIPTS), "PYTHONPYCACHEPREFIX": str(root / ".bytecode")}
-    environment.pop("PYTHONDONTWRITEBYTECODE", None)
-    command = [sys.executable, "-m", "loccit", *arguments]
-    out = subprocess.run(command, cwd=root, env=environment, check=True, capture_output=True).stdout
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return (
-        out,
-        after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime,
-        time.perf_counter() - started,
-    )
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--topics", type=int, default=200)
     parser.add_argument("--rows", type=int, default=5000)
-    parser.add_argument("--runs", type=int, default=7)
+    parser.add_argument("--runs", type=int, choices=range(1, SPARE_FACTS), default=7, metavar="N")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder).resolve()
         project, unused = generate(root, options.topics, options.rows)
-        runs = {"--help": [], "kb doctor": [], "kb evidence add": []}
-        for _ in range(options.runs):
-            runs["--help"].append(run(root, "--help"))
-            runs["kb doctor"].append(run(root, "kb", "doctor", "--strict"))
-        runs["kb site build"] = [run(root, "kb", "site", "build") for _ in range(3)]
-        runs["kb ask"] = [run(root, "kb", "ask", "What does crane insurance cost?") for _ in range(3)]
+
+        def cost(*arguments, **more):
+            return median_cost([*LOCCIT, *arguments], options.runs, cwd=root, **more)
+
+        costs = {
+            "--help": cost("--help"),
+            "kb doctor": cost("kb", "doctor", "--strict"),
+            "kb site build": cost("kb", "site", "build"),
+            "kb ask": cost("kb", "ask", "What does crane insurance cost?"),
+        }
         open_pass(project, ["topic000"])
-        for fact in unused[: options.runs]:
-            runs["kb evidence add"].append(
-                run(root, "kb", "evidence", "add", "topic000", "--claim", fact, "--quote", fact, "--json")
-            )
-            assert json.loads(runs["kb evidence add"][-1][0])["rows"][0]["status"] == "minted"
-    print(f"{options.rows:,} evidence rows, {options.topics} topics; medians")
-    medians = {
-        name: [statistics.median(each[i] for each in found) for i in (1, 2)] for name, found in runs.items()
-    }
-    for name, (cpu, wall) in medians.items():
-        ratio = cpu / medians["--help"][0]
-        print(f"{name:16} {cpu:6.3f} s CPU  {wall:6.3f} s wall  {ratio:5.1f} x --help  (n={len(runs[name])})")
+        batch = root / "claim.jsonl"
+
+        def next_claim():
+            batch.write_text(json.dumps(dict.fromkeys(("claim", "quote"), unused.pop())), encoding="utf-8")
+
+        costs["kb evidence add"] = cost(
+            "kb", "evidence", "add", "topic000", "--batch", batch, before=next_claim
+        )
+        if len(require_pass(Project(root)).minted) != options.runs + 1:
+            sys.exit("A run minted no row.")
+    print(f"{options.rows:,} evidence rows, {options.topics} topics; medians of {options.runs} runs")
+    for name, (wall, cpu, _) in costs.items():
+        ratio = cpu / costs["--help"].cpu
+        print(f"{name:16} {cpu:6.3f} s CPU  {wall:6.3f} s wall  {ratio:5.1f} x --help")
 
 
 if __name__ == "__main__":
