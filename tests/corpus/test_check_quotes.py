@@ -3,6 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from loccit.corpus._quotations import quotations_in, quoted_spans
+from loccit.corpus._sieve import Probe, sieve_of
+from loccit.evidence._quotations import QuotableText, Quotation
 from support.commands import loccit, write_tree
 from support.corpus_library import LINDQVIST, OKAFOR, TASK, append, check, edit
 from support.paths import EXAMPLES
@@ -145,6 +147,21 @@ def test_the_cache_follows_the_source(project):
     assert verdicts(check(f'Okafor: "{QUARTER}"', project)) == ["ok"]
     edit(project / f"sources/converted/{OKAFOR}.md", "quarter", "portion")
     assert verdicts(check(f'Okafor: "{QUARTER}"', project)) == ["LAYER"]
+
+
+@pytest.mark.parametrize("damage", [lambda data: data[:-9], lambda data: data[:-20] + bytes(20)])
+def test_a_damaged_sieve_hides_nothing(project, tmp_path, monkeypatch, damage):
+    monkeypatch.setenv("LOCCIT_CACHE_DIR", str(tmp_path / "cache"))
+    check(f'Okafor: "{QUARTER}"', project)
+    (sieve,) = (tmp_path / "cache").rglob("sieve-*")
+    sieve.write_bytes(damage(sieve.read_bytes()))
+    assert verdicts(check(f'Okafor: "{QUARTER}"', project)) == ["ok"]
+
+
+@given(*[st.lists(st.text("abcé樹", min_size=1, max_size=9), max_size=20).map(" ".join)] * 3)
+def test_a_sieve_never_rules_out_a_passage_of_its_text(before, passage, after):
+    text = QuotableText.of(f"{before} {passage} {after}")
+    assert Probe(Quotation(passage)).may_be_in(sieve_of(text.letters))
 
 
 def test_an_absent_source_is_named(project):

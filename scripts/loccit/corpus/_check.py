@@ -13,6 +13,7 @@ from loccit.corpus._lenses import lens_files, lens_path
 from loccit.corpus._marked import marked_in
 from loccit.corpus._omissions import caution_about
 from loccit.corpus._quotations import Quotation, is_passage, quotations_in, single_quoted_in
+from loccit.corpus._sieve import Probe
 from loccit.corpus._texts import BREAK, Text, corpus_text, marked_only, without_notes
 from loccit.evidence import _quotations as matcher
 from loccit.evidence._quote_nearest import find_nearest
@@ -175,8 +176,9 @@ class _Checker:
         return None
 
     def _find(self, wanted: matcher.Quotation, texts: Sequence[Text]) -> Json | None:
+        probe = Probe(wanted)
         for text in texts:
-            if span := text.quotable.find(wanted):
+            if text.may_hold(probe) and (span := text.quotable.find(wanted)):
                 found = {"where": _address(text, span), **({"source": text.source} if text.source else {})}
                 caution = caution_about(wanted, text.quotable, span) or self._borrowed_marker(text, span)
                 return {**found, "caution": caution} if caution else found

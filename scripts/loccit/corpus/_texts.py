@@ -9,6 +9,7 @@ from functools import cached_property
 from loccit._errors import InputError
 from loccit.corpus._corpus import Corpus
 from loccit.corpus._marked import marked_in
+from loccit.corpus._sieve import Probe, is_intact, sieve_of
 from loccit.evidence._quotations import CACHE_VERSION, QuotableText
 from loccit.sources._document import Document
 from loccit.store._files import fingerprint, write_atomic
@@ -46,27 +47,57 @@ class Text:
     load: Callable[[], QuotableText]
     # An input has addresses of its own, such as pages.
     document: Document | None = None
+    load_sieve: Callable[[], bytes] | None = None
 
     @cached_property
     def quotable(self) -> QuotableText:
         return self.load()
 
+    @cached_property
+    def _sieve(self) -> bytes | None:
+        return self.load_sieve() if self.load_sieve else None
+
+    def may_hold(self, probe: Probe) -> bool:
+        return not self._sieve or probe.may_be_in(self._sieve)
+
 
 def corpus_text(corpus: Corpus, path: str, source: str | None, view: Callable[[str], str]) -> Text:
-    def load() -> QuotableText:
-        if view is marked_only:
-            return QuotableText.of(view(corpus.text(path)))
-        version = f"{CACHE_VERSION} {corpus.version(path)}\n".encode()
-        try:
-            cached = corpus.cache() / f"quotable-{fingerprint(path)}"
-        except InputError:
-            return QuotableText.of(view(corpus.text(path)))
-        with suppress(OSError), cached.open("rb", buffering=0) as stream:
-            if stream.read(len(version)) == version and (text := QuotableText.from_bytes(stream.readall())):
-                return text
-        text = QuotableText.of(view(corpus.text(path)))
-        with suppress(OSError):
-            write_atomic(cached, version + text.to_bytes(), durable=False)
-        return text
+    def prepare() -> QuotableText:
+        return QuotableText.of(view(corpus.text(path)))
 
-    return Text(path, source, load)
+    def load() -> QuotableText:
+        entry = _CacheEntry(corpus, path, "quotable")
+        if not (quotable := QuotableText.from_bytes(entry.read())):
+            entry.write((quotable := prepare()).to_bytes())
+        return quotable
+
+    def load_sieve() -> bytes:
+        entry = _CacheEntry(corpus, path, "sieve")
+        if not is_intact(sieve := entry.read()):
+            entry.write(sieve := sieve_of(load().letters))
+        return sieve
+
+    if view is marked_only:
+        return Text(path, source, prepare)
+    return Text(path, source, load, load_sieve=load_sieve)
+
+
+class _CacheEntry:
+    """What was derived from this version of a file. A cache that cannot be used is an empty one."""
+
+    def __init__(self, corpus: Corpus, path: str, kind: str) -> None:
+        self._corpus, self._name = corpus, f"{kind}-{fingerprint(path)}"
+        self._version = f"{CACHE_VERSION} {corpus.version(path)}\n".encode()
+
+    def read(self) -> bytes:
+        with (
+            suppress(OSError, InputError),
+            (self._corpus.cache() / self._name).open("rb", buffering=0) as stream,
+        ):
+            if stream.read(len(self._version)) == self._version:
+                return stream.readall()
+        return b""
+
+    def write(self, data: bytes) -> None:
+        with suppress(OSError, InputError):
+            write_atomic(self._corpus.cache() / self._name, self._version + data, durable=False)
