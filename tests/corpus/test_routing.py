@@ -69,7 +69,15 @@ def test_the_three_schemas_read_alike(project, index):
 
 
 @pytest.mark.parametrize(
-    "text", ['{"schema_version": 4}', '{"concepts": [1]}', "[]", "{", '{"schema_version":2,"concepts":[[1]]}']
+    "text",
+    [
+        '{"schema_version": 4}',
+        '{"concepts": [1]}',
+        "[]",
+        "{",
+        '{"schema_version":2,"concepts":[[1]]}',
+        '{"schema_version":3,"concepts":[],"topics":[[7,"A"]]}',
+    ],
 )
 def test_a_broken_index_is_named(project, text):
     (project / "concept-index.json").write_text(text)

@@ -91,7 +91,9 @@ def test_a_table_with_other_columns_is_never_doubled(kb):
 @pytest.mark.parametrize(
     "path", ["kb/evidence-quotes.jsonl", "ingest/provenance.json", "ingest/open-pass.json"]
 )
-@pytest.mark.parametrize("text", ["{oops", "[]", '{"schema_version": 9}', '{"sources": 3}'])
+@pytest.mark.parametrize(
+    "text", ["{oops", "[]", '{"schema_version": 9}', '{"sources": 3}', '{"sources": {"A": {"locator": 3}}}']
+)
 def test_a_damaged_file_is_named(kb, path, text):
     kb.open()
     kb.write(path, text)

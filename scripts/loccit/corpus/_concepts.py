@@ -98,12 +98,15 @@ def read_concepts(corpus: Corpus, path: str = CONCEPT_INDEX) -> ConceptIndex:
             return ConceptIndex(1, [], [_from_entry(*item) for item in data["concepts"].items()])
         topics = _rows(data.get("topics", []), data.get("topic_format", _TOPIC_FORMAT))
         rows = _rows(data["concepts"], data.get("row_format", _ROW_FORMATS[version]))
-        known = Topic.__dataclass_fields__
-        return ConceptIndex(
-            version,
-            [Topic(**{key: value for key, value in row.items() if key in known and value}) for row in topics],
-            list(map(_from_row, rows)),
-        )
+        return ConceptIndex(version, list(map(_topic_from_row, topics)), list(map(_from_row, rows)))
+
+
+def _topic_from_row(row: Json) -> Topic:
+    topic = Topic(**{key: value for key, value in row.items() if key in Topic.__dataclass_fields__ and value})
+    words = (topic.id, topic.name, topic.boundary, topic.broader, *topic.synonyms, *topic.positions)
+    if not all(isinstance(word, str) for word in words):
+        raise TypeError(f"the topic {topic.id!r} has a cell that is not text")
+    return topic
 
 
 def _rows(rows: list[list[object]], columns: list[str] | str) -> list[Json]:

@@ -63,7 +63,7 @@ def known_sources(project: Project) -> dict[str, Source]:
     """By short name in lower case. The source map wins, since a person may correct it."""
     found = {}
     for name, stamp in stamps(project).items():
-        if not isinstance(stamp, dict):
+        if not (isinstance(stamp, dict) and isinstance(stamp.get("locator", ""), str)):
             raise _damaged(name)
         found[name.casefold()] = Source(name, stamp.get("locator", ""), stamp.get("kind", "doc"))
     for key, row in project.table(SOURCE_MAP).by_key.items():
