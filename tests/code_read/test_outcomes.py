@@ -157,9 +157,18 @@ def test_code_derives_the_grade(world, stage, change, fault):
     assert {grade["grade"] for grade in others} == {"PASS"}
 
 
-def test_a_grader_cannot_invent_the_skills_support(world):
+@pytest.mark.parametrize(
+    "quote",
+    [
+        "Words that the skill never says",
+        "very limit is three time",
+        "One Two Three … Every limit is three",
+        "## Core Design Logic",
+    ],
+)
+def test_a_grader_cannot_invent_the_skills_support(world, quote):
     def invent(reply):
-        reply["grades"][0]["facts"][0]["skill_quote"] = "Words that the skill never says"
+        reply["grades"][0]["facts"][0]["skill_quote"] = quote
 
     world.model.on("grader", invent, invent, invent)
     assert world.read()["modules"][0]["status"] == "blocked"

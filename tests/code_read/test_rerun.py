@@ -77,6 +77,16 @@ def test_a_tag_is_compared_with_the_tracked_branch_and_a_removed_module_is_named
     assert status(world, expect=1)["orders"]["removed"]
     assert world.read("--ref", "main", modules=None)["complete"]
     assert "orders" not in world.skill(None).read_text()
+    assert "Delete shop-dr-orders" in loccit("code", "status", world.out, expect=1).out
+    shutil.rmtree(world.skill("orders").parent)
+    assert list(status(world, expect=0)) == ["stock"]
+
+
+def test_a_module_that_a_new_folder_renames_is_not_called_current(world):
+    world.read()
+    commit(world.repo, {"lib/stock/rules.py": rules()})
+    assert status(world, expect=1)["stock"]["removed"]
+    assert "shop-stock" in loccit("code", "status", world.out, expect=1).out
 
 
 def test_an_edited_skill_is_unverified_until_it_is_examined_as_it_is(world):

@@ -43,7 +43,12 @@ def test_only_the_commit_is_read_and_nothing_is_written(world):
     assert len(scan(world.repo, "--ref", "main")["modules"]) == 3
     text = loccit("code", "scan", world.repo).out
     assert snapshot(world.repo.parent) == before
-    for part in ("Recommended ref: v1.0", "Takes orders.", "orders -> stock", "names them: tests"):
+    for part in (
+        "Recommended ref: v1.0",
+        "Takes orders.",
+        "orders -> stock",
+        "names them: ., notes, src/shop, tests",
+    ):
         assert part in text
 
 
@@ -75,6 +80,18 @@ def test_go_node_and_declared_modules(tmp_path):
     assert scan(tmp_path / "app")["imports_not_traced"] == ["tools/deep/Billing/pay.rb"]
 
 
+def test_every_file_is_in_a_module_or_in_a_folder_that_is_named(tmp_path):
+    files = ["src/api/app.py", "src/elm/deep/Main.elm", "src/notes.txt", "charts/app/values.yaml", "LICENSE"]
+    commit(tmp_path / "app", dict.fromkeys(files, "x = 1\n"))
+    assert scan(tmp_path / "app")["other_folders"] == [".", "charts", "src", "src/elm"]
+
+
+def test_only_an_entry_point_describes_its_module(tmp_path):
+    files = {"a/errors.py": '"""Errors."""', "a/run.py": "x = 1", "b/only.py": '"""Bills."""'}
+    commit(tmp_path / "app", files | {"c/base.py": '"""Base."""', "c/c.py": '"""Carts."""'})
+    assert [module["summary"] for module in scan(tmp_path / "app")["modules"]] == ["", "Bills.", "Carts."]
+
+
 def test_a_clash_gets_the_parent_folder(tmp_path):
     folders = ["src/utils", "lib/utils", "src/HttpClient", "src/a_b", "src/a-b", "src/all", "src/倉庫"]
     commit(tmp_path / "app", {f"{folder}/code.py": "x = 1\n" for folder in folders})
@@ -98,6 +115,7 @@ def test_files_without_text_are_named_and_other_encodings_are_read(world):
     expected = {"logo.png": "binary", "model.bin": "stored", "link.py": "symbolic", "sub": "submodule;"}
     for unread in (scan(world.repo)["unread"], world.read()["modules"][0]["unread"]):
         assert {file["path"].split("/")[-1]: file["reason"].split()[0] for file in unread} == expected
+    assert "`src/shop/stock/logo.png` (binary)" in world.skill(None).read_text()
     author = world.model.seen[0]
     assert author.section("Module file: src/shop/stock/wide.py") == "1| FEE = 'café'\n2| TAX = 2"
     assert "1| ODD = 1" in author.text

@@ -16,6 +16,8 @@ from loccit.work._order import Order
 from loccit.work._run import wait_for
 from loccit.work._workflow import Accepted, ReplyRefusedError, Section
 
+_MOST_UNREAD = 10
+
 
 class Index(CodeStage):
     name = "index"
@@ -149,7 +151,7 @@ def _lines(
     for name in states:
         needs = [need if need in states else f"{need} (no skill)" for need in settings["graph"].get(name, [])]
         body.append(f"- {name} imports {', '.join(needs) or 'no other module'}.")
-    body += ["", "## Cross-module scenarios"]
+    body += [*_unread(states), "", "## Cross-module scenarios"]
     for scenario in scenarios:
         steps = enumerate(scenario["steps"], 1)
         body += ["", f"### {escape(scenario['title'])}", ""]
@@ -168,6 +170,16 @@ def _provenance(context: RunContext, moment: str) -> list[str]:
         f"- Tracked branch: {code_span(settings['tracked_branch'])}",
         f"- Generated: {moment}",
     ]
+
+
+def _unread(states: dict[str, Json]) -> list[str]:
+    """The records stay private, so only the index can tell a later reader what the skills never saw."""
+    rows = []
+    for name, state in states.items():
+        files = [f"{code_span(shorten(file['path'], 200))} ({file['reason']})" for file in state["unread"]]
+        more = f" and {len(files) - _MOST_UNREAD:,} more" if len(files) > _MOST_UNREAD else ""
+        rows += [f"- {name}: {', '.join(files[:_MOST_UNREAD])}{more}"] if files else []
+    return ["", "## Files that were not read", "", *rows] if rows else []
 
 
 def _status(state: Json, settings: Json) -> str:

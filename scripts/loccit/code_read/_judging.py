@@ -5,15 +5,16 @@ from collections.abc import Iterator, Sequence
 
 from loccit.code_read._context import SourceStage, require_ids
 from loccit.code_read._material import json_section, skill_sections
-from loccit.code_read._questions import check_question
-from loccit.code_read._skill import words_of
+from loccit.code_read._questions import check_question, whole_words, without_line_numbers
+from loccit.code_read._skill import SECTIONS, words_of
 from loccit.store._files import Json
 from loccit.store._markdown import shorten
 from loccit.work._workflow import Accepted, ReplyRefusedError, Section
 
 CANNOT_ANSWER = "CANNOT_ANSWER"
 _SHORTEST_QUOTE = 10
-_LINE_NUMBER = re.compile(r"^ *\d+\| ", re.MULTILINE)
+# Every skill has these, so they show nothing about one.
+_SECTION_TITLES = " ".join(map(words_of, SECTIONS))
 
 
 def _paired(payload: Json, entries: list[Json]) -> list[tuple[Json, Json]]:
@@ -95,10 +96,10 @@ class Grader(ControlGrader):
     def accept(self, payload: Json, reply: Json) -> Accepted:
         skill = self.context.texts(payload["skill"])
         pairs = _paired(payload, reply["grades"])
-        words = "\n".join(map(words_of, skill.values()))
+        words = " | ".join(map(words_of, skill.values()))
         if invented := [
             f"{entry['id']}: the skill does not say {shorten(fact['skill_quote'], 80)!r}. Copy three or more "
-            "words of it exactly, or give an empty `skill_quote` if it does not state the fact."
+            "words that state the fact, or give an empty `skill_quote` if the skill has none."
             for _, entry in pairs
             for fact in entry["facts"]
             if fact["status"] == "covered" and fact["skill_quote"] and not _quotes(fact["skill_quote"], words)
@@ -109,8 +110,15 @@ class Grader(ControlGrader):
 
 
 def _quotes(quote: str, skill_words: str) -> bool:
-    parts = [words_of(part) for part in re.split(r"…|\.\.\.", _LINE_NUMBER.sub("", quote))]
-    return max(map(len, parts)) >= _SHORTEST_QUOTE and all(part in skill_words for part in parts)
+    """Whether the skill holds these words, whole and in this order, and they are more than its layout."""
+    parts = [words_of(part) for part in re.split(r"…|\.\.\.", without_line_numbers(quote))]
+    position = 0
+    for part in filter(None, parts):
+        found = re.compile(whole_words(part)).search(skill_words, position)
+        if not found:
+            return False
+        position = found.end()
+    return any(len(part) >= _SHORTEST_QUOTE and part not in _SECTION_TITLES for part in parts)
 
 
 def _grade(entry: Json, faults: list[str]) -> Json:

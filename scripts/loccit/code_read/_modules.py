@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, zip_longest
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from posixpath import basename, dirname, splitext
 
 from loccit._errors import InputError
@@ -20,6 +20,7 @@ from loccit.store._files import Json, fingerprint, is_relative_inside, write_ato
 from loccit.store._markdown import shorten
 
 _CONTAINERS = ("", "src", "lib", "pkg", "packages")
+_ENTRY_POINTS = ("__init__", "doc", "index", "lib", "mod", "main", "package-info")
 _MOST_RELATED = 200
 _CODE = re.compile(
     r"\.(?:pyi?|pyx|[cm]?[jt]sx?|vue|svelte|go|rs|java|kts?|scala|groovy|cs|fs|vb|[ch](?:c|h|pp|xx)?|cu|mm?"
@@ -91,10 +92,19 @@ def find_modules(commit: Commit, also: Iterable[str] = ()) -> list[Module]:
 
 
 def side_folders(commit: Commit, modules: Sequence[Module]) -> list[str]:
-    """Folders with code that belongs to no module: tests, examples, vendored code."""
+    """The outermost folders that no module covers: tests, documents, code in an unknown language.
+
+    Files that lie beside the modules' folders are named by their own folder, which is "." at the top.
+    """
     owned = {path for module in modules for path in module.files}
-    loose = (path for path in commit.files if path not in owned and _is_code(path))
-    return sorted({match[0].rstrip("/") for path in loose if (match := _SIDE_FOLDER.match(path))})
+    around_modules = {str(folder) for module in modules for folder in PurePosixPath(module.path).parents}
+
+    def outermost(folder: str) -> str:
+        parent = dirname(folder)
+        return folder if not parent or parent in around_modules else outermost(parent)
+
+    loose = {dirname(path) for path in commit.files if path not in owned}
+    return sorted({outermost(folder) or "." for folder in loose})
 
 
 def choose(modules: Sequence[Module], wanted: Sequence[str]) -> list[Module]:
@@ -121,8 +131,7 @@ def trace_imports(commit: Commit, modules: Sequence[Module], repository_name: st
     for module in modules:
         module.depends_on = sorted({owner[path] for path in imported[module.name] if path in owner})
         module.related = _related(commit, module, importers[module.name], imported[module.name])
-        described = sorted((p for p in module.files if p in descriptions), key=_entry_points_first)
-        module.summary = descriptions[described[0]] if described else ""
+        module.summary = _summary(module, descriptions)
     return [path for path in owner if _is_code(path) and not language_of(path)]
 
 
@@ -198,9 +207,13 @@ def _read_imports(commit: Commit, repository_name: str) -> tuple[dict[str, set[s
     return imports, descriptions
 
 
-def _entry_points_first(path: str) -> tuple[int, bool, str]:
-    is_entry = splitext(basename(path))[0] in ("__init__", "doc", "index", "lib", "mod", "main")
-    return path.count("/"), not is_entry, path
+def _summary(module: Module, descriptions: dict[str, str]) -> str:
+    """How its entry point describes the module. Any other file would describe only itself."""
+    code = [path for path in module.files if _is_code(path)]
+    stems = (*_ENTRY_POINTS, basename(module.path))
+    entries = [path for path in code if len(code) == 1 or splitext(basename(path))[0] in stems]
+    described = [path for path in entries if path in descriptions]
+    return descriptions[min(described, key=lambda path: (path.count("/"), path))] if described else ""
 
 
 def _related(commit: Commit, module: Module, importers: set[str], imported: set[str]) -> list[str]:

@@ -48,7 +48,7 @@ def locate(commit: Commit, item: Json, *, nearest: bool = False) -> Json | str:
     lines, first, last = commit.lines(path), int(item["start_line"]), int(item["end_line"])
     excerpt = item["excerpt"]
     if not (places := _places(lines, excerpt)):
-        excerpt = _LINE_NUMBER.sub("", excerpt)
+        excerpt = without_line_numbers(excerpt)
         places = _places(lines, excerpt)
     if not places:
         return f"the excerpt is not in that file: {shorten(item['excerpt'], 80)}"
@@ -73,15 +73,23 @@ def as_asked(question: Json) -> Json:
     return {"id": question["id"], "question": question["question"]}
 
 
-def _places(lines: list[str], excerpt: str) -> list[tuple[int, int]]:
-    text, words = "\n".join(lines), excerpt.split()
-    if not words:
-        return []
-    # `limit = 1` must not be found in `limit = 10`.
+def without_line_numbers(text: str) -> str:
+    return _LINE_NUMBER.sub("", text)
+
+
+def whole_words(excerpt: str) -> str:
+    """A pattern for `excerpt` with any white space. `limit = 1` must not be found in `limit = 10`."""
+    words = excerpt.split()
     before = r"(?<![A-Za-z0-9_])" if re.match(r"\w", words[0], re.ASCII) else ""
     after = r"(?![A-Za-z0-9_])" if re.match(r"\w", words[-1][-1], re.ASCII) else ""
-    places, line, position = [], 1, 0
-    for match in re.finditer("(?=(" + before + r"\s+".join(map(re.escape, words)) + after + "))", text):
+    return before + r"\s+".join(map(re.escape, words)) + after
+
+
+def _places(lines: list[str], excerpt: str) -> list[tuple[int, int]]:
+    if not excerpt.strip():
+        return []
+    text, places, line, position = "\n".join(lines), [], 1, 0
+    for match in re.finditer(f"(?=({whole_words(excerpt)}))", text):
         line, position = line + text.count("\n", position, match.start()), match.start()
         places.append((line, line + match[1].count("\n")))
     return list(dict.fromkeys(places))

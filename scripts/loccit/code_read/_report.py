@@ -27,7 +27,7 @@ def modules_report(scan: Json) -> Iterator[str]:
     if scan["imports_not_traced"]:
         yield f"Imports not traced, as the language is not parsed: {_names(scan['imports_not_traced'])}"
     if scan["other_folders"]:
-        yield f"Not modules unless --modules names them: {_names(scan['other_folders'])}"
+        yield f"In no module, and not read unless --modules names them: {_names(scan['other_folders'])}"
     if scan["unread"]:
         yield _unread(scan["unread"])
 
@@ -68,7 +68,7 @@ def status_report(status: Json, output: str) -> Iterator[str]:
     for module in status["modules"]:
         yield from _module_lines(module, f" at {module['commit'][:12]}")
         if module["removed"]:
-            yield f"  stale: {module['path']} is no longer a module. Delete the skill if it is not needed."
+            yield f"  stale: no module has this name any more. Delete {module['skill']} if it is not needed."
         elif module["stale"]:
             yield f"  stale: {_names(module['changed'])} changed"
     if status["unexamined"]:

@@ -100,12 +100,14 @@ def _compared(project: Project, records: list[Json], repository: Repository, ref
     tracked = project.ledger["tracked_branch"]
     ref = ref or (tracked if tracked in repository.branches else repository.default_branch)
     commit = Commit(repository.folder, repository.resolve(ref))
-    modules = {module.path: module for module in find_modules(commit, project.ledger["folders"])}
+    # By name, as `code read` pairs them: a new folder can change the name that an old one gets.
+    modules = {module.name: module for module in find_modules(commit, project.ledger["folders"])}
     rows = []
     for record in records:
-        module = modules.pop(record["path"], None)
+        module = modules.pop(record["module"], None)
+        if module is None and not project.read_skill(record["module"]):
+            continue
         changed = changed_files(record, commit, module) if record["sources"] else []
         staleness = {"stale": bool(changed), "changed": changed, "removed": module is None}
         rows.append(standing(project, record) | staleness)
-    unexamined = [module.name for module in modules.values()]
-    return {"ref": ref, "commit": commit.sha, "modules": rows, "unexamined": unexamined}
+    return {"ref": ref, "commit": commit.sha, "modules": rows, "unexamined": list(modules)}
