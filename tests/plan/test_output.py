@@ -294,3 +294,12 @@ def test_a_missing_or_tableless_guide_never_aborts(project):
     context = project.context("3")
     assert context["Testing Requirements"] == f"### api\n\n{NO_GUIDE}\n\n### jobs\n\n{NO_GUIDE}"
     assert "testing-guide-api/SKILL.md:1: no table" in context.err
+
+
+def test_coverage_that_rests_on_a_longer_bullet_gets_a_warning(project):
+    project.edit("docs/project-plan.md", "- Check out\n", "- Check out\n- Check out by phone\n")
+    both = td(2, Capability="Transversal — covers: Check out by phone, Check out")
+    project.doc("loans", [3], td(1, Capability="Check out by phone") + both)
+    warnings = project.context("3").err
+    assert "loans/TD-01 is listed as covering 'Check out', but names only 'Check out by phone'" in warnings
+    assert "TD-02" not in warnings

@@ -245,3 +245,40 @@ def test_options_at_the_level_of_their_td():
     text = "#" + td(Recommendation=None, Options="\n### Option A: One\n### Recommendation\nThis.")
     (decision,) = parse_decisions("x", text, Findings("x.md"))
     assert (decision.recommendation, decision.status) == ("This.", "decided")
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "**Out of scope:** for now:\n\n- A shop",
+        "- Out of scope: for now\n  - A shop",
+        "Non-goals: for now:\n- A shop",
+    ],
+)
+def test_a_list_of_exclusions_is_no_list_of_capabilities(project, lines):
+    project.doc("desk", [4])
+    project.write(PLAN_PATH, f"{PLAN}\n{lines}\n")
+    context = project.context("4", "--ui", "defer")
+    assert "**Out of scope:** for now; A shop" in context["Scope"]
+    assert "shop" not in context["Capability Coverage"]
+
+
+@pytest.mark.parametrize(
+    ("lead", "warns"),
+    [
+        ("### Risks", True),
+        ("Not part of this phase:", True),
+        ("**Notes**", True),
+        ("### Release notes", False),
+    ],
+)
+def test_bullets_that_may_be_no_capabilities_get_a_warning(project, lead, warns):
+    project.doc("desk", [4])
+    project.write(PLAN_PATH, f"{PLAN}\n{lead}\n\n- A shop\n")
+    assert ("project-plan.md:33: the bullets below" in project.context("4", "--ui", "defer").err) == warns
+
+
+@pytest.mark.parametrize("verdict", ["—", "?", "TBD (ask Ana)", "Not decided yet", "Open", "Em aberto"])
+def test_a_decision_that_sounds_open_gets_a_warning(project, verdict):
+    project.doc("loans", [3], td(1, Decision=verdict) + td(2, Decision="Open source maps"))
+    assert project.context("3").err.count("counts as decided") == 1

@@ -145,3 +145,20 @@ def test_a_stale_validation_is_mentioned(built):
     recorded = f'---\nsources_mtime:\n  {CONTEXT}: "2020-01-01T00:00:00+00:00"\n---\n'
     built.write("docs/phases/phase-03-loans/validation.md", recorded)
     assert f"validation.md is stale relative to {CONTEXT}" in built.run("check", "3").err
+
+
+def test_a_context_that_could_now_inherit_more_gets_a_warning(project):
+    project.doc("members", [2])
+    project.doc("core", [3], td(Decision=None))
+    project.doc("loans", [3], depends_on_slices=["core"])
+    project.context("core")
+    project.context("loans")
+    assert not project.run("check", "loans").err
+    project.context("2")
+    project.doc("core", [3])
+    warnings = project.run("check", "loans").err
+    for folder in ("phase-02-members", "phase-03-core"):
+        assert f"{folder}/context.md:1: not inherited by phase-03-loans yet" in warnings
+    project.context("core")
+    project.context("loans")
+    assert not project.run("check", "loans").err

@@ -1,7 +1,8 @@
 """`plan check`: whether contexts still match their sources. It never writes."""
 
 from loccit._errors import InputError
-from loccit.plan._docs import Library, phase_number
+from loccit.plan._docs import DecisionsDoc, Library, phase_number
+from loccit.plan._inherit import earlier_folders, is_mature
 from loccit.plan._project import Folder, Project
 from loccit.plan._staleness import Verdict, changed_sources, check_context
 from loccit.plan._stored import Artifact
@@ -23,6 +24,8 @@ def check(project: Project, argument: str | None) -> list[Verdict]:
         name = argument if argument and argument.isdigit() else own.slug if own else folder.slug
         verdicts.append(check_context(library, folder, name))
         _warn_of_neighbouring_files(project, folder, name)
+        if verdicts[-1].ok:
+            _warn_of_new_inheritance(library, folder, own, name)
     return verdicts
 
 
@@ -57,3 +60,17 @@ def _warn_of_neighbouring_files(project: Project, folder: Folder, name: str) -> 
     ui = context.section("UI Inventory") if context else None
     if ui and "**Source:**" not in ui.body and project.exists(folder.inventory):
         project.warn(folder.inventory, 1, f"not in the context yet. Run /plan-context {name} to digest it.")
+
+
+def _warn_of_new_inheritance(library: Library, folder: Folder, own: DecisionsDoc | None, name: str) -> None:
+    """Only recorded sources make a context stale, so one that was written too early would look complete."""
+    project = library.project
+    context = Artifact.at(project, folder.context)
+    recorded = (context and context.header.fields.get("sources_mtime")) or {}
+    siblings = [doc for doc in map(library.find, own.depends_on if own else []) if doc and doc is not own]
+    mature = [
+        doc.folder for doc in siblings if doc.phase and doc.phase == folder.number and is_mature(project, doc)
+    ]
+    for other in [*earlier_folders(project, folder), *filter(None, mature)]:
+        if other.context not in recorded and project.exists(other.context):
+            project.warn(other.context, 1, f"not inherited by {folder.name} yet. Run /plan-context {name}.")

@@ -1,5 +1,6 @@
 """`plan context`: gather every input, then write one file."""
 
+from itertools import permutations
 from typing import NamedTuple
 
 from loccit._errors import RefusalError
@@ -8,7 +9,7 @@ from loccit.plan._correlate import Candidate, confirmed_slugs, correlation_quest
 from loccit.plan._docs import Library
 from loccit.plan._findings import AbortError, UnansweredError, by_hand
 from loccit.plan._inherit import inherit
-from loccit.plan._kept import read_kept_set
+from loccit.plan._kept import KeptSet, read_kept_set
 from loccit.plan._project import Folder, Project
 from loccit.plan._render import Context, render_context, render_partial
 from loccit.plan._staleness import SCHEMA_VERSION
@@ -16,6 +17,7 @@ from loccit.plan._stored import NON_UI, Artifact, is_placeholder
 from loccit.plan._subprojects import Subprojects, phase_subprojects, testing_requirements
 from loccit.plan._tables import read_rows
 from loccit.plan._target import Answers, Target, resolve
+from loccit.plan._words import contains, fold
 from loccit.store._files import Json, confined, require_version, write_atomic
 
 
@@ -66,6 +68,8 @@ def consolidate(project: Project, argument: str, answers: Answers, *, write: boo
     # Everything that can abort comes before the questions, so that no answer is given in vain.
     inventory = _ui.read_inventory(project, target) if signal and has_inventory else None
     kept = read_kept_set(library, folder)
+    if target.phase:
+        _warn_of_loose_coverage(project, target.phase.bullets, kept)
     inheritance = inherit(library, folder, target.doc)
     pool = rank_pool(library, target)
     slugs = confirmed_slugs(pool, answers)
@@ -107,6 +111,18 @@ def consolidate(project: Project, argument: str, answers: Answers, *, write: boo
     if write:
         _write(project, target, text)
     return Consolidated(context, text, pool, slugs, discarded)
+
+
+def _warn_of_loose_coverage(project: Project, bullets: list[str], kept: KeptSet) -> None:
+    """Coverage goes by containment, so a TD on "Login with a code" would hide that "Login" has none."""
+    for doc in kept.docs:
+        for td in doc.decisions:
+            covered = [bullet for bullet in bullets if contains(td.capability, bullet)]
+            for short, long in permutations(covered, 2):
+                rest = fold(td.capability).replace(fold(long), "")
+                if fold(short) != fold(long) and contains(long, short) and not contains(rest, short):
+                    message = f"{td.ref} is listed as covering {short!r}, but names only {long!r}."
+                    project.warn(doc.path, td.line, f"{message} Reword one bullet if it does not cover both.")
 
 
 def _rows_to_discard(project: Project, folder: Folder) -> list[str]:

@@ -40,6 +40,10 @@ _OPTION_PREFIX = re.compile(
 )
 _SUPERSEDED = re.compile(r"<!--\s*(?:status\s*:\s*)?superseded(?:[-_ ]by)?\s*:?\s*(.*?)\s*-->", re.IGNORECASE)
 _PENDING = re.compile(r"[\W_]*?(?:\[\s*pend(?:ing|ente)\b|pend(?:ing|ente)[\W_]*$)", re.IGNORECASE)
+_SOUNDS_OPEN = re.compile(
+    r"(?:tb[dc]|todo|to be (?:decided|defined|confirmed)|undecided|not (?:yet|decided)|pending|pendente"
+    r"|a (?:definir|decidir)|em aberto)(?: .*)?|open|n a|"
+)
 _REVISION = re.compile(r"[*_`]*(\d{4})[-/.](\d\d?)[-/.](\d\d?)\b[*_`]*[\s:—–-]*(?:\*\*\s)?(.*)")
 _RATIONALE = re.compile(r"[\s*_]*\b(?:Rationale|Justificativa|Motivo)[*_]*:")
 
@@ -194,9 +198,7 @@ def _fill(decision: Decision, fields: dict[str, list[Block]], findings: Findings
     decision.capability = value("capability", "; ")
     verdict = value("decision")
     decision.decision = "" if _PENDING.match(verdict) else verdict
-    if fold(decision.decision) in ("tbd", "todo", "a definir", "undecided") or (
-        fold(decision.decision).startswith(("pending ", "pendente "))
-    ):
+    if decision.decision and _SOUNDS_OPEN.fullmatch(fold(decision.decision)):
         findings.add(line("decision"), f"{verdict!r} counts as decided. If it is open, write `_[pending]_`.")
     renders_in = value("renders_in", ", ").replace("`", "")
     decision.renders_in = renders_in if fold(renders_in) else ""

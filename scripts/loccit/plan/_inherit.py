@@ -32,10 +32,8 @@ class Inheritance:
 
 def inherit(library: Library, folder: Folder, own: DecisionsDoc | None) -> Inheritance:
     project, inheritance = library.project, Inheritance()
-    if folder.number is None:
-        earlier = latest_completed_phase(project)
-    else:
-        earlier = [other for other in project.phase_folders() if (other.number or 0) < folder.number]
+    earlier = earlier_folders(project, folder)
+    if folder.number is not None:
         _warn_of_unconsolidated(library, folder.number, earlier)
     for other in earlier:
         _take(project, inheritance, other, f"_(from phase {other.number:02})_")
@@ -47,8 +45,10 @@ def inherit(library: Library, folder: Folder, own: DecisionsDoc | None) -> Inher
     return inheritance
 
 
-def latest_completed_phase(project: Project) -> list[Folder]:
-    """The folders of the highest phase whose every slice is completed."""
+def earlier_folders(project: Project, folder: Folder) -> list[Folder]:
+    """For a phase, every lower one. For a task, the highest phase whose every slice is completed."""
+    if folder.number is not None:
+        return [other for other in project.phase_folders() if (other.number or 0) < folder.number]
     phases = [list(folders) for _, folders in groupby(project.phase_folders(), lambda folder: folder.number)]
     return next((slices for slices in reversed(phases) if all(is_completed(project, s) for s in slices)), [])
 
@@ -77,6 +77,11 @@ def dependency_cycle(library: Library, own: DecisionsDoc) -> list[str]:
     return []
 
 
+def is_mature(project: Project, sibling: DecisionsDoc) -> bool:
+    has_plan = sibling.folder is not None and project.read(sibling.folder.built_plan) is not None
+    return has_plan or all(td.status != "pending" for td in sibling.decisions)
+
+
 def _mature_siblings(library: Library, own: DecisionsDoc) -> list[Folder]:
     project, line = library.project, own.header.line("depends_on_slices")
     mature = []
@@ -94,7 +99,7 @@ def _mature_siblings(library: Library, own: DecisionsDoc) -> list[Folder]:
             )
             continue
         pending = [td for td in sibling.consume(project) if td.status == "pending"]
-        if pending and project.read(sibling.folder.built_plan) is None:
+        if not is_mature(project, sibling):
             project.warn(
                 sibling.path,
                 pending[0].line,

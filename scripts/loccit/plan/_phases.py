@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 from loccit._errors import InputError
@@ -9,12 +10,12 @@ from loccit.plan._blocks import Block, labels, read_blocks, sections
 from loccit.plan._findings import AbortError, Findings
 from loccit.plan._frontmatter import split_body
 from loccit.plan._project import PLAN, Project, Source
-from loccit.plan._words import unemphasised
+from loccit.plan._words import fold, unemphasised
 from loccit.store._markdown import one_line, shorten
 
 _LABELS = labels(
     deliverables="Deliverables | Deliverable | Entregáveis | Entregável | Entregas",
-    out_of_scope="Out of scope | Fora do escopo | Fora de escopo",
+    out_of_scope="Out of scope | Not in scope | Non-goals | Fora do escopo | Fora de escopo",
     subprojects="Subprojects | Subproject | Affected subprojects | Subprojetos | Subprojeto",
     deferred="Deferred subprojects | Subprojetos adiados",
     depends_on="Depends on | Dependencies | Depende de | Dependências",
@@ -24,6 +25,11 @@ _LABELS = labels(
 _TITLE = re.compile(r"[\W\d_]*(?:fase|phase)\s*([0-9]{1,6})(?:\s*[—–:]+|\s*[-.]+(?!\d)|\s*$)\s*(.*)", re.I)
 _NEARLY_A_TITLE = re.compile(r"[\W\d_]*(?:fase|phase)\s*(?:\d|[IVX]+\b)", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bex\.)(?<!\bvs\.)(?<=[.!?])\s+(?![a-zà-ú])")
+_NO_CAPABILITIES_FOLLOW = re.compile(
+    r"\b(?:out of scope|not (?:in|part|included)|exclu\w+|postponed|deferred|fora d[eo]|nao inclui\w*"
+    r"|adiad\w+)\b|^(?:notes?|notas?|observacoes|risks?|riscos?|open questions|acceptance criteria"
+    r"|criterios de aceit\w+)$"
+)
 _LONGEST_SUMMARY = 120
 
 
@@ -112,7 +118,7 @@ def parse_plan(source: Source) -> Plan:
 
 
 def _fill(phase: Phase, blocks: list[Block]) -> None:
-    listing: Block | None = None  # a label without a value, which takes the blocks that follow
+    listing: Block | None = None  # a label that takes the blocks below it
     for block in blocks:
         is_item = listing is not None and listing.kind == "bullet" and block.depth > listing.depth
         if listing and listing.kind == "bullet" and not is_item:
@@ -133,8 +139,21 @@ def _fill(phase: Phase, blocks: list[Block]) -> None:
                 phase.prose.append(one_line(block.text))
             elif block.kind == "table":
                 phase.findings.add(block.line, "this table is not copied. Write capabilities as bullets.")
+    _doubt_lists(phase, blocks)
     if not phase.capabilities:
         phase.findings.add(phase.line, f"phase {phase.number:02} has no capabilities. List them as bullets.")
+
+
+def _doubt_lists(phase: Phase, blocks: list[Block]) -> None:
+    """Every bullet is a capability, so a list of risks or exclusions would become work to plan."""
+    for lead, block in pairwise(blocks):
+        opens_list = block.kind == "bullet" and (lead.kind == "heading" or lead.text.endswith((":", "**")))
+        if opens_list and not lead.label and _NO_CAPABILITIES_FOLLOW.search(fold(lead.text)):
+            phase.findings.add(
+                lead.line,
+                f"the bullets below {shorten(lead.text, 40)!r} count as capabilities. If they are none, "
+                "head them `Out of scope:`, or write them as prose.",
+            )
 
 
 def _take_label(phase: Phase, block: Block) -> Block | None:
@@ -149,8 +168,9 @@ def _take_label(phase: Phase, block: Block) -> Block | None:
     elif block.label in ("intro", "capabilities"):
         phase.prose += [value] if value else []
     else:
-        phase.labelled.setdefault(block.label, []).extend([value] if value else [])
+        takes_list = not value or value.endswith(":")
+        phase.labelled.setdefault(block.label, []).extend([value.removesuffix(":")] if value else [])
         if block.label == "depends_on":
             phase.sequencing = block.text.partition(":")[0].strip("*_ ")
-        return None if value else block
+        return block if takes_list or block.kind == "bullet" else None
     return None
