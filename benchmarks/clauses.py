@@ -20,6 +20,9 @@ from loccit.evidence._quotes import find_quote
 from loccit.evidence._wilson import wilson
 from loccit.sources._read import read_document
 
+# CUAD joins the separate passages of one label with this.
+ELISION = "<omitted>"
+
 
 def json_lines(path):
     return [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line]
@@ -37,7 +40,8 @@ def report(folder, labels):
         document = read_document(folder / entry["file"])
         own = [claim for claim in claims if claim["source"] == entry["file"]]
         matches = [
-            [find_quote(document, q) for q in clause["quotes"]] for clause in entry["clauses"].values()
+            [find_quote(document, part) for quote in clause["quotes"] for part in quote.split(ELISION)]
+            for clause in entry["clauses"].values()
         ]
         places = [ink(document.text, [match.span for match in found if match.found]) for found in matches]
         unplaced += places.count(set())

@@ -23,10 +23,11 @@ _TEXT_PER_BYTE = {
     ".htm": 0.3,
 }
 # Characters that all stages read and write. docs/benchmarks.md has the builds behind these.
-_PER_SOURCE_CHARACTER = 4.2
+_PER_SOURCE_CHARACTER = 4.6
 _PER_FILE = 3_000
-_FOR_SAMPLES = 190_000
-_SAMPLES_FULL_FROM = 25_000
+_FOR_SAMPLES = 370_000
+_LEAST_SHARE_OF_SAMPLES = 0.4
+_SAMPLES_FULL_FROM = 50_000
 _TOKENS_PER_MINUTE = 25_000
 
 
@@ -63,7 +64,8 @@ def estimate(root: Path, files: Iterable[SourceFile]) -> Estimate:
         for file, suffix in zip(readable, suffixes, strict=True)
         if suffix != ".pdf"
     )
-    samples = _FOR_SAMPLES * min(1, 0.2 + characters / _SAMPLES_FULL_FROM) if readable else 0
+    growth = (1 - _LEAST_SHARE_OF_SAMPLES) * min(1, characters / _SAMPLES_FULL_FROM)
+    samples = _FOR_SAMPLES * (_LEAST_SHARE_OF_SAMPLES + growth) if readable else 0
     tokens = (characters * _PER_SOURCE_CHARACTER + len(readable) * _PER_FILE + samples) / CHARACTERS_PER_TOKEN
     return Estimate(
         files=len(readable),
