@@ -99,6 +99,19 @@ def test_a_scan_pasted_into_word_is_transcribed():
     assert (unit.text, unit.ocr) == ("The deposit is 900 euros.", True)
 
 
+@needs_tesseract
+def test_a_scan_in_a_table_marks_its_own_row_as_ocr():
+    link = ("image", "word/media/a.png", png(picture_of("The deposit is 900 euros.")))
+    row = f"<tbl><tr><tc>{paragraph('Scan')}</tc><tc>{picture(6)}</tc></tr></tbl>"
+    first, second = document_from_bytes(docx(row + paragraph("Typed"), i=link), "a.docx").units
+    assert ("900 euros" in first.text, first.ocr, second.ocr) == (True, True, False)
+
+
+def test_a_picture_that_the_package_has_lost_is_a_gap():
+    document = document_from_bytes(docx(picture(6), i=("image", "word/media/a.png", {})), "a.docx")
+    assert "picture is missing" in document.unread[0].reason
+
+
 def test_embedded_files_are_read_or_named():
     body = paragraph('<r><object><OLEObject r:id="a"/></object><object><OLEObject r:id="b"/></object></r>')
     data = docx(

@@ -1,11 +1,12 @@
 import json
+from base64 import b64encode
 from email.message import EmailMessage
 
 import pytest
 
 from loccit.sources._read import UnreadableError, document_from_bytes
-from support.pdfs import make_pdf
-from support.sources_office import compound, epub, texts, zipped
+from support.pdfs import make_pdf, needs_tesseract, picture_of
+from support.sources_office import compound, epub, png, texts, xlsx, zipped
 
 
 def message(body="See the terms."):
@@ -41,6 +42,46 @@ def test_html_as_a_browser_shows_it():
 )
 def test_templates_and_applications_are_source_code(source):
     assert [unit[:2] for unit in document_from_bytes(source.encode(), "a.html").units] == [("L1", source)]
+
+
+def test_a_cell_that_spans_rows_keeps_the_cells_beside_it_in_their_columns():
+    page = (
+        "<table><thead><tr><th rowspan=9>Region<th>Town<th>Rent</thead>"
+        "<tr><td rowspan=2>North<td>Leeds<td>400</tr><tr><td>York<td>500</tr>"
+        "<tr><td>South<td rowspan=2>Bath<td>600<tr><td>West<td>700<tr><td>East<td>Ely<td>800</table>"
+    )
+    assert texts(page.encode(), "a.html")[1:] == [
+        "North | Leeds | 400",
+        " | York | 500",
+        "South | Bath | 600",
+        "West |  | 700",
+        "East | Ely | 800",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("page", "expected"),
+    [
+        (
+            '<span style="text-decoration: line-through"><span>4</span>0 €</span> 30 €',
+            ["[struck out: 40 €] 30 €"],
+        ),
+        ('10<font style="VERTICAL-ALIGN:super">2</font> and 400<sup>2)</sup>', ["10² and 400²)"]),
+        ("<div hidden><div>A</div><p>B</div>C", ["[Hidden text: A]", "[Hidden text: B]", "C"]),
+        ('<del><span style="display:none">A</del> B</span>', ["[struck out: [Hidden text: A] ] B"]),
+        ("<select><option>No<option selected>Yes</select>", ["No", "[Selected] Yes"]),
+    ],
+)
+def test_styles_that_change_the_meaning_are_shown(page, expected):
+    assert texts(page.encode(), "a.html") == expected
+
+
+@needs_tesseract
+def test_a_scan_in_a_table_marks_its_own_row_as_ocr():
+    source = b64encode(png(picture_of("The deposit is 900 euros."))).decode()
+    page = f'<table><tr><td>Scan<td><img src="data:image/png;base64,{source}"><tr><td>Rent<td>400</table>'
+    first, second = document_from_bytes(page.encode(), "a.html").units
+    assert ("900 euros" in first.text, first.ocr, second.ocr) == (True, True, False)
 
 
 def test_a_web_page_exported_under_an_excel_name():
@@ -81,12 +122,28 @@ def test_mail_attachments_are_read_or_named():
     assert [(gap.loc, gap.reason[:7]) for gap in document.unread] == [("¶6", "old.doc"), ("¶7", "all.zip")]
 
 
-def test_versions_of_a_message_that_differ_are_both_read():
-    mail = message("The monthly fee for the whole flat is 40.")
+@pytest.mark.parametrize("plain", ["is 40.", "is not 90."])
+def test_versions_of_a_message_that_differ_are_both_read(plain):
+    mail = message(f"The monthly fee for the whole flat {plain}")
     mail.add_alternative("<p>The monthly fee for the whole flat is 90.</p>", subtype="html")
     text = document_from_bytes(mail.as_bytes(), "a.eml").text
-    assert "is 40." in text
+    assert plain in text
     assert "is 90." in text
+
+
+def test_a_body_cut_inside_its_encoding_is_read_as_far_as_it_goes():
+    mail = b"Subject: Fee\nContent-Transfer-Encoding: base64\n\n" + b64encode(b"The fee is 40 a month")[:21]
+    document = document_from_bytes(mail, "a.eml")
+    assert document.units[-1].text == "The fee is 40 a"
+    assert "cut short" in document.unread[0].reason
+
+
+def test_an_attached_workbook_keeps_the_names_of_its_sheets():
+    mail, book = message(), xlsx({"Old (2023)": [["Rent", 400]], "New": [["Rent", 500]]}, hidden=["New"])
+    mail.add_attachment(book, maintype="application", subtype="octet-stream", filename="rent.xlsx")
+    document = document_from_bytes(mail.as_bytes(), "a.eml")
+    assert document.text.endswith("[Sheet: Old (2023)]\nRent | 400\n[Sheet: New]\nRent | 500")
+    assert document.remarks == ["rent.xlsx: The sheet New is hidden; it was read."]
 
 
 def test_a_mailbox_and_a_cut_message():

@@ -67,6 +67,7 @@ class _Reader:
                 if text and text not in seen:
                     seen.add(text)
                     flow.add(f"[{kind.title()}] {text}")
+                flow.took_ocr()  # A repeated header must not pass its mark to the next.
 
     def _open(self, name: str) -> Element:
         self._part = Part(self._package, name)

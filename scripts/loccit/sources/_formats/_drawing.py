@@ -86,7 +86,7 @@ class Part:
             flow.picture(self.package.read(target), description, area)
         elif link_id:
             flow.add(description and f"[Picture: {description}]")
-            flow.leave_out("pictures stored outside the file")
+            self._name_absent(link_id, "picture", flow)
 
     def _read_chart(self, link_id: str | None, flow: Flow) -> None:
         if not (target := self.target(link_id)):
@@ -111,7 +111,15 @@ class Part:
         if target := self.target(link_id):
             flow.attachment(posixpath.basename(target), self.package.read(target), "Embedded file")
         else:
-            flow.leave_out("objects stored outside the file")
+            self._name_absent(link_id, "object", flow)
+
+    def _name_absent(self, link_id: str | None, what: str, flow: Flow) -> None:
+        link = self.links.get(link_id or "")
+        # Word points a picture that it has dropped at a part called NULL.
+        if link and not link.external and not link.target.endswith("NULL"):
+            flow.gap(f"an embedded {what} is missing from the file. Save or download it again.")
+        else:
+            flow.leave_out(f"{what}s stored outside the file")
 
 
 def placeholder_of(shape: Element) -> str | None:

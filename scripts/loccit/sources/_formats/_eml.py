@@ -3,17 +3,18 @@
 import mimetypes
 import re
 from email import message_from_bytes
-from email.errors import HeaderParseError
+from email.errors import HeaderParseError, InvalidBase64LengthDefect
 from email.header import decode_header
 from email.message import Message
 
 from loccit.sources import _limits
 from loccit.sources._formats._flow import Flow
-from loccit.sources._formats._html import read_markup
+from loccit.sources._formats._html import from_base64, read_markup
 from loccit.sources._text import decode_text
 
 _HEADERS = ("From", "To", "Cc", "Bcc", "Reply-To", "Date", "Subject")
 _MAILBOX_SEPARATOR = re.compile(rb"^From \S+ .*\d\d:\d\d.*\d{4}.*\n(?=[\w-]+:)", re.MULTILINE)
+_PLAIN_VERSION_MARKS = re.compile(r"(?:https?|cid|mailto|tel):\S+|\[image:")
 _SIGNATURES = ("pkcs7-signature", "x-pkcs7-signature", "pgp-signature")
 _ENCRYPTED = ("encrypted", "pkcs7-mime", "x-pkcs7-mime")
 
@@ -92,11 +93,13 @@ def _read_alternatives(part: Message, flow: Flow, depth: int) -> None:
         version = flow.child()
         _read_part(inner, version, depth)
         text = " ".join(unit.text for unit in version.document.units)
-        own = set(re.findall(r"[^\W_]+", re.sub(r"(?:https?|cid|mailto):\S+", "", text).lower()))
-        added = own - words
-        if not words or len(added) * 5 > len(own) or any(word.isdigit() and len(word) > 1 for word in added):
+        own = set(re.findall(r"[^\W_]+", _PLAIN_VERSION_MARKS.sub("", text).lower()))
+        # One word can turn a message round. Single digits are a plain version's list and link numbers.
+        if not words or any(len(word) > 1 for word in own - words):
             flow.add("[Another version of the message]" if words else "")
             flow.extend(version)
+        else:
+            flow.take_gaps(version)
         words |= own
 
 
@@ -104,6 +107,10 @@ def _read_leaf(part: Message, flow: Flow) -> None:
     payload = part.get_payload(decode=True)
     data = payload if isinstance(payload, bytes) else b""
     name, kind = part.get_filename(), part.get_content_type()
+    if any(isinstance(defect, InvalidBase64LengthDefect) for defect in part.defects):
+        # The library then gives the letters undecoded. All but the last few can be read.
+        data = from_base64(re.sub(r"[^A-Za-z0-9+/]", "", data.decode("ascii", "ignore"))[:-1])
+        flow.gap("a part of the message is cut short or damaged. Export it again.")
     if name or not kind.startswith(("text/", "multipart/")):
         flow.attachment(
             _header_text(name) if name else f"unnamed{mimetypes.guess_extension(kind) or ''}", data

@@ -7,6 +7,7 @@ import struct
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from urllib.parse import unquote
 
 from loccit.sources import _limits, _ocr
 from loccit.sources._addresses import join_cells
@@ -52,6 +53,7 @@ class Flow:
         self._page: int | None = None
         self._count = self._characters = 0
         self._left_out: Counter[str] = Counter()
+        self._took_ocr = False
 
     def child(self) -> "Flow":
         """An empty flow whose text the caller will place."""
@@ -65,6 +67,7 @@ class Flow:
         """Add a paragraph, unless it is blank."""
         text = visible(text).rstrip()
         if text.strip(" |\xa0"):
+            ocr |= self.took_ocr()
             self._count += 1
             section = None if running else self.section
             self.add_unit(
@@ -76,14 +79,19 @@ class Flow:
 
     def extend(self, child: "Flow", source: str = "") -> None:
         """Add the paragraphs of `child`. Its gaps move with them; `source` names their file."""
-        moved = {}
+        moved, sheet = {}, ""
         for unit in child.document.units:
             self.section = None if source else unit.section
+            # A row's address is replaced here, and nothing else says which sheet it is on.
+            if child.document.kind == "sheet" and sheet != (sheet := unit.loc.rpartition("!")[0]):
+                self.add(f"[Sheet: {unquote(sheet)}]", heading=True)
             self.add(unit.text, heading=unit.heading, ocr=unit.ocr)
             moved[unit.loc] = f"{self._prefix}¶{self._count}"
         for gap in child.document.unread:
             reason = f"{source} {gap.loc}: {gap.reason}" if source else gap.reason
             self.gap(reason, moved.get(gap.loc))
+        for remark in child.document.remarks:
+            self.remark(f"{source}: {remark}" if source else remark)
         self._left_out += child._left_out
 
     def add_unit(self, unit: Unit) -> None:
@@ -115,12 +123,24 @@ class Flow:
         self._left_out.clear()
         return self.document
 
-    def take_text(self, child: "Flow", loc: str | None = None) -> str:
-        """The text of `child` on one line. Its gaps become gaps of this flow."""
+    def take_gaps(self, child: "Flow", loc: str | None = None) -> None:
+        """Make what `child` could not read, left out or assumed part of this flow."""
         for gap in child.document.unread:
             self.gap(gap.reason, loc)
+        for remark in child.document.remarks:
+            self.remark(remark)
         self._left_out += child._left_out
+
+    def take_text(self, child: "Flow", loc: str | None = None) -> str:
+        """The text of `child` on one line, for the next paragraph, which inherits its OCR mark and gaps."""
+        self.take_gaps(child, loc)
+        self._took_ocr |= any(unit.ocr for unit in child.document.units)
         return " ".join(unit.text for unit in child.document.units)
+
+    def took_ocr(self) -> bool:
+        """Whether text taken since the last paragraph came from OCR. Asking clears the mark."""
+        took, self._took_ocr = self._took_ocr, False
+        return took
 
     def picture(self, data: bytes, description: str = "", area: float | None = None) -> None:
         """Read an image file shown at `area` square inches, or name it if it may hold text."""
@@ -231,7 +251,8 @@ def join_lines(lines: list[str]) -> str:
 
 def raised(text: str) -> str:
     """Superscript text. Its digits stay raised, so that ten squared is not read as 102."""
-    return text.translate(_RAISED) if re.fullmatch(r"[\d\s,+−-]+", text) else text
+    is_mark = re.fullmatch(r"[\d\s,+−-]+|\d\S{0,7}\s*", text)  # Such as 2, 2a, 2) or 1/2.
+    return text.translate(_RAISED) if is_mark else text
 
 
 def pixel_count(image: bytes) -> int | None:

@@ -2,9 +2,10 @@
 
 import binascii
 import re
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from html.parser import HTMLParser
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from loccit.sources import _limits
 from loccit.sources._formats._clauses import Clauses
@@ -21,12 +22,15 @@ _BLOCK_NAMES = (
 )
 _BLOCKS = _HEADINGS | frozenset(_BLOCK_NAMES.split())
 _UNSEEN = frozenset(["script", "style", "rt", "rp", "ix:header", "xml", "metadata", "annotation"])
-_STYLES = {"sup": raised, "s": struck_out, "strike": struck_out, "del": struck_out}
+_STYLE_OF_TAG = {"sup": raised, "s": struck_out, "strike": struck_out, "del": struck_out}
+# Only tags that must be closed, since a style that never ended would mislabel the rest of the page.
+_MAY_HAVE_STYLE = frozenset(["span", "font", "div", "a", "b", "i", "u", "em", "strong", "small"])
 _TEMPLATE_SYNTAX = re.compile(
     r"\{%-? ?\w+|<%[=@ ]|<\?php|\{\{[#/>]|\*ng(?:If|For)=|\sv-(?:if|for)=|\sth:\w+="
 )
 # A cell with more than this lays out the page, and its paragraphs stand by themselves.
 _LONGEST_CELL = 1000
+_WIDEST_CELL = 64
 
 
 class Pictures(Protocol):
@@ -34,11 +38,55 @@ class Pictures(Protocol):
         """The image file that an address names, if it is inside the document."""
 
 
+class _Paragraph(NamedTuple):
+    text: str
+    heading: bool
+    ocr: bool
+
+
 @dataclass
 class _Table:
-    #: The row being read: each cell's paragraphs, and whether each is a heading.
-    cells: list[list[tuple[str, bool]]] = field(default_factory=list)
+    #: The row being read, as each cell's paragraphs.
+    cells: list[list[_Paragraph]] = field(default_factory=list)
     spare_columns: int = 0
+    row: int = 0
+    #: For each column, the last row that a cell above reaches down to.
+    taken_until: dict[int, int] = field(default_factory=dict)
+
+    def start_cell(self, attributes: dict[str, str]) -> None:
+        """Spanned places stay as empty cells, so that each value keeps its column."""
+        self.cells += [[] for _ in range(self.spare_columns)]
+        while self.taken_until.get(len(self.cells), -1) >= self.row:
+            self.cells.append([])
+        self.spare_columns = min(max(_integer(attributes.get("colspan"), 1), 1), _WIDEST_CELL) - 1
+        columns = range(len(self.cells), len(self.cells) + self.spare_columns + 1)
+        self.taken_until |= dict.fromkeys(columns, self.row + _integer(attributes.get("rowspan"), 1) - 1)
+        self.cells.append([])
+
+
+@dataclass
+class _Styled:
+    """An open element that changes what its text means."""
+
+    tag: str
+    style: Callable[[str], str]
+    start: int
+    #: How many elements of the same name are open inside it.
+    inner: int = 0
+
+
+def _hidden(text: str) -> str:
+    return f" [Hidden text: {text.strip()}] "
+
+
+def _style_of(tag: str, attributes: dict[str, str]) -> Callable[[str], str] | None:
+    """By the tag or its own attributes. Style sheets are not applied."""
+    if tag not in _MAY_HAVE_STYLE:
+        return _STYLE_OF_TAG.get(tag)
+    rules = attributes.get("style", "").lower().replace(" ", "")
+    if "hidden" in attributes or "display:none" in rules:
+        return _hidden
+    return struck_out if "line-through" in rules else raised if "vertical-align:super" in rules else None
 
 
 def read(data: bytes, flow: Flow) -> None:
@@ -74,7 +122,7 @@ class _Parser(HTMLParser):
         self._label = ""
         self._heading = self._preformatted = False
         self._unseen: str | None = None
-        self._styled: list[tuple[str, int]] = []
+        self._styled: list[_Styled] = []
         self._lists: list[tuple[str, int]] = []
         self._tables: list[_Table] = []
 
@@ -88,25 +136,34 @@ class _Parser(HTMLParser):
             self._unseen = tag
             if tag == "script":
                 self._flow.leave_out("scripts")
-        elif tag in _STYLES:
-            self._styled.append((tag, len(self._pieces)))
         elif tag in ("table", "tr", "td", "th"):
             self._start_table_part(tag, attributes)
         elif tag in _BLOCKS:
             self._start_block(tag, attributes)
         else:
             self._start_inline(tag, attributes)
+        if style := _style_of(tag, attributes):
+            if len(self._styled) >= _limits.MARKUP_DEPTH:
+                self._end_style(self._styled[-1])
+            self._styled.append(_Styled(tag, style, len(self._pieces)))
+        elif same := self._innermost(tag):
+            same.inner += 1
 
     def handle_endtag(self, tag: str) -> None:
         if self._unseen:
             if tag == self._unseen or (tag == "ruby" and self._unseen in ("rt", "rp")):
                 self._unseen = None
-        elif self._styled and self._styled[-1][0] == tag:
-            self._end_style()
-        elif tag in ("tr", "table") and self._tables:
+            return
+        if same := self._innermost(tag):
+            same.inner -= 1
+            if same.inner < 0:
+                self._end_style(same)
+        if tag in ("tr", "table") and self._tables:
             self._end_row()
             if tag == "table":
                 self._tables.pop()
+        elif tag in ("thead", "tbody") and self._tables:
+            self._tables[-1].taken_until.clear()  # A cell never reaches into the next group of rows.
         elif tag in _BLOCKS or tag in ("td", "th"):
             self._end_paragraph()
             self._heading = self._heading and tag not in _HEADINGS
@@ -145,6 +202,8 @@ class _Parser(HTMLParser):
             style, count = self._lists[-1]
             self._lists[-1] = style, _integer(attributes.get("value"), count + 1)
             self._label = f"{list_number(self._lists[-1][1], style)}. "
+        elif tag == "option" and "selected" in attributes:
+            self._pieces.append("[Selected] ")
 
     def _start_inline(self, tag: str, attributes: dict[str, str]) -> None:
         if tag == "br":
@@ -179,10 +238,18 @@ class _Parser(HTMLParser):
             self._end_paragraph()
             self._flow.extend(inner)
 
-    def _end_style(self) -> None:
-        tag, start = self._styled.pop()
-        if (text := "".join(self._pieces[start:])).strip():
-            self._pieces[start:] = [_STYLES[tag](text)]
+    def _innermost(self, tag: str) -> _Styled | None:
+        return next((styled for styled in reversed(self._styled) if styled.tag == tag), None)
+
+    def _end_style(self, outermost: _Styled) -> None:
+        """End it, and whatever was left open inside it."""
+        while True:
+            styled = self._styled.pop()
+            is_repeat = any(outer.style is styled.style for outer in self._styled)
+            if (text := "".join(self._pieces[styled.start :])).strip() and not is_repeat:
+                self._pieces[styled.start :] = [styled.style(text)]
+            if styled is outermost:
+                return
 
     def _start_table_part(self, tag: str, attributes: dict[str, str]) -> None:
         self._end_paragraph()
@@ -194,38 +261,39 @@ class _Parser(HTMLParser):
         table = self._tables[-1]
         if tag == "tr":
             self._end_row()
+            table.row += 1
         elif tag != "table":
-            table.cells += [[] for _ in range(table.spare_columns + 1)]
-            table.spare_columns = min(max(_integer(attributes.get("colspan"), 1), 1), 64) - 1
+            table.start_cell(attributes)
 
     def _end_row(self) -> None:
         self._end_paragraph()
         table = self._tables[-1]
         cells, table.cells, table.spare_columns = table.cells, [], 0
-        texts = [" ".join(text for text, _ in cell) for cell in cells]
+        texts = [" ".join(paragraph.text for paragraph in cell) for cell in cells]
+        paragraphs = [paragraph for cell in cells for paragraph in cell]
         if sum(map(bool, texts)) < 2 or max(map(len, texts)) > _LONGEST_CELL:
-            for text, heading in (paragraph for cell in cells for paragraph in cell):
-                self._emit(text, heading)
+            for paragraph in paragraphs:
+                self._emit(paragraph)
         else:
-            self._emit(row_text(texts), False)
+            self._emit(_Paragraph(row_text(texts), False, any(paragraph.ocr for paragraph in paragraphs)))
 
     def _end_paragraph(self) -> None:
-        open_styles = [tag for tag, _ in self._styled if tag != "sup"][:1]
-        while self._styled:
-            self._end_style()
+        going_on = [replace(styled, start=0) for styled in self._styled if styled.style is not raised]
+        if self._styled:
+            self._end_style(self._styled[0])
         text = "".join(self._pieces)
-        self._pieces, self._styled = [], [(tag, 0) for tag in open_styles]
+        self._pieces, self._styled = [], going_on
         if text.strip():
             text = text.strip("\n").replace("\v", "\n") if self._preformatted else " ".join(text.split())
-            self._emit(self._label + text, self._heading)
+            self._emit(_Paragraph(self._label + text, self._heading, self._flow.took_ocr()))
             self._label = ""
 
-    def _emit(self, text: str, heading: bool) -> None:
+    def _emit(self, paragraph: _Paragraph) -> None:
         if table := next((table for table in reversed(self._tables) if table.cells), None):
-            table.cells[-1].append((text, heading))
+            table.cells[-1].append(paragraph)
         else:
-            self._flow.section = self._clauses.section_of(text, heading)
-            self._flow.add(text, heading=heading)
+            self._flow.section = self._clauses.section_of(paragraph.text, paragraph.heading)
+            self._flow.add(paragraph.text, heading=paragraph.heading, ocr=paragraph.ocr)
 
 
 def _integer(text: str | None, default: int) -> int:

@@ -30,7 +30,7 @@ def read(data: bytes, flow: Flow) -> None:
             _read_output(item, output)
         for bundle in (cell.get("attachments") or {}).values():
             _read_bundle(bundle, output)
-        flow.take_text(output, f"cell {number}")
+        flow.take_gaps(output, f"cell {number}")
         shown = [unit.text for unit in output.document.units]
         text = "\n".join([source, "[Output]", *shown] if shown else [source]).strip()
         if text:

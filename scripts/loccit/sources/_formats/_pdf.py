@@ -110,7 +110,7 @@ def _write_pages(flow: Flow, pages: list[Margins], extras: list[PageExtras]) -> 
             is_scan = unit.ocr and not body
             flow.section = clauses.section_of(unit.text, False) if is_scan else None
             flow.add(unit.text, ocr=unit.ocr)
-        flow.take_text(extra)
+        flow.take_gaps(extra)
         rows = {round(line.y / 4) for line in margins.header + margins.footer}
         flow.document.page_lines.append(len(rows) + _printed_lines(body) + extra.lines_transcribed)
 

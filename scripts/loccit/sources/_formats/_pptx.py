@@ -35,7 +35,7 @@ def _read_slide(part: Part, flow: Flow) -> None:
         for shapes in notes.iterfind("cSld/spTree"):
             shapes[:] = [shape for shape in shapes if placeholder_of(shape) not in _FURNITURE]
             Part(package, name).read_shapes(shapes, inner)
-        flow.take_text(inner)
+        flow.take_gaps(inner)
         for unit in inner.document.units:
             flow.add(f"[Notes] {unit.text}", ocr=unit.ocr)
     for name in package.related(part.name, "comments"):

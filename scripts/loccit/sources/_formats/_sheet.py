@@ -50,6 +50,8 @@ class Sheet:
             self._characters += len(text) + 3
             if self._characters > _limits.CHARACTERS:
                 raise _limits.too_large("its text", _limits.CHARACTERS, "characters")
+            if self._flow.took_ocr():
+                self._ocr_rows.add(row)
             cells = self._rows[row]
             cells[column] = f"{cells[column]} {text}" if column in cells else text
 
@@ -57,8 +59,6 @@ class Sheet:
         """Add the text of a picture, chart or text box to the cell under its corner."""
         text = self._flow.take_text(drawing, self.address(row, column))
         self.put(row, column, text if text.startswith("[") or not text else f"[Text box: {text}]")
-        if any(unit.ocr for unit in drawing.document.units):
-            self._ocr_rows.add(row)
 
     def put_below(self, text: str) -> None:
         """Add text that belongs to no cell, such as a printed footer, under the last row."""
