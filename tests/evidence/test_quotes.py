@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from loccit.evidence import _quote_search
+from loccit.evidence._quote_boundaries import whole_span
 from loccit.evidence._quote_folding import skeleton
-from loccit.evidence._quotes import MAX_QUOTE_CHARACTERS, find_quote, whole_span
+from loccit.evidence._quotes import MAX_QUOTE_CHARACTERS, find_quote
 from loccit.sources._document import Document, Span, Unit
 from loccit.sources._read import document_from_bytes
 from support.commands import loccit, write_tree
@@ -63,6 +64,9 @@ LAYOUT = [
     ("Page -2-\n{3.4 The flat}", "3.4 The flat"),
     ("\x1b[31m{ERROR\x1b[0m: disk full}", "ERROR: disk full"),
     ("- {5 flats}", "5 flats"),
+    ("thirty ({30}) days", "30"),
+    ("ten thousand dollars ({$10,000})", "$10,000"),
+    ("{in phase one} two flats", "in phase one"),
     ("the {Tenant}'s flat", "Tenant"),
     ("12.1{The parties} agree", "The parties"),
     ("{rent is due}, unless", "rent is due."),
@@ -86,6 +90,17 @@ MEANING = [
     ("a fee of 14\u202f000 euros", "000 euros"),
     ("a fee of **1**4 euros", "4 euros"),
     ("a fee of $5 million", "fee of $5"),
+    ("a fee of $5\n  million", "fee of $5"),
+    ("a fee of $5 M", "fee of $5"),
+    ("una tasa de 5 millones", "tasa de 5"),
+    ("uma taxa de 5 milhões", "taxa de 5"),
+    ("a rate of 5 per cent", "rate of 5"),
+    ("a fee of two thousand euros", "fee of two"),
+    ("within Twenty Five days", "five days"),
+    ("within one hundred twenty days", "twenty days"),
+    ("Net result (4,000)", "4,000"),
+    ("Balance 1.250,00- EUR", "Balance 1.250,00"),
+    ("a weight ≥ 5 kg", "5 kg"),
     ("a fee of $5", "fee of €5"),
     ("a rate of 5%", "rate of 5"),
     ("a rate of .5", "rate of 5"),

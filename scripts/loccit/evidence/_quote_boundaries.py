@@ -9,7 +9,23 @@ _CONTEXT = 24
 _CURRENCY = "[$€£¥₹]?"
 # The dash of a range. At a line's end, it must not be that of a page number such as -2-.
 _THROUGH = r"(?: ?[-–] ?|(?<!-[0-9])(?<!-[0-9]{2})[-–] *\n *|[—~〜])"
-_MAGNITUDE = r"(?:hundred|thousand|[mb]illion|trillion|milliard|mio|mrd|bn|lakh|crore)(?:s|en|e)?\b"
+# As shapes, in which an accent is an M: millón, milhões.
+_MAGNITUDE = (
+    r"(?:(?:hundred|thousand|[mb]illion|trillion|milliard|mio|mrd|mln|bn|tsd|lakh|crore|per ?cent|prozent)"
+    r"(?:s|en|e)?|milloM?n(?:es)?|[mb]ilh(?:aMo|oMes)|milion[ei]|miliard[oi]|milj(?:oe?n|ard)(?:er)?)\b"
+)
+_ONES = "one|two|three|four|five|six|seven|eight|nine"
+_TENS = "twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety"
+_SCALES = "hundred|thousand|[mb]illion"
+_NUMBER_WORD_NEXT = re.compile(rf"\s?(?:{_ONES}|{_TENS}|{_SCALES})\b", re.IGNORECASE)
+# With \0 at the position: two| thousand, twenty |five, hundred |fifty.
+_IN_SPELLED_NUMBER = re.compile(
+    rf"\b(?:(?:{_ONES}|{_TENS}|{_SCALES}|ten|eleven|twelve|[a-z]+teen)(?:\0\s|\s\0)(?:{_SCALES})"
+    rf"|(?:{_TENS}|{_SCALES})(?:\0\s|\s\0)(?:{_ONES})|(?:{_SCALES})(?:\0\s|\s\0)(?:{_TENS}))\b",
+    re.IGNORECASE,
+)
+# Accountants write a loss as (4,000) or 4,000-. A bare (4) is a list's number, or repeats a word.
+_AMOUNT = r"[0-9]{1,3}(?:[.,][0-9]{2,3})+"
 # Nearly every quote begins and ends at one of these, which two characters each side are enough to show.
 _PLAIN_BREAK = re.compile(r"[A-Za-z.,;:][ \n]..|.[A-Za-z.,;:)][ \n].|.[A-Za-z][.,;:][ \n]", re.DOTALL)
 # PDFs often lose the space after a clause's number: "12.1The parties".
@@ -34,17 +50,22 @@ _CUTS = [
         ("n", r"'t\b"),
         ("n'", r"t\b"),
         ("X", "[UN]"),
-        # Numbers: 4|,000, 12:|30, 14 |000, 10|², 40|%, 5| million, 三|十
-        ("[0-9]", rf"[.,:/'^][0-9]|\^-| ?[%‰]| {_MAGNITUDE}| ?N| [0-9]/[0-9]"),
+        # Numbers: 4|,000, 12:|30, 14 |000, 10|², 40|%, 5| million, $5| M, 三|十
+        ("[0-9]", rf"[.,:/'^][0-9]|\^-| ?[%‰]|\s{{1,8}}{_MAGNITUDE}| ?N| [0-9]/[0-9]"),
+        ("[$€£¥₹][0-9][0-9.,]*", r" [kmb]\b(?![./-]\w)"),
         (r"[0-9][.,:/'^]|(?<![a-zMUNX.)])\.|[0-9]\^-?", "[0-9]"),
         (r"(?<![0-9.,:/-])[0-9]{1,3}", " [0-9]{3}(?![0-9])"),
         (r"(?<![0-9.,:/-])[0-9]{1,3} ", "[0-9]{3}(?![0-9])"),
         ("[0-9] ", "[0-9]/[0-9](?![0-9/])"),
         ("N", "N"),
-        # Ranges and signs: 10|-20, 10 - |20, -|5, -$|5, <|5
+        # Ranges and signs: 10|-20, 10 - |20, -|5, -$|5, <|5, ≥ |5, (|4,000)
         ("[0-9]%?", f"{_THROUGH}{_CURRENCY}[0-9]"),
         (f"[0-9]%?{_THROUGH}{_CURRENCY}", rf"{_CURRENCY}[0-9]"),
         (rf"(?:(?<!-)-|(?<![a-z])–|[±<≤≥]|(?<![^ (])>){_CURRENCY}", rf"{_CURRENCY}\.?[0-9]"),
+        (r"[±<≤≥] ", rf"{_CURRENCY}\.?[0-9]"),
+        (r"\(", rf"{_AMOUNT}\)"),
+        (rf"\({_AMOUNT}", r"\)"),
+        (_AMOUNT, r"-(?![^\s|;])"),
         # Operators: !|=, &|&, -|>, !|ready
         ("[-+*/%&|^<>=!:~]", "="),
         ("[-=]", ">"),
@@ -58,6 +79,10 @@ def cuts(text: str, position: int) -> bool:
     """Whether `position` lies inside something that must be quoted whole."""
     if position <= 0 or position >= len(text):
         return False
+    if _NUMBER_WORD_NEXT.match(text, position) and _IN_SPELLED_NUMBER.search(
+        f"{text[max(0, position - _CONTEXT) : position]}\0{text[position : position + _CONTEXT]}"
+    ):
+        return True
     if _PLAIN_BREAK.fullmatch(text[position - 2 : position + 2]):
         return False
     if text[position].isupper() and _LEAD_IN.search(text, max(0, position - _CONTEXT), position):
@@ -83,7 +108,7 @@ def mend_end(text: str, end: int) -> int:
 
 
 def whole_span(text: str, span: Span) -> Span:
-    """`span`, widened until a quote of it cuts nothing in two. For code that picks quotes itself."""
+    """`span`, widened until a quote of it cuts nothing in two."""
     start, end = span
     while cuts(text, start):
         start -= 1

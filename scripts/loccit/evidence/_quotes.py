@@ -7,15 +7,13 @@ from itertools import chain, islice
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from loccit.evidence._quote_boundaries import cuts, whole_span
+from loccit.evidence._quote_boundaries import cuts
 from loccit.evidence._quote_folding import fold
 from loccit.evidence._quote_layout import Leniency, hide_colours, hide_links
 from loccit.evidence._quote_nearest import find_nearest
 from loccit.evidence._quote_pages import PagedText
 from loccit.evidence._quote_search import Quote, SearchText
 from loccit.sources._document import Document, Span
-
-__all__ = ["MAX_QUOTE_CHARACTERS", "QuoteMatch", "find_quote", "whole_span"]
 
 MAX_QUOTE_CHARACTERS = 20_000
 _PLACES_NAMED = 3
