@@ -1,65 +1,63 @@
-"""CPU time to list, hash, mask and outline Python's standard library, and which lines get masked."""
+"""Time to choose, mask and outline Python's standard library, and which lines get masked."""
 
 import argparse
-import shutil
+import sys
 import sysconfig
 import tempfile
-import time
-from itertools import cycle, islice
 from pathlib import Path
 
-from loccit.sources._hashing import hash_file
-from loccit.sources._inventory import take_inventory
+from _measure import LOCCIT, median_cost, standard_library
+
+# Each step runs as a fresh process over a folder. The first is what the others have in common.
+_EACH_FILE = """
+import sys
+from pathlib import Path
 from loccit.sources._secrets import mask_secrets
 from loccit.sources._symbols import outline
 from loccit.sources._text import read_text
+for path in Path(sys.argv[1]).rglob("*.py"):
+    text = read_text(path)
+    {}
+"""
+STEPS = {
+    "read": "pass",
+    "read and mask": "mask_secrets(text)",
+    "read and outline": "outline(path.name, text)",
+}
 
 
-def timed(label, paths, work):
-    started = time.process_time()
-    result = work()
-    seconds = time.process_time() - started
-    megabytes = sum(path.stat().st_size for path in paths) / 1e6
-    print(f"{label}: {len(paths)} files, {megabytes:.1f} MB, {seconds:.2f} s")
-    return result
-
-
-def measure_inventory(modules):
-    paths = list(islice(cycle(modules), 2000))
+def measure_costs(count, runs):
     with tempfile.TemporaryDirectory() as scratch:
-        root = Path(scratch)
-        for number, path in enumerate(paths):
-            (root / str(number // 50)).mkdir(exist_ok=True)
-            shutil.copy(path, root / str(number // 50) / f"{number}.py")
-        timed(
-            "list and hash",
-            paths,
-            lambda: [hash_file(root / file.path) for file in take_inventory(root).files],
-        )
+        folder = standard_library(Path(scratch), count)
+        megabytes = sum(path.stat().st_size for path in folder.rglob("*.py")) / 1e6
+        print(f"{count} files, {megabytes:.1f} MB; median of {runs} runs")
+        commands = {"loccit scan": [*LOCCIT, "scan", folder]}
+        commands |= {name: [sys.executable, "-c", _EACH_FILE.format(s), folder] for name, s in STEPS.items()}
+        for name, command in commands.items():
+            cost = median_cost(command, runs)
+            print(f"  {name:18} CPU {cost.cpu:5.2f} s  wall {cost.wall:5.2f} s  {cost.mebibytes:4.0f} MiB")
 
 
-def measure_masking(label, paths):
+def show_masked(label, paths):
+    from loccit.sources._secrets import mask_secrets
+    from loccit.sources._text import read_text
+
     texts = [read_text(path) for path in paths]
-    masked = timed(f"mask {label}", paths, lambda: [mask_secrets(text) for text in texts])
-    lines = list(zip("\n".join(texts).split("\n"), "\n".join(masked).split("\n"), strict=True))
-    changed = [before.strip() for before, after in lines if before != after]
-    print(f"  lines masked: {len(changed)} of {len(lines)}", *(line[:80] for line in changed), sep="\n    ")
+    before, after = ("\n".join(each).split("\n") for each in (texts, map(mask_secrets, texts)))
+    changed = [old.strip()[:80] for old, new in zip(before, after, strict=True) if old != new]
+    print(f"lines masked in {label}: {len(changed)} of {len(before)}", *changed, sep="\n  ")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="folder with contracts/")
-    data = parser.parse_args().data
-    library = Path(sysconfig.get_path("stdlib"))
-    modules = sorted(
-        path for path in library.rglob("*.py") if not {"site-packages", "test"} & set(path.parts)
-    )
-    measure_inventory(modules)
-    measure_masking("the standard library", modules)
-    measure_masking("contracts", sorted((data / "contracts").iterdir()))
-    sample = modules[:: max(1, len(modules) // 200)][:200]
-    texts = [read_text(path) for path in sample]
-    timed("outline", sample, lambda: [outline("module.py", text) for text in texts])
+    parser.add_argument("--files", type=int, default=2000)
+    parser.add_argument("--runs", type=int, default=3)
+    options = parser.parse_args()
+    measure_costs(options.files, options.runs)
+    modules = sorted(Path(sysconfig.get_path("stdlib")).rglob("*.py"))
+    show_masked("the standard library", [p for p in modules if not {"site-packages", "test"} & set(p.parts)])
+    show_masked("contracts", sorted((options.data / "contracts").iterdir()))
 
 
 if __name__ == "__main__":

@@ -3,12 +3,13 @@
 import argparse
 import json
 import re
-import time
+import tempfile
 from collections import Counter
 from pathlib import Path
 
+from _measure import LOCCIT, median_cost
 from loccit.evidence._quotes import find_quote
-from loccit.sources._read import document_from_bytes, read_document
+from loccit.sources._read import read_document
 
 
 def falsified(quote):
@@ -24,7 +25,6 @@ def measure_clauses(data, verbose):
     rows = [json.loads(line) for line in lines]
     documents = {name: read_document(data / "contract-pdfs" / name) for name in {row["file"] for row in rows}}
     found, tried, accepted = 0, Counter(), Counter()
-    started = time.process_time()
     for row in rows:
         document = documents[row["file"]]
         match = find_quote(document, row["quote"])
@@ -36,24 +36,26 @@ def measure_clauses(data, verbose):
             if (match := find_quote(document, quote)).found:
                 accepted[change] += 1
                 print(f"accepted in {row['file']} at {match.citation}: {quote}")
-    each = (time.process_time() - started) / (len(rows) + tried.total())
     print(f"found: {found} of {len(rows)} ({found / len(rows):.1%})")
     for change, count in tried.items():
         print(f"accepted with {change}: {accepted[change]} of {count}")
-    print(f"CPU time a search, with the nearest text for each refusal: {each * 1000:.2f} ms")
     return found >= 0.99 * len(rows) and not accepted
 
 
-def measure_cited_checks(count=10_000):
-    lines = [
-        f"Clause {number}: the tenant pays {number * 7} euros by day {number % 28}" for number in range(count)
-    ]
-    document = document_from_bytes("\n".join(lines).encode(), "lease.txt")
-    started = time.process_time()
-    found = sum(find_quote(document, line[7:], f"L{number}").found for number, line in enumerate(lines, 1))
-    print(
-        f"verbatim at the cited line: {found} of {count} in {time.process_time() - started:.2f} s of CPU time"
-    )
+def measure_batches(count=1000):
+    lines = [f"Clause {n}: the tenant pays {n * 7} euros by day {n % 28}" for n in range(count)]
+    batches = {
+        "verbatim": (lines, 0),
+        "in another case": ([line.upper() for line in lines], 0),
+        "refused, with the nearest text": ([line.replace("pays", "owes") for line in lines], 1),
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        source, batch = Path(folder, "lease.txt"), Path(folder, "quotes.jsonl")
+        source.write_text("\n".join(lines), encoding="utf-8")
+        for label, (quotes, status) in batches.items():
+            batch.write_text("\n".join(map(json.dumps, quotes)), encoding="utf-8")
+            cost = median_cost([*LOCCIT, "quote", source, "--batch", batch], 3, ok=(status,))
+            print(f"loccit quote --batch, {count} quotes {label}: {cost.cpu:.2f} s of CPU time")
 
 
 def main():
@@ -62,7 +64,7 @@ def main():
     parser.add_argument("--verbose", action="store_true", help="print each miss beside the nearest text")
     arguments = parser.parse_args()
     passed = measure_clauses(arguments.data, arguments.verbose)
-    measure_cited_checks()
+    measure_batches()
     raise SystemExit(0 if passed else 1)
 
 

@@ -1,103 +1,90 @@
 """PDF text: pages a second on one core, beside plain pypdf, and memory as the number of files grows."""
 
 import argparse
-import json
 import logging
-import resource
-import subprocess
 import sys
-import tempfile
-import time
 from io import BytesIO
 from itertools import cycle, islice
 from pathlib import Path
 
+from _measure import measure, median_cost
+
 PAGES_A_SECOND = 200
 TIMES_PYPDF = 4
 MEMORY_GROWTH = 1.25
+FEW_FILES, MANY_FILES = 30, 600
 
 
-def pages_a_second(read, files):
-    read(files[0])  # Imports are paid once for a whole build.
-    started = time.process_time()
-    pages = sum(map(read, files))
-    return pages, pages / (time.process_time() - started)
-
-
-def with_loccit(data):
+def with_loccit(paths):
     """All that a reader process does: layout, masking and the stored form. OCR is left out."""
+    import loccit.sources._formats._pdf  # noqa: F401 - so that a run without files pays for it too
     from loccit.sources._extract import extract
     from loccit.sources._stored import dump_document
 
-    document, _ = extract(data, "file.pdf", None)
-    dump_document(document)
-    return document.pages_total
+    for path in paths:
+        dump_document(extract(path.read_bytes(), path.name, None)[0])
 
 
-def with_pypdf(data):
+def with_pypdf(paths):
     import pypdf
 
     logging.disable()
-    return len([page.extract_text() for page in pypdf.PdfReader(BytesIO(data)).pages])
+    for path in paths:
+        for page in pypdf.PdfReader(BytesIO(path.read_bytes())).pages:
+            page.extract_text()
 
 
-def peak_memory(paths, count):
-    """Megabytes at the peak, in this process and in the largest reader process."""
+def as_a_build(paths):
     from loccit.sources._read import read_documents
 
-    for _ in read_documents([(path, "") for path in islice(cycle(paths), count)], cache=None):
-        pass
-    unit = 2**20 if sys.platform == "darwin" else 2**10
-    return [
-        resource.getrusage(who).ru_maxrss / unit for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
-    ]
+    for document in read_documents([(path, "") for path in paths], cache=None):
+        if isinstance(document, Exception):
+            raise document
 
 
-def measure_memory(data_folder, count):
-    command = [sys.executable, __file__, data_folder, "--memory-of", str(count)]
-    return json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
+JOBS = {job.__name__: job for job in (with_loccit, with_pypdf, as_a_build)}
 
 
-def text_file_seconds():
-    from loccit.sources._read import read_documents
+def command(job, paths):
+    return [sys.executable, __file__, job.__name__, *paths]
 
-    with tempfile.TemporaryDirectory() as folder:
-        paths = [Path(folder, f"module_{number}.py") for number in range(200)]
-        for path in paths:
-            path.write_text("".join(f"total_{n} = compute(items[{n}], 2)\n" for n in range(500)), "utf-8")
-        started = time.process_time()
-        lines = sum(document.lines_total for document in read_documents([(p, "") for p in paths], cache=None))
-        return lines, time.process_time() - started
+
+def cpu_seconds(job, paths, runs):
+    """Without the start and the imports, which a whole build pays once."""
+    return median_cost(command(job, paths), runs).cpu - median_cost(command(job, []), runs).cpu
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds contract-pdfs/ and documents/")
-    parser.add_argument("--memory-of", type=int, help=argparse.SUPPRESS)
-    arguments = parser.parse_args()
-    contracts = sorted(arguments.data.glob("contract-pdfs/*.pdf"))
-    if not contracts:
-        parser.error(f"{arguments.data} has no contract-pdfs/*.pdf")
-    if arguments.memory_of:
-        print(json.dumps(peak_memory(contracts, arguments.memory_of)))
-        return 0
+    parser.add_argument("--runs", type=int, default=3)
+    options = parser.parse_args()
+    contracts = sorted(options.data.glob("contract-pdfs/*.pdf"))
+    mixed = sorted(options.data.glob("documents/*/*.pdf"))
+    if not contracts or not mixed:
+        parser.error(f"{options.data} lacks contract-pdfs/*.pdf or documents/*/*.pdf")
 
     # First, while this process is small: a child's peak starts from its parent's size.
-    few, many = (measure_memory(arguments.data, count) for count in (30, 300))
-    print(f"peak MB, 30 / 300 files: main {few[0]:.0f} / {many[0]:.0f}, reader {few[1]:.0f} / {many[1]:.0f}")
-    passed = all(after <= before * MEMORY_GROWTH for before, after in zip(few, many, strict=True))
-    mixed = sorted(arguments.data.glob("documents/*/*.pdf"))
+    few, many = (
+        measure(command(as_a_build, islice(cycle(contracts), count))).mebibytes
+        for count in (FEW_FILES, MANY_FILES)
+    )
+    print(f"largest process, {FEW_FILES} / {MANY_FILES} files: {few:.0f} / {many:.0f} MiB")
+    passed = many <= few * MEMORY_GROWTH
+
+    from loccit.sources._read import count_pages
+
     for name, paths in (("contracts", contracts), ("mixed documents", mixed)):
-        files = [path.read_bytes() for path in paths]
-        pages, ours = pages_a_second(with_loccit, files)
-        _, theirs = pages_a_second(with_pypdf, files)
+        pages = sum(map(count_pages, paths))
+        ours, theirs = (pages / cpu_seconds(job, paths, options.runs) for job in (with_loccit, with_pypdf))
         print(
             f"{name}, {pages} pages: {ours:.0f} a CPU second; pypdf {theirs:.0f}; {ours / theirs:.1f} times"
         )
         passed &= ours >= PAGES_A_SECOND or ours >= theirs * TIMES_PYPDF
-    print("200 Python files, {:,} lines: {:.2f} CPU seconds".format(*text_file_seconds()))
     return int(not passed)
 
 
 if __name__ == "__main__":
+    if sys.argv[1:] and sys.argv[1] in JOBS:
+        sys.exit(JOBS[sys.argv[1]](list(map(Path, sys.argv[2:]))))
     sys.exit(main())

@@ -4,21 +4,11 @@ Every phase is consolidated in turn, so the last one inherits from full-size con
 """
 
 import argparse
-import os
-import resource
-import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
-SCRIPTS = Path(__file__).resolve().parents[1] / "scripts"
-sys.path.insert(0, str(SCRIPTS))
-
-from loccit.plan._consolidate import consolidate  # noqa: E402
-from loccit.plan._project import Project  # noqa: E402
-from loccit.plan._target import Answers  # noqa: E402
+from _measure import LOCCIT, measure, median_cost
 
 BUDGET = 5
 PARAGRAPH = "The choice affects cost, upkeep and how quickly a newcomer finds their way around.\n" * 4
@@ -51,16 +41,7 @@ def generate(root, phases, per_phase):
         write(root / f"docs/phases/{name}/{name}.md", f"## Conventions to Match\n\n{conventions}")
     write(root / "docs/project-plan.md", "\n".join(plan))
     for phase in range(1, phases + 1):
-        consolidate(Project(root), str(phase), Answers())
-
-
-def cost(arguments, root, environment):
-    """CPU and wall seconds of one fresh process."""
-    before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-    command = [sys.executable, "-m", "loccit", *arguments]
-    subprocess.run(command, cwd=root, env=environment, check=True, stdout=subprocess.DEVNULL)
-    after, wall = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter() - start
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, wall
+        measure([*LOCCIT, "plan", "context", phase], cwd=root)
 
 
 def main():
@@ -68,30 +49,24 @@ def main():
     parser.add_argument("--phases", type=int, default=50)
     parser.add_argument("--decisions", type=int, default=500)
     parser.add_argument("--runs", type=int, default=9)
-    parser.add_argument("--no-bytecode", action="store_true", help="compile Loccit's modules on every run")
     options = parser.parse_args()
     last, per_phase = str(options.phases), options.decisions // options.phases
     commands = [("--help",), ("plan", "context", last), ("plan", "check", last)]
     with tempfile.TemporaryDirectory() as folder:
-        root = Path(folder) / "project"
+        root = Path(folder)
         generate(root, options.phases, per_phase)
-        environment = {**os.environ, "PYTHONPATH": str(SCRIPTS), "PYTHONDONTWRITEBYTECODE": "1"}
-        if not options.no_bytecode:
-            del environment["PYTHONDONTWRITEBYTECODE"]
-            environment["PYTHONPYCACHEPREFIX"] = str(Path(folder) / "bytecode")
-        # The first round warms the caches. Commands take turns, so that noise falls on all alike.
-        rounds = [[cost(command, root, environment) for command in commands] for _ in range(options.runs + 1)]
+        costs = [median_cost([*LOCCIT, *command], options.runs, cwd=root) for command in commands]
         context = next(root.glob(f"docs/phases/*-part-{last}/context.md")).read_text(encoding="utf-8")
     found, expected = context.count("\n### part-"), options.phases * per_phase
     print(f"{options.phases} phases; {found} of {expected} decisions in the last context")
     print(f"Median of {options.runs} runs:")
-    medians = [[statistics.median(r[i][k] for r in rounds[1:]) for k in (0, 1)] for i in range(len(commands))]
-    for command, (cpu, wall) in zip(commands, medians, strict=True):
+    baseline, consolidating, _ = costs
+    for command, cost in zip(commands, costs, strict=True):
         print(
-            f"  loccit {' '.join(command):16} CPU {cpu * 1000:4.0f} ms ({cpu / medians[0][0]:.1f}x)"
-            f"  wall {wall * 1000:4.0f} ms ({wall / medians[0][1]:.1f}x)"
+            f"  loccit {' '.join(command):16} CPU {cost.cpu * 1000:4.0f} ms ({cost.cpu / baseline.cpu:.1f}x)"
+            f"  wall {cost.wall * 1000:4.0f} ms ({cost.wall / baseline.wall:.1f}x)"
         )
-    return 0 if found == expected and medians[1][0] <= BUDGET * medians[0][0] else 1
+    return 0 if found == expected and consolidating.cpu <= BUDGET * baseline.cpu else 1
 
 
 if __name__ == "__main__":
