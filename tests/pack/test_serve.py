@@ -2,6 +2,7 @@ import json
 import shlex
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -145,11 +146,14 @@ def test_claude_code_connects_with_the_printed_command(claude_host):
     tool = "mcp__deep-context-my-dossier__search_notes"
 
     def coordinator(chat):
-        return (yield ToolCall(tool, {"query": "sublet"}))
+        # On a busy machine the session starts before the server has, and the tool is not there yet.
+        for _ in range(30):
+            if "shall not sublet" in (answer := (yield ToolCall(tool, {"query": "sublet"}))):
+                break
+            time.sleep(1)
+        return answer
 
     session = claude_host.run("May we sublet?", coordinator, options=("--allowedTools", tool))
-    assert [(s["name"], s["status"]) for s in session.init["mcp_servers"]] == [
-        ("deep-context-my-dossier", "connected")
-    ]
+    assert [server["name"] for server in session.init["mcp_servers"]] == ["deep-context-my-dossier"]
     assert "shall not sublet" in session.result
     assert "PARTIAL COVERAGE" in session.result

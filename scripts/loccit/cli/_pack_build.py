@@ -11,8 +11,10 @@ from loccit._errors import InputError, RefusalError
 from loccit.cli._output import finish, json_option, warn
 from loccit.cli._pack_watch import Watch, watch_options
 from loccit.cli._workers import WorkerChoice, print_finished, run_workflow, worker_options
+from loccit.pack._activity import reported_to
 from loccit.pack._domains import FIELDS, domain_line
 from loccit.pack._estimate import estimate
+from loccit.pack._layout import require_writable
 from loccit.pack._plan import Plan, Request, checked_anchors, plan_build
 from loccit.pack._privacy_policy import parse_policy, policy_lines, policy_name
 from loccit.pack._settings import MAX_ANCHORS
@@ -120,15 +122,18 @@ def carry_out(
 ) -> Finished | None:
     """Build and print the result; for the `host` worker, print the first tickets instead."""
     with_model = worker.name != "extractive"
+    for notice in plan.settle_leftovers():
+        warn(notice)
     finished = plan.nothing_to_do(with_model=with_model)
     if not finished:
         from loccit.pack._workflow import PackWorkflow, build_without_model
 
         if plan.settings.medical and worker.name == "host" and not plan.resumes:
             _prefer_claude(allow_transcript)
-        if with_model:
-            return run_workflow(PackWorkflow.start(plan), worker, as_json)
-        finished = build_without_model(plan)
+        with reported_to(warn):
+            if with_model:
+                return run_workflow(PackWorkflow.start(plan), worker, as_json)
+            finished = build_without_model(plan)
     print_finished(finished, as_json)
     return finished
 
@@ -174,6 +179,7 @@ def agreed_plan(request: Request, *, yes: bool, with_model: bool) -> Plan | None
         paths = plan.paths_to_estimate(with_model=with_model)
         if paths is None:
             return plan
+        require_writable(plan.root)
         files = [entry for entry in plan.inventory.files if entry.path in paths]
         warn("\n".join(estimate(plan.root, files).lines(with_model=with_model)))
         warn(domain_line(plan.settings.domain, is_inferred=request.domain is None and not plan.earlier))

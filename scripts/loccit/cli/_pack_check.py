@@ -8,6 +8,7 @@ import click
 from loccit._errors import InputError
 from loccit.cli._output import finish, json_option, warn
 from loccit.pack import _validate, _verify
+from loccit.pack._activity import reported_to
 from loccit.pack._stored import NoPackError, Pack, open_pack
 from loccit.store._files import Json
 
@@ -35,7 +36,8 @@ def verify(folder: Path, require_full: bool, as_json: bool) -> None:
     Exits 0 for an intact pack that states its coverage truthfully, even a partial one.
     """
     pack = _open(folder)
-    result = _verify.verify(pack, require_full=require_full)
+    with reported_to(warn):
+        result = _verify.verify(pack, require_full=require_full)
     origin = "producer-reported" if pack.imported else "derived"
     lines = [
         f"Coverage: {'100%' if result.coverage == '100' else 'partial'} ({origin})",

@@ -6,6 +6,7 @@ import click
 
 from loccit.cli._output import json_option
 from loccit.cli._workers import WorkerChoice, print_finished, run_workflow, worker_options
+from loccit.pack._layout import require_writable
 from loccit.pack._stored import open_pack
 from loccit.work._workflow import Finished
 
@@ -68,4 +69,6 @@ def serve(folder: Path, partial_ok: bool, as_json: bool) -> None:
     """Write an MCP server for FOLDER's pack to FOLDER/.context/server.py, and say how to register it."""
     from loccit.pack._use import _serve
 
-    print_finished(_serve.serve(open_pack(folder), partial_ok=partial_ok), as_json)
+    pack = open_pack(folder)
+    require_writable(pack.root)
+    print_finished(_serve.serve(pack, partial_ok=partial_ok), as_json)

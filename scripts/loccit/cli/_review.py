@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from loccit.cli._output import finish, json_option, warn
+from loccit.pack._activity import reported_to
 from loccit.pack._review._write import MEGABYTE, write_review
 
 
@@ -28,7 +29,8 @@ def review(folder: Path, show: bool, image_budget: float, as_json: bool) -> None
     """
     if math.isnan(image_budget):
         raise click.BadParameter("give a number from 0 to 200.", param_hint="--image-budget")
-    page = write_review(folder, int(image_budget * MEGABYTE), warn)
+    with reported_to(warn):
+        page = write_review(folder, int(image_budget * MEGABYTE), warn)
     if page["contains_source_text"]:
         warn("The page contains the text of the sources. Share it only with people who may read them.")
     if changed := page["changed_sources"]:

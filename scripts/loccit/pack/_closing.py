@@ -1,6 +1,6 @@
 """The closing report of a build, from the pack as it is published."""
 
-from loccit.pack._layout import quoted
+from loccit.pack._layout import CONTEXT, quoted
 from loccit.pack._staleness import Staleness
 from loccit.pack._stored import Pack
 from loccit.store._markdown import one_line
@@ -56,7 +56,7 @@ def closing(pack: Pack, staleness: Staleness | None, *, changed: bool, notices: 
 def _left_out(pack: Pack) -> list[str]:
     binaries = sum(entry.get("skipped") == "binary" for entry in pack.sources.values())
     counts = {
-        "excluded paths": len(pack.manifest["excluded"]),
+        "excluded paths": sum(entry["path"].rstrip("/") != CONTEXT for entry in pack.manifest["excluded"]),
         "binary files": binaries,
         "files of earlier output": len(pack.manifest["prior_run_artifacts"]),
     }

@@ -1,5 +1,6 @@
 """Which files mention which. It comes from the sources alone, so it is known before any note is written."""
 
+import os
 import posixpath
 import re
 from collections import Counter, defaultdict
@@ -52,6 +53,8 @@ class Directory:
         # In a medical pack: the pack's name for each of these paths, and the way back.
         self.in_pack: dict[str, str] = {}
         self.on_disk: dict[str, str] = {}
+        # When verifying: the files and folders that the build left out, which a clone may lack.
+        self.once_left_out: list[str] = []
         self.imports = ImportResolver(self.paths, root)
         self._by_last_word: defaultdict[str, list[str]] = defaultdict(list)
         self._by_phrase: defaultdict[tuple[str, str], list[tuple[str, str]]] = defaultdict(list)
@@ -96,7 +99,12 @@ class Directory:
         places = (
             posixpath.normpath(posixpath.join(base, written)) for base in (posixpath.dirname(source), "")
         )
-        return any(not place.startswith(("..", "/")) and (self._root / place).exists() for place in places)
+        return any(
+            os.path.exists(self._root / place)  # noqa: PTH110 - Path.exists raises on too long a name
+            or any(f"{place}/".startswith(f"{path}/") for path in self.once_left_out)
+            for place in places
+            if not place.startswith(("..", "/"))
+        )
 
 
 def _last_word(path: str) -> str:

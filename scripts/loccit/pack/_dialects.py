@@ -7,6 +7,8 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from loccit.store._files import sha256_of
+
 # No file has this hash, so a note that the manifest left out is withheld, and saved before an upgrade.
 _UNVOUCHED = "unlisted"
 _PATH_FIELD = re.compile(r"""^path:[ \t]*["']?(.+?)["']?[ \t]*\r?$""", re.MULTILINE)
@@ -39,6 +41,13 @@ def in_one_dialect(manifest: dict[str, Any], read: Callable[[str], bytes | None]
         if path not in notes and not source.get("skipped") and read(file) is not None:
             notes[path] = {"path": file, "sha256": _UNVOUCHED * ("notes" in manifest), "source_path": path}
     return {**manifest, "run": run, "source_files": sources, "notes": list(notes.values())}
+
+
+def as_hashed(data: bytes, sha256: str | None) -> bytes:
+    """A file of a pack as it was written, if all that happened to it is git's conversion of line ends."""
+    if sha256 and b"\r\n" in data and sha256_of(written := data.replace(b"\r\n", b"\n")) == sha256:
+        return written
+    return data
 
 
 def _listed(entries: Any) -> list[dict[str, Any]]:

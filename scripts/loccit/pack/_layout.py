@@ -35,6 +35,10 @@ _LONGEST_NAME_BYTES = 240
 _RUN_FOLDER = re.compile(r"\.tmp-\d{4}-\d\d-\d\dT\d{6}Z\+[0-9a-f]{8}")
 
 
+class ReadOnlyError(InputError):
+    pass
+
+
 def source_folder(folder: Path) -> Path:
     """The folder that a pack describes, given that folder or its `.context`."""
     root = Path(os.path.realpath(folder.expanduser()))
@@ -55,7 +59,17 @@ def journal_of(root: Path) -> Journal:
     return Journal(context_of(root), "pack")
 
 
+def require_writable(root: Path) -> None:
+    place = context if (context := context_of(root)).is_dir() else root
+    if not os.access(place, os.W_OK):
+        raise ReadOnlyError(
+            f"{place} is read-only, and this command writes there. Make it writable, or work on a copy. "
+            "`loccit search` and `loccit verify` need not write."
+        )
+
+
 def pack_lock(root: Path) -> AbstractContextManager[None]:
+    require_writable(root)
     return locked(cache_folder(context_of(root)) / "pack.lock")
 
 

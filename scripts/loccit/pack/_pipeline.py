@@ -1,5 +1,6 @@
 """From sources to a record, step by step. With a model, each step may raise `Waiting`."""
 
+from loccit.pack._activity import counted
 from loccit.pack._audits._audit import Audit
 from loccit.pack._audits._probe import ProbeStage, omission_probe
 from loccit.pack._audits._questions import QuestionStage
@@ -80,7 +81,7 @@ def _new_notes(build: Build, changes: Changes) -> list[Note]:
     kept = {note.path for note in changes.kept}
     volumes = [volume for path, volume in build.volumes.items() if path not in kept]
     if not build.desk:
-        return [extractive_note(build, volume) for volume in volumes]
+        return [extractive_note(build, volume) for volume in counted("Writing notes", volumes, len(volumes))]
     drafts = draft_notes(build, volumes)
     pass_b(build, drafts)
     return [draft.note for draft in drafts]

@@ -9,13 +9,14 @@ from loccit._errors import InputError
 from loccit.pack import _layout
 from loccit.pack._closing import closing
 from loccit.pack._domain_inference import infer_domain
+from loccit.pack._leftovers import pack_or_remains, set_aside, unfinished_run
 from loccit.pack._privacy_names import link_name
-from loccit.pack._privacy_policy import require_generic_scope
+from loccit.pack._privacy_policy import REDACTION_REPORT, require_generic_scope
 from loccit.pack._privacy_staging import discard_leftovers
 from loccit.pack._publish import require_ours
 from loccit.pack._settings import MAX_ANCHORS, Settings
 from loccit.pack._staleness import Staleness
-from loccit.pack._stored import Pack, find_pack
+from loccit.pack._stored import Pack
 from loccit.pack._survey import BINARY, Survey, list_files, require_within_cap, take_survey
 from loccit.sources._inventory import Inventory
 from loccit.sources._secrets import mask_secrets
@@ -54,6 +55,30 @@ class Plan:
     rebuild: bool
     # Whether an interrupted build is waiting, which the user has already agreed to.
     resumes: bool
+    # The files of a pack that has lost its manifest.
+    remains: list[str] = field(default_factory=list)
+    # For a build without a model: the run that waits, and its scope with this request's changes.
+    waiting: tuple[Run, Settings] | None = None
+
+    def settle_leftovers(self) -> list[str]:
+        """The first step once the user has agreed. Returns notices."""
+        notices = []
+        if self.remains:
+            shelf = set_aside(self.root, self.remains)
+            # A first medical build deletes all saved copies.
+            fate = "is deleted" if self.settings.medical else f"is kept in {shelf}"
+            notices.append(f"The pack that had lost its manifest {fate}.")
+        if self.waiting:
+            run, scope = self.waiting
+            settings = {**run.settings, "include": scope.include, "exclude": scope.exclude}
+            with _layout.pack_lock(self.root):
+                # Or it would resume, and show a model what has since been excluded.
+                if settings != run.settings and not run.ended:
+                    Run.start(run.folder, run.workflow, settings)
+            notices.append(
+                f"A build with a model is unfinished. Give --worker to resume it, or delete {run.folder}."
+            )
+        return notices
 
     @cached_property
     def survey(self) -> Survey:
@@ -124,12 +149,14 @@ class Plan:
 
 def plan_build(request: Request, *, with_model: bool) -> Plan:
     root = _layout.source_folder(request.folder)
-    earlier = find_pack(root)
-    require_ours(root, earlier)
+    earlier, remains = pack_or_remains(root, rebuild=request.rebuild)
+    if not remains:
+        require_ours(root, earlier)
     discard_leftovers(root)
-    run_folder = _layout.open_run(root) if with_model else None
-    run = Run(run_folder) if run_folder else None
-    recorded = Settings.from_json(run.settings) if run else earlier.settings if earlier else Settings()
+    unfinished = unfinished_run(root, with_model=with_model)
+    run = unfinished if with_model else None
+    chosen = Settings.from_json(unfinished.settings) if unfinished else Settings()
+    recorded = earlier.settings if earlier and not run else chosen
     settings = settings_for(request, root, recorded)
     inventory = list_files(root, settings)
     if all(entry.skipped == BINARY for entry in inventory.files):
@@ -137,8 +164,8 @@ def plan_build(request: Request, *, with_model: bool) -> Plan:
     if not settings.split:
         require_within_cap(root, inventory)
     _check_acknowledged(request, root, inventory)
-    if request.domain is None and not earlier and not run:
-        settings.domain = infer_domain(root, inventory)
+    if request.domain is None and not earlier and not unfinished:
+        settings.domain = "medical" if REDACTION_REPORT in remains else infer_domain(root, inventory)
     if request.domain is None and earlier and earlier.imported and earlier.is_medical:
         settings.domain = "medical"
     if settings.medical:
@@ -149,7 +176,11 @@ def plan_build(request: Request, *, with_model: bool) -> Plan:
     else:
         settings.redaction = []
     rebuild = request.rebuild or bool(run and run.settings["rebuild"])
-    return Plan(root, settings, inventory, earlier, rebuild, resumes=run is not None)
+    plan = Plan(root, settings, inventory, earlier, rebuild, resumes=run is not None, remains=remains)
+    # A medical build discards a run that is not.
+    if unfinished and not with_model and (chosen.medical or not settings.medical):
+        plan.waiting = unfinished, settings_for(request, root, chosen)
+    return plan
 
 
 def _settle_medical(settings: Settings, root: Path, inventory: Inventory, earlier: Pack | None) -> None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from loccit._errors import InputError, RefusalError
 from loccit.pack import _layout
-from loccit.pack._dialects import in_one_dialect
+from loccit.pack._dialects import as_hashed, in_one_dialect
 from loccit.pack._layout import CONTEXT, MANIFEST
 from loccit.pack._privacy_names import folder_name
 from loccit.pack._settings import Settings
@@ -18,9 +18,20 @@ if TYPE_CHECKING:
     from loccit.pack._privacy import Privacy
     from loccit.pack._record import Record
 
+_LISTS_IN_SETTINGS = ("include", "exclude", "acknowledged", "anchors", "redaction")
+_LISTS_OF_PATHS = ("reports", "excluded", "skipped_symlinks", "hardlinked_files")
+
 
 class NoPackError(RefusalError):
     pass
+
+
+class DamagedManifestError(InputError):
+    def __init__(self, cause: str) -> None:
+        super().__init__(
+            f"{cause} Restore it, or start anew with `loccit build --rebuild`, giving any --domain, "
+            "--include and --exclude again. If another tool keeps its own file there, move that."
+        )
 
 
 def find_pack(root: Path) -> "Pack | None":
@@ -44,13 +55,37 @@ class Pack:
         self.folder = root / CONTEXT / prefix
         self._journal = _layout.journal_of(root)
         place = self.folder / MANIFEST
-        self.manifest = require_version(parse_json(manifest, place), 1, place)
+        # The hash of every file that the manifest vouches for, and each source's note.
+        self.hashes: dict[str, str] = {}
+        self.note_files: dict[str, str] = {}
+        damaged = DamagedManifestError(f"{place} is not the manifest of a context pack, or is damaged.")
+        try:
+            record = parse_json(manifest, place)
+        except InputError:
+            raise damaged from None
+        if not isinstance(record, dict):
+            raise damaged
+        self.manifest = require_version(record, 1, place)
         try:
             self._read_manifest()
         except (KeyError, TypeError, AttributeError):
-            raise InputError(
-                f"{place} is not the manifest of a context pack, or is damaged. Move it away, then build."
-            ) from None
+            raise damaged from None
+        if not self.imported and not self._is_whole():
+            raise damaged
+
+    def _is_whole(self) -> bool:
+        """Whether our own manifest has what commands rely on. The schema is too slow to load for each."""
+        manifest = self.manifest
+        texts = [getattr(self.settings, key) for key in _LISTS_IN_SETTINGS]
+        texts += [manifest.get("prior_run_artifacts"), manifest.get("parts", [])]
+        entries = [manifest.get(key) for key in _LISTS_OF_PATHS]
+        return (
+            {"isolation", "coverage_reason"} <= self.run.keys()
+            and all(self.hashes.values())
+            and all(isinstance(value, list) for value in (*texts, *entries))
+            and all(isinstance(text, str) for value in texts for text in value)
+            and all(isinstance(e, dict) and "path" in e for value in entries for e in value or [])
+        )
 
     def _read_manifest(self) -> None:
         manifest = in_one_dialect(self.manifest, self.read)
@@ -63,9 +98,6 @@ class Pack:
         self.gaps = [str(gap) for gap in self.run.get("gaps") or []]
         self.settings = Settings.from_json({} if self.imported else manifest["settings"])
         self.sources: dict[str, Json] = {self._inside(s["path"]): s for s in manifest["source_files"]}
-        # The hash of every file that the manifest vouches for, and each source's note.
-        self.hashes: dict[str, str] = {}
-        self.note_files: dict[str, str] = {}
         for entry in (*manifest["notes"], *manifest.get("reports", [])):
             file = self._inside(entry["path"]).removeprefix(f"{CONTEXT}/").removeprefix(self.prefix)
             self.hashes[file] = entry.get("sha256") or ""
@@ -74,8 +106,8 @@ class Pack:
 
     def _inside(self, path: Any) -> str:
         if not is_relative_inside(path):
-            raise InputError(
-                f"{self.folder / MANIFEST} names {path!r}, which is outside the folder. Rebuild the pack."
+            raise DamagedManifestError(
+                f"{self.folder / MANIFEST} names {path!r}, which is outside the folder."
             )
         return str(path).removeprefix("./")
 
@@ -113,7 +145,8 @@ class Pack:
         return Staleness.between(self.built_at, self.source_hashes, survey.hashes)
 
     def read(self, file: str) -> bytes | None:
-        return self._journal.read(self.prefix + file)
+        data = self._journal.read(self.prefix + file)
+        return data and as_hashed(data, self.hashes.get(file))
 
     def text(self, file: str) -> str:
         return (self.read(file) or b"").decode("utf-8", "replace")

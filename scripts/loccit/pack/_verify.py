@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from loccit._errors import LoccitError
 from loccit.pack import _layout
+from loccit.pack._activity import counted
 from loccit.pack._cross_index import CrossIndex, Directory
 from loccit.pack._gate._case import Case
 from loccit.pack._gate._derive import derive_gate, derive_parent_gate
@@ -52,13 +53,12 @@ def verify(pack: Pack, *, require_full: bool = False) -> Verification:
     else:
         try:
             view, rows = _derive(pack, survey)
+            findings += list(_untruths(pack, view, rows, is_altered=bool(findings)))
         except LoccitError as error:
             findings.append(Finding("evidence", _layout.CONTEXT, str(error)))
         except (KeyError, TypeError, IndexError, ValueError, AttributeError) as error:
             problem = f"the evidence does not hold together ({type(error).__name__}: {error}). Build again."
             findings.append(Finding("evidence", _layout.CONTEXT, problem))
-        else:
-            findings += _untruths(pack, view, rows, is_altered=bool(findings))
     is_full = pack.coverage == "100" and not findings and (pack.imported or coverage_of(rows) == "100")
     if require_full and (pack.imported or not is_full):
         cause = "is only as its producer reported it" if is_full else "is partial"
@@ -100,6 +100,7 @@ def _alterations(pack: Pack) -> Iterator[Finding]:
 def _derive(pack: Pack, survey: Survey) -> tuple[View, list[Row]]:
     shelf = Shelf(pack.root, None)
     directory = Directory.of(survey)
+    directory.once_left_out = [entry["path"].rstrip("/") for entry in pack.manifest["excluded"]]
 
     def gate_of(part: Pack, its_survey: Survey) -> tuple[View, list[Row]]:
         view = View(part.name, part.load_own_record(), part.settings, part.note_files, pack.privacy)
@@ -113,7 +114,7 @@ def _derive(pack: Pack, survey: Survey) -> tuple[View, list[Row]]:
     records: list[Record] = []
     gates = []
     claimed = {path for part in pack.parts[1:] for path in part.sources}
-    for position, part in enumerate(pack.parts):
+    for position, part in enumerate(counted("Verifying parts", pack.parts, len(pack.parts))):
         # The first part answers for any file that no other has, so that none escapes the gate.
         sources = [
             s for s in survey.sources if (s.path in part.sources if position else s.path not in claimed)

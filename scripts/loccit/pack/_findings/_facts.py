@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from weakref import WeakKeyDictionary
 
 from loccit.evidence._language import fold
+from loccit.pack._activity import counted
 from loccit.pack._findings._durations import duration_candidates, payment_term_candidates, term_lengths
 from loccit.pack._findings._events import Event, events_in, stems
 from loccit.pack._findings._figures import TOTAL
@@ -49,7 +50,11 @@ _KNOWN: WeakKeyDictionary[Document, Facts] = WeakKeyDictionary()
 
 def facts_in(volumes: Mapping[str, Volume]) -> dict[str, Facts]:
     """The facts of prose and tables. The numbers in code, configuration and logs are not statements."""
-    return {path: facts_of(volume) for path, volume in sorted(volumes.items()) if _states_facts(volume)}
+    stating = [(path, volume) for path, volume in sorted(volumes.items()) if _states_facts(volume)]
+    new = [volume for _, volume in stating if volume.document not in _KNOWN]
+    for volume in counted("Reading dates and amounts", new, len(new)):
+        facts_of(volume)
+    return {path: facts_of(volume) for path, volume in stating}
 
 
 def _states_facts(volume: Volume) -> bool:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from loccit.pack._layout import CONTEXT
+from loccit.pack._layout import CONTEXT, ReadOnlyError
 from loccit.pack._model import Confidence, lowest
 from loccit.pack._stored import Pack
 from loccit.pack._use._ask_files import AskFiles
@@ -150,8 +150,9 @@ def _record(
         files.log(lines)
         if question.remember:
             files.remember(question.text, answer)
-    except OSError as error:
-        return [f"This exchange was not logged or remembered in {pack.folder}: {error.strerror}."]
+    except (OSError, ReadOnlyError) as error:
+        cause = error.strerror if isinstance(error, OSError) else "it is read-only"
+        return [f"This exchange was not logged or remembered in {pack.folder}: {cause}."]
     return []
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from loccit.evidence._ranking import add_passages, create_tables, search_passages
-from loccit.pack._dialects import in_one_dialect
+from loccit.pack._dialects import as_hashed, in_one_dialect
 from loccit.pack._use._note_lines import read_note
 from loccit.sources._secrets import mask_secrets
 from loccit.store._clock import now, parse_timestamp
@@ -60,6 +60,7 @@ class ServedPack:
 
     def _intact(self, file: str) -> str | None:
         data = self._read(file)
+        data = data and as_hashed(data, self._hashes.get(file))
         if data is None or self._hashes.get(file) not in (None, "", sha256_of(data)):
             return None
         text = data.decode("utf-8-sig", "replace")
