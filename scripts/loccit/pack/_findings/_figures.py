@@ -2,12 +2,14 @@
 
 import re
 from decimal import Decimal
+from itertools import pairwise
 from typing import NamedTuple
 
 from loccit.pack._findings._statements import Reading, Statement, number_of
 from loccit.sources._document import Span
 
 _PLAIN = re.compile(r"[*_]*(?:(-?(?:[1-9]\d{0,11}|0)(?:\.\d\d?|\.\d{4,20})?)|\((\d{1,9})\))[*_]*")
+_RESTATED = re.compile(r"\s*\([A-Z\s]{0,4}")
 TOTAL = re.compile(
     r"\b(?:(?:sub|grand)[ -]?)?tota+l(?:e|s|bedrag)?\b|\b(?:gesamt\w*|\w*summe"
     r"|(?:rechnungs|end|brutto|netto)betrag"
@@ -28,7 +30,15 @@ class Figure(NamedTuple):
 def figures_in(reading: Reading, statement: Statement) -> dict[int, Figure]:
     """A row's amounts and plain numbers by column, or a sentence's amounts by position."""
     if not statement.cells:
-        return dict(enumerate(Figure(number_of(v), v.unit, v.span) for v in statement.of_kind("money")))
+        stated = [Figure(number_of(v), v.unit, v.span) for v in statement.of_kind("money")]
+        # "Five hundred dollars ($500)" is one amount.
+        restated = {
+            figure
+            for figure, after in pairwise(stated)
+            if figure.amount == after.amount
+            and _RESTATED.fullmatch(reading.text, figure.span.end, after.span.start)
+        }
+        return dict(enumerate(figure for figure in stated if figure not in restated))
     figures = {}
     for column, cell in enumerate(statement.cells):
         values = reading.values_in(cell)

@@ -24,11 +24,13 @@ _LEAD = 105
 _MONEY = re.compile(r"[$€£¥₹] ?\d|\d ?[€£]|\b[A-Z]{3} ?\d[\d.,]{2}|\d (?:EUR|USD|GBP|CHF|dollars|euros?)\b")
 _PRICE = re.compile(r"\b(?:price|rent|fees?|total|deposit|budget|salary|royalt|revenue|value)", re.IGNORECASE)
 _RISK = re.compile(
-    r"\b(?:overdue|in arrears|failed|breached|in default|disputes? (?:the|both|this|it)"
+    r"\b(?:overdue|(?:is|are|was|were|fell|fallen) in arrears|failed|breached|in default"
+    r"|disputes? (?:the|both|this|it)"
     r"|lawsuit|at risk"
     r"|liquidated damages|automatically renews?|renews? automatically|unlimited liability)\b",
     re.IGNORECASE,
 )
+_TASK = re.compile(r"TODO|FIXME|(?:HACK|XXX):")
 _WHY_FEW = {
     "key_numbers": "code found no further amount, percentage or period in the prose.",
     "timeline": "code found no further event with a full, unambiguous date.",
@@ -54,6 +56,11 @@ def _from_claim(claim: Claim, cue: re.Pattern[str]) -> Json:
     match = cue.search(claim.text)
     text = claim.text if len(claim.text.split()) > 4 else claim.line
     return {"text": _around(text, match.start() if match else 0), "claims": [claim.id]}
+
+
+def _things_to_do(note: Note) -> dict[str, str]:
+    """Each line once, with its place. In prose, XXX is a numeral or a blanked figure."""
+    return {line: loc for loc, line in note.todos if note.genre != "docs" or _TASK.search(line)}
 
 
 def _weight(event: Event) -> int:
@@ -197,7 +204,7 @@ class PlainDigest:
         todos = (
             self._quoting(Spot(note.path, loc, 0, 0, line), line)
             for note in sorted(self._notes.values(), key=lambda note: note.genre == "code")
-            for loc, line in note.todos[:2]
+            for line, loc in islice(_things_to_do(note).items(), 2)
         )
         once = {event.spot: event for event in deadlines}.values()
         return in_turn([map(self._described, once), unpaid, todos])

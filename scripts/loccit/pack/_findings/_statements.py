@@ -131,7 +131,12 @@ class Reading:
                 spans[-1] = Span(spans[-1].start, span.end)
             else:
                 spans.append(span)
-        return (Statement(span, paragraph, self.values_in(span), len(spans) == 1) for span in spans)
+        return (Statement(span, paragraph, self._stated_in(span), len(spans) == 1) for span in spans)
+
+    def _stated_in(self, sentence: Span) -> list[Value]:
+        """The date in a page's footer is not part of the sentence that straddles it."""
+        units, units_in = self.document.units, self.document.units_in
+        return [value for value in self.values_in(sentence) if not units[units_in(value.span)[0]].running]
 
     def _cells(self, span: Span) -> list[Span]:
         line = self.text[span.start : span.end]

@@ -13,6 +13,8 @@ from loccit.store._markdown import one_line, shorten
 _MOST_SETTINGS = 25
 _MOST_ROWS = 5
 _FIRST_SENTENCE = re.compile(r".+?(?<!e\.g)(?<!i\.e)[.!?](?=\s|$)|.+")
+_DECORATION = re.compile(r"\[(?:Picture|Header|Footer)\b[^\]]*\]")
+_CELL = re.compile(r"\w[^|\t]*")
 _SETTING = re.compile(
     r"""(?:export |def |function |CREATE \w+ )?["']?([\w./@-]+)["']? ?(?:[:=]\s*[^\s{\[]|\()"""
 )
@@ -50,6 +52,7 @@ def _purpose(volume: Volume, outline: Outline) -> Iterator[Pick]:
 
 def _symbol_fields(symbol: Symbol) -> dict[str, str]:
     signature = shorten(symbol.signature, 140).replace("`", "'")
+    signature += " …" * signature.endswith(("=", "[", "(", "{", ","))
     return {
         "type": "test" if re.match(r"[tT]est[_A-Z]", symbol.name) else "symbol",
         "name": f"{symbol.parent}.{symbol.name}" if symbol.parent else symbol.name,
@@ -59,24 +62,26 @@ def _symbol_fields(symbol: Symbol) -> dict[str, str]:
 
 def _first_sentence(text: str) -> str:
     match = _FIRST_SENTENCE.match(one_line(text.strip().split("\n\n")[0]))
-    return shorten(match[0], 240) if match else ""
+    return shorten(match[0].replace("``", "`"), 240) if match else ""
 
 
 def pick_from_data(volume: Volume) -> Iterator[Pick]:
     """The opening line; then a table's first and last rows, or a file's settings."""
     units = volume.document.units
-    for words, span in islice(quotable_lines(volume), 1):
-        kind = "rows" if volume.genre == "data" else "lines"
-        yield Pick(
-            "purpose", {"text": f"{len(units)} {kind}, opening with: {verbatim(volume, words, span)}"}, words
-        )
+    filled = [index for index, unit in enumerate(units) if _DECORATION.sub("", unit.text).strip(" |\t")]
+    # An export may put a title or a comment above the names of its columns.
+    with_cells = (index for index in filled[:_MOST_ROWS] if len(_CELL.findall(units[index].text)) > 1)
+    first = next(with_cells, None) if volume.genre == "data" else None
+    for words, span in islice(quotable_lines(volume, first or next(iter(filled), 0)), 1):
+        kind = ("row" if volume.genre == "data" else "line") + "s" * (len(filled) != 1)
+        text = f"{len(filled)} {kind} with text, opening with: {verbatim(volume, words, span)}"
+        yield Pick("purpose", {"text": text}, words)
     if volume.genre != "data":
         yield from islice(_settings(volume), _MOST_SETTINGS)
         return
     sheets: dict[str, list[int]] = {}
-    for index, unit in enumerate(units):
-        if unit.text.strip():
-            sheets.setdefault(unit.loc.rpartition("!")[0], []).append(index)
+    for index in filled:
+        sheets.setdefault(units[index].loc.rpartition("!")[0], []).append(index)
     for sheet, rows in sheets.items():
         for index in sorted({*rows[:_MOST_ROWS], rows[-1]}):
             name = {rows[-1]: "last row", rows[0]: "first row"}.get(index, "row")

@@ -6,12 +6,14 @@ from collections.abc import Iterator
 
 from loccit.pack._findings._facts import MOST_CHARACTERS
 from loccit.pack._findings._statements import Reading
-from loccit.pack._notes._pick import Pick, quotable, verbatim
+from loccit.pack._notes._pick import Pick, quotable
+from loccit.pack._notes._prose import words_in
 from loccit.pack._shelf import Volume
 from loccit.sources._document import Span
 
 _MOST_OF_A_FIELD = 2
 _LONGEST_QUOTE = 240
+_REST_OF_TAG = re.compile(r'[\w-]+="[^<>]*>')
 
 
 def _labelled(labels: str) -> str:
@@ -104,10 +106,12 @@ def _fields(volume: Volume, domain: str | None) -> Iterator[Pick]:
                 continue
             # Of a long sentence, quote the part that holds the field.
             skip = text.rfind(" ", 0, match.start() - 60) + 1 if match.start() > _LONGEST_QUOTE // 2 else 0
+            if skip and (tag := _REST_OF_TAG.match(text, skip, match.start())):
+                skip = tag.end()
             span = Span(statement.span.start + skip, statement.span.end)
             if words := quotable(volume, span, _LONGEST_QUOTE):
                 counts[name] += 1
                 seen.add(text)
-                shown = "… " * bool(skip) + verbatim(volume, words, span).replace("**", "").lstrip("-*# ")
+                shown = "… " * bool(skip) + words_in(volume, words) + " …" * (words.end < span.end)
                 shown = re.sub(rf"(?i)^{name}s?: *(?=\S)", "", shown)
                 yield Pick("key", {"type": "spec", "name": name, "text": shown}, words, statement.span)
