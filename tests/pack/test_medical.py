@@ -346,3 +346,10 @@ def test_a_split_pack_is_redacted_in_every_part(clinic, monkeypatch):
     assert len(stored(clinic, "manifest.json")["parts"]) > 1 and result["coverage"] == "100"
     assert leaks(clinic, EVERYTHING) == quotations(clinic) == []
     loccit("verify", clinic, "--require-full")
+
+
+def test_a_medical_self_test_does_not_ask_about_a_letterhead(clinic):
+    seen = []
+    assert audited(clinic, seen=seen, **CLINICIAN)["coverage"] == "100"
+    asked = str([order for order in seen if order.stage == "questions"])
+    assert "ceftriaxone" in asked and "Larkspur" not in asked

@@ -153,6 +153,10 @@ class Privacy:
     def has_birth_date(self, volume: Volume, span: Span) -> bool:
         return any(found.type == "dob" for found in self._identifiers_at(volume, span))
 
+    def is_mostly_identifiers(self, volume: Volume, span: Span) -> bool:
+        masked = sum(found.end - found.start for found in self._identifiers_at(volume, span))
+        return 2 * masked > span.end - span.start
+
     def _identifiers_at(self, volume: Volume, span: Span) -> list[Identifier]:
         return [f for f in self._of(volume).identifiers if f.start < span.end and span.start < f.end]
 

@@ -51,6 +51,13 @@ class QuestionStage(JobStage):
 def set_questions(build: Build, audit: Audit, notes: list[Note], kept: list[Item]) -> list[Item]:
     """New questions, not yet answered, that bring `kept` and the anchors up to a full test."""
     ranked = ranked_slices(build, audit, notes)
+    if privacy := build.privacy:
+        # A letterhead offers nothing to ask that a redacted note could answer.
+        ranked = {
+            path: [s for s in slices if not privacy.is_mostly_identifiers(s.volume, s.passage.span)]
+            or slices[:1]
+            for path, slices in ranked.items()
+        }
     taken = {item.key for item in kept}
     have = {kind: sum(item.detail["type"] == kind for item in kept) for kind in "AB"}
     earlier = {note.id for note in build.previous.notes}
