@@ -1,3 +1,6 @@
+import zipfile
+from io import BytesIO
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -5,7 +8,21 @@ from hypothesis import strategies as st
 from loccit.sources._formats._number_formats import show_number
 from loccit.sources._read import document_from_bytes
 from support.pdfs import needs_tesseract, picture_of
-from support.sources_office import docx, odf, paragraph, png, pptx, run, shape, slide, texts, xls, xlsx, xml
+from support.sources_office import (
+    docx,
+    odf,
+    paragraph,
+    png,
+    pptx,
+    run,
+    shape,
+    slide,
+    texts,
+    xls,
+    xlsx,
+    xml,
+    zipped,
+)
 
 
 def picture(inches):
@@ -252,11 +269,11 @@ def test_open_document_text():
     assert texts(odf(body, styles, shared), "a.odt") == [
         "1. Fees",
         "1.a Late fee",
-        "Pay in 60 days [Deleted: 30] [footnote 1]",
+        "Pay in 60 days [Deleted: 30] [footnote 1] [comment 1]",
         "Boxed",
         "Rent | 900",
         "[Footnote 1] Net.",
-        "[Comment by B] Check",
+        "[Comment 1 by B] Check",
         "[Footer] Confidential",
     ]
 
@@ -273,3 +290,60 @@ def test_open_document_sheet_with_repeats():
         odf(f'<spreadsheet><table name="S">{blank}{row}</table></spreadsheet>'), "a.ods"
     )
     assert [unit[:2] for unit in document.units] == [("S!B1000001:C1000001", "15% | 15%")]
+
+
+def test_word_styles_can_raise_strike_out_and_hide():
+    def style(name, properties, base=""):
+        return f'<style w:styleId="{name}"><basedOn w:val="{base}"/><rPr>{properties}</rPr></style>'
+
+    styles = style("Up", '<vertAlign w:val="superscript"/>') + style("Old", "<strike/>")
+    styles += style("Unseen", "<vanish/>") + style("Note", "", base="Unseen")
+    body = paragraph(run("Sum 400") + run("1", '<rStyle w:val="Up"/>') + run(" 90", '<rStyle w:val="Old"/>'))
+    words = run("Ask") + run(" ") + run("Ann") + run("Shown", '<vanish w:val="0"/>')
+    body += paragraph(words, '<pStyle w:val="Note"/>')
+    assert texts(docx(body, styles=styles), "a.docx") == [
+        "Sum 400¹ [struck out: 90]",
+        "Shown [Hidden text: Ask Ann]",
+    ]
+
+
+def test_the_rows_of_an_inner_table_stay_apart():
+    def table(*rows):
+        cells = ("".join(f"<tc>{cell}</tc>" for cell in row) for row in rows)
+        return f"<tbl>{''.join(f'<tr>{row}</tr>' for row in cells)}</tbl>"
+
+    inner = table(map(paragraph, ["May", "14"]), map(paragraph, ["500", "days"]))
+    assert "14; 500" in texts(docx(table([paragraph("Fees"), inner])), "a.docx")[0]
+
+
+def test_open_document_fields_and_inherited_styles():
+    shared = '<style name="Unseen"><text-properties display="none"/></style>'
+    styles = '<style name="T1" parent-style-name="Unseen"/>'
+    body = "<text><p>Signed <date>1 May 2026</date><span style-name='T1'>Ask Ann</span></p></text>"
+    assert texts(odf(body, styles, shared), "a.odt") == ["Signed 1 May 2026 [Hidden text: Ask Ann]"]
+
+
+def test_open_document_sheets_and_slides_keep_what_their_master_page_says():
+    def master(inner):
+        return f'<master-styles><master-page name="M">{inner}</master-page></master-styles>'
+
+    styles = '<style name="T" master-page-name="M"/>'
+    styles += '<style name="C"><text-properties text-line-through-style="solid"/></style>'
+    row = '<table-row><table-cell style-name="C"><p>400</p></table-cell></table-row>'
+    margins = "<header><p>Draft</p></header><footer><p>Page <page-number>1</page-number></p></footer>"
+    book = odf(
+        f'<spreadsheet><table name="S" style-name="T">{row}</table></spreadsheet>', styles, master(margins)
+    )
+    assert texts(book, "a.ods") == ["[struck out: 400]", "[Header: Draft]"]
+    frames = '<frame class="title"><text-box><p>Click to edit</p></text-box></frame>'
+    frames += "<frame><text-box><p>Confidential</p></text-box></frame>"
+    pages = '<page master-page-name="M"/>' * 2
+    slides = odf(f"<presentation>{pages}</presentation>", shared=master(frames))
+    assert texts(slides, "a.odp") == ["[Slide template] Confidential"]
+
+
+def test_a_struck_out_cell_is_labelled():
+    book = zipfile.ZipFile(BytesIO(xlsx({"S": [['<c s="1"><v>400</v></c>', 300]]})))
+    styles = '<fonts><font/><font><strike/></font></fonts><cellXfs><xf fontId="0"/><xf fontId="1"/></cellXfs>'
+    parts = {name: book.read(name) for name in book.namelist()} | {"xl/styles.xml": xml("styleSheet", styles)}
+    assert texts(zipped(parts), "a.xlsx") == ["[struck out: 400] | 300"]

@@ -68,7 +68,7 @@ def test_a_cell_that_spans_rows_keeps_the_cells_beside_it_in_their_columns():
         ),
         ('10<font style="VERTICAL-ALIGN:super">2</font> and 400<sup>2)</sup>', ["10² and 400²)"]),
         ("<div hidden><div>A</div><p>B</div>C", ["[Hidden text: A]", "[Hidden text: B]", "C"]),
-        ('<del><span style="display:none">A</del> B</span>', ["[struck out: [Hidden text: A] ] B"]),
+        ('<del><span style="display:none">A</del> B</span>', ["[struck out: [Hidden text: A]] B"]),
         ("<select><option>No<option selected>Yes</select>", ["No", "[Selected] Yes"]),
     ],
 )

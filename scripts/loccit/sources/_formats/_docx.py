@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 from loccit.sources._formats._clauses import Clauses, closing_formula
 from loccit.sources._formats._docx_styles import Styles
 from loccit.sources._formats._drawing import Part, children, math_text
-from loccit.sources._formats._flow import Flow, raised, struck_out
+from loccit.sources._formats._flow import Flow, hidden, raised, struck_out
 from loccit.sources._formats._package import Package, attribute, is_on
 
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": " ", "cr": " ", "noBreakHyphen": "-"}
@@ -25,8 +25,19 @@ _NOTES = {"footnoteReference": "footnote", "endnoteReference": "endnote"}
 class _Asides:
     """What follows a paragraph's own words, so that those can be quoted without a break."""
 
+    paragraph_style: str | None
     notes: list[str] = field(default_factory=list)
     drawings: list[Element] = field(default_factory=list)
+    #: The hidden text that the last note holds, while no visible word has come after it.
+    hidden_so_far: str = ""
+
+    def hide(self, text: str) -> None:
+        if self.hidden_so_far and self.notes[-1] == hidden(self.hidden_so_far):
+            text = self.hidden_so_far + text
+            self.notes.pop()
+        if text.strip():
+            self.hidden_so_far = text
+            self.notes.append(hidden(text))
 
 
 def read(data: bytes, flow: Flow) -> None:
@@ -102,9 +113,9 @@ class _Reader:
         flow.add_row(texts)
 
     def _paragraph(self, paragraph: Element, flow: Flow, clauses: Clauses | None) -> None:
-        asides = _Asides()
-        text = " ".join(self._inline(paragraph, asides).replace("\1\0", "").split())
-        text = re.sub("\0([^\1]*)\1", lambda match: struck_out(match[1]), text)
+        asides = _Asides(attribute(paragraph, "pPr/pStyle"))
+        text = self._inline(paragraph, asides).replace("\1\0", "")
+        text = " ".join(re.sub("\0([^\1]*)\1", lambda match: struck_out(match[1]), text).split())
         is_removed = not text and paragraph.find("pPr/rPr/del") is not None
         label = "" if is_removed else self._styles.next_label(paragraph)
         if label and (text or label != "•"):
@@ -144,14 +155,15 @@ class _Reader:
 
     def _run(self, run: Element, asides: _Asides) -> str:
         text = "".join([self._run_item(item, asides) for item in children(run)])
-        properties = run.find("rPr")
-        if properties is None or not text.strip():
+        if not text:
             return text
+        properties = self._styles.run_properties(run, asides.paragraph_style)
         if attribute(properties, "vertAlign") == "superscript":
             text = raised(text)
         if is_on(properties, "vanish"):
-            asides.notes.append(f"[Hidden text: {' '.join(text.split())}]")
+            asides.hide(text)
             return ""
+        asides.hidden_so_far = ""
         # Word cuts a phrase into many runs; these marks let neighbours share one pair of brackets.
         return f"\0{text}\1" if is_on(properties, "strike") or is_on(properties, "dstrike") else text
 

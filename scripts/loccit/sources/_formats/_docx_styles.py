@@ -15,12 +15,16 @@ class Styles:
         self._lists = {item.get("numId"): item for item in numbering.iterfind("num")}
         self._definitions = {item.get("abstractNumId"): item for item in numbering.iterfind("abstractNum")}
         self._counts: dict[Element, dict[int, int]] = defaultdict(dict)
+        self._run_styles: dict[tuple[str | None, str | None], list[Element]] = {}
         self._restarted: set[tuple[Element, int]] = set()
 
     def _chain(self, paragraph: Element) -> Iterator[Element]:
         """The paragraph, then each style that it inherits from."""
         yield paragraph
-        style = self._styles.get(attribute(paragraph, "pPr/pStyle") or "")
+        yield from self._lineage(attribute(paragraph, "pPr/pStyle"))
+
+    def _lineage(self, name: str | None) -> Iterator[Element]:
+        style = self._styles.get(name or "")
         for _ in range(20):  # Styles can be based on each other in a circle.
             if style is None:
                 return
@@ -30,6 +34,16 @@ class Styles:
     def _inherited(self, paragraph: Element, path: str) -> str | None:
         values = (attribute(holder, path) for holder in self._chain(paragraph))
         return next((value for value in values if value is not None), None)
+
+    def run_properties(self, run: Element, paragraph_style: str | None) -> Element:
+        """The run's own properties, then those of its styles, so that the first of a name counts."""
+        names = attribute(run, "rPr/rStyle"), paragraph_style
+        if names not in self._run_styles:
+            styles = [style for name in names for style in self._lineage(name)]
+            self._run_styles[names] = [item for style in styles for item in style.iterfind("rPr/*")]
+        properties = Element("rPr")
+        properties.extend([*run.iterfind("rPr/*"), *self._run_styles[names]])
+        return properties
 
     def is_heading(self, paragraph: Element) -> bool:
         name = (self._inherited(paragraph, "name") or attribute(paragraph, "pPr/pStyle") or "").lower()

@@ -10,13 +10,14 @@ from dataclasses import dataclass, field
 from urllib.parse import unquote
 
 from loccit.sources import _limits, _ocr
-from loccit.sources._addresses import join_cells
+from loccit.sources._addresses import CELL_SEPARATOR, join_cells
 from loccit.sources._document import Document, Unit, Unread, UnreadableError
 from loccit.sources._text import is_binary
 from loccit.sources._watchdog import made_progress
 
 #: A picture under this many square inches is taken for a logo or an icon.
 LOGO_AREA = 4.0
+STRUCK_OUT = "[struck out: "
 
 _PIXELS_PER_INCH = 150
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\ufeff\ud800-\udfff]")
@@ -135,7 +136,9 @@ class Flow:
         """The text of `child` on one line, for the next paragraph, which inherits its OCR mark and gaps."""
         self.take_gaps(child, loc)
         self._took_ocr |= any(unit.ocr for unit in child.document.units)
-        return " ".join(unit.text for unit in child.document.units)
+        *others, last = [unit.text for unit in child.document.units] or [""]
+        # Otherwise the last cell of an inner table's row would run into the first of the next.
+        return " ".join([*(f"{text};" if CELL_SEPARATOR in text else text for text in others), last])
 
     def took_ocr(self) -> bool:
         """Whether text taken since the last paragraph came from OCR. Asking clears the mark."""
@@ -234,7 +237,13 @@ def row_text(cells: list[str]) -> str:
 
 
 def struck_out(text: str) -> str:
-    return f"[struck out: {text}]"
+    """`text` in its label, with the spaces at its edges outside."""
+    words = text.strip()
+    return text.replace(words, f"{STRUCK_OUT}{words}]", 1) if words else text
+
+
+def hidden(text: str) -> str:
+    return f"[Hidden text: {' '.join(text.split())}]"
 
 
 def join_lines(lines: list[str]) -> str:

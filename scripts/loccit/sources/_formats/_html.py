@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol
 
 from loccit.sources import _limits
 from loccit.sources._formats._clauses import Clauses
-from loccit.sources._formats._flow import Flow, raised, row_text, struck_out
+from loccit.sources._formats._flow import Flow, hidden, raised, row_text, struck_out
 from loccit.sources._formats._list_numbers import STYLE_OF_SAMPLE, list_number
 from loccit.sources._sniff import ReadAsTextError
 from loccit.sources._text import decode_text
@@ -76,7 +76,7 @@ class _Styled:
 
 
 def _hidden(text: str) -> str:
-    return f" [Hidden text: {text.strip()}] "
+    return f" {hidden(text)} "
 
 
 def _style_of(tag: str, attributes: dict[str, str]) -> Callable[[str], str] | None:

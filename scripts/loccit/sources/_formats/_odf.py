@@ -2,19 +2,21 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from xml.etree.ElementTree import Element
 
 from loccit.sources._formats._clauses import Clauses, closing_formula
 from loccit.sources._formats._drawing import inches
-from loccit.sources._formats._flow import Flow, raised, struck_out
+from loccit.sources._formats._flow import Flow, hidden, raised, struck_out
 from loccit.sources._formats._list_numbers import STYLE_OF_SAMPLE, list_number
 from loccit.sources._formats._package import Package, attribute, needs_password
-from loccit.sources._formats._sheet import Sheet
+from loccit.sources._formats._sheet import Sheet, has_printed_words
 
 _SPACES = ("s", "tab", "line-break")
 _SHAPES = ("frame", "custom-shape", "g", "rect", "ellipse", "circle", "line", "connector", "polygon", "path")
-_NOT_CONTENT = ("tracked-changes", "forms", "ruby-text", "number", "creator", "date", "creator-initials")
+_PAGE_FIELDS = ("page-number", "page-count", "sheet-name")
+_COMMENT_FIELDS = ("creator", "date", "creator-initials")
+_NOT_CONTENT = ("tracked-changes", "forms", "ruby-text", "number", *_PAGE_FIELDS)
 
 
 def read(data: bytes, flow: Flow) -> None:
@@ -35,6 +37,8 @@ class _Reader:
         self._outline_counts: dict[int, int] = {}
         self._counts_by_list: dict[str | None, dict[int, int]] = defaultdict(dict)
         self._notes: list[tuple[str, Element]] = []
+        self._comments = 0
+        self._masters = {item.get("name"): item for item in self._shared.iter("master-page")}
         self._clauses = Clauses()
 
     def read(self) -> None:
@@ -44,15 +48,21 @@ class _Reader:
         for number, page in enumerate(self._content.iterfind("body/*/page"), 1):
             flow.start_part(f"slide {number}")
             self._blocks(page, flow)
+            self._note_template(page)
             self._write_notes()
         for text in self._content.iterfind("body/text"):
             self._blocks(text, flow)
             flow.document.end_marker = closing_formula(flow.document.units)
-            margins = self._shared.iterfind("master-styles/master-page/*")
-            self._notes += [
-                (item.tag[:6].title(), item) for item in margins if item.tag[:6] in ("header", "footer")
-            ]
+            self._notes += _margins(self._masters.values())
             self._write_notes()
+
+    def _note_template(self, page: Element) -> None:
+        """The fixed words of a master page, such as "Confidential", where they first show."""
+        master, fixed = self._masters.pop(page.get("master-page-name", ""), ()), Element("template")
+        fixed.extend(
+            item for item in master if item.tag in _SHAPES and not item.get("class") and _has_words(item)
+        )
+        self._notes.append(("Slide template", fixed))
 
     def _write_notes(self) -> None:
         self._flow.section = None
@@ -82,7 +92,9 @@ class _Reader:
                 self._frame(item, flow)
             elif item.tag in ("annotation", "notes"):
                 self._notes.append((_comment_label(item) if item.tag == "annotation" else "Notes", item))
-            elif item.tag not in _NOT_CONTENT and not item.tag.endswith(("-source", "-decls")):
+            elif item.tag not in _NOT_CONTENT + _COMMENT_FIELDS and not item.tag.endswith(
+                ("-source", "-decls")
+            ):
                 self._blocks(item, flow)
 
     def _paragraph(self, paragraph: Element, flow: Flow, label: str) -> None:
@@ -108,7 +120,11 @@ class _Reader:
                 name = f"{item.get('note-class', 'footnote')} {item.findtext('note-citation')}"
                 notes.append(f"[{name}]")
                 self._notes += [(name.capitalize(), body) for body in item.iterfind("note-body")]
-            elif item.tag in (*_SHAPES, "annotation"):
+            elif item.tag == "annotation":
+                self._comments += 1
+                notes.append(f"[comment {self._comments}]")
+                self._notes.append((_comment_label(item, f"Comment {self._comments}"), item))
+            elif item.tag in _SHAPES:
                 shapes.append(item)
             elif item.tag in ("change", "change-start"):
                 notes += self._change_notes(item)
@@ -116,14 +132,26 @@ class _Reader:
                 pieces.append(self._inline(item, notes, shapes))
             pieces.append(item.tail or "")
         text = "".join(pieces)
-        style = self._styles.get(holder.get("style-name", ""))
-        position = attribute(style, "text-properties", "text-position") or "0"
-        if (
-            attribute(style, "text-properties", "text-line-through-style") not in (None, "none")
-            and text.strip()
-        ):
+        if self._text_property(holder, "display") == "none":
+            notes += [hidden(text)] if text.strip() else []
+            return ""
+        if self._is_struck(holder):
             return struck_out(text)
+        position = self._text_property(holder, "text-position") or "0"
         return text if position.startswith(("0", "-", "sub")) else raised(text)
+
+    def _text_property(self, holder: Element, name: str) -> str | None:
+        style = self._styles.get(holder.get("style-name", ""))
+        for _ in range(20):  # Styles can be based on each other in a circle.
+            if style is None:
+                break
+            if value := attribute(style, "text-properties", name):
+                return value
+            style = self._styles.get(style.get("parent-style-name", ""))
+        return None
+
+    def _is_struck(self, holder: Element) -> bool:
+        return self._text_property(holder, "text-line-through-style") not in (None, "none")
 
     def _change_notes(self, mark: Element) -> Iterator[str]:
         for change in self._changes.get(mark.get("change-id"), ()):
@@ -192,7 +220,8 @@ class _Reader:
         self._blocks(item, flow)
 
     def _read_sheet(self, table: Element) -> None:
-        shown = attribute(self._styles.get(table.get("style-name", "")), "table-properties", "display")
+        style = self._styles.get(table.get("style-name", ""), Element("style"))
+        shown = attribute(style, "table-properties", "display")
         sheet = Sheet(self._flow, table.get("name", ""), hidden=shown == "false")
         number = 1
         for row in _rows(table):
@@ -210,10 +239,15 @@ class _Reader:
             number += height
         for shapes in table.iterfind("shapes"):
             sheet.put_below(self._cell(shapes, sheet.address(1, 1)))
+        master = self._masters.get(style.get("master-page-name", ""), Element("master-page"))
+        for label, margin in _margins([master]):
+            if has_printed_words(text := self._inner_text(margin, self._flow, sheet.address(1, 1))):
+                sheet.put_below(f"[{label}: {text}]")
         sheet.close()
 
     def _cell(self, cell: Element, loc: str) -> str:
-        texts = [self._inner_text(cell, self._flow, loc) or _bare_value(cell)]
+        text = self._inner_text(cell, self._flow, loc) or _bare_value(cell)
+        texts = [struck_out(text) if self._is_struck(cell) else text]
         while self._notes:
             label, note = self._notes.pop(0)
             texts.append(f"[{label}: {self._inner_text(note, self._flow, loc)}]")
@@ -228,6 +262,10 @@ def _rows(holder: Element) -> Iterator[Element]:
             yield from _rows(item)
 
 
+def _has_words(shape: Element) -> bool:
+    return any("".join(paragraph.itertext()).strip() for paragraph in shape.iter("p"))
+
+
 def _repeats(item: Element, axis: str) -> int:
     return max(int(item.get(f"number-{axis}-repeated", "1")), 1)
 
@@ -238,8 +276,18 @@ def _bare_value(cell: Element) -> str:
     return next(filter(None, map(cell.get, names)), "")
 
 
-def _comment_label(comment: Element) -> str:
-    return f"Comment by {author}" if (author := comment.findtext("creator")) else "Comment"
+def _comment_label(comment: Element, name: str = "Comment") -> str:
+    return f"{name} by {author}" if (author := comment.findtext("creator")) else name
+
+
+def _margins(masters: Iterable[Element]) -> list[tuple[str, Element]]:
+    """The headers and footers that are printed, each with its label."""
+    return [
+        (item.tag[:6].title(), item)
+        for master in masters
+        for item in master
+        if item.tag[:6] in ("header", "footer") and item.get("display") != "false"
+    ]
 
 
 def _label(style: Element | None, depth: int, counts: dict[int, int], item: Element) -> str:

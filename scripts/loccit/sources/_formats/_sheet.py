@@ -16,7 +16,11 @@ _PRINT_CODE = re.compile(r'&(?:"[^"]*"|K[0-9A-Fa-f+-]{6}|\d+|[A-Z])')
 def printed_text(code: str) -> str:
     """The words of a printed header or footer; none if it only numbers the pages."""
     text = " ".join(_PRINT_CODE.sub(" ", code.replace("&&", "\0")).replace("\0", "&").split())
-    return "" if re.fullmatch(r"(?:Page|of|\W)*", text) else text
+    return text if has_printed_words(text) else ""
+
+
+def has_printed_words(margin: str) -> bool:
+    return not re.fullmatch(r"(?:Page|of|\W)*", margin)
 
 
 class Sheet:

@@ -10,7 +10,7 @@ from typing import Any
 import xlrd
 import xlrd.compdoc
 
-from loccit.sources._formats._flow import Flow
+from loccit.sources._formats._flow import Flow, struck_out
 from loccit.sources._formats._number_formats import BUILT_IN, show_number
 from loccit.sources._formats._package import needs_password
 from loccit.sources._formats._sheet import Sheet, printed_text
@@ -38,13 +38,16 @@ def read(data: bytes, flow: Flow) -> None:
         if "encrypted" in str(error):
             raise needs_password() from None
         raise
+    fonts = {index for index, font in enumerate(book.font_list) if font.struck_out}
+    struck = {index for index, style in enumerate(book.xf_list) if style.font_index in fonts}
     drawn = _drawn_text(data, book)
     for number, source in enumerate(book.sheets()):
         made_progress()
         sheet = Sheet(flow, source.name, hidden=bool(source.visibility))
         for row in range(source.nrows):
             for column, cell in enumerate(source.row(row), 1):
-                sheet.put(row + 1, column, _shown(book, cell))
+                text = _shown(book, cell)
+                sheet.put(row + 1, column, struck_out(text) if cell.xf_index in struck else text)
         for (row, column), note in source.cell_note_map.items():
             sheet.put(row + 1, column + 1, f"[Comment: {note.text}]")
         notes = {note.text for note in source.cell_note_map.values()}

@@ -6,9 +6,9 @@ from xml.etree.ElementTree import Element
 
 from loccit.sources._addresses import column_number
 from loccit.sources._formats._drawing import Part, children
-from loccit.sources._formats._flow import Flow, raised
+from loccit.sources._formats._flow import STRUCK_OUT, Flow, raised, struck_out
 from loccit.sources._formats._number_formats import BUILT_IN, show_number
-from loccit.sources._formats._package import Package, attribute
+from loccit.sources._formats._package import Package, attribute, is_on
 from loccit.sources._formats._sheet import Sheet, printed_text
 
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
@@ -40,6 +40,14 @@ class _Workbook:
             str(index): codes.get(int(style.get("numFmtId", "0")), "General")
             for index, style in enumerate(styles.iterfind("cellXfs/xf"))
         }
+        fonts = {
+            str(index) for index, font in enumerate(styles.iterfind("fonts/font")) if is_on(font, "strike")
+        }
+        self._struck = {
+            str(index)
+            for index, style in enumerate(styles.iterfind("cellXfs/xf"))
+            if style.get("fontId") in fonts
+        }
 
     def read(self) -> None:
         for entry in self._book.iterfind("sheets/sheet"):
@@ -67,7 +75,8 @@ class _Workbook:
                     text = f"={cell.findtext('f')}"
                     uncalculated.append(sheet.address(number, column))
                 if text:
-                    sheet.put(number, column, text)
+                    is_struck = cell.get("s") in self._struck and STRUCK_OUT not in text
+                    sheet.put(number, column, struck_out(text) if is_struck else text)
         if uncalculated:
             reason = f"{len(uncalculated):,} formula(s) have no stored result. Open the workbook and save it."
             self._flow.gap(reason, uncalculated[0])
@@ -134,5 +143,6 @@ def _rich_text(item: Element) -> str:
     text = item.findtext("t") or ""
     for run in item.iterfind("r"):
         piece = run.findtext("t") or ""
-        text += raised(piece) if attribute(run, "rPr/vertAlign") == "superscript" else piece
+        piece = raised(piece) if attribute(run, "rPr/vertAlign") == "superscript" else piece
+        text += struck_out(piece) if is_on(run, "rPr/strike") else piece
     return _ESCAPE.sub(lambda match: chr(int(match[1], 16)), text) if "_x" in text else text
