@@ -122,6 +122,13 @@ def test_files_without_text_are_named_and_other_encodings_are_read(world):
     assert "logo.png (in the module; cannot be shown: binary)" in author.text
 
 
+def test_a_module_that_cannot_be_read_is_named_by_the_scan_and_the_result(world):
+    commit(world.repo, {"src/blob/table.py": f"TABLE = [{'1, ' * 20_000}]\n"})
+    assert "src/blob/table.py (a line of over" in loccit("code", "scan", world.repo).out
+    assert world.read(modules="all")["unexamined"] == ["blob"]
+    assert "Modules without a skill: blob" in loccit("order", "next", world.run).out
+
+
 def test_a_bare_repository_and_a_folder_named_by_the_user(world, tmp_path):
     git(tmp_path, "clone", "--bare", "shop", "bare/shop.git")
     world.source = tmp_path / "bare/shop.git"

@@ -104,8 +104,8 @@ class Commit:
             return "lock file or generated bundle"
         return _NOT_FILES.get(self.files[path].mode)
 
-    def binary_files(self, paths: Iterable[str]) -> list[dict[str, str]]:
-        """Those of `paths` that turn out to hold no text, found without decoding the others."""
+    def unreadable(self, paths: Iterable[str]) -> list[dict[str, str]]:
+        """Those of `paths` that turn out to hold no text that an order can show. Nothing is kept."""
         opened = self.contents(path for path in paths if not self.why_skipped(path))
         return [{"path": path, "reason": why} for path, data in opened if (why := _why_no_text(path, data))]
 
@@ -143,13 +143,16 @@ def _why_no_text(path: str, data: bytes | None) -> str | None:
         return "stored in Git LFS"
     if is_key_file(path, opening_text(data[:8192])):
         return "file of secrets"
-    return "binary" if path.lower().endswith(".pdf") or not looks_like_text(data[:8192]) else None
+    if path.lower().endswith(".pdf") or not looks_like_text(data[:8192]):
+        return "binary"
+    # No line has more characters than bytes, so few files need decoding for this.
+    may_be_long = max(map(len, data.split(b"\n"))) > LONGEST_LINE or b"\0" in data
+    if may_be_long and max(map(len, decode_text(data).text.split("\n"))) > LONGEST_LINE:
+        return f"a line of over {LONGEST_LINE:,} characters"
+    return None
 
 
 def _as_lines(path: str, data: bytes | None) -> list[str] | str:
     if reason := _why_no_text(path, data):
         return reason
-    lines = mask_secrets(decode_text(data or b"").text).removesuffix("\n").split("\n")
-    if max(map(len, lines)) > LONGEST_LINE:
-        return f"a line of over {LONGEST_LINE:,} characters"
-    return lines
+    return mask_secrets(decode_text(data or b"").text).removesuffix("\n").split("\n")

@@ -3,7 +3,7 @@
 import re
 import tempfile
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, zip_longest
 from pathlib import Path, PurePosixPath
@@ -13,8 +13,10 @@ from loccit._errors import InputError
 from loccit.code_read._commit import Commit
 from loccit.code_read._names import kebab
 from loccit.sources._imports import ImportResolver
+from loccit.sources._outline import Outline
+from loccit.sources._outlines import outlines
 from loccit.sources._secrets import mask_secrets
-from loccit.sources._symbols import language_of, outline
+from loccit.sources._symbols import language_of
 from loccit.sources._text import decode_text
 from loccit.store._files import Json, fingerprint, is_relative_inside, write_atomic
 from loccit.store._markdown import shorten
@@ -22,6 +24,7 @@ from loccit.store._markdown import shorten
 _CONTAINERS = ("", "src", "lib", "pkg", "packages")
 _ENTRY_POINTS = ("__init__", "doc", "index", "lib", "mod", "main", "package-info")
 _MOST_RELATED = 200
+_FILES_PARSED_TOGETHER = 500
 _CODE = re.compile(
     r"\.(?:pyi?|pyx|[cm]?[jt]sx?|vue|svelte|go|rs|java|kts?|scala|groovy|cs|fs|vb|[ch](?:c|h|pp|xx)?|cu|mm?"
     r"|swift|rb|php|p[lm]|lua|r|jl|dart|exs?|erl|hs|mli?|clj[cs]?|el|lisp|scm|zig|nim|sol|sql|tf|proto"
@@ -199,12 +202,18 @@ def _read_imports(commit: Commit, repository_name: str) -> tuple[dict[str, set[s
         for path, data in commit.contents(manifests):
             write_atomic(root / path, data or b"", durable=False)
         resolver = ImportResolver(readable, root)
-        for path, data in commit.contents(path for path in readable if language_of(path)):
-            if found := outline(path, decode_text(data or b"").text):
-                imports[path] = {target for item in found.imports for target in resolver.resolve(path, item)}
-                if found.doc and not _TEST.search(path):
-                    descriptions[path] = shorten(mask_secrets(found.doc.strip().split("\n\n")[0]), 100)
+        for path, found in _outlines_of(commit, [path for path in readable if language_of(path)]):
+            imports[path] = {target for item in found.imports for target in resolver.resolve(path, item)}
+            if found.doc and not _TEST.search(path):
+                descriptions[path] = shorten(mask_secrets(found.doc.strip().split("\n\n")[0]), 100)
     return imports, descriptions
+
+
+def _outlines_of(commit: Commit, paths: list[str]) -> Iterator[tuple[str, Outline]]:
+    for start in range(0, len(paths), _FILES_PARSED_TOGETHER):
+        batch = commit.contents(paths[start : start + _FILES_PARSED_TOGETHER])
+        files = [(path, decode_text(data or b"").text) for path, data in batch]
+        yield from ((path, found) for (path, _), found in zip(files, outlines(files), strict=True) if found)
 
 
 def _summary(module: Module, descriptions: dict[str, str]) -> str:

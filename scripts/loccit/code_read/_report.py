@@ -45,6 +45,8 @@ def run_report(summary: Json) -> str:
         lines.append("No index was written. --allow-unverified writes one that shows each status.")
     if not summary["complete"]:
         lines.append("Not complete. `code read --redo --modules NAME` starts a new cycle for a module.")
+    if summary["unexamined"]:
+        lines.append(f"Modules without a skill: {_names(summary['unexamined'])}")
     if summary["new_clone"]:
         lines.append(f"Loccit made the clone {summary['new_clone']}. `code cleanup` deletes or keeps it.")
     lines += [_LIMIT, ""]

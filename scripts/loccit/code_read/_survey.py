@@ -52,7 +52,7 @@ class Survey:
             "other_folders": side_folders(self.commit, self.modules),
             "imports_not_traced": untraced,
             "unread": [{"path": path, "reason": reason} for path, reason in skipped if reason]
-            + self.commit.binary_files(path for module in self.modules for path in module.files),
+            + self.commit.unreadable(path for module in self.modules for path in module.files),
         }
 
 

@@ -77,6 +77,9 @@ class CodeReadWorkflow(Workflow):
             "complete": complete,
             "index": f"{skill_name(project.name)}/{MAIN_FILE}" if indexed else None,
             "modules": [{**state, "kept": state["run_id"] != context.run_id} for state in chosen],
+            "unexamined": [
+                name for name in self.run.settings["graph"] if name not in project.ledger["records"]
+            ],
             "new_clone": project.new_clone and str(project.new_clone),
             "usage": self.run.usage(),
         }
