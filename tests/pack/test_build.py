@@ -287,3 +287,22 @@ def test_a_false_claim_with_a_true_quote_does_not_survive_the_audits(tmp_path):
 
     audited(folder, extract=wrong_fee)
     assert not any("owes nothing" in claim["text"] for claim in stored(folder, "claims.jsonl"))
+
+
+@pytest.mark.parametrize(
+    ("opening", "dangling"),
+    [("Commercial lease", []), ("Amendment to the lease", ["Lease of 1 May 2025"])],
+)
+def test_a_reference_by_date_finds_the_file_that_is_that_document(tmp_path, opening, dangling):
+    letter = "The Tenant shall pay rent under our Lease of 1 May 2025."
+    folder = write_tree(tmp_path / "f", {"a.txt": f"{opening} of 1 May 2025 for a shed.", "b.txt": letter})
+
+    def with_reference(item):
+        note = pack_worker.extract(item)
+        reference = {"target": "Lease of 1 May 2025", "at": "L1", "quote": "pay rent under our Lease"}
+        return {**note, "references": [reference] * ("our Lease" in item.sections[0][1])}
+
+    audited(folder, extract=with_reference)
+    assert [entry["target"] for entry in stored(folder, "findings.json")["dangling"]] == dangling
+    assert "(L1) → Lease of 1 May 2025" in stored(folder, "files/b.txt.md")
+    assert 7 not in failed_rows(folder)

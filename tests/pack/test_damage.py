@@ -110,3 +110,9 @@ def test_a_read_only_folder_is_refused_by_name_and_can_still_be_read(tmp_path, m
     loccit("verify", folder)
     assert "40 euros" in loccit("ask", folder, "What is the fee?", "--partial-ok").out
     assert loccit("search", folder, "fee", "--json").json
+
+
+def test_a_name_that_looks_like_a_link_breaks_none(tmp_path):
+    folder = write_tree(tmp_path / "f", {"x](y).md": FEE})
+    built(folder)
+    assert loccit("audit-links", folder, "--json").json["findings"] == []

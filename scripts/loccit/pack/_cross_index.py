@@ -4,7 +4,7 @@ import os
 import posixpath
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path, PurePosixPath
@@ -130,16 +130,17 @@ class CrossIndex:
         shown = mentioned_name if self._directory.in_pack else str
         return _once(entry._replace(target=shown(entry.target)) for entry in self._missing_files)
 
-    def loose_references(self, notes: Iterable[Note]) -> list[Dangling]:
+    def loose_references(self, notes: Collection[Note]) -> list[Dangling]:
         """References of notes that lead neither to a file here nor to a known external."""
         return _once(
             Dangling(claim.name, note.path, claim.place.loc)
             for note in notes
             for claim in note.with_role("reference")
             if not (claim.external or _URL.match(claim.name) or self._resolves(note, claim))
+            and not any(_is_described_as(other, claim.name) for other in notes if other is not note)
         )
 
-    def dangling(self, notes: Iterable[Note]) -> list[Dangling]:
+    def dangling(self, notes: Collection[Note]) -> list[Dangling]:
         return _once([*self.missing_files(), *self.loose_references(notes)])
 
     def _resolves(self, note: Note, claim: Claim) -> bool:
@@ -201,6 +202,18 @@ class CrossIndex:
         is_product_name = written.endswith(".js") and written[0].isupper() and "/" not in written
         is_name = bool(re.search(r"\w\w\.\w+$|/", written))
         return is_name and not is_product_name and not self._directory.exists(source, written)
+
+
+def _is_described_as(note: Note, target: str) -> bool:
+    """Whether the note's purpose opens with a dated or numbered name, such as "Lease of 1 May 2025".
+
+    One word may come first. After more, as in "Amendment to the lease of …", it is another document.
+    """
+    name = _WORD.findall(target.casefold())
+    if not note.purpose or len(name) < 2 or not re.search(r"\d\d", target):
+        return False
+    opening = _WORD.findall(note.purpose.text.casefold())
+    return any(opening[start : start + len(name)] == name for start in (0, 1))
 
 
 def _once(entries: Iterable[Dangling]) -> list[Dangling]:

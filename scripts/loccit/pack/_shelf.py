@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
 from loccit._errors import RefusalError
+from loccit.pack._activity import counted
 from loccit.pack._model import Genre
 from loccit.pack._passages import Passage, heading_indexes, passages_in
 from loccit.pack._privacy_names import discreet_document, is_generic, without_file_names
@@ -125,7 +126,8 @@ class Shelf:
         self._on_disk |= {source.sha256: source.entry.path for source in sources}
         new = [key for key in wanted if key not in self._volumes]
         files = [(self._root / wanted[key].entry.path, key[1]) for key in new]
-        for key, result in zip(new, read_documents(files, cache=self._cache), strict=True):
+        results = counted("Reading files", read_documents(files, cache=self._cache), len(files))
+        for key, result in zip(new, results, strict=True):
             self._volumes[key] = self._volume(key, result, discreet=wanted[key].discreet)
         volumes = {}
         for key, source in wanted.items():

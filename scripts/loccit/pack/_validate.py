@@ -16,7 +16,7 @@ from loccit.pack._stored import NoPackError, Pack, open_pack
 from loccit.pack._survey import take_survey
 from loccit.pack._verify import Finding
 from loccit.store._files import is_relative_inside, parse_json, require_version
-from loccit.store._markdown import scan_lines
+from loccit.store._markdown import frontmatter_end, scan_lines
 from loccit.store._schema import schema_errors
 
 _SCHEMAS = {
@@ -98,7 +98,11 @@ def audit_links(pack: Pack) -> tuple[int, list[Finding]]:
 
     for file in sorted(name for name in {*_layout.REPORTS, *pack.hashes, *sources} if name.endswith(".md")):
         text = pack.text(file)
-        for line in (line for line in scan_lines(text) if not line.fenced):
+        # A note's frontmatter gives its source's path unescaped, and a path may look like a link.
+        frontmatter_lines = text.count("\n", 0, frontmatter_end(text))
+        for line in (
+            line for line in scan_lines(text) if not line.fenced and line.number > frontmatter_lines
+        ):
             place = f"{_layout.CONTEXT}/{file}:{line.number}"
             for target, loc in _LINK.findall(_CODE_SPAN.sub("", line.text)):
                 count += 1

@@ -83,6 +83,12 @@ def frontmatter(fields: Mapping[str, object]) -> str:
     return "".join(["---\n", *(f"{key}: {yaml_scalar(value)}\n" for key, value in fields.items()), "---\n"])
 
 
+def frontmatter_end(text: str) -> int:
+    """The offset at which the body of `text` starts."""
+    match = _FRONTMATTER.match(text)
+    return match.end() if match else 0
+
+
 def split_frontmatter(text: str, place: object) -> tuple[Json, str]:
     """The leading YAML block (empty if there is none) and the rest of `text`."""
     match = _FRONTMATTER.match(text)

@@ -37,7 +37,7 @@ def note_rows(case: Case) -> list[Row]:
         Row(2, f"{len(case.unchanged)} hashes match", list(_drift(case))),
         Row(3, f"{len(notes)} notes", unchecked),
         Row(4, f"{claims} citations", list(_bad_citations(case))),
-        Row(6, f"{sum(len(note.todos) for note in notes)} markers", list(_missed_todos(case))),
+        Row(6, f"{sum(len(note.todos) for note in notes)} found", list(_missed_todos(case))),
         Row(13, f"{len(notes)} notes", list(_unfilled(case))),
         Row(
             15,

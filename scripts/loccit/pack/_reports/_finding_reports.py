@@ -41,7 +41,7 @@ def _conflict_lines(view: View) -> list[str]:
     items = view.record.findings["conflicts"]["items"]
     lines = [
         f"{'Conflict' if item['status'] == 'confirmed' else 'Unconfirmed conflict'}: {_said(item)} — "
-        + "; ".join(dict.fromkeys(view.cite(side["source"], side["loc"]) for side in item["sides"][:3]))
+        + view.cite_together((side["source"], side["loc"]) for side in item["sides"][:3])
         for item in items[:MOST_CONFLICTS]
     ]
     more = f"More conflicts: {len(items) - MOST_CONFLICTS}, in {link('CONFLICTS.md', 'CONFLICTS.md')}"
@@ -54,8 +54,9 @@ def _said(item: Json) -> str:
 
 def _bullet(view: View, bullet: Json) -> str:
     date = f"{bullet['date']}: " if "date" in bullet else ""
-    places = [view.cite(place["source"], place["loc"]) for place in bullet.get("places", [])]
-    cited = "; ".join(dict.fromkeys([*map(view.cite_claim, bullet["claims"]), *places]))
+    claims = [view.claims[claim_id] for claim_id in bullet["claims"]]
+    places = [(place["source"], place["loc"]) for place in bullet.get("places", [])]
+    cited = view.cite_together([(note.path, claim.place.loc) for note, claim in claims] + places)
     return f"{date}{escape(bullet['text'])}" + f" — {cited}" * bool(cited)
 
 

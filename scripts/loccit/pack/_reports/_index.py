@@ -30,6 +30,7 @@ def index_report(view: View, status: Status) -> str:
     about = {note.path: escape(shorten(note.about, 200)) for note in notes}
     questions = [(note, line) for note in notes for line in (*note.open_questions, *note.disputes)]
     overall, reason = _confidence(view, status)
+    not_covered = _not_covered(view)
     return page(
         f"Context Pack: {escape(view.name)}",
         bullets([*status.staleness_lines(), *_header(view, status)]),
@@ -49,7 +50,8 @@ def index_report(view: View, status: Status) -> str:
         "## Open questions",
         bullets([f"{view.link(note.path)}: {escape(line)}" for note, line in questions]),
         "## Corpus does NOT cover",
-        bullets(_not_covered(view)),
+        "Each topic is missing from the files beside it. Another file may cover it." * bool(not_covered),
+        bullets(not_covered),
         "## Dangling references",
         bullets(
             [f"{escape(target)} — mentioned in {', '.join(by)}" for target, by in _dangling(view).items()]
@@ -127,7 +129,6 @@ def _not_covered(view: View) -> list[str]:
     for topic, path in entries:
         if topic != NOTHING_ABSENT:
             topics.setdefault(topic.casefold().rstrip("."), (topic, []))[1].append(path)
-    # What one file lacks another may hold, so each topic names the files that lack it.
     return [
         f"{escape(topic)} — "
         f"{', '.join(map(view.link, dict.fromkeys(paths))) if len(paths) <= 3 else f'{len(paths)} files'}"

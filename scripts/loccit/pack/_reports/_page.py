@@ -1,5 +1,6 @@
 """What the reports of one pack share: its record, and links to its notes."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -48,9 +49,12 @@ class View:
     def cite(self, path: str, loc: str) -> str:
         return f"{self.link(path)} → src ({loc})"
 
-    def cite_claim(self, claim_id: str) -> str:
-        note, claim = self.claims[claim_id]
-        return self.cite(note.path, claim.place.loc)
+    def cite_together(self, places: Iterable[tuple[str, str]]) -> str:
+        """Each file of the (path, location) pairs once, with all its locations."""
+        by_file: dict[str, list[str]] = {}
+        for path, loc in dict.fromkeys(places):
+            by_file.setdefault(path, []).append(loc)
+        return "; ".join(self.cite(path, ", ".join(locs)) for path, locs in by_file.items())
 
     def link_of(self, spot: Spot) -> str:
         return self.link(self.notes[spot.note].path) if spot.note in self.notes else "a file that has changed"
