@@ -95,6 +95,27 @@ def test_verbatim_text_in_an_index_stops_the_build(mixed, path, old):
     )
 
 
+def test_the_build_and_the_trace_say_that_a_scope_bars_quoting(mixed):
+    command = ("corpus", "build", "app", "--task", "review")
+    assert "Ceiling: open-nc for sources" in (out := loccit(*command, cwd=mixed).out)
+    assert "Paraphrase only" not in out
+    out = loccit(*command, "--max-scope", "copyrighted", cwd=mixed).out
+    assert "Ceiling: copyrighted for sources" in out
+    assert "Paraphrase only, being above open-nc: zephyr-papers.\n" in out
+    assert "can quote no source" not in out
+    (mixed / "distillations/review/meadow-papers-review.md").unlink()
+    assert "can quote no source" in loccit(*command, "--max-scope", "copyrighted", cwd=mixed).out
+    app = mixed / "apps/app"
+    assert "zephyr-papers: scope copyrighted; distilled for review" in loccit("corpus", "status", cwd=app).out
+    answer = ("--answer", loccit("corpus", "begin", "N", "--json", cwd=app).json["answer"])
+    read = loccit("corpus", "read", "distillations/review/zephyr-papers-review.md", *answer)
+    assert "The source is copyrighted" in read.err
+    assert loccit("corpus", "trace", *answer).out.endswith(
+        "; app: app; distillation carries paraphrased citations only; older Pass G schema "
+        "or, as here, a scope that bars quoting*\n"
+    )
+
+
 def test_wording_that_cannot_be_checked_does_not_ship(mixed):
     (mixed / "sources/converted/zephyr-papers.md").unlink()
     assert (

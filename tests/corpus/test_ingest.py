@@ -12,6 +12,7 @@ GATE = "Every meadow needs a gate that swings freely on its two iron hinges"
 TEXT = (
     f"# Gates.\n\n{GATE}.\nA latch is not a lock, and 12 sheep know it.\nThis text is in the public domain.\n"
 )
+LONG_POINT = {"text": "So it is. " * 90, "locator": "L3"}
 DEEP = "references/meadow-papers-deep.md"
 
 
@@ -89,6 +90,13 @@ def first_concept(reply):
         ("open", "light", lambda r: r["sections"][0]["points"][0].update(text="12 sheep, 4 gates."), "'4'"),
         ("open", "distil", lambda r: first_concept(r).update(text="21 sheep know it."), "'21' is not in"),
         ("open", "file", lambda r: r.update(topics=[]), "is no topic"),
+        ("open", "file", lambda r: r["concepts"][0].update(merge_into="c1", topics=[]), "gains none"),
+        (
+            "open",
+            "light",
+            lambda r: r.update(sections=[{"heading": "A", "points": [LONG_POINT] * 15}]),
+            "13,500 characters",
+        ),
         ("copyrighted", "distil", lambda r: first_concept(r).update(quote=GATE), "only paraphrased"),
         ("copyrighted", "distil", lambda r: first_concept(r).update(text=GATE), "own wording"),
     ],
@@ -154,6 +162,24 @@ def test_the_audit_corrects_and_removes_before_anything_is_derived(root):
     for text in ((root / DEEP).read_text(), seen[-1].text):
         assert ("Latches only hold." in text, "Point 1" in text, "Point 2" in text) == (True, False, False)
     assert "Point 2" in (root / "references/_audit/meadow-papers.md").read_text()
+    shutil.rmtree(root / ".ingest")
+    assert (
+        "Source meadow-papers: scope copyrighted (proposed by a model: confirm it); licence unknown; "
+        "audit of claims: 3 judged, 1 corrected, 1 removed; coverage complete; distilled for review\n"
+    ) in loccit("corpus", "status", cwd=root).out
+    ingest(root, "--replace", "--scope", "open", "--licence", "CC0")
+    (entry,) = loccit("corpus", "status", "--json", cwd=root).json["provenance"]
+    assert (entry["scope"], entry["scope_from"], entry["licence"]) == ("open", "operator", "CC0")
+
+
+def test_a_merged_concept_takes_the_topics_of_the_one_it_joins(root):
+    write_tree(root.parents[1], {"books/brook.txt": "Water finds the lowest gap in any bank."})
+    seen = []
+    assert ingest(root, seen=seen, file=lambda r, _: r["concepts"][0].update(merge_into="c2", topics=[]))[
+        "ok"
+    ]
+    (row,) = load(root / "concept-index.json")["concepts"]
+    assert (refusals(seen), row[3], row[4]) == ("", ["000", "001"], ["t002"])
 
 
 @pytest.mark.parametrize("verdict", ["supported", "unsupported"])

@@ -123,7 +123,7 @@ def test_the_trace_tells_what_was_read_and_checked(project):
     assert corpus("trace", *answer, "--lens", "weekend-grower", "--lens", "supplied:Sam (a letter)").out == (
         "*Trace [Synthesis, Depth-over-breadth, lens: weekend-grower+supplied:Sam (a letter), mode: project, "
         f"corpus: orchard]: lens-index → concept-index topics → {LINDQVIST} → {OKAFOR}-deep (partial read) → "
-        f"sub-claims: a ({LINDQVIST}); b ({LINDQVIST}, {OKAFOR}); c (no source); d (no source); "
+        "sub-claims: a (lindqvist); b (lindqvist, okafor); c (no source); d (no source); "
         "e (no source) → quotes checked: 1, fixed: 1*\n"
     )
     corpus("read", DEEP, "--page", "2", *answer)
@@ -141,7 +141,7 @@ def test_the_trace_of_an_app_notes_what_it_lacks(app):
     answer = ("--answer", corpus("begin", "N", "--with-images", "--json", cwd=app).json["answer"])
     corpus("read", DISTILLATION, *answer)
     assert corpus("trace", *answer).out.endswith(
-        "; image-axis: not bundled in app; "
+        "; app: grower; image-axis: not bundled in app; "
         "distillation carries paraphrased citations only; older Pass G schema*\n"
     )
     assert (
@@ -197,3 +197,32 @@ def test_the_trace_counts_what_was_not_checked_and_ignores_an_empty_draft(projec
 
 def test_a_built_app_is_found_by_its_name(project, app):
     assert corpus("status", "--corpus", "grower", "--json", cwd=project).json["root"] == str(app)
+    (listed,) = corpus("list", "--json", cwd=project).json["corpora"]
+    assert listed["apps"] == [{"app": "grower", "root": str(app)}]
+    assert "grower  app built from orchard" in corpus("list", cwd=project).out
+    assert "orchard, grower" in corpus("status", "--corpus", "growr", cwd=project, expect=2).err
+
+
+def test_the_trace_is_short_and_still_tells_sources_apart(project):
+    write_tree(project, {"references/okafor-grafting-notes.md": "# Grafting\n"})
+    answer = ("--answer", corpus("begin", "D", "--json", cwd=project).json["answer"])
+    long = "Plums are best pruned in summer: so it is said"
+    assert "label" in corpus("claims", *answer, "a", "b", long).err
+    assert not corpus("claims", *answer, "timing: plums are best pruned in summer", "b", "c").err
+    corpus("concepts", "t001", "t002", *answer)
+    corpus("read", DEEP, "--for", "1", *answer)
+    corpus("concepts", "collar", *answer)
+    corpus("read", "references/okafor-grafting-notes.md", "--for", "2", *answer)
+    assert corpus("trace", *answer).out.endswith(
+        f"]: lens-index → concept rows → {OKAFOR}-deep → okafor-grafting-notes → "
+        "sub-claims: timing (okafor-pruning); b (okafor-grafting); c (no source)*\n"
+    )
+
+
+def test_status_admits_what_a_sources_files_do_not_record(project):
+    (project / f"sources/original/{OKAFOR}.source.md").unlink()
+    (project / DEEP).write_text("# Okafor\n")
+    assert (
+        f"Source {OKAFOR}: no valid scope (who chose it is not recorded); licence unknown; "
+        f"audit of claims: no counts recorded; coverage not recorded; distilled for {TASK}\n"
+    ) in corpus("status", cwd=project).out

@@ -8,12 +8,23 @@ from loccit._errors import InputError
 from loccit.cli._corpus_options import with_answer, with_corpus
 from loccit.cli._output import finish, json_option, print_json, print_text, warn
 from loccit.corpus import _routing as routing
-from loccit.corpus._answer import NO_IMAGES, PARAPHRASE_ONLY, PROTOCOLS, REGIMES, Answer
+from loccit.corpus._answer import (
+    LABEL_WORDS,
+    NO_IMAGES,
+    PARAPHRASE_BY_SCOPE,
+    PARAPHRASE_ONLY,
+    PROTOCOLS,
+    REGIMES,
+    Answer,
+    label_of,
+)
 from loccit.corpus._catalogue import Catalogue
 from loccit.corpus._corpus import Corpus
+from loccit.corpus._provenance import provenance, provenance_line, shipped_scopes
 from loccit.corpus._routing import View, paginate
+from loccit.corpus._scopes import quotable
 
-_page_option = click.option("--page", type=click.IntRange(1), default=1, help="Long output comes in pages.")
+_page_option = click.option("--page", type=click.IntRange(1), default=1, help="Which page of long output.")
 _answer_id = click.option("--answer", "answer_id", metavar="ID", required=True, help="From `corpus begin`.")
 _top_k = click.option("--top-k", type=click.IntRange(1, 200), default=8, show_default=True)
 
@@ -39,10 +50,14 @@ def _show(view: View, answer: Answer | None, as_json: bool, page: int = 1) -> No
 
 @click.command()
 @with_corpus
+@_page_option
 @json_option
-def status(corpus: Corpus, as_json: bool) -> None:
-    """Show the mode, the tasks and which sources are absent."""
-    _show(routing.status_view(corpus), None, as_json)
+def status(corpus: Corpus, page: int, as_json: bool) -> None:
+    """Show the mode and the tasks, and each source's scope, audit and distillations."""
+    view = routing.status_view(corpus)
+    view.value["provenance"] = provenance(corpus)
+    view.lines += map(provenance_line, view.value["provenance"])
+    _show(view, None, as_json, page)
 
 
 @click.command()
@@ -81,6 +96,8 @@ def claims(texts: tuple[str, ...], answer_id: str, as_json: bool) -> None:
     answer = Answer(answer_id)
     answer.set_claims(texts)
     recorded = answer.record["claims"]
+    if any(len(label_of(claim["text"]).split()) > LABEL_WORDS for claim in recorded):
+        warn(f"The trace will be long. Start each with a label of 1 to {LABEL_WORDS} words and a colon.")
     finish(as_json, {"claims": recorded}, [f"{n}. {claim['text']}" for n, claim in enumerate(recorded, 1)])
 
 
@@ -211,9 +228,12 @@ def read(
     if answer:
         answer.tag(view.source or view.name.removesuffix(".md"), numbers)
     if view.name.startswith("distillations/") and not marked_in(corpus.text(view.name)):
-        warn("This distillation marks no text as verbatim. Paraphrase it, and quote nothing from it.")
+        scope = shipped_scopes(corpus).get(view.source or "")
+        barred = scope is not None and not quotable(scope)
+        cause = f"The source is {scope}, so this" if barred else "This"
+        warn(f"{cause} distillation marks no text as verbatim. Paraphrase it, and quote nothing from it.")
         if answer:
-            answer.note(PARAPHRASE_ONLY)
+            answer.note(PARAPHRASE_BY_SCOPE if barred else PARAPHRASE_ONLY)
 
 
 @click.command()

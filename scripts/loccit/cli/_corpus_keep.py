@@ -24,9 +24,13 @@ _tasks_option = click.option(
 @click.command("list")
 @json_option
 def list_corpora(as_json: bool) -> None:
-    """List the corpora around the working directory."""
-    found = [{"corpus": c.name, "mode": c.mode, "root": str(c.root)} for c in corpora_around(Path.cwd())]
-    lines = ["  ".join(entry.values()) for entry in found]
+    """List the corpora around the working directory, each with the apps built from it."""
+    found, lines = [], []
+    for corpus in corpora_around(Path.cwd()):
+        apps = [{"app": app.root.name, "root": str(app.root)} for app in corpus.apps()]
+        found.append({"corpus": corpus.name, "mode": corpus.mode, "root": str(corpus.root), "apps": apps})
+        lines.append(f"{corpus.name}  {corpus.mode}  {corpus.root}")
+        lines += [f"    {app['app']}  app built from {corpus.name}  {app['root']}" for app in apps]
     finish(as_json, {"corpora": found}, lines or "No corpus here. `loccit corpus init SLUG` creates one.")
 
 

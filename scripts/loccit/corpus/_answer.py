@@ -18,6 +18,10 @@ PROTOCOLS = {"N": "Named", "D": "Diagnostic", "S": "Synthesis"}
 REGIMES = ("Citation-grade", "Depth-over-breadth", "Orientation")
 NO_IMAGES = "image-axis: not bundled in app"
 PARAPHRASE_ONLY = "distillation carries paraphrased citations only; older Pass G schema"
+# The format fixes the words above for any unmarked distillation, so a different cause is added to them.
+PARAPHRASE_BY_SCOPE = f"{PARAPHRASE_ONLY} or, as here, a scope that bars quoting"
+CONCEPT_ROWS = "concept rows"
+LABEL_WORDS = 5
 _FEWEST_CLAIMS = {"D": 3, "S": 5}
 _MOST_CLAIMS = 10
 _KEPT_SECONDS = 7 * 86_400
@@ -122,13 +126,21 @@ class Answer:
             return bracket
         parts = [_step(step) for step in record["route"]]
         if record["claims"]:
-            claims = [f"{c['text']} ({', '.join(c['sources']) or 'no source'})" for c in record["claims"]]
-            parts.append(f"sub-claims: {'; '.join(claims)}")
+            parts = [*map(_step, _rows_as_one(record["route"])), f"sub-claims: {self._sub_claims()}"]
         if checks := record["checks"]:
             fixed = {quote for check in checks for quote in check["failed"]}
             parts.append(f"quotes checked: {checks[-1]['checked']}, fixed: {len(fixed)}")
         line = "; ".join([f"Trace {bracket}: {' → '.join(parts)}", *self._notes()])
         return "*" + re.sub(r"([*`<\\])", r"\\\1", line) + "*"
+
+    def _sub_claims(self) -> str:
+        """The route spells out each source, so here the start of its slug is enough."""
+        read = {step["source"] for step in self.record["route"] if step["source"]}
+        entries = []
+        for claim in self.record["claims"]:
+            sources = [_short_name(slug, read) if slug in read else slug for slug in claim["sources"]]
+            entries.append(f"{label_of(claim['text'])} ({', '.join(sources) or 'no source'})")
+        return "; ".join(entries)
 
     def _require_complete(self) -> None:
         record = self.record
@@ -163,7 +175,32 @@ class Answer:
         )
         unchecked = self.record["checks"][-1].get("unchecked", 0) if self.record["checks"] else 0
         notes = [f"quoted but not checked: {unchecked}"] * bool(unchecked)
-        return [*notes, *self.record["notes"], *["partial-matrix-coverage"] * lens_alone]
+        notes += [f"app: {self.corpus.root.name}"] * (self.corpus.mode == "app")
+        noted = self.record["notes"]
+        notes += [note for note in noted if note != PARAPHRASE_ONLY or PARAPHRASE_BY_SCOPE not in noted]
+        return notes + ["partial-matrix-coverage"] * lens_alone
+
+
+def label_of(claim: str) -> str:
+    """What stands for a sub-claim in the trace: a few words before a colon, or else all of it."""
+    label = claim.partition(": ")[0]
+    return label if 0 < len(label.split()) <= LABEL_WORDS else claim
+
+
+def _short_name(slug: str, slugs: set[str]) -> str:
+    """The fewest opening words that tell a slug from the others. An article or an initial names nobody."""
+    for hyphen in re.finditer("-", slug):
+        name = slug[: hyphen.start()]
+        if len(name) > 2 and name != "the" and not any(other.startswith(name) for other in slugs - {slug}):
+            return name
+    return slug
+
+
+def _rows_as_one(route: list[Json]) -> list[Json]:
+    """Every fetch of concept rows as one step, where the first stood. It is whole only if each was."""
+    fetches = [step for step in route if step["name"].startswith(CONCEPT_ROWS)]
+    merged = {"name": CONCEPT_ROWS, "pages": 1, "seen": [1] * all(map(_whole, fetches))}
+    return [merged if step in fetches else step for step in route if step not in fetches[1:]]
 
 
 def _whole(step: Json) -> bool:

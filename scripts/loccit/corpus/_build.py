@@ -24,7 +24,7 @@ from loccit.corpus._lenses import (
     visibility_of,
 )
 from loccit.corpus._profiles import Profile
-from loccit.corpus._scopes import private, strictest
+from loccit.corpus._scopes import private, quotable, strictest
 from loccit.corpus._shipping import Shipment, exclusion
 from loccit.corpus._tasks import (
     definition_path,
@@ -52,9 +52,12 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 class Build:
     profile: str
     output: str
+    max_scope: str
+    max_visibility: str
     ok: bool = False
     tasks: list[str] = field(default_factory=list)
     sources: list[Json] = field(default_factory=list)
+    paraphrase_only: list[str] = field(default_factory=list)
     lenses: list[str] = field(default_factory=list)
     excluded: list[Json] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
@@ -69,6 +72,10 @@ class Build:
                 lines.append(
                     f"The earlier build at {self.output} is unchanged, and may hold what is now withheld."
                 )
+        lines.append(f"Ceiling: {self.max_scope} for sources, {self.max_visibility} for lenses.")
+        if self.ok and self.paraphrase_only:
+            lines.append(f"Paraphrase only, being above open-nc: {', '.join(self.paraphrase_only)}.")
+            lines += ["This app can quote no source."] * (len(self.paraphrase_only) == len(self.sources))
         return lines + [f"Left out: {e['kind']} {e['slug']} ({e['reason']})" for e in self.excluded]
 
 
@@ -84,7 +91,8 @@ def build_app(profile: Profile) -> Build:
         raise InputError(
             f"{profile.output} overlaps the corpus's own files. Give the app another output_dir."
         )
-    build = Build(profile.name, str(profile.output), tasks=_chosen(profile.tasks, corpus.tasks(), "task"))
+    build = Build(profile.name, str(profile.output), profile.max_scope, profile.max_visibility)
+    build.tasks = _chosen(profile.tasks, corpus.tasks(), "task")
     if not build.tasks:
         raise InputError(f"{profile.name} includes no task. List some under distillations.include.")
     with corpus.writing():
@@ -119,6 +127,8 @@ def _sources(shipment: Shipment, build: Build) -> dict[str, str]:
         record = record_of(corpus, slug)
         licence = str(record.get("licence") or record.get("license") or "unknown")
         build.sources.append({"slug": slug, "scope": standing.scope, "licence": licence})
+        if not quotable(standing.scope):
+            build.paraphrase_only.append(slug)
         if private(standing.scope):
             build.warnings.append(
                 f"{slug} is confidential and ships, because max_scope says so. Keep the app private."

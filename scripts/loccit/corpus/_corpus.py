@@ -79,6 +79,11 @@ class Corpus:
         folders = (self.root / "distillations").glob("*")
         return sorted(path.name for path in folders if path.is_dir() and SLUG.fullmatch(path.name))
 
+    def apps(self) -> list["Corpus"]:
+        """Those built under apps/, which `--corpus` finds by their folder's name."""
+        found = (corpus_at(path) for path in sorted((self.root / "apps").glob("*")))
+        return [app for app in found if app and app.mode == "app"]
+
     def index(self, relative: str, version: int = 1) -> Json:
         """A generated index, or nothing when the corpus has none."""
         if not self.has(relative):
@@ -201,10 +206,10 @@ def find_corpus(choice: str | None = None) -> Corpus:
             return _only(named)
         if Path(choice).is_dir():
             return open_corpus(Path(choice))
-        built = (corpus_at(corpus.root / "apps" / choice) for corpus in corpora if SLUG.fullmatch(choice))
-        if apps := [app for app in built if app]:
+        built = [app for corpus in corpora for app in corpus.apps()]
+        if apps := [app for app in built if app.root.name == choice]:
             return _only(apps)
-        known = ", ".join(corpus.name for corpus in corpora) or "none"
+        known = ", ".join([*(c.name for c in corpora), *(app.root.name for app in built)]) or "none"
         raise InputError(f"There is no corpus {choice!r} here (found: {known}). Give a slug or a folder.")
     if not corpora:
         raise NoCorpusError(

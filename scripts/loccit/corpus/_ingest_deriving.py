@@ -5,15 +5,16 @@ from collections.abc import Iterator, Sequence
 
 from loccit.corpus._concepts import name_key
 from loccit.corpus._ingest_reading import IngestStage
-from loccit.corpus._ingest_wording import find_exact, not_found, prose_faults, refuse, value_faults
+from loccit.corpus._ingest_wording import find_exact, not_found, places_of, prose_faults, refuse, value_faults
 from loccit.corpus._scopes import quotable
 from loccit.corpus._verbatim import RUN_WORDS, Wording, quoted_passages
-from loccit.evidence._quotations import Quotation
+from loccit.evidence._quotations import QuotableText, Quotation
 from loccit.store._files import Json
 from loccit.store._markdown import shorten, unescape
 from loccit.work._workflow import Accepted, Section
 
 DEEP_CHARACTERS = 240_000
+_LONGEST_LIGHT = 12_000
 _LONGEST_DISTILLATION = 24_000
 _ADDRESS = re.compile(r"(?:\b[Lp]|¶)\d+\b")
 _CITATION_OF_QUOTE = re.compile(r"[^\n]*?\[V\] *\(((?:[^()\n]|\([^()\n]*\))+)\)")
@@ -39,6 +40,19 @@ def _strings(value: object, place: str) -> Iterator[tuple[str, str]]:
             yield from _strings(item, f"{place}[{number}]")
 
 
+def _citation(deep: QuotableText, quote: str, locators: str) -> str:
+    """A quotation keeps its own citation. Where it has several, its concept's `locators` choose."""
+    matches = (_CITATION_OF_QUOTE.match(deep.text, span.end) for span in places_of(deep, quote))
+    citations = [unescape(match[1]) for match in matches if match]
+    wanted = [f"-{_words(locator)}-" for locator in locators.split(";")]
+    chosen = [cited for cited in citations if any(words in f"-{_words(cited)}-" for words in wanted)]
+    return next(iter(chosen or citations), "")
+
+
+def _words(text: str) -> str:
+    return "-".join(re.findall(r"[^\W_]+", text.casefold()))
+
+
 class _Deriving(IngestStage):
     def deep_section(self, payload: Json) -> Section:
         deep = self.texts.text(payload["deep"])
@@ -53,12 +67,12 @@ class _Deriving(IngestStage):
         )
 
     def locator_faults(self, payload: Json, place: str, points: list[Json]) -> list[str]:
-        deep = "-".join(re.findall(r"[^\W_]+", unescape(self.texts.text(payload["deep"])).casefold()))
+        deep = _words(unescape(self.texts.text(payload["deep"])))
         faults = []
         for number, point in enumerate(points):
             point["locator"] = re.sub(r"[()]", "", point["locator"]).strip()
             for locator in point["locator"].split(";"):
-                words = "-".join(re.findall(r"[^\W_]+", locator.casefold()))
+                words = _words(locator)
                 if not words or f"-{words}-" not in f"-{deep}-":
                     faults.append(
                         f"{place}[{number}].locator: {locator.strip()!r} is not a citation of the deep "
@@ -83,6 +97,8 @@ class Light(_Deriving):
         for number, section in enumerate(reply["sections"]):
             faults += self.locator_faults(payload, f"$.sections[{number}].points", section["points"])
         points = {place: text for place, text in _strings(reply, "$") if place.endswith(".text")}
+        if (size := sum(map(len, points.values()))) > _LONGEST_LIGHT:
+            faults.append(f"The points' text has {size:,} characters. Keep to 8,000.")
         refuse(faults + self.figure_faults(payload, points))
         return Accepted(reply)
 
@@ -152,10 +168,7 @@ class Distil(_Deriving):
             elif not (found := find_exact(source, quote)):
                 faults.append(not_found(deep, place, quote))
             else:
-                # The quotation keeps its own citation, whatever the concept around it cites.
-                span = deep.find(Quotation(found[0]))
-                cited = _CITATION_OF_QUOTE.match(deep.text, span.end) if span else None
-                concept |= {"quote": found[0], "quote_locator": unescape(cited[1]) if cited else ""}
+                concept |= {"quote": found[0], "quote_locator": _citation(deep, found[0], concept["locator"])}
         return faults
 
     def _copy_faults(self, payload: Json, strings: dict[str, str]) -> list[str]:

@@ -9,6 +9,7 @@ from loccit.corpus._concepts import name_key
 from loccit.corpus._documents import bold_field, stamp_of
 from loccit.corpus._ingest_deriving import DEEP_CHARACTERS
 from loccit.corpus._ingest_wording import inline
+from loccit.corpus._provenance import SCOPE_BASES
 from loccit.corpus._scopes import quotable
 from loccit.store._files import Json
 from loccit.store._markdown import frontmatter, one_line, table
@@ -69,12 +70,10 @@ def record_text(reading: Reading) -> str:
         "converted_via": file["extractor"],
         "checksum_sha256": file["sha256"],
     }
-    basis = "The scope was set by the operator."
+    basis = f"{SCOPE_BASES['operator']}."
     if not file.get("scope"):
         evidence = about.get("licence_quote") if quotable(reading.scope) else ""
-        basis = "The scope was proposed by a model" + (
-            f", from these words: {inline(evidence)}" if evidence else "."
-        )
+        basis = SCOPE_BASES["model"] + (f", from these words: {inline(evidence)}" if evidence else ".")
     body = f"# Source: {inline(reading.label)}\n\nConverted from {inline(file['name'])}. {basis}"
     return f"{frontmatter(fields)}\n{body}\n"
 

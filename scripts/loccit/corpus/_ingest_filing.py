@@ -88,16 +88,29 @@ class File(IngestStage):
             target = answers[id_].get("merge_into", "")
             target = new[target]["name"] if target in new else target
             tags = answers[id_]["topics"] if payload["topics"] else []
-            if payload["topics"] and not (tags or target):
-                faults.append(f"{id_} has no topic. File it under one to three.")
             tags = [{**tag, "topic": _named(index, tag["topic"])} for tag in tags]
             concepts.append(
                 {**concept, "merge_into": "" if name_key(target) in secret else target, "topics": tags}
             )
+        by_name = {name_key(concept["name"]): concept for concept in concepts}
+        for id_, concept in zip(new, concepts, strict=True):
+            if payload["topics"] and not _filed(concept, by_name):
+                faults.append(f"{id_} has no topic, and gains none by merging. File it under one to three.")
         topics = [{**t, "broader": _named(index, t.get("broader", ""))} for t in reply["topics"]]
         filing = {"topics": topics if payload["topics"] else [], "concepts": concepts}
         refuse(faults + filing_faults(index, filing))
         return Accepted(filing)
+
+
+def _filed(concept: Json, batch: dict[str, Json]) -> bool:
+    """Whether a concept has a topic, or its merges lead to one that has, or to a row outside the batch."""
+    for _ in batch:
+        if concept["topics"] or not concept["merge_into"]:
+            break
+        if name_key(concept["merge_into"]) not in batch:
+            return True
+        concept = batch[name_key(concept["merge_into"])]
+    return bool(concept["topics"])
 
 
 def _named(index: ConceptIndex, topic: str) -> str:

@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 
 from loccit.corpus._corpus import slugify
+from loccit.corpus._ingest_placing import Citation, Sections, settle
 from loccit.corpus._ingest_store import RunTexts
-from loccit.corpus._ingest_wording import find_exact, not_found, prose_faults, refuse
+from loccit.corpus._ingest_wording import find_exact, not_found, places_of, prose_faults, refuse
 from loccit.corpus._quotations import word_count
 from loccit.corpus._scopes import quotable, strictest
 from loccit.evidence._quotations import QuotableText
-from loccit.evidence._quote_folding import skeleton
 from loccit.sources._document import Span
 from loccit.store._files import Json
 from loccit.store._markdown import one_line, shorten
@@ -83,12 +83,12 @@ def _granted(text: str, span: Span) -> str:
     return "open-nc" if _NON_COMMERCIAL.search(before + text[span.start : span.end - 1] + after) else "open"
 
 
-def _evidence(source: QuotableText, place: str, claim: Json) -> tuple[str, Span]:
+def _evidence(source: QuotableText, place: str, claim: Json) -> str:
     refuse(prose_faults(source, place, claim["text"]))
     if word_count(claim["quote"]) < 3:
         raise ReplyRefusedError(f"{place}: the quote is too short to support a claim. Quote a whole clause.")
     if found := find_exact(source, claim["quote"]):
-        return found
+        return found[0]
     raise ReplyRefusedError(not_found(source, place, claim["quote"]))
 
 
@@ -109,16 +109,20 @@ class Read(IngestStage):
 
     def accept(self, payload: Json, reply: Json) -> Accepted:
         source = QuotableText.of(self.texts.chunk_words(payload))
-        claims, unfounded = [], []
+        claims, citations, unfounded = [], [], []
         for part_number, part in enumerate(reply["parts"], 1):
             for number, claim in enumerate(part["claims"], 1):
                 try:
-                    found = _evidence(source, f"part {part_number}, claim {number}", claim)
+                    quote = _evidence(source, f"part {part_number}, claim {number}", claim)
                 except ReplyRefusedError as refusal:
                     unfounded.append(" ".join(refusal.reasons))
                     continue
                 section = claim.get("section") or part.get("section", "")
-                claims.append({**claim, **self._placed(payload, section, *found), "part": part["title"]})
+                places = [Span(*(payload["start"] + at for at in span)) for span in places_of(source, quote)]
+                citations.append(Citation(part_number, section, places))
+                claims.append({**claim, "quote": quote, "part": part["title"]})
+        settle(citations, Sections(self.texts.quotable(payload["text"]).text))
+        claims = [claim | self._address(payload, c) for claim, c in zip(claims, citations, strict=True)]
         # A reader who was told once and still slips on a few loses those claims, not the whole passage.
         retried = bool(self.texts.run.order(self.name, payload).attempts)
         forgiven = retried and len(unfounded) <= _MOST_DROPPED * (len(claims) + len(unfounded))
@@ -143,14 +147,11 @@ class Read(IngestStage):
                 faults.append(not_found(rest, f"skipped {number}", entry["to" if first else "from"]))
         return skipped, faults
 
-    def _placed(self, payload: Json, section: str, quote: str, span: Span) -> Json:
-        """Code gives the address. A section's name is kept only if the source has such words."""
-        start, end = (payload["start"] + offset for offset in span)
+    def _address(self, payload: Json, citation: Citation) -> Json:
+        start, end = citation.places[0]
         converted = self.texts.converted(payload["text"])
-        section = one_line(re.sub(r"[()#]", " ", section))
-        section = section if skeleton(section) in self.texts.quotable(payload["text"]).letters else ""
+        section = one_line(re.sub(r"[()#*]", " ", citation.section))
         return {
-            "quote": quote,
             "start": start,
             "end": end,
             "line": converted.text.count("\n", 0, start) + 1,

@@ -1,12 +1,13 @@
 """Checking a worker's quotations on submission, and keeping its prose from passing as a quotation."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from loccit.corpus._quotations import MARKER
 from loccit.corpus._verbatim import quoted_passages
 from loccit.evidence._numbers import missing_values
 from loccit.evidence._quotations import QuotableText, Quotation
+from loccit.evidence._quote_layout import hide_links, hide_markup
 from loccit.evidence._quote_nearest import find_nearest
 from loccit.sources._document import Span
 from loccit.store._markdown import escape, one_line, shorten
@@ -14,6 +15,10 @@ from loccit.work._workflow import ReplyRefusedError
 
 _DOUBLE_MARKS = str.maketrans(dict.fromkeys('"“”„«»「」', "'"))
 _BROKEN_WORD = re.compile(r"(?<=[^\W\d_])-\s+(?=[^\W\d_])")
+_LINE_MARKS = re.compile(r"^[ \t]*(?:>[> ]*|#{1,6} )", re.MULTILINE)
+_DUNDER = re.compile(r"__[a-z_]+__")
+# How far outside a quotation the other end of its emphasis may lie.
+_EMPHASIS_REACH = 400
 
 
 def inline(text: str) -> str:
@@ -28,10 +33,30 @@ def find_exact(source: QuotableText, quote: str) -> tuple[str, Span] | None:
     """One unbroken passage, in a spelling that is still found once it stands on one line of a reference."""
     plain = one_line(quote.translate(_DOUBLE_MARKS))
     for spelling in (_BROKEN_WORD.sub("", plain), plain):
-        span = next(source.find_all(Quotation(spelling).unsplit), None)
-        if span and source.find(Quotation(inline(spelling))):
-            return spelling, span
+        if first := next(places_of(source, spelling), None):
+            for wording in (_without_markup(spelling, source.text, first), spelling):
+                span = next(places_of(source, wording), None)
+                if span and source.find(Quotation(inline(wording))):
+                    return wording, span
     return None
+
+
+def places_of(source: QuotableText, quote: str) -> Iterator[Span]:
+    return source.find_all(Quotation(quote).unsplit)
+
+
+def _without_markup(quote: str, text: str, span: Span) -> str:
+    """`quote` without the Markdown that was copied with it. A mark that is text, as in `2 * 3`, stays."""
+    start = max(0, span.start - _EMPHASIS_REACH)
+    around = hide_markup(text[start : span.end + _EMPHASIS_REACH])
+    shown = _LINE_MARKS.sub(lambda marks: " " * len(marks[0]), around)[span.start - start : span.end - start]
+    marks = [mark for mark in "*_>#" if mark not in shown]
+    quote = hide_links(quote)
+    if _DUNDER.search(quote):
+        marks = [mark for mark in marks if mark != "_"]
+    else:
+        quote = hide_markup(quote)
+    return one_line(quote.translate(dict.fromkeys(map(ord, [*marks, "\u2060"]))))
 
 
 def not_found(source: QuotableText, place: str, quote: str) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 
 from loccit._errors import InputError
+from loccit.corpus._answer import CONCEPT_ROWS
 from loccit.corpus._catalogue import Catalogue, Source
 from loccit.corpus._concepts import Concept, ConceptIndex, Topic, name_key, read_concepts
 from loccit.corpus._corpus import Corpus
@@ -64,6 +65,7 @@ def status_view(corpus: Corpus) -> View:
     catalogue, index = Catalogue(corpus), read_concepts(corpus)
     absent = catalogue.absent()
     tasks = [task_definition(corpus, task) for task in corpus.tasks()]
+    title = f"App {corpus.root.name} of corpus" if corpus.mode == "app" else "Corpus"
     value = {
         "corpus": corpus.name,
         "mode": corpus.mode,
@@ -78,7 +80,7 @@ def status_view(corpus: Corpus) -> View:
         "images": corpus.has(IMAGE_INDEX),
     }
     lines = [
-        f"Corpus {corpus.name}, {corpus.mode} mode, at {corpus.root}",
+        f"{title} {corpus.name}, {corpus.mode} mode, at {corpus.root}",
         f"Sources: {len(catalogue.sources) - len(absent)} present, {len(absent)} absent. "
         f"Concepts: {len(index.concepts)}. Topics: {len(index.topics)}.",
         *(f"Task {task['slug']}: {one_line(task['description'] or task['title'])}" for task in tasks),
@@ -145,7 +147,7 @@ def concepts_view(corpus: Corpus, tags: Sequence[str], words: Sequence[str]) -> 
         for concept in index.concepts
         if any(map(concept.filed_under, tags)) or _mentions(words, [concept.name, *concept.synonyms])
     ]
-    name = f"concept rows ({', '.join([*tags, *words])})" if tags or words else "concept-index"
+    name = f"{CONCEPT_ROWS} ({', '.join([*tags, *words])})" if tags or words else "concept-index"
     return _concept_rows(corpus, index, chosen if tags or words else index.concepts, name)
 
 
