@@ -312,3 +312,17 @@ def test_a_finished_run_says_so_and_its_result_never_stands_for_a_later_one(root
     books = root.parents[1] / "books"
     loccit("corpus", "ingest", books, "--replace", "--scope", "copyrighted", "--worker", "host", cwd=root)
     assert loccit("order", "next", run, "--json").json["orders"]
+
+
+def test_a_skipped_stretch_does_not_reach_back_to_the_same_words_earlier(root):
+    body = [f"Sentence number {n} says something about the fields and the hedges." for n in range(200)]
+    lines = [GATE + ".", "See the index below", *body, "See the index below", "Zebra, page nine"]
+    write_tree(root.parents[1], {"books/meadow.txt": "\n".join(lines)})
+
+    def skip_the_index(reply):
+        del reply["parts"][0]["claims"][1:]
+        reply["skipped"] = [{"from": "See the index below", "to": "Zebra, page nine", "reason": "An index"}]
+
+    seen = []
+    assert ingest(root, read=once(skip_the_index), seen=seen)["ok"]
+    assert "No claim comes from" in refusals(seen)

@@ -141,8 +141,13 @@ class Read(IngestStage):
             first = find_exact(source, entry["from"])
             rest = QuotableText.of(source.text[first[1].start :]) if first else source
             if first and (last := find_exact(rest, entry["to"])):
-                start = payload["start"] + first[1].start
-                skipped.append({"start": start, "end": start + last[1].end, "reason": entry["reason"]})
+                # Of repeated opening words the nearest count, so that a stretch hides no more than it must.
+                starts = [span.start for span in places_of(rest, first[0]) if span.start <= last[1].start]
+                nearest = max(starts, default=0)
+                origin = payload["start"] + first[1].start
+                skipped.append(
+                    {"start": origin + nearest, "end": origin + last[1].end, "reason": entry["reason"]}
+                )
             else:
                 faults.append(not_found(rest, f"skipped {number}", entry["to" if first else "from"]))
         return skipped, faults
