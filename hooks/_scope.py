@@ -10,10 +10,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-_REMOTE = re.compile(r"\S+://|ext::|[\w.-]+@[\w.-]+:|//|\\\\")
+# `code scan` clones github.com/OWNER/NAME although it has no scheme.
+_REMOTE = re.compile(r"\S+://|ext::|[\w.-]+@[\w.-]+:|//|\\\\|(?:www\.)?github\.com/", re.IGNORECASE)
 _COMMAND_ARGUMENTS = re.compile(r"<command-args>(.*)</command-args>", re.DOTALL)
 # Other hidden names hold settings, hooks and keys: `.git`, `.claude`, `.env`, `.ssh`.
-_OUR_HIDDEN_NAMES = (".context", ".deep-code-read", ".tmp-", ".loccit")
+_OUR_HIDDEN_NAMES = (".context", ".deep-code-read", ".ingest")
 _SECONDS_FOR_TRANSCRIPT = 2
 
 
@@ -26,6 +27,11 @@ class Scope:
 
     def holds(self, argument: str) -> bool:
         """Whether the argument is harmless as a path or URL. Free text is a path inside the project."""
+        # Commands trim some arguments, and read others as NAME=FILE or --option=FILE.
+        readings = {argument, *(argument[sign.end() :] for sign in re.finditer("=", argument))}
+        return all(map(self._holds_reading, readings | {reading.strip() for reading in readings}))
+
+    def _holds_reading(self, argument: str) -> bool:
         if _REMOTE.match(argument):
             return self._was_typed(argument)
         # Commands may expand `~` themselves, or take the argument as it stands.
@@ -38,7 +44,7 @@ class Scope:
         for folder in (path, *path.parents):
             if folder == self._project:
                 return True
-            if _is_hidden(folder.name):
+            if _is_hidden(folder):
                 break
         return self._was_named(path, Path(os.path.normpath(self._cwd / argument)))
 
@@ -49,9 +55,8 @@ class Scope:
             target = _real(folder)
             if target in too_wide or target not in (real, *real.parents):
                 continue
-            if not any(map(_is_hidden, real.relative_to(target).parts)) and any(
-                map(self._was_typed, self._spellings(folder))
-            ):
+            below = [part for part in (real, *real.parents) if target in part.parents]
+            if not any(map(_is_hidden, below)) and any(map(self._was_typed, self._spellings(folder))):
                 return True
         return False
 
@@ -107,5 +112,6 @@ def _real(path: str | Path) -> Path:
     return Path(os.path.realpath(path))
 
 
-def _is_hidden(name: str) -> bool:
-    return name.startswith(".") and not name.startswith(_OUR_HIDDEN_NAMES)
+def _is_hidden(path: Path) -> bool:
+    is_run = path.name.startswith(".tmp-") and path.parent.name == ".context"
+    return path.name.startswith(".") and not (path.name in _OUR_HIDDEN_NAMES or is_run)

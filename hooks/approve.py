@@ -22,13 +22,18 @@ DIRECT_SCRIPTS = {
 }
 # A test fails until each new command is put in one of these two.
 APPROVED = {
-    *("ask", "audit-links", "build", "check-quotes", "claims", "code", "corpus", "correct", "doctor"),
+    *("ask", "audit-links", "build", "check-quotes", "claims", "code", "corpus", "doctor"),
     *("kb", "link", "order", "plan", "quote", "read", "redact", "review", "scan", "search", "serve"),
     *("validate", "values", "verify", "watch", "wilson", "--help", "--version"),
 }
-ALWAYS_ASKED = {"install"}
-# Options that run a program, write to a place of the caller's choosing, or record the user's own review.
-ASKED_OPTIONS = {"--acknowledge", "--worker-command", "--output", "--out", "-o", "--open"}
+# A correction is recorded as the user's own.
+ALWAYS_ASKED = {"correct", "install"}
+ASKED_OPTIONS = {
+    # These run a program, or write to a place of the caller's choosing.
+    *("--worker-command", "--open", "--output", "--out", "-o"),
+    # These record the user's own review or consent, which a model must not give.
+    *("--acknowledge", "--allow-transcript", "--human-revised", "--user-approved"),
+}
 
 
 def approves(event: dict[str, Any]) -> bool:
@@ -45,7 +50,7 @@ def approves(event: dict[str, Any]) -> bool:
     if not arguments or arguments[0] not in APPROVED or event["tool_input"].get("dangerouslyDisableSandbox"):
         return False
     scope = Scope(event)
-    return all(not _is_asked(word) and scope.holds(_value_of(word)) for word in arguments[1:])
+    return all(not _is_asked(word) and scope.holds(word) for word in arguments[1:])
 
 
 def _is_asked(word: str) -> bool:
@@ -53,10 +58,6 @@ def _is_asked(word: str) -> bool:
         return word.partition("=")[0] in ASKED_OPTIONS
     # A short option can carry its value, or other options, in the same word.
     return word in ASKED_OPTIONS or (word.startswith("-") and len(word) > 2 and word[1].isalpha())
-
-
-def _value_of(word: str) -> str:
-    return word.partition("=")[2] if word.startswith("--") and "=" in word else word
 
 
 def main() -> None:

@@ -56,9 +56,12 @@ def event(tmp_path, private_home):
         "build docs --yes --no-anchors --worker host",
         "build ~/my\\ deals --worker=claude --exclude '*.log' 2>&1",
         "order next '~/my deals/.context/.tmp-1'",
+        "order dispatch corpus.local/shelf/.ingest/run-1 --until 100",
         "search . 'what'\\''s the fee; $5 | `x` and/or std::vector?' --top-k 3",
         'search docs "délai de paiement" \\\n  --json',
         "code scan https://example.invalid/a.git out",
+        "kb ground --text lease=docs/lease.txt --stamp 'lease=v 2'",
+        "search . '.NET runtime' --path 'x = 1/2'",
         "check-quotes - <<'END'\n$(reboot) \"a\" 'b\n{}\nEND",
     ],
 )
@@ -109,6 +112,18 @@ def test_plain_commands_in_scope_are_approved(hooks, event, arguments):
         "review . --output docs/page.html",
         "code scan https://example.invalid/b.git out",
         "code scan 'ext::sh -c x' out",
+        "code scan github.com/someone/untyped out",
+        *(
+            f"kb pass start '{padded}'"
+            for padded in (" ~/other/a", " ../x", ".env ", "link out ", " https://example.invalid/b")
+        ),
+        *(f"kb ground --text{pair}" for pair in (" a=../x", "=a=.env", " 'a= ~/other/a'", " 'link out/a=b'")),
+        "read -- --a/../../x=y/../z",
+        *(f"read {name}/a" for name in (".context-keys", ".loccit", ".tmp-1", "~/my\\ deals/.tmp-1")),
+        "correct . C-1 --strike",
+        "build . --worker host --allow-transcript",
+        "kb topic page rent Fees --user-approved",
+        "kb pass finish --human-revised",
     ],
 )
 def test_everything_else_is_left_to_the_user(hooks, event, arguments):

@@ -7,8 +7,9 @@ import sys
 
 import pytest
 
-from support.claude_host import bash
+from support.claude_host import bash, dispatch_loop
 from support.commands import spawn, write_tree
+from support.corpus_library import Worker, new_corpus
 from support.host_commands import quoted_commands
 from support.paths import ROOT, SCRIPTS
 
@@ -44,6 +45,22 @@ def test_a_skill_s_commands_need_no_approval(claude_host, pattern):
     assert denied == ["install --help"]
     assert len(session.tool_results) == len(commands) + 1 > 1
     assert not any("Traceback" in result for result in session.tool_results)
+
+
+def test_corpus_ingest_runs_to_its_end_without_a_prompt(claude_host):
+    claude_host.install_bundle()
+    root = new_corpus(claude_host.project)
+    sentence = "Every meadow needs a gate that swings freely on its two iron hinges"
+    write_tree(claude_host.project, {"books/meadow.txt": f"# Gates.\n\n{sentence}.\n"})
+
+    def coordinator(chat):
+        output = yield bash(f"{chat.launcher} corpus ingest books --worker host --scope open")
+        return (yield from dispatch_loop(chat, output))
+
+    session = claude_host.run("/corpus-ingest books", coordinator, worker=Worker())
+    assert session.denials == []
+    assert sentence in (root / "references/meadow-papers-deep.md").read_text(encoding="utf-8")
+    assert "iron hinges" not in session.coordinator_saw
 
 
 def test_under_an_ascii_locale_other_scripts_arrive_whole(tmp_path):
