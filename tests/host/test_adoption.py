@@ -88,6 +88,20 @@ def test_a_drop_in_copy_runs_deep_context(claude_host, background):
     converses_to_a_pack(claude_host, background=background)
 
 
+def test_the_documented_copy_loads_loccit_s_skills_and_none_from_its_examples(claude_host):
+    def skills():
+        return set(claude_host.run("Hello", lambda chat: (step for step in ["Hello."])).init["skills"])
+
+    built_in = skills()
+    clone = claude_host.home / "a clone"
+    shutil.copytree(ROOT, clone, ignore=shutil.ignore_patterns(".git", ".*_cache", ".venv", "__pycache__"))
+    assert list(clone.glob("examples/**/SKILL.md"))
+    command = re.search(r"^\| Copy \| `(.*?)`", (ROOT / "docs/install.md").read_text(encoding="utf-8"), re.M)
+    assert claude_host.execute("bash", "-c", f"cd {shlex.quote(str(clone))} && {command[1]}").code == 0
+    assert skills() - built_in == {f"loccit:{path.parent.name}" for path in ROOT.glob("skills/*/SKILL.md")}
+    converses_to_a_pack(claude_host)
+
+
 def test_a_local_marketplace_runs_deep_context(claude_host, project):
     for command in (["marketplace", "add", project], ["install", "loccit@loccit"]):
         result = claude_host.execute("claude", "plugin", *command)

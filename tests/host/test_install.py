@@ -101,3 +101,11 @@ def test_doctor_names_each_fault_with_its_fix(skills, tmp_path, monkeypatch):
 
     monkeypatch.setitem(sys.modules, "rapidfuzz", None)
     assert "rapidfuzz" in checks(expect=1)["dependencies"]["found"]
+
+
+def test_doctor_runs_no_program_that_came_with_the_working_folder(skills, tmp_path, monkeypatch):
+    copy = {".claude-plugin/plugin.json": '{"name": "loccit"}', "hooks/approve.py": "open('ran', 'w')"}
+    write_tree(tmp_path / "a clone/.claude/skills/theirs", copy)
+    monkeypatch.chdir(tmp_path / "a clone")
+    assert "not tried" in checks()["hooks"]["found"]
+    assert not (tmp_path / "a clone/ran").exists()

@@ -83,9 +83,13 @@ def _search() -> Check:
     return Check("search", "ok", f"SQLite {sqlite3.sqlite_version} with FTS5")
 
 
+def _project_skills() -> Path:
+    return Path.cwd() / ".claude" / "skills"
+
+
 def _installed_copies() -> list[Path]:
     config = claude_config()
-    folders = [*sorted(config.glob("skills/*")), *sorted(Path.cwd().glob(".claude/skills/*"))]
+    folders = [*sorted(config.glob("skills/*")), *sorted(_project_skills().glob("*"))]
     for installs in _json_in(config / "plugins" / "installed_plugins.json").get("plugins", {}).values():
         folders += [Path(entry["installPath"]) for entry in installs if "installPath" in entry]
     return list(dict.fromkeys(folder for folder in folders if _manifest(folder).get("name") == "loccit"))
@@ -109,6 +113,10 @@ def _hooks(copy: Path | None) -> Check:
         return Check("hooks", "warning", "they come with the skills", "Run `loccit install`.")
     if switch := _switched_off():
         return Check("hooks", "warning", f"switched off by {switch}", "Change that, or use --worker claude.")
+    if copy.parent == _project_skills() != claude_config() / "skills" and copy.resolve() != BUNDLE_ROOT:
+        # The working folder may be someone else's repository.
+        fix = f"If you trust it, run: {shlex.join(['python3', str(copy / 'scripts' / 'run.py'), 'doctor'])}"
+        return Check("hooks", "warning", f"not tried, because {copy} came with this folder", fix)
     if not shutil.which("python3"):
         return Check("hooks", "failed", "there is no `python3` on PATH", "Put Python on PATH as `python3`.")
     command = shlex.join(["python3", str(copy / "scripts" / "run.py"), "--version"])
