@@ -28,6 +28,16 @@ from loccit.evidence._numbers import missing_values
         ("It closes at 5:00 pm", "by 5 pm"),
         ("It needs 3.11.2", "python>=3.11.2"),
         ("It ended in 2019", "the 2018–19 season"),
+        ("上限は10万円", "上限は十万円"),
+        ("上限は十万円", "上限は１０万円"),
+        ("The cap is 120 million yen", "上限は1億2,000万円"),
+        ("上限は1.2億円", "上限は一億二千万円"),
+        ("The fine is 305,000 yuan", "罚款叁拾万零伍仟元"),
+        ("The fine is 35,000 yuan", "罚款 3.5 万元"),
+        ("It is worth 2 trillion", "两万亿"),
+        ("The cap is 350 million won", "3억 5천만 원"),
+        ("It began in 2025", "二〇二五年"),
+        ("万一の場合、一般に三菱が十分に払う", "払う"),
         ("One of the parties may leave", "either party may leave"),
     ],
 )
@@ -48,6 +58,10 @@ def test_another_spelling_is_the_same_value(claim, source):
         ("Due 1 March 2025", "Due 1 April 2025, signed in March", "1 March 2025"),
         ("Due 2025-03-01", "Due March 1, 2024, paid in 2025", "2025-03-01"),
         ("It ends in June", "It ends in July", "June"),
+        ("上限は10億円", "上限は10万円", "10億"),
+        ("上限は二十万円", "上限は十万円", "二十万"),
+        ("期限は五日", "期限は三日", "五"),
+        ("The cap is 10 yen", "上限は10万円", "10"),
         ("It needs 3.11.2", "It needs 3.2.11", "3.11.2"),
     ],
 )
@@ -55,7 +69,9 @@ def test_a_changed_value_is_named(claim, source, missing):
     assert missing_values(claim, source) == [missing]
 
 
-@given(st.lists(st.sampled_from([*"0159.,-/: $²İ٣", "May", "two", "million", "und", "2025", "in "])))
+@given(
+    st.lists(st.sampled_from([*"0159.,-/: $²İ٣十万億二〇만", "May", "two", "million", "und", "2025", "in "]))
+)
 def test_a_text_supports_itself(pieces):
     text = "".join(pieces)
     assert missing_values(text, text) == []

@@ -234,3 +234,32 @@ def test_every_value_is_at_its_offsets(pieces):
     for value in values(text):
         assert text[value["start"] : value["end"]] == value["text"]
         assert value["ambiguous"] == (len(value["readings"]) > 1)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("interest of 1 1/2% a month", "33-1/3% of the shares", "within 1/2 day", "$2½ million"),
+        *("1.2E+03 EUR", "$1.2e-3", "at 10:30 hours", "and 00/100 Dollars"),
+    ],
+)
+def test_no_part_of_a_fraction_an_exponent_or_a_time_is_taken_for_the_whole(text):
+    assert summary(text) == ""
+
+
+def test_an_amount_before_a_date_is_no_mixed_fraction():
+    assert summary("$25 3/3/2025") == "money 25 USD; date 2025-03-03"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [("¥10万", "100000"), ("1億2,000万円", "120000000"), ("1.5億円", "150000000"), ("3万5000円", "35000")],
+)
+def test_east_asian_units_scale_an_amount(text, expected):
+    assert summary(text) == f"money {expected} JPY"
+
+
+def test_the_last_heading_does_not_label_the_first_cell_below(tmp_path):
+    (tmp_path / "a.csv").write_text("Amount,Invoice\n1250.50,INV-1001\n", encoding="utf-8")
+    found = loccit("values", tmp_path / "a.csv", "--json").json["values"]
+    assert [(value["kind"], value["value"]) for value in found] == [("money", "1250.50"), ("key", "INV-1001")]

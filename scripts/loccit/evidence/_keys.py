@@ -29,6 +29,7 @@ _CODE = re.compile(r"(?=(?:\D*\d){4})(?:[A-Z][A-Z\d_/-]+|\d+[-/]?[A-Z]{2,}[-/]?\
 _COURT_NUMBER = re.compile(r"\d:\d\d-[a-z]{2}-\d{3,}.*")
 _NO_KEY = re.compile(r"\d{1,3}(?:\.\d{3})*\.\d\d|\d+(?:st|nd|rd|th)|\d+-[a-z]{3,}|(?:19|20)\d\d")
 _AMOUNT_GOES_ON = re.compile(r",\d{2,3}\b(?!-)| ?[%€]")
+_CELL_BORDER = re.compile(r" *[|\t]")
 _STANDARD = re.compile(r"(?:ISO|IEC|RFC|UTF|IEEE|DIN|EN|SHA|FY)-?\d.*|(?:USD|EUR|GBP|CHF|INR|RMB)\d+")
 
 
@@ -68,7 +69,7 @@ def _key(text: str, folded: str, start: int, end: int) -> Key | None:
     ):
         return None
     label = _label_before(folded, start)
-    if label and not _AMOUNT_GOES_ON.match(folded, end):
+    if label and not _AMOUNT_GOES_ON.match(folded, end) and not _heads_another_column(folded, label, end):
         is_heading = "\n#" in label["gap"] and ("##" in label["gap"] or re.fullmatch(r"[\d.]{1,5}", token))
         is_named = label["lead"] or label["number"] or ("#" in label["gap"] and not is_heading)
         is_apart = re.search(r"[.,;]\s|\n\s*\n", label["gap"]) and label["label"] not in ("az", "ref")
@@ -87,6 +88,12 @@ def _label_before(folded: str, start: int) -> re.Match[str] | None:
     if _TYPE_STEM.search(folded, window, start):
         return _LABEL.search(folded, window, start)
     return None
+
+
+def _heads_another_column(folded: str, label: re.Match[str], end: int) -> bool:
+    """Whether the label ends a table's headings, and the token is the first cell of the row below."""
+    before = folded[max(0, label.start() - 4) : label.start()].rstrip(" ")
+    return "\n" in label["gap"] and before.endswith(("|", "\t")) and bool(_CELL_BORDER.match(folded, end))
 
 
 def _column_heading(folded: str, start: int, end: int) -> str | None:

@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from loccit.evidence._dates import MONTHS, Day, WrittenDate, find_dates
+from loccit.evidence._east_asian_numerals import east_asian_numbers
 from loccit.evidence._language import fold, language_of
 from loccit.evidence._numerals import NUMERAL, readings, scale_after, scaled, spelled_numbers
 
@@ -87,9 +88,15 @@ class _Source:
 
 def _numbers(folded: str, *, cited: bool) -> Iterator[_Number]:
     language = language_of(folded)
-    scale_ends = set()
+    scale_ends, taken = set(), set[int]()
+    for number in east_asian_numbers(folded):
+        taken.update(range(number.start, number.end))
+        if cited or number.is_figure:
+            yield _Number(number.start, number.end, {number.value}, [])
     for match in _NUMERAL.finditer(folded):
         numeral, start = match[0], match.start()
+        if start in taken:
+            continue
         # Read as a decimal, 4,000 would support a claim of 4.
         grouping = "," if language in (None, "en") else "."
         values = readings(numeral, ".,".replace(grouping, "") if grouping in numeral else None)

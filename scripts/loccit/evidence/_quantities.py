@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from loccit.evidence import _units as units
 from loccit.evidence._columns import Cell
+from loccit.evidence._east_asian_numerals import east_asian_numbers
 from loccit.evidence._locale import Locale
 from loccit.evidence._numerals import (
     NUMERAL,
@@ -45,6 +46,12 @@ _CLAUSE_NUMBER = re.compile(r"\d\d?\.\d\d?\.?(?:\s+[\"“*(]*[A-Z](?![A-Z]{2}\b)
 _NAME_BEFORE = re.compile(r"(?:[a-z\d] [A-Z][a-z]+ |[:-])$")  # "the Mark 8 engine", "10:30", "13-5"
 _ROW_AHEAD = re.compile(r"[^\n]{0,200}?\S ?[|\t]")
 _NET_TERMS = re.compile(r"\bnet ?$")
+# Fractions, exponents and times of day. Any one numeral of these would be a wrong value.
+_UNREAD_NUMBER = re.compile(
+    r"\d(?<![\d.,/:]\d)(?:"
+    r"\d{0,2}[ -][1-7][/⁄][2348]|\d?[/⁄](?:100|\d\d?)|\d* ?[¼-¾⅐-⅞]|\d*(?:[.,]\d+)?[eE][-+]\d+|\d?:[0-5]\d"
+    r")(?![.,/]?\d)"
+)
 
 
 class Quantity(NamedTuple):
@@ -61,6 +68,8 @@ class QuantityReader:
     def __init__(self, text: str, folded: str, locale: Locale, cells: dict[int, Cell]) -> None:
         self._text, self._folded, self._locale, self._cells = text, folded, locale, cells
         self._signs = {"$": locale.dollar} if locale.dollar else {}
+        self._east_asian = {number.start: number for number in east_asian_numbers(folded)}
+        self._unread = {at for match in _UNREAD_NUMBER.finditer(text) for at in range(*match.span())}
 
     def read(self) -> list[Quantity]:
         found = {quantity.start: quantity for quantity in self._in_digits()}
@@ -117,7 +126,11 @@ class QuantityReader:
         position = floor = 0
         while match := _NUMERAL.search(self._folded, position):
             start, position = match.span()
-            if " " in match[0] and not self._is_one_number(start, position):
+            if start in self._unread:
+                continue
+            if start in self._east_asian:
+                position = self._east_asian[start].end
+            elif " " in match[0] and not self._is_one_number(start, position):
                 position = start + match[0].index(" ")
             if quantity := self._quantity(start, position, floor):
                 position = floor = quantity.end
@@ -152,7 +165,8 @@ class QuantityReader:
         before = None if before and self._crosses_rows(before.edge, start) else before
         if not before and start and (folded[start - 1].isalpha() or folded[start - 1] in "_\\"):
             return None
-        by_mark = readings_by_mark(numeral)
+        east_asian = self._east_asian.get(start)
+        by_mark = {".": east_asian.value} if east_asian else readings_by_mark(numeral)
         if not by_mark:
             return None
         factor, scale_end = scale_after(folded, end, language, money=True)
