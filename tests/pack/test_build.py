@@ -291,11 +291,17 @@ def test_a_false_claim_with_a_true_quote_does_not_survive_the_audits(tmp_path):
 
 @pytest.mark.parametrize(
     ("opening", "dangling"),
-    [("Commercial lease", []), ("Amendment to the lease", ["Lease of 1 May 2025"])],
+    [
+        ("Commercial lease of 1 May 2025", []),
+        ("Lease between two millers, made on 1 May 2025", []),
+        ("Lease between two millers, made on 11 May 2025", ["Lease of 1 May 2025"]),
+        ("Amendment to the lease of 1 May 2025", ["Lease of 1 May 2025"]),
+        ("Lease amendment, changing that of 1 May 2025", ["Lease of 1 May 2025"]),
+    ],
 )
 def test_a_reference_by_date_finds_the_file_that_is_that_document(tmp_path, opening, dangling):
     letter = "The Tenant shall pay rent under our Lease of 1 May 2025."
-    folder = write_tree(tmp_path / "f", {"a.txt": f"{opening} of 1 May 2025 for a shed.", "b.txt": letter})
+    folder = write_tree(tmp_path / "f", {"a.txt": f"{opening} for a shed.", "b.txt": letter})
 
     def with_reference(item):
         note = pack_worker.extract(item)

@@ -21,6 +21,8 @@ from loccit.sources._imports import ImportResolver
 _MOST_HOT_FILES = 10
 _COMMON_EXTENSIONS = "md txt pdf docx doc xlsx xls pptx csv json yaml yml toml py js ts go rs java sh sql eml"
 _PATH_BEFORE = re.compile(r"[\w%@~+./:\\-]+$")
+_DATED_NAME = re.compile(r"(?:the )?(?P<kind>\D+?) (?:of|dated) (?P<date>.*\d{4}.*)", re.IGNORECASE)
+_OPENING_CHARACTERS = 600
 _WORD = re.compile(r"[^\W_]+")
 _URL = re.compile(r"[a-z][a-z0-9+.-]*://|www\.|mailto:", re.IGNORECASE)
 
@@ -137,7 +139,7 @@ class CrossIndex:
             for note in notes
             for claim in note.with_role("reference")
             if not (claim.external or _URL.match(claim.name) or self._resolves(note, claim))
-            and not any(_is_described_as(other, claim.name) for other in notes if other is not note)
+            and not any(self._is_dated_as(other, claim.name) for other in notes if other is not note)
         )
 
     def dangling(self, notes: Collection[Note]) -> list[Dangling]:
@@ -160,6 +162,20 @@ class CrossIndex:
             or any(directory.imports.resolve(note.path, entry) for entry in imports if entry.module == target)
             or self._titles.get(" ".join(_WORD.findall(target.casefold())), note.path) != note.path
         )
+
+    def _is_dated_as(self, note: Note, target: str) -> bool:
+        """Whether `note` is on the document that a name such as "Lease of 1 May 2025" means.
+
+        Its purpose must open with that kind of document, so that an amendment to the lease is not taken
+        for it, and its source must open with the date.
+        """
+        name, volume = _DATED_NAME.fullmatch(target), self._volumes.get(note.path)
+        if not (name and volume and note.purpose):
+            return False
+        kind = rf"(?:\w+ )?{re.escape(name['kind'])}(?:,| (?:of|dated|between|for|from|made|by|with) )"
+        opening = " ".join(volume.document.text[:_OPENING_CHARACTERS].split())
+        date = rf"\b{re.escape(name['date'])}\b"
+        return bool(re.match(kind, note.purpose.text, re.I) and re.search(date, opening, re.I))
 
     @cached_property
     def _titles(self) -> dict[str, str]:
@@ -202,18 +218,6 @@ class CrossIndex:
         is_product_name = written.endswith(".js") and written[0].isupper() and "/" not in written
         is_name = bool(re.search(r"\w\w\.\w+$|/", written))
         return is_name and not is_product_name and not self._directory.exists(source, written)
-
-
-def _is_described_as(note: Note, target: str) -> bool:
-    """Whether the note's purpose opens with a dated or numbered name, such as "Lease of 1 May 2025".
-
-    One word may come first. After more, as in "Amendment to the lease of …", it is another document.
-    """
-    name = _WORD.findall(target.casefold())
-    if not note.purpose or len(name) < 2 or not re.search(r"\d\d", target):
-        return False
-    opening = _WORD.findall(note.purpose.text.casefold())
-    return any(opening[start : start + len(name)] == name for start in (0, 1))
 
 
 def _once(entries: Iterable[Dangling]) -> list[Dangling]:

@@ -147,7 +147,7 @@ def _job(build: Build, notes: list[Note], conflicts: Json, totals: Totals) -> Jo
     ]
     facts = [
         f"{len(notes)} files.",
-        *(f"Conflict: {item['explanation']}" for item in conflicts["items"][:20]),
+        *(f"Conflict: {item['subject']}. {item['explanation']}" for item in conflicts["items"][:20]),
         *(f"Total: {t['label']}, {shown_value(t)} ({t['completeness']})" for t in totals.found),
         *totals.withheld,
     ]
