@@ -95,7 +95,7 @@ def test_offsets_fit_the_file_as_it_was_saved(tmp_path, encoding):
 def test_output_is_whole_and_never_replaces_a_file(tmp_path):
     arguments = "redact", "-", "--also", "Imre Vash", "--output", tmp_path / "out.txt"
     assert "not HIPAA" in loccit(*arguments, stdin="ask vash\n" * 4000).err
-    loccit(*arguments, stdin="other", expect=2)
+    assert "a new name" in loccit(*arguments, stdin="other", expect=2).err
     assert (tmp_path / "out.txt").read_text(encoding="utf-8") == "ask [REDACTED:name]\n" * 4000
 
 

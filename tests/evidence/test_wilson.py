@@ -24,6 +24,10 @@ def test_one_failure_is_never_rounded_to_a_perfect_score():
     assert loccit("wilson", 299, 300).out.startswith("99%")
 
 
+def test_a_count_too_large_for_a_float_is_still_a_rate():
+    assert loccit("wilson", 10**400, 2 * 10**400).out.startswith("50% (95% CI: 50%–50%")
+
+
 @pytest.mark.parametrize(("k", "n"), [(1, 0), (0, 0), (5, 4)])
 def test_impossible_counts_are_unusable_input(k, n):
     assert "is not a rate" in loccit("wilson", k, n, expect=2).err

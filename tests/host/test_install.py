@@ -76,6 +76,12 @@ def test_a_receipt_cannot_reach_outside_the_folder(skills):
     assert (skills / "mine/SKILL.md").exists()
 
 
+def test_a_damaged_journal_is_named(skills):
+    loccit("install")
+    write_tree(skills / "loccit", {".journal-install.json": '{"schema_version": 1, "writes": []}'})
+    assert ".journal-install.json is damaged" in loccit("install", expect=2).err
+
+
 def test_install_follows_claude_config_dir(tmp_path, monkeypatch):
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path))
     loccit("install")

@@ -97,6 +97,18 @@ def test_a_foreign_or_damaged_run_is_named(toy, record, message):
     assert message in loccit("order", "next", toy, expect=2).err
 
 
+@pytest.mark.parametrize(
+    "change", [None, {"state": "x"}, {"stage": "other"}, {"payload": 3}, {"attempts": 1}]
+)
+def test_a_damaged_order_is_named_and_deleting_it_mends_the_run(toy, change):
+    orders = ready(toy)
+    path = toy / f".context/.tmp-toy/orders/{orders[0]}.json"
+    path.write_text(json.dumps(json.loads(path.read_bytes()) | change) if change else "", encoding="utf-8")
+    assert f"{path} is damaged. Delete it" in loccit("order", "next", toy, expect=2).err
+    path.unlink()
+    assert ready(toy) == orders
+
+
 def test_stored_files_fit_their_schemas(toy):
     loccit("order", "run", toy, "--worker", "host")
     loccit("order", "submit", toy, ready(toy)[0], stdin="prose", expect=1)

@@ -13,6 +13,7 @@ from loccit.cli._runs import open_workflow
 from loccit.cli._workers import WorkerChoice, print_finished, print_ready, run_workflow, worker_options
 from loccit.sources._text import decode_text
 from loccit.work._dispatch import HeldResult, attempts_made
+from loccit.work._order import STATES
 from loccit.work._render import render
 from loccit.work._submit import MAX_REPLY_CHARACTERS, Answer, submit
 from loccit.work._tickets import find_run, next_round, ticket_lines
@@ -20,7 +21,6 @@ from loccit.work._workflow import Finished
 
 _run_argument = click.argument("run", type=click.Path(path_type=Path))
 _id_argument = click.argument("order_id", metavar="ID")
-_STATES = ("open", "accepted", "failed")
 
 
 @click.group()
@@ -130,7 +130,7 @@ def status(run: Path, as_json: bool) -> None:
     counts: Counter[tuple[str, str]] = Counter((placed.stage, placed.state) for placed in found.orders())
     usage = found.usage()
     stages = {
-        stage: {state: counts[stage, state] for state in _STATES}
+        stage: {state: counts[stage, state] for state in STATES}
         | {key: usage.get(stage, {}).get(key, 0) for key in ("sent", "received")}
         for stage, _ in counts
     }

@@ -31,6 +31,8 @@ def redact(file: str, also: tuple[str, ...], output: Path | None, as_json: bool)
 
     This is best-effort, and is not certified de-identification.
     """
+    if output and output.exists():
+        raise InputError(f"{output} exists, and is never overwritten. Give --output a new name.")
     name = "standard input" if file == "-" else file
     data = read_stream(sys.stdin.buffer, name) if file == "-" else read_limited(Path(file))
     document = document_from_bytes(data, name)

@@ -32,7 +32,7 @@ def wilson(passed: int, total: int) -> Interval:
             f"{passed} of {total} is not a rate. Give K successes of N trials, 0 ≤ K ≤ N, N ≥ 1."
         )
     share = passed / total
-    weight = _Z**2 / total
+    weight = _Z**2 / min(total, 10**300)  # A larger count does not fit a float.
     centre = (share + weight / 2) / (1 + weight)
     margin = math.sqrt(weight * (share * (1 - share) + weight / 4)) / (1 + weight)
     low = 0.0 if passed == 0 else 100 * (centre - margin)

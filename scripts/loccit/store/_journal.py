@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from loccit._errors import RefusalError
+from loccit._errors import InputError, RefusalError
 from loccit.store._files import Json, confined, read_versioned, to_bytes, write_json
 
 
@@ -66,7 +66,14 @@ class Journal:
         return None
 
     def _pending(self) -> Json | None:
-        return read_versioned(self._path) if self.interrupted else None
+        if not self.interrupted:
+            return None
+        entry = read_versioned(self._path)
+        # Checked by hand: a reader comes here once for each file, and a journal may list thousands.
+        kinds = {"staging": str, "writes": list, "deletes": list}
+        if not all(isinstance(entry.get(key), kind) for key, kind in kinds.items()):
+            raise InputError(f"{self._path} is damaged. Delete it, then run the interrupted command again.")
+        return entry
 
     def _check_target(self, relative: str, deletes: list[str]) -> None:
         # Anything that would stop a move must be found before the commit, or no recovery could finish.

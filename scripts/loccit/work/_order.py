@@ -8,6 +8,8 @@ from loccit.store._files import Json
 
 # From the weakest to the strongest.
 Isolation = Literal["prompt_only", "observed", "enforced"]
+State = Literal["open", "accepted", "failed"]
+STATES: tuple[State, ...] = get_args(State)
 
 
 def weakest(levels: Iterable[Isolation]) -> Isolation:
@@ -33,7 +35,7 @@ class Order:
     id: str
     stage: str
     payload: Json
-    state: Literal["open", "accepted", "failed"] = "open"
+    state: State = "open"
     attempts: list[Attempt] = field(default_factory=list)
     result: Json = field(default_factory=dict)
 

@@ -1,5 +1,6 @@
 """A run on disk: its settings and its orders."""
 
+import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -8,9 +9,9 @@ from pathlib import Path
 
 from loccit._errors import InputError, RefusalError
 from loccit.store._clock import timestamp
-from loccit.store._files import Json, confined, fingerprint, read_versioned, write_json
+from loccit.store._files import Json, confined, fingerprint, read_versioned, require_version, write_json
 from loccit.store._lock import locked
-from loccit.work._order import Attempt, Order
+from loccit.work._order import STATES, Attempt, Order
 
 RUN_FILE = "run.json"
 _ORDER_ID = re.compile(r"[a-z][a-z0-9-]*-[0-9a-f]{10}")
@@ -109,16 +110,9 @@ class Run:
         if not _ORDER_ID.fullmatch(order_id) or not self._path(order_id).exists():
             self.require_open()
             raise InputError(f"{self.folder} has no order {order_id!r}. `order next` lists the open ones.")
-        record = read_versioned(self._path(order_id))
-        try:
-            attempts = [Attempt(**attempt) for attempt in record["attempts"]]
-            order = Order(
-                order_id, record["stage"], record["payload"], record["state"], attempts, record["result"]
-            )
-        except (KeyError, TypeError):
-            raise InputError(
-                f"{self._path(order_id)} is damaged. Delete it, and that order is asked again."
-            ) from None
+        order = _order_in(self._path(order_id))
+        if order is None:
+            raise InputError(f"{self._path(order_id)} is damaged. Delete it, and that order is asked again.")
         if order.state != "open":
             self._settled[order_id] = order
         return order
@@ -146,3 +140,17 @@ class Run:
 
     def _path(self, order_id: str) -> Path:
         return confined(self.folder, f"orders/{order_id}.json")
+
+
+def _order_in(path: Path) -> Order | None:
+    """The stored order, or None if its file is damaged, as a power cut can leave one."""
+    try:
+        record = require_version(json.loads(path.read_bytes()), 1, path)
+        attempts = [Attempt(**attempt) for attempt in record["attempts"]]
+        stage, payload, state, result = (record[key] for key in ("stage", "payload", "state", "result"))
+    except (KeyError, TypeError, ValueError, RecursionError):
+        return None
+    is_sound = stage == path.stem.rpartition("-")[0] and state in STATES
+    if is_sound and isinstance(payload, dict) and isinstance(result, dict):
+        return Order(path.stem, stage, payload, state, attempts, result)
+    return None
