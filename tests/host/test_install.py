@@ -2,6 +2,7 @@ import hashlib
 import json
 import subprocess
 import sys
+from importlib import import_module
 
 import pytest
 
@@ -24,6 +25,8 @@ def pretend_an_older_version_wrote(target, name, text):
 
 
 def checks(expect=0):
+    # The MCP client keeps the stderr that it is imported under, and later tests need a real one.
+    import_module("mcp")
     return {check["name"]: check for check in loccit("doctor", "--json", expect=expect).json["checks"]}
 
 

@@ -144,7 +144,10 @@ def test_an_interrupt_stops_the_workers_and_their_children(toy, worker, number):
     # The pipe reads as ended only when the worker and its child, which both hold it, are gone.
     os.mkfifo(pipe := toy.parent / "pipe")
     hold = "subprocess.run(['sh', '-c', 'echo started; sleep 600'], stdout=log.with_name('pipe').open('w'))"
+    # A suite that runs in a shell's background ignores SIGINT, and the command would inherit that.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
     process = start(toy, *worker(hold), "--jobs", 1)
+    signal.signal(signal.SIGINT, before)
     with pipe.open() as held:
         assert held.readline() == "started\n"
         process.send_signal(number)
