@@ -1,4 +1,4 @@
-"""Take docs/review.png from a copy of the example, with its own pack or else an extractive one."""
+"""Take docs/review.png from a copy of the example that has a pack; any other folder gets an extractive one."""
 
 import argparse
 import shutil
@@ -15,7 +15,7 @@ from support.browser import chromium, click, visit
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--folder", type=Path, default=ROOT / "examples" / "dossier")
+    parser.add_argument("--folder", type=Path, default=ROOT / "examples" / "dossier-with-pack")
     parser.add_argument("--file", default="lease.md", help="the source to show")
     parser.add_argument("--words", default="2,400", help="choose the claim that quotes these")
     parser.add_argument("--output", type=Path, default=ROOT / "docs" / "review.png")

@@ -5,6 +5,7 @@ python3 tests/run.py [PYTEST ARGUMENTS]   the tests; those that need a missing p
 python3 tests/run.py --full [...]         also those that need Claude Code (installed with npm),
                                           Chromium, Tesseract or a package index; none may skip
 python3 tests/run.py --lint               ruff, mypy and import-linter
+python3 tests/run.py --bench NAME [...]   benchmarks/NAME.py, in the same environment
 """
 
 import os
@@ -29,6 +30,11 @@ def main(arguments):
     os.environ.update(PATH=str(programs) + os.pathsep + os.environ.get("PATH", ""), PYTHONPATH=str(SCRIPTS))
     if arguments == ["--lint"]:
         return max(abs(subprocess.call(linter, cwd=SCRIPTS.parent)) for linter in LINTERS)
+    if arguments[:1] == ["--bench"]:
+        scripts = {path.stem: path for path in sorted(SCRIPTS.parent.glob("benchmarks/[!_]*.py"))}
+        if len(arguments) < 2 or arguments[1] not in scripts:
+            sys.exit("Name a benchmark after --bench: " + ", ".join(scripts))
+        return subprocess.call([str(environment.python), str(scripts[arguments[1]])] + arguments[2:])
     if "--full" in arguments:
         arguments.remove("--full")
         install_claude()
