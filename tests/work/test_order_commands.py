@@ -109,6 +109,13 @@ def test_a_damaged_order_is_named_and_deleting_it_mends_the_run(toy, change):
     assert ready(toy) == orders
 
 
+@pytest.mark.parametrize("change", [{"jobs": "3"}, {"jobs": 0}, {"max_tokens": []}, {"model": 4}])
+def test_damaged_limits_are_named(toy, change):
+    path = toy / ".context/.tmp-toy/host.json"
+    path.write_text(json.dumps({"schema_version": 1} | change), encoding="utf-8")
+    assert f"{path} is damaged. Delete it" in loccit("order", "next", toy, expect=2).err
+
+
 def test_stored_files_fit_their_schemas(toy):
     loccit("order", "run", toy, "--worker", "host")
     loccit("order", "submit", toy, ready(toy)[0], stdin="prose", expect=1)

@@ -45,10 +45,6 @@ def bold_field(text: str, label: str) -> str:
     return match[1].strip() if match else ""
 
 
-def title_of(text: str) -> str:
-    return next((found[1] for line in scan_lines(text) if (found := heading(line)) and found[0] == 1), "")
-
-
 class Table(NamedTuple):
     heading: str
     header: list[str]

@@ -70,6 +70,9 @@ def recall_limits(run: Run) -> WorkerChoice:
     path = run.folder / _LIMITS_FILE
     limits = read_versioned(path) if path.exists() else {}
     jobs, model, max_tokens = limits.get("jobs", MOST_JOBS), limits.get("model"), limits.get("max_tokens")
+    counts = [jobs] if max_tokens is None else [jobs, max_tokens]
+    if not isinstance(model, str | None) or not all(isinstance(n, int) and n > 0 for n in counts):
+        raise InputError(f"{path} is damaged. Delete it, and run the command that started the run again.")
     return WorkerChoice("host", jobs=jobs, model=model, max_tokens=max_tokens)
 
 
