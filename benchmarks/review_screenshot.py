@@ -1,4 +1,4 @@
-"""Take docs/review.png from a copy of the example that has a pack; any other folder gets an extractive one."""
+"""Take docs/review.png from a copy of the example with a pack; another folder gets an extractive one."""
 
 import argparse
 import shutil
