@@ -27,7 +27,7 @@ def test_the_slash_command_writes_skills_that_claude_code_then_loads(claude_host
     session = claude_host.run("/deep-code-read shop .claude/skills", coordinator, worker=model)
     assert session.denials == []
     assert (
-        "round 2: bank 8/8, final exam 5/5, control without the skill 1/5; isolation enforced"
+        "round 2: question bank 8/8, final exam 5/5, control without the skill 1/5; isolation enforced"
         in session.result
     )
     assert not re.search(r"# SOURCE|KEY\d|FACT\d|SKILLTEXT", session.coordinator_saw)

@@ -159,6 +159,8 @@ def _print_result(project: Project, done: Consolidated, trace: bool, dry_run: bo
         lines = [done.text]
     if trace:
         lines += ["", *render_trace(done.context.kept.trace)]
+        if done.correlated:
+            lines += ["", f"Dropped by this filter, then added by --correlate: {', '.join(done.correlated)}"]
     finish(as_json, result, lines)
 
 

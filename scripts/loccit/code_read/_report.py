@@ -8,7 +8,11 @@ from loccit.store._markdown import shorten
 
 _MOST_NAMES = 12
 _MOST_RECOMMENDED = 15
-_SCORE_NAMES = {"regression": "bank", "holdout": "final exam", "control": "control without the skill"}
+_SCORE_NAMES = {
+    "regression": "question bank",
+    "holdout": "final exam",
+    "control": "control without the skill",
+}
 _LIMIT = "A pass shows that the sampled questions could be answered from the skill at that commit, no more."
 
 

@@ -148,7 +148,7 @@ def _summary(result: Json) -> list[str]:
         f"Coverage: {states or 'none'}",
         f"EV range minted: {result['minted']}",
         f"Counts: {', '.join(f'{name} {count}' for name, count in result['counts'].items())}",
-        f"Life-stage: {result['life_stage']} ({result['topic_count']} topics)",
+        f"Life-stage: {result['life_stage']} ({result['topic_count']} topics before this pass)",
         "Closeout:",
         result["closeout"],
     ]
