@@ -27,6 +27,14 @@ def rules(texts):
     return [candidate.rule for candidate in find_candidates(facts_in(volumes))]
 
 
+def test_a_letter_is_not_taken_to_mean_a_lease_when_it_may_mean_another():
+    lease = LEASE + "The monthly rent is EUR 900."
+    assert (
+        rules([lease, "# Lease\n\nThis lease is of a shed.", "Dear Ida, the monthly rent is EUR 950."]) == []
+    )
+    assert rules([lease, "To Hobnail Kitchens Ltd: the monthly rent is EUR 950."]) == []
+
+
 CONFLICTS = {
     "keyed_amount": [
         [A17, "Invoice A-17 for EUR 950.00 is unpaid."],
@@ -46,7 +54,8 @@ CONFLICTS = {
         ["Quote QT-20931 comes to $800.", "We accepted QT-20931 at $850."],
     ],
     "named_amount": [
-        [LEASE + "The monthly rent is EUR 900.", "To Bramble Bakery Ltd: the monthly rent is EUR 950."]
+        [LEASE + "The monthly rent is EUR 900.", "To Bramble Bakery Ltd: the monthly rent is EUR 950."],
+        [LEASE + "The monthly rent is EUR 900.", "Under the lease, the monthly rent is EUR 950.", A17],
     ],
     "event_date": [
         [A17, "Invoice A-17 is dated 4 March 2025."],

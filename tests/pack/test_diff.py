@@ -205,7 +205,7 @@ def test_a_correction_is_checked_logged_and_survives_rebuilds(folder):
         change()
         audited(folder)
         note = stored(folder, "files/lease.md.md")
-        assert "Mine: a deposit of EUR 7,200\n" in note
+        assert "Mine: a deposit of EUR 7,200 (corrected by the user)\n" in note
         assert "Fact: The Tenant shall pay a deposit" not in note
     assert loccit("verify", folder).code == 0
 

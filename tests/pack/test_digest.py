@@ -1,7 +1,7 @@
 import re
 
 from support import pack_worker
-from support.pack_findings import findings_of
+from support.pack_findings import findings_of, invoice
 from support.pack_packs import audited, built, dossier, failed_rows, stored
 
 
@@ -59,3 +59,12 @@ def test_a_date_that_its_line_lacks_is_refused(tmp_path):
     audited(folder, digest=with_timeline(("2025-06-19", "18 June 2025")))
     assert failed_rows(folder) == {18}
     assert "2025-06-19" not in stored(folder, "DIGEST.md")
+
+
+def test_an_action_keeps_its_deadline_and_a_second_copy_adds_none(tmp_path):
+    bill = invoice("A-17", "EUR 900.00", "Due date: 2 April 2025")
+    files = {"a.txt": bill, "a (1).txt": bill, "letter.txt": "Please reply by 17 November 2025."}
+    assert [action["text"] for action in findings_of(tmp_path, files)["digest"]["actions"]] == [
+        "Please reply: 17 November 2025",
+        "Due date: 2 April 2025 (invoice A-17)",
+    ]

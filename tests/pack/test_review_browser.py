@@ -8,6 +8,7 @@ import pytest
 from support import pack_worker
 from support.browser import CHROMIUM, MISSING, chromium, click, go, settle, visit
 from support.commands import loccit, write_tree
+from support.pack_findings import folder_of, invoice
 from support.pack_packs import audited, built, dossier, stored
 from support.pdfs import make_pdf
 from support.review_pages import foreign_pack, reviewed
@@ -342,3 +343,13 @@ def test_other_kinds_of_pack_say_what_they_are(browser, tmp_path, example):
             click(page, "a.claim:has-text('monthly rent')")
             assert page.locator("a.claim[aria-current] .tag").all_text_contents() == ["Quote not found"]
             assert "It quoted" in page.inner_text(".actions")
+
+
+def test_the_overview_opens_its_lists_with_the_totals_and_conflicts(browser, tmp_path):
+    files = {"a.txt": invoice("A-17", "EUR 900.00"), "b.txt": invoice("A-18", "EUR 100.50")}
+    folder = folder_of(tmp_path, files | {"c.txt": "Invoice A-17 is dated 4 March 2025."})
+    built(folder)
+    with visit(browser, reviewed(folder)) as page:
+        bullets = "\n".join(page.locator("ul.digest li").all_text_contents())
+    assert "Invoices: EUR 1,000.50 (complete: 2/2" in bullets
+    assert "Unconfirmed conflict: " in bullets

@@ -52,6 +52,19 @@ def test_what_a_total_lacks_is_said_beside_it(tmp_path, text, value, gap):
     assert gap in total["completeness"]
 
 
+def test_a_photo_may_be_an_invoice_so_it_is_named_and_no_total_is_complete(tmp_path):
+    folder = folder_of(tmp_path, TWO)
+    (folder / "lock.bin").write_bytes(bytes(200))
+    built(folder)
+    assert stored(folder, "index.json")["aggregates"][0]["complete"]
+    (folder / "IMG_7.JPG").write_bytes(b"\xff\xd8\xff\xe0" + bytes(200))
+    built(folder)
+    assert "possibly incomplete: 2 counted; pictures and archives not read: 1" in stored(folder, "DIGEST.md")
+    assert "IMG" in stored(folder, "INDEX.md").partition("### Binary files")[2]
+    assert "an archive: IMG_7.JPG." in loccit("search", folder, "K-301", "--in", "sources").err
+    assert not loccit("build", folder, "--json").json["changed"]
+
+
 def test_one_key_with_two_amounts_gives_no_silent_total(tmp_path):
     digest = findings_of(tmp_path, TWO | {"c.txt": "Invoice A-17 is for EUR 950.00."})["digest"]
     assert not digest["totals"]

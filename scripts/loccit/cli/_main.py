@@ -48,6 +48,8 @@ class _LazyGroup(click.Group):
         return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name == "diff":
+            ctx.fail("No such command 'diff'. To bring a pack up to date, run `build` on its folder again.")
         if cmd_name not in _COMMANDS:
             return None
         module = import_module(f"loccit.cli.{_COMMANDS[cmd_name][0]}")

@@ -54,10 +54,9 @@ def closing(pack: Pack, staleness: Staleness | None, *, changed: bool, notices: 
 
 
 def _left_out(pack: Pack) -> list[str]:
-    binaries = sum(entry.get("skipped") == "binary" for entry in pack.sources.values())
     counts = {
         "excluded paths": sum(entry["path"].rstrip("/") != CONTEXT for entry in pack.manifest["excluded"]),
-        "binary files": binaries,
+        "binary files": len(pack.binaries),
         "files of earlier output": len(pack.manifest["prior_run_artifacts"]),
     }
     listed = ", ".join(f"{label}: {count}" for label, count in counts.items() if count)

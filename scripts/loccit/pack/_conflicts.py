@@ -83,7 +83,7 @@ CONFLICT_STAGES = (ConflictStage, SemanticStage)
 
 
 def find_conflicts(build: Build, notes: list[Note], parts: Sequence[Record] = ()) -> Json:
-    """`{basis, notes, ran, semantic_skipped, items, rejected, not_compared}`.
+    """`{basis, notes, ran, semantic_skipped, items, rejected, not_compared, lapsed}`.
 
     A verdict stands for as long as its quotes do, and a model's own finding for as long as its claims do.
     The parent of `parts` takes over their findings, and asks only about what lies across them.
@@ -129,7 +129,21 @@ def find_conflicts(build: Build, notes: list[Note], parts: Sequence[Record] = ()
         "items": sorted(items, key=lambda item: item["status"] != "confirmed"),
         "rejected": [item for item in computed if item["status"] == "rejected"],
         "not_compared": not_compared,
+        "lapsed": [] if build.desk else _lapsed(earlier, notes),
     }
+
+
+def _lapsed(earlier: Json, notes: list[Note]) -> list[str]:
+    """A model's findings whose claims were rewritten. Unnamed, they would look resolved."""
+    claims, paths = {claim.id for note in notes for claim in note.claims}, {note.path for note in notes}
+    subjects = [
+        item["subject"]
+        for item in earlier.get("items", [])
+        if not item.get("rule")
+        and not claims >= set(item["claims"])
+        and all(side["source"] in paths for side in item.get("sides", []))
+    ]
+    return list(dict.fromkeys([*earlier.get("lapsed", []), *subjects]))
 
 
 def _everything(conflicts: Json) -> list[Json]:

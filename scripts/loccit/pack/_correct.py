@@ -66,6 +66,7 @@ def correct(folder: Path, claim_id: str, change: Json) -> Finished:
         )
     if pack.coverage == "100":
         finished.notices.append(
-            "The audits were of the note as it was. A build with a model checks only what changed."
+            "The audits and the digest were of the note as it was, so code has written a plain digest. "
+            "A build with a model checks only what changed, and writes the digest again."
         )
     return finished

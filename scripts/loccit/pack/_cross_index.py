@@ -172,7 +172,7 @@ class CrossIndex:
         name, volume = _DATED_NAME.fullmatch(target), self._volumes.get(note.path)
         if not (name and volume and note.purpose):
             return False
-        kind = rf"(?:\w+ )?{re.escape(name['kind'])}(?:,| (?:of|dated|between|for|from|made|by|with) )"
+        kind = rf"(?:\w+ )?{re.escape(name['kind'])}(?:[,.]| (?:of|dated|between|for|from|made|by|with) )"
         opening = " ".join(volume.document.text[:_OPENING_CHARACTERS].split())
         date = rf"\b{re.escape(name['date'])}\b"
         return bool(re.match(kind, note.purpose.text, re.I) and re.search(date, opening, re.I))

@@ -82,6 +82,8 @@ class Edition:
             files_cached=len(self.changes.kept),
             staleness=occasion.staleness,
             parts=parts or {},
+            binaries=survey.binaries,
+            once_audited=any(audit.basis != view.basis for audit in view.record.audits.values()),
         )
         self._add_report("INDEX.md", index_report(view, status))
         self.add(_layout.INDEX_JSON, dump_json(index_json(view, status, survey, occasion.batches)))

@@ -70,6 +70,12 @@ class Claim:
     def line(self) -> str:
         return f"{self.name}: {self.text}" if self.name and self.text else self.name or self.text
 
+    @property
+    def shown(self) -> str:
+        """Its line in the note, where a user's words must not pass for the source's or a model's."""
+        lacking = f"; the cited text lacks {', '.join(self.missing_values)}" * bool(self.missing_values)
+        return self.line + f" (corrected by the user{lacking})" * (self.origin == "user")
+
     def to_json(self) -> Json:
         fields = {key: value for key, value in vars(self).items() if key != "place"}
         return {**fields, **self.place._asdict()}

@@ -144,7 +144,7 @@ class Plan:
         unread = any(
             s.get("truncated_read") or s.get("skipped") not in (None, BINARY) for s in pack.sources.values()
         )
-        return links == today and not unread
+        return links == today and not unread and set(pack.binaries) == set(self.survey.binaries)
 
 
 def plan_build(request: Request, *, with_model: bool) -> Plan:

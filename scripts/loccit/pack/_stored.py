@@ -141,6 +141,10 @@ class Pack:
             if entry.get("skipped") != BINARY
         }
 
+    @property
+    def binaries(self) -> list[str]:
+        return [path for path, entry in self.sources.items() if entry.get("skipped") == BINARY]
+
     def staleness(self, survey: Survey) -> Staleness:
         return Staleness.between(self.built_at, self.source_hashes, survey.hashes)
 

@@ -1,7 +1,8 @@
 """The folder as it is now: which files count, and their hashes."""
 
+import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime, timezone
 from functools import cached_property
@@ -17,6 +18,7 @@ from loccit.store._files import Json, sha256_of
 
 BINARY = "binary"
 Hasher = Callable[[SourceFile], str]
+_PICTURE_OR_ARCHIVE = re.compile(r"\.(?:jpe?g|png|gif|webp|hei[cf]|avif|bmp|zip|7z|rar|tar|t?gz)$", re.I)
 
 
 @dataclass
@@ -48,12 +50,21 @@ class Survey:
         return {source.path: source.sha256 for source in self.sources if source.skipped != BINARY}
 
     @property
+    def binaries(self) -> list[str]:
+        return [source.path for source in self.sources if source.skipped == BINARY]
+
+    @property
     def linked_outside(self) -> list[Source]:
         return [source for source in self.sources if source.entry.linked_outside and source.skipped != BINARY]
 
     @property
     def digest(self) -> str:
         return sha256_of("\n".join(f"{path} {sha}" for path, sha in sorted(self.hashes.items())))[:8]
+
+
+def pictures_and_archives(sources: Iterable[Source]) -> list[str]:
+    """The binaries that may hold a document, as the photo of a receipt does."""
+    return [s.path for s in sources if s.skipped == BINARY and _PICTURE_OR_ARCHIVE.search(s.entry.path)]
 
 
 def list_files(root: Path, settings: Settings) -> Inventory:

@@ -17,7 +17,7 @@ def find_candidates(facts: Mapping[str, Facts]) -> list[Candidate]:
     accounts = list(accounts_in(facts.values()))
     keyed = [conflict for account in accounts if (conflict := account.conflict)]
     keyed += joint_conflicts(accounts)
-    keyed += named_conflicts((file.paper, file.named) for file in facts.values())
+    keyed += named_conflicts([(file.paper, file.named) for file in facts.values()])
     matcher = EventMatcher(facts)
     within = [candidate for file in facts.values() for candidate in file.candidates]
     reported = {(spot.source, spot.loc) for c in within if c.rule == "duration" for spot in c.spots}

@@ -158,7 +158,9 @@ class EventMatcher:
 
 
 def _subject(one: Event, other: Event) -> str:
-    """The shorter of the two names, with the key that they share."""
-    label = shorten(min(filter(None, (one.label, other.label)), key=len, default="Date"), 70)
-    key = one.key or other.key
+    """The shorter of the two names, with the key that they share. A bare verb needs that key."""
+    key, labels = one.key or other.key, filter(None, (one.label, other.label))
+    label = shorten(
+        min(labels, key=lambda name: (not key and " " not in name, len(name)), default="Date"), 70
+    )
     return label[0].upper() + label[1:] + (f" ({key.text})" if key and key.text not in label else "")

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -48,8 +48,15 @@ def named_amounts(reading: Reading) -> Iterator[NamedAmount]:
                 yield NamedAmount(name[1].strip(), Decimal(value.value), value.unit, spot)
 
 
-def named_conflicts(files: Iterable[tuple[Paper, list[NamedAmount]]]) -> Iterator[Candidate]:
+def named_conflicts(files: list[tuple[Paper, list[NamedAmount]]]) -> Iterator[Candidate]:
     """Two amounts under one name, in one document or in a document and a letter about it."""
+    agreements = [paper for paper, _ in files if paper.kind == "agreement"]
+
+    def is_about(letter: Paper, paper: Paper) -> bool:
+        # A letter that names no company can mean only the folder's one agreement.
+        is_implied = not letter.parties and agreements == [paper]
+        return not letter.is_instrument and (is_implied or letter.is_related_to(paper))
+
     by_name: defaultdict[tuple[str, str], list[tuple[Paper, NamedAmount]]] = defaultdict(list)
     for paper, amounts in files:
         for named in amounts:
@@ -62,7 +69,8 @@ def named_conflicts(files: Iterable[tuple[Paper, list[NamedAmount]]]) -> Iterato
                 other
                 for its_paper, other in stated
                 if other.spot.source == named.spot.source
-                or (paper.is_related_to(its_paper) and not (paper.is_instrument and its_paper.is_instrument))
+                or is_about(its_paper, paper)
+                or is_about(paper, its_paper)
             ]
             versions = frozenset(other.amount for other in rivals)
             # Three amounts are a schedule.

@@ -55,6 +55,7 @@ def _around(text: str, at: int) -> str:
 def _from_claim(claim: Claim, cue: re.Pattern[str]) -> Json:
     match = cue.search(claim.text)
     text = claim.text if len(claim.text.split()) > 4 else claim.line
+    text = claim.shown if claim.origin == "user" else text
     return {"text": _around(text, match.start() if match else 0), "claims": [claim.id]}
 
 
@@ -97,15 +98,26 @@ class PlainDigest:
         digest["timeline"].sort(key=lambda bullet: bullet["date"])
         for bullet in digest["timeline"] if self._build.settings.medical else ():
             bullet["date"] = bullet["date"][:4]
-        holds, count = self._contents(), len(self._conflicts)
-        found = f"{count or 'no'} possible conflict{'s' * (count != 1)}"
-        tldr = f"{holds} Code found {found} in the values that they state."
+        holds = self._contents()
         return {
             **digest,
-            "tldr": f"{tldr} No model has weighed them, so this digest only quotes and adds up.",
+            "tldr": f"{holds} {self._on_conflicts()}",
             "summary": f"{holds} Code wrote this summary. The map below gives each file's purpose.",
             "why_few": _WHY_FEW,
         }
+
+    def _on_conflicts(self) -> str:
+        count = len(self._conflicts)
+        found = f"{count or 'no'} possible conflict{'s' * (count != 1)}"
+        if confirmed := sum(item["status"] == "confirmed" for item in self._conflicts):
+            return (
+                f"The pack lists {found}, and a model has confirmed {confirmed}. "
+                "Code wrote this digest, so it only repeats and adds up."
+            )
+        return (
+            f"Code found {found} in the values that they state. "
+            "No model has weighed them, so this digest only quotes and adds up."
+        )
 
     def _contents(self) -> str:
         facts = self._build.facts
@@ -152,10 +164,12 @@ class PlainDigest:
                 hands.append([((False, False, False), self._quoting(own.spot, text))])
         return (bullet for _, bullet in sorted(in_turn(hands), key=lambda pair: pair[0][:2]))
 
-    def _described(self, event: Event) -> Json:
+    def _described(self, event: Event, *, dated: bool = False) -> Json:
         quote = one_line(event.spot.quote)
         is_field = event.in_table or len(quote.split()) < 7
         text = event.label or quote if is_field else _around(quote, quote.find(one_line(event.text)))
+        if dated and one_line(event.text) not in text:
+            text = f"{text}: {one_line(event.text)}"
         if event.key and event.key.text not in text:
             text = f"{text} ({event.key.type or 'reference'} {event.key.text})"
         return self._quoting(event.spot, text)
@@ -206,8 +220,8 @@ class PlainDigest:
             for note in sorted(self._notes.values(), key=lambda note: note.genre == "code")
             for line, loc in islice(_things_to_do(note).items(), 2)
         )
-        once = {event.spot: event for event in deadlines}.values()
-        return in_turn([map(self._described, once), unpaid, todos])
+        once = {(e.key.id, e.value) if e.key else e.spot: e for e in deadlines}.values()
+        return in_turn([(self._described(event, dated=True) for event in once), unpaid, todos])
 
     def _risks(self) -> Iterator[Json]:
         hands = [[c for c in note.key_claims if _RISK.search(c.text)] for note in self._prose]

@@ -16,7 +16,7 @@ from loccit.pack._findings._sides import claim_at, storable
 from loccit.pack._findings._statements import written
 from loccit.pack._model import Note
 from loccit.pack._shelf import Volume
-from loccit.pack._survey import BINARY
+from loccit.pack._survey import BINARY, pictures_and_archives
 from loccit.sources._document import Span
 from loccit.store._files import Json
 
@@ -174,6 +174,7 @@ class Totals:
                 for path, file in facts.items()
                 if path in self._notes
             ),
+            "pictures and archives not read": len(pictures_and_archives(self._build.sources)),
             "credit notes not deducted": sum(file.paper.kind == "credit note" for file in facts.values()),
             "invoices without a readable number": sum(file.unnumbered for file in facts.values()),
         }

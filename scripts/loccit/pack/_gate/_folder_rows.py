@@ -30,7 +30,7 @@ def folder_rows(case: Case) -> list[Row]:
         if s.skipped not in (None, BINARY)
     ]
     return [
-        Row(7, f"{len(loose)} dangling", unlisted(loose)),
+        Row(7, f"{len(listed)} dangling", unlisted(loose)),
         Row(8, f"{len(missing)} flagged", unlisted(missing)),
         Row(23, f"{sum(note.pages_read or 0 for note in pdfs)} pages", _unread(case, pdfs)),
         Row(24, f"{sum(note.lines_read or 0 for note in others)} lines", unreadable + _unread(case, others)),

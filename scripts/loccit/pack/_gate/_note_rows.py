@@ -101,7 +101,7 @@ def _bad_citations(case: Case) -> Iterator[Problem]:
         written = case.written[note.path]
         shown = [(b.loc, b.text) for title in ("Key content", "References out") for b in written.cited(title)]
         shown += [(written.purpose_loc, written.prose("Purpose"))] if note.purpose else []
-        recorded = {(claim.place.loc, _ESCAPES.sub("", claim.line)) for claim in note.claims}
+        recorded = {(claim.place.loc, _ESCAPES.sub("", claim.shown)) for claim in note.claims}
         for loc, text in shown:
             if (loc, _ESCAPES.sub("", text)) not in recorded and note.origin != "imported":
                 yield Problem(note.path, f'its note says "{shorten(text, 60)}", which is no recorded claim')

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from loccit.pack._cross_index import hot_files, inbound_counts
 from loccit.pack._notes._reuse import Changes
+from loccit.pack._reports._finding_reports import lapsed_conflicts
 from loccit.pack._reports._note_text import bullets
 from loccit.pack._reports._page import View, page
 from loccit.pack._reports._status import Status
@@ -90,5 +91,6 @@ def _impact(view: View, changes: Changes, before: Before, touched: set[str]) -> 
     return [
         *(f"{label}: {', '.join(entries) or 'none'}" for label, entries in lists.items()),
         f"Conflicts: {len(findings['conflicts']['items'])}, were {before.index.get('conflicts_count', 0)}",
+        *map(escape, lapsed_conflicts(findings["conflicts"])),
         f"Ask-mode gaps discovered since last build: {before.ask_misses}",
     ]

@@ -37,15 +37,22 @@ def total_line(view: View, total: Json) -> str:
     return f"{escape(total['label'])}: **{shown_value(total)}** ({rules}) — {'; '.join(cited)}"
 
 
+def lapsed_conflicts(conflicts: Json) -> list[str]:
+    subjects = "; ".join(subject.rstrip(".") for subject in conflicts.get("lapsed", []))
+    lead = "Conflicts that a model found before their notes changed, and that may still hold"
+    return [f"{lead}: {subjects}. A build with a model looks again."] * bool(subjects)
+
+
 def _conflict_lines(view: View) -> list[str]:
-    items = view.record.findings["conflicts"]["items"]
+    conflicts = view.record.findings["conflicts"]
+    items = conflicts["items"]
     lines = [
         f"{'Conflict' if item['status'] == 'confirmed' else 'Unconfirmed conflict'}: {_said(item)} — "
         + view.cite_together((side["source"], side["loc"]) for side in item["sides"][:3])
         for item in items[:MOST_CONFLICTS]
     ]
     more = f"More conflicts: {len(items) - MOST_CONFLICTS}, in {link('CONFLICTS.md', 'CONFLICTS.md')}"
-    return lines + [more] * (len(items) > MOST_CONFLICTS)
+    return [*lines, *[more] * (len(items) > MOST_CONFLICTS), *map(escape, lapsed_conflicts(conflicts))]
 
 
 def _said(item: Json) -> str:
@@ -70,6 +77,7 @@ def conflicts_report(view: View) -> str:
         status["semantic"] = f"skipped, because {conflicts['semantic_skipped']}"
     passes = [f"{title}: {status[kind]}" for kind, title in _PASSES.items()]
     passes += [f"Not compared: {escape(what)}" for what in conflicts["not_compared"]]
+    passes += map(escape, lapsed_conflicts(conflicts))
     is_open = any(item["status"] == "unconfirmed" for item in conflicts["items"])
     caveat = "Code computed the unconfirmed findings, and no model has judged them. Read both sides."
     findings = [_finding(view, item) for item in conflicts["items"]] or [["(none)"]]

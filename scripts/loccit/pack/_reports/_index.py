@@ -13,6 +13,8 @@ from loccit.pack._reports._status import Status
 from loccit.store._markdown import escape, link, shorten, table
 from loccit.work._order import Isolation, weakest
 
+_MOST_BINARIES = 50
+
 
 def glossary_report(view: View) -> str:
     lines = [
@@ -41,6 +43,7 @@ def index_report(view: View, status: Status) -> str:
             [link(name, f"parts/{name}/INDEX.md") + f": {state}" for name, state in status.parts.items()], ""
         ),
         *_map(view, about),
+        *_not_read(status.binaries),
         "## Hot files",
         bullets(
             [f"{view.link(path)} — {inbound[path]} inbound — {about[path]}" for path in hot_files(inbound)]
@@ -84,13 +87,14 @@ def _header(view: View, status: Status) -> list[str]:
     types = dict.fromkeys(
         kind for genre in sorted({note.genre for note in notes}) for kind in CLAIM_TYPES[genre]
     )
+    accuracy = described("self_test", audit) if audit else why_not_current(view, "self_test")
     return [
+        *["This build took those changes in"] * bool(status.staleness and status.staleness.drifted),
         f"Generated: {status.finished_at}",
         f"Files: {len(notes)}",
         f"Coverage: {escape(status.coverage_text)}",
         *([] if status.staleness else ["Pack age: 0 days", f"Source drift: 0/{len(notes)} files"]),
-        "Measured accuracy: "
-        f"{described('self_test', audit) if audit else why_not_current(view, 'self_test')}",
+        f"Measured accuracy: {accuracy}" + "; it is the self-test's rate" * bool(audit),
         "Notes written by: " + "; ".join(f"{label} ({count})" for label, count in counts.items() if count),
         f"Isolation of workers: {pack_isolation(view) or 'no worker took part'}",
         f"Domain: {view.settings.domain or 'none'}",
@@ -107,6 +111,13 @@ def _map(view: View, about: dict[str, str]) -> list[str | list[str]]:
         blocks += [f"### {escape(folder)}/" if len(folders) > 1 else ""]
         blocks += [bullets([f"{view.link(note.path)} — {about[note.path]}" for note in notes])]
     return blocks
+
+
+def _not_read(binaries: list[str]) -> list[str | list[str]]:
+    rest = len(binaries) - _MOST_BINARIES
+    lines = [*map(escape, binaries[:_MOST_BINARIES]), *[f"{rest} more, in manifest.json"] * (rest > 0)]
+    advice = "These are not read and do not count. To have a picture read, save it as PDF; unpack an archive."
+    return ["### Binary files", advice, bullets(lines)] if binaries else []
 
 
 def _dangling(view: View) -> dict[str, list[str]]:

@@ -53,11 +53,13 @@ def render_note(note: Note) -> str:
         *(f"Unread ({loc}): {why}" for loc, why in note.unread),
     ]
     bodies = [
-        [escape(note.about)],
+        [escape(note.purpose.shown if note.purpose else note.about)],
         # Only an imported claim can lack a citation.
-        bullets([f"({c.type}:{c.place.loc}) " * bool(c.place.loc) + escape(c.line) for c in note.key_claims]),
         bullets(
-            [f"({c.place.loc}) → " * bool(c.place.loc) + escape(c.line) for c in note.with_role("reference")]
+            [f"({c.type}:{c.place.loc}) " * bool(c.place.loc) + escape(c.shown) for c in note.key_claims]
+        ),
+        bullets(
+            [f"({c.place.loc}) → " * bool(c.place.loc) + escape(c.shown) for c in note.with_role("reference")]
         ),
         bullets(list(map(escape, note.does_not_cover))),
         bullets(list(map(escape, questions))),

@@ -20,6 +20,9 @@ class Status:
     staleness: Staleness | None = None
     # For a split pack: a line on each part.
     parts: dict[str, str] = field(default_factory=dict)
+    binaries: list[str] = field(default_factory=list)
+    # Whether an audit ran on an earlier state of these notes.
+    once_audited: bool = False
 
     @property
     def coverage(self) -> str:
@@ -30,7 +33,8 @@ class Status:
         """Why coverage is partial, in a few words."""
         failed = [row for row in self.rows if not row.passed]
         unaudited = [row for row in failed if row.needs_model]
-        reasons = ["no model has audited these notes"] * bool(unaudited)
+        since = " since they changed" * self.once_audited
+        reasons = [f"no model has audited these notes{since}"] * bool(unaudited)
         reasons += [row.summary for row in failed if not row.needs_model]
         more = f"; and {len(reasons) - 2} more" if len(reasons) > 2 else ""
         return "; ".join(reasons[:2]) + more

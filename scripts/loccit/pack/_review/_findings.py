@@ -4,6 +4,7 @@ from decimal import Decimal
 
 from loccit.pack._digest import LISTS
 from loccit.pack._record import Record
+from loccit.pack._reports._finding_reports import lapsed_conflicts
 from loccit.pack._review._source import Source
 from loccit.pack._stored import Pack
 from loccit.sources._document import Document, Span
@@ -49,8 +50,10 @@ class Findings:
         return {"tldr": digest.get("tldr", ""), "lists": lists}
 
     def _bullet(self, bullet: Json) -> Json:
-        cites = [self._place(self._side_of(claim_id)) for claim_id in bullet["claims"]]
-        cites += [self._place(place) for place in bullet.get("places", [])]
+        places: dict[tuple[str, str], Json] = {}
+        for side in (*map(self._side_of, bullet["claims"]), *bullet.get("places", [])):
+            places.setdefault((side["source"], side["loc"]), side)
+        cites = list(map(self._place, places.values()))
         return {"text": bullet["text"], "date": bullet.get("date", ""), "cites": cites}
 
     def _imported_digest(self) -> Json:
@@ -90,6 +93,7 @@ class Findings:
         remarks = [
             "Places where the sources disagree." if items else "None were found.",
             "" if compared else "No model has compared these notes, so there may be others.",
+            *lapsed_conflicts(conflicts),
         ]
         if rejected := conflicts.get("rejected"):
             remarks.append(f"Candidates that a model rejected, listed in CONFLICTS.md: {len(rejected)}.")

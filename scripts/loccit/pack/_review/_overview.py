@@ -17,7 +17,7 @@ from loccit.pack._record import Record
 from loccit.pack._reports._audit_reports import isolation_of, why_not_current
 from loccit.pack._reports._page import View
 from loccit.pack._stored import Pack
-from loccit.pack._survey import BINARY, Survey
+from loccit.pack._survey import Survey
 from loccit.pack._verify import verify
 from loccit.store._files import Json
 
@@ -42,7 +42,7 @@ def standing_of(pack: Pack, survey: Survey) -> Json:
         "coverage": "100" if is_full else "partial",
         "reason": "" if is_full else reason,
         "gaps": [*faults, *pack.gaps],
-        "binaries": sum(entry.get("skipped") == BINARY for entry in pack.sources.values()),
+        "binaries": len(pack.binaries),
         "excluded": sum(entry["path"].rstrip("/") != CONTEXT for entry in excluded),
     }
 

@@ -39,11 +39,11 @@ def answered(finder: Finder, question: Question, order: Order | None) -> Finishe
     limits = _limits(finder, statements)
     confidence = lowest(result["confidence"], *limits.values())
     missing = [*filter(None, [result["missing"]]), *limits]
-    conflicts = [showable(pack, without_links(entry.markdown)) for entry in finder.conflicts_about(places)]
+    conflicts, conflict_lines = _conflicts(finder, places)
     lines = [f"- {_statement(finder, statement, f'{CONTEXT}/')}" for statement in statements]
     lines = lines or ["No answer was found in the notes or the sources."]
     lines += ["", f"Confidence: {confidence}", *(f"Missing: {escape(reason)}" for reason in missing)]
-    lines += [f"Recorded conflict: {escape(shorten(conflict, 600))}" for conflict in conflicts]
+    lines += conflict_lines
     if statements:
         lines.append("Code checked the citations, quotations and numbers; a model judged what they mean.")
     summary = {
@@ -83,8 +83,12 @@ def passages_only(finder: Finder, question: Question, refused_for: list[str] | N
         + escape(hit["excerpt"])
         for hit in hits
     ]
-    lines += ["", "Confidence: LOW"] + ["For an answer, add --worker claude."] * (not refused_for)
-    summary = {"kind": "passages", "answer": None, "confidence": "LOW", "passages": hits}
+    places = finder.located((hit["path"], hit["citation"], hit["excerpt"]) for hit in hits)
+    conflicts, conflict_lines = _conflicts(finder, places)
+    lines += ["", "Confidence: LOW", *conflict_lines]
+    lines += ["For an answer, add --worker claude."] * (not refused_for)
+    summary: Json = {"kind": "passages", "answer": None, "confidence": "LOW"}
+    summary |= {"passages": hits, "conflicts": conflicts}
     best = [f"Passages only; the best was {_cite(finder, h['path'], h['citation'], '')}." for h in hits[:1]]
     fallbacks = [(hit["path"], hit["citation"]) for hit in read[:1] if not noted]
     notices = _record(
@@ -93,6 +97,12 @@ def passages_only(finder: Finder, question: Question, refused_for: list[str] | N
     if refused_for:
         notices.append(f"The last reply was refused: {shorten(' '.join(refused_for), 600)}")
     return Finished(*_with_warnings(finder, question, summary, lines), int(bool(refused_for)), notices)
+
+
+def _conflicts(finder: Finder, places: list[Json]) -> tuple[list[str], list[str]]:
+    """The recorded conflicts at these places, and the lines that show them."""
+    texts = [showable(finder.pack, without_links(entry.markdown)) for entry in finder.conflicts_about(places)]
+    return texts, [f"Recorded conflict: {escape(shorten(text, 600))}" for text in texts]
 
 
 def _limits(finder: Finder, statements: list[Json]) -> dict[str, Confidence]:

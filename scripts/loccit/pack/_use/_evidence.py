@@ -68,14 +68,14 @@ class Finder:
         # A question about the folder as a whole shares no word with the notes.
         for path in self.library.noted[: max(_FEWEST_LINES - len(lines), 0)]:
             lines.append((path, self.library.note(path).purpose.loc, self.library.note(path).purpose.text))
-        pieces = self._located(lines)
+        pieces = self.located(lines)
         for path, loc in [side for conflict in self.conflicts_about(pieces) for side in conflict.places]:
             noted = [
                 (path, loc, line.text) for line in self.library.note(path).key_content if line.loc == loc
             ]
             volume = self.library.volume(path)
             if noted:
-                pieces += self._located(noted)
+                pieces += self.located(noted)
             elif volume and (span := self._span(path, volume.document, loc)):
                 pieces.append(self._passage(path, volume.document, span))
         return _once(pieces)
@@ -146,7 +146,7 @@ class Finder:
         hits = {(hit["path"], hit["citation"], hit["excerpt"]): hit for hit in chain(*ranks) if hit}
         return list(hits.values())[:count]
 
-    def _located(self, lines: Iterable[tuple[str, str, str]]) -> list[Json]:
+    def located(self, lines: Iterable[tuple[str, str, str]]) -> list[Json]:
         pieces = []
         for path, loc, text in lines:
             volume = self.library.volume(path) if loc else None

@@ -12,7 +12,7 @@ from loccit.evidence._search import Passage, SearchIndex, passages_of
 from loccit.pack._layout import CONTEXT, quoted
 from loccit.pack._settings import Settings
 from loccit.pack._stored import Pack
-from loccit.pack._survey import BINARY, Source, Survey
+from loccit.pack._survey import BINARY, Source, Survey, pictures_and_archives
 from loccit.pack._use._memo import Memo, quick_survey, writable_cache
 from loccit.pack._use._rules import is_redacted, named, showable
 from loccit.store._files import Json, sha256_of
@@ -128,7 +128,11 @@ class Library:
             for path, source in self.sources.items()
             if _is_within(path, within) and (why := source.skipped or self._unread.entries.get(_key(source)))
         ]
-        return [f"Not searched, because it could not be read: {named(gaps, '; ')}."] * bool(gaps)
+        closed = [path for path in pictures_and_archives(self.survey.sources) if _is_within(path, within)]
+        return [
+            *[f"Not searched, because it could not be read: {named(gaps, '; ')}."] * bool(gaps),
+            *[f"Not searched, because it is a picture or an archive: {named(closed)}."] * bool(closed),
+        ]
 
     def _source_passages(self, paths: list[str]) -> Iterator[list[Passage]]:
         present = set(map(_key, self.sources.values())) - {_key(self.sources[path]) for path in paths}

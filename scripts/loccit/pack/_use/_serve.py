@@ -6,8 +6,10 @@ import subprocess
 import sys
 import unicodedata
 
+from loccit.pack._layout import quoted
 from loccit.pack._stored import Pack
 from loccit.pack._use._embed import embedded
+from loccit.pack._use._memo import quick_survey
 from loccit.pack._use._rules import named, own_file, partial_warning, require_full
 from loccit.store._files import sha256_of, write_atomic
 from loccit.work._workflow import Finished
@@ -45,6 +47,11 @@ def serve(pack: Pack, *, partial_ok: bool) -> Finished:
     warnings += ["Coverage is producer-reported."] * pack.imported
     if altered := pack.altered():
         warnings.append(f"Altered since the build, and so not served: {named(altered)}.")
+    if drifted := pack.staleness(quick_survey(pack.root, pack.settings, None, rehash=True)).drifted:
+        warnings.append(
+            f"Changed since the build: {named(drifted)}. The server gives the notes as they were, and cannot "
+            f"tell. To bring them up to date: loccit build {quoted(pack.root)}"
+        )
     lines = [
         *warnings,
         f"Server: {path}",

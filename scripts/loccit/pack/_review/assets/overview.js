@@ -76,8 +76,24 @@ function conflictCount() {
     : h("small", pack.imported ? "Not checked" : "Not compared");
 }
 
+// As in DIGEST.md, the totals open the key numbers and the conflicts open the risks.
+function leadingBullets(key) {
+  const total = ({ label, amount, remark, items }) => ({
+    text: `${label}: ${amount} (${remark})`,
+    cites: items.slice(0, 4).map((item) => item.cite),
+  });
+  const conflict = ({ confirmed, subject, explanation, sides }) => ({
+    text: `${confirmed ? "Conflict" : "Unconfirmed conflict"}: ${subject.replace(/\.$/, "")}. ${explanation}`,
+    cites: sides.slice(0, 3),
+  });
+  if (key === "key_numbers") return pack.totals.map(total);
+  return key === "risks" ? pack.conflicts.items.slice(0, 4).map(conflict) : [];
+}
+
 function digestLists() {
-  const lists = pack.digest.lists.filter((list) => list.key !== "timeline");
+  const lists = pack.digest.lists
+    .filter((list) => list.key !== "timeline")
+    .map((list) => ({ ...list, bullets: [...leadingBullets(list.key), ...list.bullets] }));
   const empty = lists.filter((list) => !list.bullets.length && list.why);
   const reasons = [...new Set(empty.map((list) => list.why))].map((why) => {
     const titles = empty.filter((list) => list.why === why).map((list) => list.title);
