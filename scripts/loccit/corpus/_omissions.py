@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from loccit.evidence._quotations import MAX_GAP, QuotableText, Quotation
+from loccit.evidence._quotations import MAX_GAP, OMISSION, QuotableText, Quotation
 from loccit.evidence._quote_search import Quote
 from loccit.sources._document import Span
 from loccit.store._markdown import shorten
 
-_OMISSION = re.compile(r"(\[[^\[\]]*\]|\. ?\. ?\.(?: ?\.)?|…)")
 _EDGES = re.compile(r"^[\W_]+|[\W_]+$")
 _NEGATION = re.compile(r"\b(?:not|no|never|neither|nor|cannot|without)\b|n['’]t\b", re.IGNORECASE)
 _SHORT_OMISSION = 40
@@ -43,7 +42,7 @@ def caution_about(wanted: Quotation, source: QuotableText, span: Span) -> str | 
 
 def _parts(wanted: Quotation) -> Iterator[Quote]:
     """Every stretch between omissions. One that touches a bracket may be part of a word, as in "[t]he"."""
-    parts = ["", *_OMISSION.split(wanted.text), ""]
+    parts = ["", *OMISSION.split(wanted.text), ""]
     for before, part, after in zip(parts[:-1:2], parts[1::2], parts[2::2], strict=True):
         if words := _EDGES.sub("", part):
             open_start = before.endswith("]") and part[0].isalpha()

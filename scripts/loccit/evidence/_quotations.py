@@ -25,7 +25,7 @@ MIN_OPENING_WORDS = 3
 
 _MARKDOWN = Leniency(marks=Leniency().marks + "*_#>\\")
 _HEADER = struct.Struct("<4Q")
-_OMISSION = re.compile(r"(\[[^\[\]]*\]|\. ?\. ?\.(?: ?\.)?|…)")
+OMISSION = re.compile(r"(\[[^\[\]]*\]|\. ?\. ?\.(?: ?\.)?|…)")
 # A sign or a decimal point belongs to its number.
 _EDGE_PUNCTUATION = re.compile(r"\A(?:[\s,;:!?()\"'“”‘’—]|[-–.](?![$€£]?\d))+|[-\s.,;:!?()\"'“”‘’–—]+\Z")
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\s\u3040-\u30ff\u3400-\u9fff]+")
@@ -36,7 +36,7 @@ class Quotation:
 
     def __init__(self, text: str) -> None:
         self.text = hide_links(text)
-        parts = _OMISSION.split(self.text)
+        parts = OMISSION.split(self.text)
         pieces = [
             _piece(
                 parts[at],

@@ -3,6 +3,8 @@
 import os
 import shutil
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -45,12 +47,8 @@ def install_bundle(skills_folder: Path, *, force: bool = False) -> Change:
         raise RefusalError(f"Loccit already runs from {target}. To upgrade, run `install` from a newer copy.")
     _require_ours(target)
     files = _bundle_files()
-    journal = Journal(target, "install")
-    with locked(target / _LOCK):
-        journal.recover()
-        before = _receipt(target)
+    with _changing(target, force) as (journal, before):
         written: dict[str, str] = before.get("files", {})
-        _require_unedited(target, written, force)
         if in_the_way := [name for name in files if name not in written and os.path.lexists(target / name)]:
             raise RefusalError(f"Loccit did not write {target / in_the_way[0]}. Move it, then run again.")
         hashes = {name: sha256_of(data) for name, data in files.items()}
@@ -66,12 +64,8 @@ def remove_bundle(skills_folder: Path, *, force: bool = False) -> Change:
     if not os.path.lexists(target):
         return Change("absent", str(target), None, None)
     _require_ours(target)
-    journal = Journal(target, "install")
-    with locked(target / _LOCK):
-        journal.recover()
-        before = _receipt(target)
+    with _changing(target, force) as (journal, before):
         written: dict[str, str] = before.get("files", {})
-        _require_unedited(target, written, force)
         for folder in {confined(target, name).parent for name in written if name.endswith(".py")}:
             shutil.rmtree(folder / "__pycache__", ignore_errors=True)
         # The receipt stays, empty, beside any files of the user's, so that the folder is still known as ours.
@@ -81,6 +75,17 @@ def remove_bundle(skills_folder: Path, *, force: bool = False) -> Change:
     if not kept:
         shutil.rmtree(target)
     return Change("removed", str(target), None, before.get("version"), kept=kept)
+
+
+@contextmanager
+def _changing(target: Path, force: bool) -> Iterator[tuple[Journal, Json]]:
+    """The copy's journal and receipt, under its lock, once no edit of the user's is in the way."""
+    journal = Journal(target, "install")
+    with locked(target / _LOCK):
+        journal.recover()
+        before = _receipt(target)
+        _require_unedited(target, before.get("files", {}), force)
+        yield journal, before
 
 
 def _bundle_files() -> dict[str, bytes]:

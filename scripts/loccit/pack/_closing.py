@@ -1,6 +1,6 @@
 """The closing report of a build, from the pack as it is published."""
 
-from loccit.pack._layout import CONTEXT, quoted
+from loccit.pack._layout import quoted
 from loccit.pack._staleness import Staleness
 from loccit.pack._stored import Pack
 from loccit.store._markdown import one_line
@@ -55,7 +55,7 @@ def closing(pack: Pack, staleness: Staleness | None, *, changed: bool, notices: 
 
 def _left_out(pack: Pack) -> list[str]:
     counts = {
-        "excluded paths": sum(entry["path"].rstrip("/") != CONTEXT for entry in pack.manifest["excluded"]),
+        "excluded paths": len(pack.excluded),
         "binary files": len(pack.binaries),
         "files of earlier output": len(pack.manifest["prior_run_artifacts"]),
     }

@@ -9,7 +9,7 @@ from loccit.evidence._search import Passage, SearchIndex, passages_of
 from loccit.pack._settings import MAX_FILES
 from loccit.pack._shelf import Shelf
 from loccit.pack._stored import Pack
-from loccit.pack._survey import BINARY, Source, Survey
+from loccit.pack._survey import Source, Survey
 from loccit.sources._inventory import Inventory
 
 Parts = dict[str, list[Source]]
@@ -17,7 +17,7 @@ Parts = dict[str, list[Source]]
 
 def assign_parts(survey: Survey, earlier: Pack | None) -> Parts:
     """A file stays in its part for good, so that a change in one part costs the others nothing."""
-    sources = [source for source in survey.sources if source.skipped != BINARY]
+    sources = survey.counted.values()
     homes = {path: part.name for part in (earlier.parts if earlier else []) for path in part.sources}
     then = earlier.source_hashes if earlier else {}
     by_hash = {then.get(path): name for path, name in homes.items() if path not in survey.hashes}

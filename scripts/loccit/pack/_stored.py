@@ -145,6 +145,12 @@ class Pack:
     def binaries(self) -> list[str]:
         return [path for path, entry in self.sources.items() if entry.get("skipped") == BINARY]
 
+    @property
+    def excluded(self) -> list[str]:
+        """The paths left out of scope, apart from the pack's own folder."""
+        entries = [] if self.imported else self.manifest["excluded"]
+        return [entry["path"] for entry in entries if entry["path"].rstrip("/") != CONTEXT]
+
     def staleness(self, survey: Survey) -> Staleness:
         return Staleness.between(self.built_at, self.source_hashes, survey.hashes)
 

@@ -45,9 +45,13 @@ class Survey:
         return folder_name(self.root.name) if self.discreet else self.root.name
 
     @cached_property
-    def hashes(self) -> dict[str, str | None]:
+    def counted(self) -> dict[str, Source]:
         """The files that a pack answers for: all but the binaries."""
-        return {source.path: source.sha256 for source in self.sources if source.skipped != BINARY}
+        return {source.path: source for source in self.sources if source.skipped != BINARY}
+
+    @cached_property
+    def hashes(self) -> dict[str, str | None]:
+        return {path: source.sha256 for path, source in self.counted.items()}
 
     @property
     def binaries(self) -> list[str]:
@@ -55,7 +59,7 @@ class Survey:
 
     @property
     def linked_outside(self) -> list[Source]:
-        return [source for source in self.sources if source.entry.linked_outside and source.skipped != BINARY]
+        return [source for source in self.counted.values() if source.entry.linked_outside]
 
     @property
     def digest(self) -> str:

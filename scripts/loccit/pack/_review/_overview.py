@@ -12,7 +12,6 @@ from loccit.pack._audits._scores import (
     shortfalls,
     strata,
 )
-from loccit.pack._layout import CONTEXT
 from loccit.pack._record import Record
 from loccit.pack._reports._audit_reports import isolation_of, why_not_current
 from loccit.pack._reports._page import View
@@ -37,13 +36,12 @@ def standing_of(pack: Pack, survey: Survey) -> Json:
         reason = (
             "the folder has changed since the build" if drifted else "the pack does not pass `loccit verify`"
         )
-    excluded = [] if pack.imported else pack.manifest["excluded"]
     return {
         "coverage": "100" if is_full else "partial",
         "reason": "" if is_full else reason,
         "gaps": [*faults, *pack.gaps],
         "binaries": len(pack.binaries),
-        "excluded": sum(entry["path"].rstrip("/") != CONTEXT for entry in excluded),
+        "excluded": len(pack.excluded),
     }
 
 

@@ -13,7 +13,7 @@ from loccit.pack._places import Follower
 from loccit.pack._record import Record
 from loccit.pack._shelf import Shelf, Volume
 from loccit.pack._stored import Pack
-from loccit.pack._survey import BINARY, Survey
+from loccit.pack._survey import Survey
 from loccit.sources._document import Document, Span
 from loccit.store._files import Json, cache_folder
 
@@ -167,7 +167,7 @@ def open_sources(pack: Pack, record: Record, survey: Survey) -> dict[str, Source
     """Every file that the pack answers for or that has appeared since, by path."""
     notes, medical = {note.path: note for note in record.notes}, pack.is_medical
     then = pack.source_hashes
-    today = {source.path: source for source in survey.sources if source.skipped != BINARY}
+    today = survey.counted
     shelf = Shelf(pack.root, None if medical else cache_folder(_layout.context_of(pack.root)))
     volumes = shelf.read([source for path, source in today.items() if path in notes])
     sources = {}

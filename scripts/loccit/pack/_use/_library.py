@@ -12,7 +12,7 @@ from loccit.evidence._search import Passage, SearchIndex, passages_of
 from loccit.pack._layout import CONTEXT, quoted
 from loccit.pack._settings import Settings
 from loccit.pack._stored import Pack
-from loccit.pack._survey import BINARY, Source, Survey, pictures_and_archives
+from loccit.pack._survey import Source, Survey, pictures_and_archives
 from loccit.pack._use._memo import Memo, quick_survey, writable_cache
 from loccit.pack._use._rules import is_redacted, named, showable
 from loccit.store._files import Json, sha256_of
@@ -101,9 +101,9 @@ class Library:
 
     # Sources
 
-    @cached_property
+    @property
     def sources(self) -> dict[str, Source]:
-        return {source.path: source for source in self.survey.sources if source.skipped != BINARY}
+        return self.survey.counted
 
     @cached_property
     def _shelf(self) -> "Shelf":
