@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from support.commands import loccit, snapshot, write_tree
-from support.corpus_library import LINDQVIST, OKAFOR, TASK, Worker, append, edit, load, new_corpus, run_orders
+from support.commands import edit, loccit, snapshot, write_tree
+from support.corpus_library import LINDQVIST, OKAFOR, TASK, Worker, append, load, new_corpus, run_orders
 
 RECORD = f"sources/original/{LINDQVIST}.source.md"
 DISTILLATION = f"distillations/{TASK}/{OKAFOR}-{TASK}.md"

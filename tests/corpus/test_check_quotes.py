@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from loccit.corpus._quotations import quotations_in, quoted_spans
 from loccit.corpus._sieve import Probe, sieve_of
 from loccit.evidence._quotations import QuotableText, Quotation
-from support.commands import loccit, write_tree
-from support.corpus_library import LINDQVIST, OKAFOR, TASK, append, check, edit
+from support.commands import edit, loccit, write_tree
+from support.corpus_library import LINDQVIST, OKAFOR, TASK, append, check
 from support.paths import EXAMPLES
 
 QUARTER = "never remove more than a quarter of the crown"

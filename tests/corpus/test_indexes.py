@@ -3,8 +3,8 @@ import json
 import pytest
 
 from loccit.store._schema import schema_errors
-from support.commands import loccit, snapshot, write_tree
-from support.corpus_library import LINDQVIST, OKAFOR, TASK, append, edit, load
+from support.commands import edit, loccit, snapshot, write_tree
+from support.corpus_library import LINDQVIST, OKAFOR, TASK, append, load
 
 TABLES = f"distillations/{TASK}/PRUNING-PLAN-DISTILLATION-INDEX.md"
 TASK_INDEX = f"distillations/{TASK}/task-index.json"

@@ -4,8 +4,8 @@ import shutil
 import pytest
 
 from loccit.store._schema import schema_errors
-from support.commands import loccit, snapshot, write_tree
-from support.corpus_library import LINDQVIST, OKAFOR, TASK, append, check, edit, load
+from support.commands import edit, loccit, snapshot, write_tree
+from support.corpus_library import LINDQVIST, OKAFOR, TASK, append, check, load
 
 DEEP = f"references/{OKAFOR}-deep.md"
 DISTILLATION = f"distillations/{TASK}/{OKAFOR}-{TASK}.md"

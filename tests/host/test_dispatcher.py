@@ -12,7 +12,7 @@ from support import work_toy
 from support.claude_host import DISPATCHER, ApiError, bash, dispatch_loop, obedient_dispatcher, subagent
 from support.commands import loccit
 from support.host_toy import add_toy
-from support.work_toy import honest, start_toy, toy_result
+from support.work_toy import honest, levels, start_toy
 
 SECRET = "zebra-crossing"
 FILES = {f"{name}.txt": f"{SECRET} {name}" for name in "abc"}
@@ -34,10 +34,6 @@ def loop(folder, *options, background=False):
         return (yield from dispatch_loop(chat, output, background=background))
 
     return coordinator
-
-
-def levels(folder):
-    return [attempt["isolation"] for result in toy_result(folder).values() for attempt in result["attempts"]]
 
 
 def assert_dispatched(claude_host, folder, dispatchers=1):

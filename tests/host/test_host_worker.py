@@ -7,7 +7,7 @@ import pytest
 
 from support.claude_host import ApiError, ToolCall, bash, subagent, worker_loop
 from support.host_toy import add_toy
-from support.work_toy import honest, start_toy, toy_orders, toy_result
+from support.work_toy import honest, levels, start_toy, toy_orders, toy_result
 
 SECRET = "zebra-crossing"
 
@@ -40,10 +40,6 @@ def loop(folder, *options, background=False):
 
 def first_ticket(chat, folder):
     return (yield bash(f"{chat.launcher} order next '{folder}'")).splitlines()[1]
-
-
-def levels(folder):
-    return [attempt["isolation"] for result in toy_result(folder).values() for attempt in result["attempts"]]
 
 
 @pytest.mark.parametrize("background", [False, True])

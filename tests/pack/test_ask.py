@@ -14,16 +14,9 @@ from support.pack_use import NO_ANSWER, PASSWORD, SOURCES, asked, citing, foreig
 RENT = "monthly rent of EUR 2,400"
 
 
-@pytest.fixture(scope="module")
-def template(tmp_path_factory):
-    folder = dossier(tmp_path_factory.mktemp("template"))
-    assert audited(folder)["coverage"] == "100"
-    return folder
-
-
 @pytest.fixture
-def pack(template, tmp_path):
-    return shutil.copytree(template, tmp_path / "dossier")
+def pack(audited_dossier, tmp_path):
+    return shutil.copytree(audited_dossier, tmp_path / "dossier")
 
 
 @pytest.fixture
@@ -261,9 +254,9 @@ def test_an_open_question_does_not_disturb_a_build(pack):
     assert loccit("order", "status", pack, "--json").json["workflow"] == "pack"
 
 
-def test_the_skill_and_the_claude_worker_answer_in_the_real_cli(claude_host, template):
+def test_the_skill_and_the_claude_worker_answer_in_the_real_cli(claude_host, audited_dossier):
     claude_host.install_bundle()
-    folder = shutil.copytree(template, claude_host.project / "dossier")
+    folder = shutil.copytree(audited_dossier, claude_host.project / "dossier")
 
     def coordinator(chat):
         output = yield bash(f"{chat.launcher} ask '{folder}' 'What is the monthly rent?' --worker host")

@@ -7,26 +7,13 @@ import subprocess
 import pytest
 
 from support import pack_worker
-from support.commands import loccit, snapshot, write_tree
-from support.pack_packs import audited, built, dossier, failed_rows, stored
-
-
-@pytest.fixture(scope="module")
-def original(tmp_path_factory):
-    folder = dossier(tmp_path_factory.mktemp("diff"))
-    assert audited(folder)["coverage"] == "100"
-    return folder
+from support.commands import edit, loccit, snapshot, write_tree
+from support.pack_packs import audited, built, failed_rows, stored
 
 
 @pytest.fixture
-def folder(original, tmp_path):
-    return shutil.copytree(original, tmp_path / "dossier")
-
-
-def edit(path, old, new):
-    text = path.read_text(encoding="utf-8")
-    assert old in text
-    path.write_text(text.replace(old, new), encoding="utf-8")
+def folder(audited_dossier, tmp_path):
+    return shutil.copytree(audited_dossier, tmp_path / "dossier")
 
 
 def files_in(seen, stage):

@@ -85,3 +85,7 @@ if __name__ == "__main__":
 
     WORKFLOWS["toy"] = ENTRY
     main()
+
+
+def levels(folder):
+    return [attempt["isolation"] for result in toy_result(folder).values() for attempt in result["attempts"]]
