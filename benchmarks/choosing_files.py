@@ -12,9 +12,9 @@ from _measure import LOCCIT, median_cost, standard_library
 _EACH_FILE = """
 import sys
 from pathlib import Path
-from loccit.sources._secrets import mask_secrets
-from loccit.sources._symbols import outline
-from loccit.sources._text import read_text
+from loccit._sources.secrets.masking import mask_secrets
+from loccit._sources.code.symbols import outline
+from loccit._sources.text import read_text
 for path in Path(sys.argv[1]).rglob("*.py"):
     text = read_text(path)
     {}
@@ -39,8 +39,8 @@ def measure_costs(count, runs):
 
 
 def show_masked(label, paths):
-    from loccit.sources._secrets import mask_secrets
-    from loccit.sources._text import read_text
+    from loccit._sources.secrets.masking import mask_secrets
+    from loccit._sources.text import read_text
 
     texts = [read_text(path) for path in paths]
     before, after = ("\n".join(each).split("\n") for each in (texts, map(mask_secrets, texts)))

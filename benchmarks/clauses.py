@@ -16,9 +16,9 @@ from _measure import LOCCIT, ROOT, measure
 
 sys.path.insert(0, str(ROOT / "scripts"))
 
-from loccit.evidence._quotes import find_quote
-from loccit.evidence._wilson import wilson
-from loccit.sources._read import read_document
+from loccit._audit.wilson import wilson
+from loccit._evidence.quotes.finder import find_quote
+from loccit._sources.read import read_document
 
 # CUAD joins the separate passages of one label with this.
 ELISION = "<omitted>"

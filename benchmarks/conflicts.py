@@ -16,8 +16,8 @@ from collections import Counter
 from datetime import date, timedelta
 from pathlib import Path
 
-from loccit.evidence._wilson import wilson
-from loccit.sources._read import read_document
+from loccit._audit.wilson import wilson
+from loccit._sources.read import read_document
 
 AMOUNT_WORDINGS = [
     "Invoice {key} is for {a}.",

@@ -6,8 +6,8 @@ import time
 from decimal import Decimal
 from pathlib import Path
 
-from loccit.evidence._values import find_values
-from loccit.sources._read import read_document
+from loccit._evidence.values.finder import find_values
+from loccit._sources.read import read_document
 
 
 def check(values, expected):

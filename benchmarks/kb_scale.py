@@ -14,10 +14,12 @@ from _measure import LOCCIT, ROOT, median_cost
 
 sys.path.insert(0, str(ROOT / "scripts"))
 
-from loccit.kb import _admission, _evidence, _pass, _topics
-from loccit.kb._finish import abort
-from loccit.kb._project import Project
-from loccit.kb._record import require_pass
+from loccit._kb.evidence import minting
+from loccit._kb.files.project import Project
+from loccit._kb.ingest import admission, opening
+from loccit._kb.ingest.finish import abort
+from loccit._kb.ledger.pass_record import require_pass
+from loccit._kb.ledger.topics import initialise, reindex
 
 SPARE_FACTS = 100
 WORDS = "tenant landlord rent notice shed crane berth repair deposit insurance renewal access harbour".split()  # noqa: SIM905
@@ -34,17 +36,17 @@ def sentence(rng):
 
 
 def open_pass(project, slugs):
-    request = _pass.Request(
+    request = opening.Request(
         [f"sources/{slug}.txt" for slug in slugs], [], None, "evidence-only", "A benchmark", False
     )
-    _pass.start(project, request, project.root)
-    _admission.admit(project, slugs, _admission.Admission("In scope", authoritative=True))
+    opening.start(project, request, project.root)
+    admission.admit(project, slugs, admission.Admission("In scope", authoritative=True))
 
 
 def generate(root, topics, rows):
     """Returns the project, and the sentences of its first source that no row holds yet."""
     rng, project = random.Random(1), Project(root)
-    _topics.initialise(project)
+    initialise(project)
     landing = project.context / "kb/index.md"
     text = landing.read_text(encoding="utf-8").replace("TODO: declare what this kb covers", "Leases")
     landing.write_text(text, encoding="utf-8")
@@ -58,10 +60,8 @@ def generate(root, topics, rows):
     for start in range(0, topics, 10):
         group = slugs[start : start + 10]
         open_pass(project, group)
-        claims = [
-            _evidence.Claim(slug, fact, fact) for slug in group for fact in facts[slug][: rows // topics]
-        ]
-        for claim, row in zip(claims, _evidence.mint(project, claims), strict=True):
+        claims = [minting.Claim(slug, fact, fact) for slug in group for fact in facts[slug][: rows // topics]]
+        for claim, row in zip(claims, minting.mint(project, claims), strict=True):
             paragraphs.setdefault(claim.source, []).append(f"{claim.claim} [{row['id']}]\n{sentence(rng)}")
         abort(project, "The pages are generated", None)
     for slug, body in paragraphs.items():
@@ -71,7 +71,7 @@ def generate(root, topics, rows):
             f"---\n{STATUS.format(slug)}\n---\n\n# {slug}\n\n" + "\n\n".join(body), encoding="utf-8"
         )
     with project.change():
-        _topics.reindex(project)
+        reindex(project)
     return project, facts[slugs[0]][rows // topics :]
 
 

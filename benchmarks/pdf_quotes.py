@@ -8,8 +8,8 @@ from collections import Counter
 from pathlib import Path
 
 from _measure import LOCCIT, median_cost
-from loccit.evidence._quotes import find_quote
-from loccit.sources._read import read_document
+from loccit._evidence.quotes.finder import find_quote
+from loccit._sources.read import read_document
 
 
 def falsified(quote):

@@ -17,9 +17,9 @@ FEW_FILES, MANY_FILES = 30, 600
 
 def with_loccit(paths):
     """All that a reader process does: layout, masking and the stored form. OCR is left out."""
-    import loccit.sources._formats._pdf  # noqa: F401 - so that a run without files pays for it too
-    from loccit.sources._extract import extract
-    from loccit.sources._stored import dump_document
+    import loccit._sources.formats.pdf.reader  # noqa: F401 - so that a run without files pays for it too
+    from loccit._sources.reading.document_json import dump_document
+    from loccit._sources.reading.extract import extract
 
     for path in paths:
         dump_document(extract(path.read_bytes(), path.name, None)[0])
@@ -35,7 +35,7 @@ def with_pypdf(paths):
 
 
 def as_a_build(paths):
-    from loccit.sources._read import read_documents
+    from loccit._sources.read import read_documents
 
     for document in read_documents([(path, "") for path in paths], cache=None):
         if isinstance(document, Exception):
@@ -72,7 +72,7 @@ def main():
     print(f"largest process, {FEW_FILES} / {MANY_FILES} files: {few:.0f} / {many:.0f} MiB")
     passed = many <= few * MEMORY_GROWTH
 
-    from loccit.sources._read import count_pages
+    from loccit._sources.read import count_pages
 
     for name, paths in (("contracts", contracts), ("mixed documents", mixed)):
         pages = sum(map(count_pages, paths))

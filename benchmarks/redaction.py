@@ -9,7 +9,7 @@ import json
 from collections import Counter
 from pathlib import Path
 
-from loccit.evidence._redact import redact
+from loccit._evidence.redaction.redact import redact
 
 
 def measure(rows):

@@ -13,8 +13,8 @@ import time
 from itertools import groupby
 from pathlib import Path
 
-from loccit.evidence._search import SearchIndex, passages_of
-from loccit.sources._read import read_document
+from loccit._evidence.search.index import SearchIndex, passages_of
+from loccit._sources.read import read_document
 
 TOP_K = 3
 

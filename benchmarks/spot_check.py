@@ -15,14 +15,14 @@ from _measure import ROOT
 
 sys.path.insert(0, str(ROOT / "scripts"))
 
-from loccit.evidence._wilson import wilson
-from loccit.pack._audits._spot_check import SpotCheckStage
-from loccit.pack._jobs import Desk, Job
-from loccit.pack._shelf import Shelf
-from loccit.store._files import fingerprint, sha256_of
-from loccit.work._render import render
-from loccit.work._run import Run, Waiting
-from loccit.work._workflow import Workflow
+from loccit._audit.wilson import wilson
+from loccit._pack.folder.shelf import Shelf
+from loccit._pack.stages.audits.spot_check import SpotCheckStage
+from loccit._pack.stages.jobs import Desk, Job
+from loccit._store.files import fingerprint, sha256_of
+from loccit._work.render import render
+from loccit._work.run import Run, Waiting
+from loccit._work.workflow import Workflow
 
 
 class Trial(Workflow):

@@ -17,7 +17,7 @@ def main() -> None:
 
     if not activate(may_build=False):
         sys.exit("Loccit's dependencies are not installed yet. Any `loccit` command installs them.")
-    from loccit.cli._hook import answer_event
+    from loccit._cli.hook import answer_event
 
     answer_event()
 

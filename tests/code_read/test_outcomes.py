@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from loccit.store._files import sha256_of
-from loccit.store._schema import schema_errors
+from loccit._store.files import sha256_of
+from loccit._store.schema import schema_errors
 from support.code_read_world import data, miss_first
 from support.commands import loccit, snapshot
 

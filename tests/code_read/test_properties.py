@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from loccit.code_read._material import split_into_parts
-from loccit.code_read._names import kebab, project_name, skill_name
-from loccit.code_read._questions import locate
-from loccit.code_read._repository import Source
+from loccit._code_read.records.questions import locate
+from loccit._code_read.repo.names import kebab, project_name, skill_name
+from loccit._code_read.repo.repository import Source
+from loccit._code_read.stages.material import split_into_parts
 
 LINES = st.lists(st.text("ab1 =(.*\t", max_size=12), min_size=1, max_size=15)
 

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from loccit.cli._runs import open_workflow
-from loccit.work._submit import Answer, submit
+from loccit._cli.runs import open_workflow
+from loccit._work.submit import Answer, submit
 from support.code_read_world import CONTAMINATED, NO_SOURCE, commit, data, dispute_first, git, rules
 from support.commands import loccit
 

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from loccit.corpus._quotations import quotations_in, quoted_spans
-from loccit.corpus._sieve import Probe, sieve_of
-from loccit.evidence._quotations import QuotableText, Quotation
+from loccit._corpus.quotes.quotations import quotations_in, quoted_spans
+from loccit._corpus.quotes.sieve import Probe, sieve_of
+from loccit._evidence.quotes.markdown_texts import QuotableText, Quotation
 from support.commands import edit, loccit, write_tree
 from support.corpus_library import LINDQVIST, OKAFOR, TASK, append, check
 from support.paths import EXAMPLES

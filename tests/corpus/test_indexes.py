@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from loccit.store._schema import schema_errors
+from loccit._store.schema import schema_errors
 from support.commands import edit, loccit, snapshot, write_tree
 from support.corpus_library import LINDQVIST, OKAFOR, TASK, append, load
 

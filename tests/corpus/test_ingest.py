@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from loccit.store._schema import schema_errors
+from loccit._store.schema import schema_errors
 from support.commands import loccit, snapshot, write_tree
 from support.corpus_library import OKAFOR, TASK, Worker, append, check, load, new_corpus, run_orders
 from support.orders import answer_orders

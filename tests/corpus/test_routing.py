@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from loccit.store._schema import schema_errors
+from loccit._store.schema import schema_errors
 from support.commands import edit, loccit, snapshot, write_tree
 from support.corpus_library import LINDQVIST, OKAFOR, TASK, append, check, load
 

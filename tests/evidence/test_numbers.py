@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from loccit.evidence._language import fold
-from loccit.evidence._numbers import missing_values
+from loccit._evidence.language import fold
+from loccit._evidence.values.unstated import missing_values
 
 
 @pytest.mark.parametrize(

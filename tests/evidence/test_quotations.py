@@ -1,6 +1,6 @@
 import pytest
 
-from loccit.evidence._quotations import MAX_GAP, QuotableText, Quotation, longest_opening
+from loccit._evidence.quotes.markdown_texts import MAX_GAP, QuotableText, Quotation, longest_opening
 
 MARKDOWN = """# Reviews
 

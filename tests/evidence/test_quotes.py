@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from loccit.evidence import _quote_search
-from loccit.evidence._quote_boundaries import whole_span
-from loccit.evidence._quote_folding import skeleton
-from loccit.evidence._quotes import MAX_QUOTE_CHARACTERS, find_quote
-from loccit.sources._document import Document, Span, Unit
-from loccit.sources._read import document_from_bytes
+from loccit._evidence.quotes import text_search
+from loccit._evidence.quotes.boundaries import whole_span
+from loccit._evidence.quotes.finder import MAX_QUOTE_CHARACTERS, find_quote
+from loccit._evidence.quotes.folding import skeleton
+from loccit._sources.document import Document, Span, Unit
+from loccit._sources.read import document_from_bytes
 from support.commands import loccit, write_tree
 
 
@@ -311,7 +311,7 @@ def test_a_long_selection_in_a_pdf_may_slip_by_one_harmless_letter(source, quote
 
 def test_a_document_is_prepared_at_most_once_and_not_kept_alive(monkeypatch):
     sizes = []
-    monkeypatch.setattr(_quote_search, "skeleton", lambda text: sizes.append(len(text)) or skeleton(text))
+    monkeypatch.setattr(text_search, "skeleton", lambda text: sizes.append(len(text)) or skeleton(text))
     document = text_file("\n".join(f"Clause {n} holds." for n in range(20_000)))
     assert find_quote(document, "Clause 7 holds", "L8").found
     assert not sizes

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from loccit._errors import InputError
-from loccit.evidence._redact import TYPES, KnownIdentifiers, masked_snippet, redact
-from loccit.store._schema import load_schema, schema_errors
+from loccit._evidence.redaction.redact import TYPES, KnownIdentifiers, masked_snippet, redact
+from loccit._store.schema import load_schema, schema_errors
 from support.commands import loccit
 
 MASKED = [

@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from loccit.evidence import _ranking
-from loccit.evidence._search import EXCERPT_LENGTH, SearchIndex, passages_of
-from loccit.sources._read import document_from_bytes
-from loccit.store._files import sha256_of
+from loccit._evidence.search import ranking
+from loccit._evidence.search.index import EXCERPT_LENGTH, SearchIndex, passages_of
+from loccit._sources.read import document_from_bytes
+from loccit._store.files import sha256_of
 
 FILES = {
     "lease.md": "# Termination\n\nEither side may leave\nwith notice.\n\nThe café is NOT sublet.\n",
@@ -134,13 +134,13 @@ def test_an_undecodable_file_name_comes_back_unchanged():
 
 
 def test_the_ranking_module_stands_alone():
-    source = Path(_ranking.__file__).read_text(encoding="utf-8")
+    source = Path(ranking.__file__).read_text(encoding="utf-8")
     for node in ast.walk(ast.parse(source)):
         if isinstance(node, ast.Import | ast.ImportFrom):
             name = getattr(node, "module", node.names[0].name)
             assert name.split(".")[0] in sys.stdlib_module_names
     database = sqlite3.connect(":memory:")
-    _ranking.create_tables(database)
-    _ranking.add_passages(database, "a", [_ranking.Passage("L1", "The fee")])
-    assert _ranking.search_passages(database, "fees")[0].citation == "L1"
+    ranking.create_tables(database)
+    ranking.add_passages(database, "a", [ranking.Passage("L1", "The fee")])
+    assert ranking.search_passages(database, "fees")[0].citation == "L1"
     database.close()

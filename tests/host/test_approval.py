@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from loccit.cli._main import _COMMANDS
+from loccit._cli.root import _COMMANDS
 from support.host_commands import all_commands
 from support.paths import ROOT, SCRIPTS
 

@@ -6,8 +6,8 @@ import tempfile
 
 import pytest
 
-from loccit.cli import _runs
-from loccit.store._schema import schema_errors
+from loccit._cli import runs
+from loccit._store.schema import schema_errors
 from support import work_toy
 from support.claude_host import DISPATCHER, ApiError, bash, dispatch_loop, obedient_dispatcher, subagent
 from support.commands import loccit
@@ -59,7 +59,7 @@ def test_in_a_terminal_the_dispatcher_waits_for_workers_in_the_background(claude
 
 
 def test_a_long_run_gets_a_fresh_dispatcher(claude_host, bundle, folder):
-    module = bundle / "scripts/loccit/work/_dispatch.py"
+    module = bundle / "scripts/loccit/_work/host/dispatch.py"
     module.write_bytes(module.read_bytes() + b"_ATTEMPTS_PER_DISPATCHER = 2\n")
     assert (
         claude_host.run(f"/toy {folder}", loop(folder, "--jobs 1"), worker=honest).result == "Quoted 3 files."
@@ -120,7 +120,7 @@ def test_with_hooks_off_the_dispatcher_has_no_command(claude_host, folder):
 @pytest.fixture
 def answered(tmp_path, monkeypatch):
     """A run whose orders are all answered, and which nobody has advanced since."""
-    monkeypatch.setitem(_runs.WORKFLOWS, "toy", work_toy.ENTRY)
+    monkeypatch.setitem(runs.WORKFLOWS, "toy", work_toy.ENTRY)
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     folder = start_toy(tmp_path / "files", {"a.txt": "a"})
     order_id = loccit("order", "dispatch", folder).out.splitlines()[1].split()[0]

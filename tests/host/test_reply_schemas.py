@@ -5,8 +5,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from loccit.work._programs import ClaudeProgram
-from loccit.work._render import reply_schema
+from loccit._work.render import reply_schema
+from loccit._work.workers.programs import ClaudeProgram
 from support.claude_host import ApiError
 from support.paths import ROOT
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from loccit.kb._ledger import STATES
+from loccit._kb.ledger.moves import STATES
 from support.commands import write_tree
 from support.kb_project import LEASE, LEDGER_HEADER, RENT, RUBRIC, SUBLET
 

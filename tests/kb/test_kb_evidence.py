@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from loccit.store import _journal
+from loccit._store import journal
 from support.commands import spawn, write_tree
 from support.kb_project import LEASE, RENT, RUBRIC, SUBLET
 
@@ -113,7 +113,7 @@ def test_a_kill_between_any_two_writes_loses_nothing(kb, monkeypatch, step, move
     kb.open()
     kb.mint()
     kb.page()
-    replace, left = _journal.Path.replace, [moves]
+    replace, left = journal.Path.replace, [moves]
 
     def dying(path, target):
         left[0] -= 1
@@ -122,7 +122,7 @@ def test_a_kill_between_any_two_writes_loses_nothing(kb, monkeypatch, step, move
         return replace(path, target)
 
     with monkeypatch.context() as patch:
-        patch.setattr(_journal.Path, "replace", dying)
+        patch.setattr(journal.Path, "replace", dying)
         if step == "mint":
             kb("evidence", "add", "LEASE", "--claim", SUBLET, "--quote", SUBLET, expect=None)
         else:

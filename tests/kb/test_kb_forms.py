@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from loccit.kb._shapes import EVIDENCE, id_ranges, ids_in, make_id
-from loccit.kb._tables import EntryFile
-from loccit.store._markdown import escape, one_line
+from loccit._kb.files.shapes import EVIDENCE, id_ranges, ids_in, make_id
+from loccit._kb.files.tables import EntryFile
+from loccit._store.markdown import escape, one_line
 from support.kb_project import RENT, SUBLET, Kb
 
 OLD_INDEX = """# Évidence

@@ -4,7 +4,7 @@ import gzip
 
 import pytest
 
-from loccit.kb import _fetch
+from loccit._kb.sources import fetch
 from support.commands import write_tree
 from support.kb_project import LEASE, LEDGER_HEADER, RENT, SUBLET
 
@@ -163,7 +163,7 @@ def test_a_compressed_html_page_in_its_declared_encoding(kb, web):
 
 @pytest.mark.parametrize("target", ["/inner", "ftp://127.0.0.1:{port}/inner"])
 def test_a_public_page_cannot_redirect_inward(kb, web, monkeypatch, target):
-    monkeypatch.setattr(_fetch, "is_internal", lambda url: url.startswith("http") and url.endswith("/inner"))
+    monkeypatch.setattr(fetch, "is_internal", lambda url: url.startswith("http") and url.endswith("/inner"))
     web.pages |= {
         "/lease": (302, {"Location": target.format(port=web.server_port)}, ""),
         "/inner": (200, {}, LEASE),

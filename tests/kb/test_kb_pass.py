@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
-from loccit.store._markdown import split_frontmatter
-from loccit.store._schema import schema_errors
+from loccit._store.markdown import split_frontmatter
+from loccit._store.schema import schema_errors
 from support.commands import write_tree
 from support.kb_project import LEASE, LEDGER_HEADER, RENT, RUBRIC, SUBLET
 

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from loccit.pack._findings._candidates import conflicts_between, find_candidates
-from loccit.pack._findings._facts import facts_in
-from loccit.pack._shelf import Volume
-from loccit.sources._read import document_from_bytes
+from loccit._pack.cues.candidates import conflicts_between, find_candidates
+from loccit._pack.cues.facts import facts_in
+from loccit._pack.folder.shelf import Volume
+from loccit._sources.read import document_from_bytes
 from support import pack_worker
 from support.commands import loccit
 from support.pack_findings import findings_of, folder_of, invoice
@@ -262,7 +262,7 @@ def test_a_model_adds_findings_with_checked_quotes(tmp_path):
 
 
 def test_a_split_pack_has_each_conflict_once_and_asks_once(tmp_path, monkeypatch):
-    monkeypatch.setattr("loccit.pack._split.MAX_FILES", 3)
+    monkeypatch.setattr("loccit._pack.build.split.MAX_FILES", 3)
     files = {
         f"{part}/note{n}.txt": f"Shelf {n} of room {part} holds jars." for part in "ab" for n in range(2)
     }
@@ -287,7 +287,7 @@ def test_a_split_pack_has_each_conflict_once_and_asks_once(tmp_path, monkeypatch
 
 
 def test_a_parent_keeps_a_models_findings_within_and_across_parts(tmp_path, monkeypatch):
-    monkeypatch.setattr("loccit.pack._split.MAX_FILES", 2)
+    monkeypatch.setattr("loccit._pack.build.split.MAX_FILES", 2)
     files = {
         "a/lease.md": "Under this lease, Quill Estates shall mend the roof.\n\nPets are allowed in the yard.",
         "a/rules.md": "Pets are forbidden in the yard, says the lease.",
@@ -314,6 +314,6 @@ def test_conflicts_between_two_folders_leave_out_those_within_one():
 
 
 def test_a_file_too_large_to_compare_is_named(tmp_path, monkeypatch):
-    monkeypatch.setattr("loccit.pack._findings._facts.MOST_CHARACTERS", 50)
+    monkeypatch.setattr("loccit._pack.cues.facts.MOST_CHARACTERS", 50)
     [reason] = findings_of(tmp_path, {"a.txt": A17})["conflicts"]["not_compared"]
     assert reason.startswith("a.txt: it has over")

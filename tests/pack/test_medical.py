@@ -7,7 +7,7 @@ from email.message import EmailMessage
 
 import pytest
 
-from loccit.store._schema import schema_errors
+from loccit._store.schema import schema_errors
 from support import pack_clinic
 from support.commands import loccit, snapshot, write_tree
 from support.orders import answer_orders, parse_order
@@ -341,7 +341,7 @@ def test_corrections_and_edits_by_hand_are_masked(clinic):
 
 
 def test_a_split_pack_is_redacted_in_every_part(clinic, monkeypatch):
-    monkeypatch.setattr("loccit.pack._split.MAX_FILES", 3)
+    monkeypatch.setattr("loccit._pack.build.split.MAX_FILES", 3)
     result = audited(clinic, "--split", "--anchor", "What does Osric Page take?", **CLINICIAN)
     assert len(stored(clinic, "manifest.json")["parts"]) > 1 and result["coverage"] == "100"
     assert leaks(clinic, EVERYTHING) == quotations(clinic) == []

@@ -10,9 +10,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from loccit.pack._privacy import Privacy
-from loccit.pack._privacy_names import is_generic
-from loccit.pack._privacy_wording import runs_in, unquoted
+from loccit._pack.privacy.masking import Privacy
+from loccit._pack.privacy.names import is_generic
+from loccit._pack.privacy.wording import runs_in, unquoted
 from support import pack_clinic
 from support.commands import loccit, snapshot, spawn, write_tree
 from support.pack_clinic import CLINICIAN, FILES, leaks, staged
@@ -80,7 +80,7 @@ def test_an_interrupt_while_publishing_leaves_nothing_staged(clinic, monkeypatch
         assert staged(clinic)
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("loccit.store._journal.write_json", interrupted)
+    monkeypatch.setattr("loccit._store.journal.write_json", interrupted)
     loccit("build", clinic, *BUILD, expect=1)
     assert staged(clinic) == [] and not (clinic / ".context/manifest.json").exists()
 

@@ -10,11 +10,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from loccit.pack import _split
-from loccit.pack._review import _source
-from loccit.pack._review._source import Source
-from loccit.pack._shelf import Volume
-from loccit.sources._document import Document, Span, Unit
+from loccit._pack.build import split
+from loccit._pack.folder.shelf import Volume
+from loccit._pack.review import source as source_module
+from loccit._pack.review.source import Source
+from loccit._sources.document import Document, Span, Unit
 from support import pack_worker
 from support.commands import loccit, snapshot, write_tree
 from support.pack_packs import audited, built, dossier, stored
@@ -155,7 +155,7 @@ def test_the_strip_shows_where_the_note_is_silent_and_what_was_not_read(tmp_path
 
 
 def test_a_split_pack_is_one_page(tmp_path, monkeypatch):
-    monkeypatch.setattr(_split, "MAX_FILES", 4)
+    monkeypatch.setattr(split, "MAX_FILES", 4)
     folder = dossier(tmp_path)
     audited(folder, "--split")
     data = data_of(reviewed(folder))
@@ -212,7 +212,7 @@ def test_an_imported_medical_pack_shows_no_source_either(tmp_path):
 
 
 def test_of_a_very_long_file_the_cited_rows_are_kept(tmp_path, monkeypatch):
-    monkeypatch.setattr(_source, "WHOLE_TEXT_CHARACTERS", 500)
+    monkeypatch.setattr(source_module, "WHOLE_TEXT_CHARACTERS", 500)
     folder = write_tree(tmp_path / "f", {"a.txt": "Terms\n\n" + "la\n\n" * 200 + FEE + "\n"})
     built(folder)
     entry = file_of(data_of(reviewed(folder)), "a.txt")

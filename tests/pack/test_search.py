@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from loccit.store._schema import schema_errors
+from loccit._store.schema import schema_errors
 from support.commands import loccit, snapshot, write_tree
 from support.pack_packs import built, dossier
 from support.pack_use import PASSWORD, SOURCES, place_of

@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from loccit.cli import _workers
-from loccit.work._drive import drive
+from loccit._cli import workers
+from loccit._work.workers.drive import drive
 from support.commands import loccit, write_tree
 from support.pack_packs import WORKER_COMMAND
 
@@ -17,7 +17,7 @@ def build_after(first, monkeypatch, folder, expect):
         first(type(workflow)(workflow.run), worker)
         return drive(workflow, worker, progress)
 
-    monkeypatch.setattr(_workers, "drive", drive_second)
+    monkeypatch.setattr(workers, "drive", drive_second)
     return loccit("build", folder, "--yes", "--no-anchors", "--worker-command", WORKER_COMMAND, expect=expect)
 
 
@@ -34,7 +34,7 @@ def test_it_reports_the_pack_that_the_first_published(folder, monkeypatch):
 
 def test_an_older_pack_is_not_passed_off_as_the_result_of_an_abandoned_run(folder, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("loccit.pack._workflow.timestamp", lambda: "2020-01-01T00:00:00Z")
+        patch.setattr("loccit._pack.build.workflow.timestamp", lambda: "2020-01-01T00:00:00Z")
         loccit("build", folder, "--yes", "--no-anchors")
     second = build_after(
         lambda workflow, _: shutil.rmtree(workflow.run.folder), monkeypatch, folder, expect=1

@@ -14,7 +14,7 @@ def clause(folder, number):
 @pytest.fixture
 def small(tmp_path, monkeypatch):
     """Parts of four files, so that audited builds stay quick."""
-    monkeypatch.setattr("loccit.pack._split.MAX_FILES", 4)
+    monkeypatch.setattr("loccit._pack.build.split.MAX_FILES", 4)
     files = {f"{name}/{name}{n}.txt": clause(name, n) for name in ("buyer", "seller") for n in range(3)}
     files["seller/seller0.txt"] += "\nThe price list is in buyer1.txt.\n"
     return write_tree(tmp_path / "f", files)

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from loccit.store._files import sha256_of
+from loccit._store.files import sha256_of
 from support import pack_worker
 from support.commands import loccit
 from support.pack_findings import findings_of, folder_of, invoice

@@ -6,8 +6,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from loccit.cli import _pack_watch
-from loccit.pack._use import _memo, _watch
+from loccit._cli.pack import watch as watch_command
+from loccit._pack.use import memo, watch
 from support import pack_worker
 from support.claude_host import bash, dispatch_loop
 from support.commands import loccit, spawn, write_tree
@@ -37,7 +37,7 @@ def during_sleeps(monkeypatch):
             if step := waiting.pop(0):
                 step()
 
-        for module in (_pack_watch, _watch):
+        for module in (watch_command, watch):
             monkeypatch.setattr(module, "time", SimpleNamespace(sleep=sleep))
         return slept
 
@@ -92,9 +92,9 @@ def test_a_failed_diff_does_not_end_the_watch_or_repeat_at_every_poll(pack, duri
 
 
 def test_only_every_tenth_poll_hashes_files_whose_status_is_unchanged(pack, monkeypatch):
-    later, hashed, hash_file = time.time() + 60, [], _memo.hash_file
-    monkeypatch.setattr(_memo, "time", SimpleNamespace(time=lambda: later))
-    monkeypatch.setattr(_memo, "hash_file", lambda path: hashed.append(path) or hash_file(path))
+    later, hashed, hash_file = time.time() + 60, [], memo.hash_file
+    monkeypatch.setattr(memo, "time", SimpleNamespace(time=lambda: later))
+    monkeypatch.setattr(memo, "hash_file", lambda path: hashed.append(path) or hash_file(path))
     counts = []
     for _ in range(11):
         hashed.clear()

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from loccit.plan._words import derive_slug
+from loccit._plan.inputs.words import derive_slug
 from support.commands import loccit, spawn
 
 

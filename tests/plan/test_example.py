@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from loccit.store._schema import schema_errors
+from loccit._store.schema import schema_errors
 from support.claude_host import bash
 from support.commands import loccit, snapshot
 from support.paths import EXAMPLES

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from loccit.plan import _kept
+from loccit._plan.context import kept
 from support.plan_project import LOANS, td
 
 
@@ -39,14 +39,14 @@ def test_a_doc_that_cannot_be_opened_leaves_both_traces_incomplete(project):
 
 def test_a_doc_saved_between_the_readers_fails_every_gate(project, monkeypatch):
     project.doc("loans", [3])
-    select = _kept.select
+    select = kept.select
 
     def select_then_save(*arguments):
         selection = select(*arguments)
         project.ad_hoc("late", [3])
         return selection
 
-    monkeypatch.setattr(_kept, "select", select_then_save)
+    monkeypatch.setattr(kept, "select", select_then_save)
     message = project.run("context", "3", expect=1).err
     assert "decisions-reader Filter Trace incomplete:" in message
     assert "disagree on which docs were kept: docs/decisions/technical-decisions-late.md" in message

@@ -2,8 +2,8 @@
 
 import pytest
 
-from loccit.store._markdown import split_row
-from loccit.store._schema import schema_errors
+from loccit._store.markdown import split_row
+from loccit._store.schema import schema_errors
 from support.commands import snapshot, spawn
 from support.plan_project import td
 

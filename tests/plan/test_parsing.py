@@ -4,13 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from loccit.plan._decision import parse_decisions, without_option_prefix
-from loccit.plan._docs import DecisionsDoc
-from loccit.plan._findings import Findings
-from loccit.plan._inventory import parse_inventory
-from loccit.plan._phases import parse_plan
-from loccit.plan._project import Source
-from loccit.store._markdown import split_row
+from loccit._plan.inputs.decision import parse_decisions, without_option_prefix
+from loccit._plan.inputs.docs import DecisionsDoc
+from loccit._plan.inputs.findings import Findings
+from loccit._plan.inputs.inventory import parse_inventory
+from loccit._plan.inputs.phases import parse_plan
+from loccit._plan.inputs.project import Source
+from loccit._store.markdown import split_row
 from support.commands import snapshot
 from support.plan_project import LOANS, PLAN, inventory, td
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from loccit.plan._project import Project
-from loccit.store._schema import schema_errors
+from loccit._plan.inputs.project import Project
+from loccit._store.schema import schema_errors
 from support.plan_project import Context, inventory, td
 
 INVENTORY = "docs/inventories/screen-inventory-phase-04-desk.md"

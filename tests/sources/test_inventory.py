@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from loccit._errors import InputError
-from loccit.sources import _inventory
-from loccit.sources._git import GitError, run_git
-from loccit.sources._hashing import hash_file
-from loccit.sources._inventory import take_inventory
+from loccit._sources.folder import inventory as inventory_module
+from loccit._sources.folder.git import GitError, run_git
+from loccit._sources.folder.hashing import hash_file
+from loccit._sources.folder.inventory import take_inventory
 from support.commands import write_tree
 
 NOTE = "---\ngenerated_by: deep-context\n---\n# A note\n"
@@ -170,7 +170,7 @@ def test_unreadable_files_and_folders_are_gaps(tmp_path, monkeypatch):
 
     tree(tmp_path, "a.md locked.md locked/a.md")
     monkeypatch.setattr(os, "scandir", refusing(os.scandir))
-    monkeypatch.setattr(_inventory, "open", refusing(open), raising=False)
+    monkeypatch.setattr(inventory_module, "open", refusing(open), raising=False)
     gaps = {file.path: file.skipped for file in take_inventory(tmp_path).files if file.skipped}
     assert list(gaps) == ["locked", "locked.md"]
     assert all("Permission denied" in reason for reason in gaps.values())

@@ -3,11 +3,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from loccit.sources._document import Document, Span, Unit
-from loccit.sources._formats._flow import Flow, Job
-from loccit.sources._formats._sheet import Sheet
-from loccit.sources._read import document_from_bytes
-from loccit.store._markdown import one_line
+from loccit._sources.document import Document, Span, Unit
+from loccit._sources.formats.flow import Flow, Job
+from loccit._sources.formats.office.sheet import Sheet
+from loccit._sources.read import document_from_bytes
+from loccit._store.markdown import one_line
 
 WORDS = st.text("ab |1", min_size=1, max_size=8).map(lambda text: f"x{text}")
 

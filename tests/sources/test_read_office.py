@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from loccit.sources._formats._number_formats import show_number
-from loccit.sources._read import document_from_bytes
+from loccit._sources.formats.office.number_formats import show_number
+from loccit._sources.read import document_from_bytes
 from support.pdfs import needs_tesseract, picture_of
 from support.sources_office import (
     docx,

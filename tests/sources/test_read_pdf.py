@@ -4,8 +4,8 @@ from io import BytesIO
 import pypdf
 import pytest
 
-from loccit.sources._formats._pdf_lines import reading_order
-from loccit.sources._read import count_pages, document_from_bytes
+from loccit._sources.formats.pdf.lines import reading_order
+from loccit._sources.read import count_pages, document_from_bytes
 from support.commands import loccit
 from support.pdfs import Page, make_pdf, needs_tesseract, picture_of, scanned
 from support.sources_office import texts

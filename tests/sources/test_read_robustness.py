@@ -8,18 +8,19 @@ from io import BytesIO
 
 import pytest
 
-from loccit.sources import _limits, _reader_process
-from loccit.sources._cache import prune_cache
-from loccit.sources._document import Document
-from loccit.sources._read import (
+from loccit._sources import limits
+from loccit._sources.document import Document
+from loccit._sources.read import (
     UnreadableError,
     count_pages,
     document_from_bytes,
     read_document,
     read_documents,
 )
-from loccit.store._files import sha256_of
-from loccit.store._schema import schema_errors
+from loccit._sources.reading import reader_process
+from loccit._sources.reading.cache import prune_cache
+from loccit._store.files import sha256_of
+from loccit._store.schema import schema_errors
 from support.commands import loccit, write_tree
 from support.paths import SCRIPTS
 from support.pdfs import make_pdf, needs_tesseract, scanned
@@ -100,9 +101,9 @@ def test_results_keep_their_order_around_a_damaged_file(tmp_path):
 def test_a_reader_that_hangs_crashes_or_swells_costs_one_file(tmp_path, monkeypatch, fault, reason):
     if reason == "memory" and sys.platform != "linux":
         pytest.skip("only Linux enforces the memory limit")
-    sabotage = f"import loccit.sources._formats._ipynb as reader; reader.read = lambda *_: {fault}; serve()"
-    monkeypatch.setattr(_reader_process, "_START", _reader_process._START.removesuffix("serve()") + sabotage)
-    monkeypatch.setattr(_limits, "STALL_SECONDS", 3.0 if reason == "time limit" else 60.0)
+    sabotage = f"import loccit._sources.formats.ipynb as reader; reader.read = lambda *_: {fault}; serve()"
+    monkeypatch.setattr(reader_process, "_START", reader_process._START.removesuffix("serve()") + sabotage)
+    monkeypatch.setattr(reader_process, "STALL_SECONDS", 3.0 if reason == "time limit" else 60.0)
     bad, good = read_documents(
         hashed(tmp_path, {name: SAMPLES[name] for name in ("a.ipynb", "a.eml")}), cache=None
     )
@@ -112,7 +113,7 @@ def test_a_reader_that_hangs_crashes_or_swells_costs_one_file(tmp_path, monkeypa
 
 def test_limits_are_refused_by_name(tmp_path):
     with (tmp_path / "big.txt").open("wb") as stream:
-        stream.truncate(_limits.FILE_BYTES + 1)
+        stream.truncate(limits.FILE_BYTES + 1)
     assert "limit of 256 MB" in loccit("read", tmp_path / "big.txt", expect=2).err
     bomb = bytearray(docx(paragraph("x")))
     size_field = bomb.rindex(b"PK\x01\x02") + 24
@@ -123,7 +124,7 @@ def test_limits_are_refused_by_name(tmp_path):
         (bytes(bomb), "unpacked size"),
         (zipped(entity), "entities"),
         (docx("<sdt>" * 500 + "</sdt>" * 500), "nesting"),
-        (make_pdf(*[""] * (_limits.PAGES + 1)), "10,000 pages"),
+        (make_pdf(*[""] * (limits.PAGES + 1)), "10,000 pages"),
         (odf(f"<spreadsheet><table>{repeats}</p></c></table-row></table></spreadsheet>"), "characters"),
     ):
         with pytest.raises(UnreadableError, match=reason):
@@ -181,7 +182,7 @@ def test_secrets_are_masked_across_paragraphs_and_in_the_cache(tmp_path):
 def test_text_files_need_no_process_and_no_detector(tmp_path):
     write_tree(tmp_path, {"a.py": "é = 1\n"})
     program = (
-        "import sys, pathlib; from loccit.sources._read import read_documents;"
+        "import sys, pathlib; from loccit._sources.read import read_documents;"
         "list(read_documents([(pathlib.Path('a.py'), '')], cache=pathlib.Path('.')));"
         "print({'chardet', 'subprocess', 'concurrent.futures'} & set(sys.modules))"
     )

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from loccit.sources._read import document_from_bytes
-from loccit.sources._text import decode_text, is_binary
+from loccit._sources.read import document_from_bytes
+from loccit._sources.text import decode_text, is_binary
 from support.commands import loccit
 from support.sources_office import compound, docx, paragraph, png, texts, zipped
 

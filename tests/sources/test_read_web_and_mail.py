@@ -4,7 +4,7 @@ from email.message import EmailMessage
 
 import pytest
 
-from loccit.sources._read import UnreadableError, document_from_bytes
+from loccit._sources.read import UnreadableError, document_from_bytes
 from support.pdfs import make_pdf, needs_tesseract, picture_of
 from support.sources_office import compound, epub, png, texts, xlsx, zipped
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from loccit.sources._secrets import MASK, mask_secrets
+from loccit._sources.secrets.masking import MASK, mask_secrets
 from support.commands import loccit, write_tree
 
 RANDOM = "q7Zr2LmX9vBt4KpW8sNd3HyF6cJg1TaE5uRo"

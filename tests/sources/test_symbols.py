@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from loccit.sources import _outlines
-from loccit.sources._imports import ImportResolver
-from loccit.sources._symbols import outline
+from loccit._sources.code import many_outlines
+from loccit._sources.code.imports import ImportResolver
+from loccit._sources.code.symbols import outline
 from support.commands import write_tree
 
 SOURCES = {
@@ -264,7 +264,7 @@ def test_an_import_leads_to_its_files(tmp_path, importer, statement, expected, o
 def test_outlines_are_the_same_from_other_processes(monkeypatch):
     files = [*SOURCES.items(), ("notes.txt", "no code"), ("odd.py", 'def größe():\n    "\udc80"\n')]
     expected = [outline(name, text) for name, text in files]
-    monkeypatch.setattr(_outlines, "_CHARACTERS_WORTH_SPREADING", 0)
-    monkeypatch.setattr(_outlines, "process_count", lambda: 2)
-    monkeypatch.setattr(_outlines, "outline", lambda *_: pytest.fail("parsed in this process"))
-    assert _outlines.outlines(files) == expected
+    monkeypatch.setattr(many_outlines, "_CHARACTERS_WORTH_SPREADING", 0)
+    monkeypatch.setattr(many_outlines, "process_count", lambda: 2)
+    monkeypatch.setattr(many_outlines, "outline", lambda *_: pytest.fail("parsed in this process"))
+    assert many_outlines.outlines(files) == expected

@@ -10,8 +10,8 @@ import subprocess
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from loccit.code_read._skill import SECTIONS
-from loccit.store._schema import schema_errors
+from loccit._code_read.records.skill import SECTIONS
+from loccit._store.schema import schema_errors
 from support.commands import loccit, write_tree
 from support.orders import answer_orders, parse_order
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from click.testing import CliRunner
 
-from loccit.cli._main import root
+from loccit._cli.root import root
 from support.paths import SCRIPTS
 
 

@@ -5,8 +5,8 @@ import shlex
 
 import click
 
-from loccit.cli._main import root
-from loccit.store._markdown import scan_lines
+from loccit._cli.root import root
+from loccit._store.markdown import scan_lines
 
 _DIRECT = {"hash_files": "scan", "audit_links": "audit-links", "check_quotes": "check-quotes", "run": ""}
 _START = re.compile(

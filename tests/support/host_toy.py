@@ -14,7 +14,7 @@ Run `python3 "${CLAUDE_SKILL_DIR}/../../scripts/run.py"` on $ARGUMENTS.
 
 def add_toy(bundle):
     shutil.copy(work_toy.__file__, bundle / "scripts")
-    with (bundle / "scripts/loccit/cli/_runs.py").open("a", encoding="utf-8") as table:
+    with (bundle / "scripts/loccit/_cli/runs.py").open("a", encoding="utf-8") as table:
         table.write('WORKFLOWS["toy"] = ("work_toy", "ToyWorkflow")\n')
     (bundle / "skills/toy").mkdir()
     (bundle / "skills/toy/SKILL.md").write_text(_SKILL, encoding="utf-8")

@@ -41,9 +41,9 @@ def answer_orders(run_folder, reply_for, *, isolation="enforced", stop_before=No
     `reply_for(order_text)` gives a dict, or raw text. With `stop_before`, a stage's name, return the ready
     orders as soon as one of them has that stage. Each `ParsedOrder` is appended to the list `seen`.
     """
-    from loccit.cli._runs import open_workflow
-    from loccit.work._render import render
-    from loccit.work._submit import Answer, submit
+    from loccit._cli.runs import open_workflow
+    from loccit._work.render import render
+    from loccit._work.submit import Answer, submit
 
     workflow = open_workflow(Path(run_folder))
     while isinstance(ready := workflow.advance(), list):

@@ -6,7 +6,7 @@ import zlib
 from io import BytesIO
 from xml.sax.saxutils import quoteattr
 
-from loccit.sources._read import document_from_bytes
+from loccit._sources.read import document_from_bytes
 
 _MAIN = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
 _LINKS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"

@@ -8,9 +8,9 @@ import shutil
 import threading
 from pathlib import Path
 
-from loccit.store._files import write_json
-from loccit.work._run import Run, wait_for
-from loccit.work._workflow import Accepted, Finished, ReplyRefusedError, Section, Stage, Workflow
+from loccit._store.files import write_json
+from loccit._work.run import Run, wait_for
+from loccit._work.workflow import Accepted, Finished, ReplyRefusedError, Section, Stage, Workflow
 
 ENTRY = (__name__, "ToyWorkflow")
 _SCHEMA = {"type": "object", "required": ["quote"], "properties": {"quote": {"type": "string"}}}
@@ -80,8 +80,8 @@ class ToyWorkflow(Workflow):
 
 
 if __name__ == "__main__":
+    from loccit._cli.runs import WORKFLOWS
     from loccit.cli import main
-    from loccit.cli._runs import WORKFLOWS
 
     WORKFLOWS["toy"] = ENTRY
     main()

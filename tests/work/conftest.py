@@ -1,6 +1,6 @@
 import pytest
 
-from loccit.cli._runs import WORKFLOWS
+from loccit._cli.runs import WORKFLOWS
 from support.work_toy import ENTRY, start_toy
 
 

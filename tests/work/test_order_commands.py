@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from loccit.store._schema import schema_errors
+from loccit._store.schema import schema_errors
 from support.commands import loccit
 from support.orders import answer_orders, parse_order
 from support.work_toy import honest, start_toy, toy_orders, toy_result

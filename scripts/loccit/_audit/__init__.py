@@ -1,0 +1,1 @@
+"""Auditing any work: batched jobs, planted faults, rounds and rates."""

@@ -1,0 +1,1 @@
+"""`loccit corpus` and `loccit check-quotes`."""

@@ -1,0 +1,58 @@
+"""`loccit check-quotes`."""
+
+from pathlib import Path
+
+import click
+
+from loccit._cli.corpus.options import answer_choice, corpus_choice, resolve, text_of
+from loccit._cli.output import finish, json_option, warn
+from loccit._corpus.library.corpus import NoCorpusError
+from loccit._corpus.quotes.check import check_draft
+from loccit._store.files import fingerprint
+
+
+@click.command("check-quotes")
+@click.argument("draft", type=click.Path(exists=True, dir_okay=False, allow_dash=True))
+@click.option(
+    "--input",
+    "inputs",
+    multiple=True,
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Your own material, in any readable format. It is searched first. May be repeated.",
+)
+@corpus_choice
+@click.option("--no-corpus", is_flag=True, help="Check against the inputs alone, even inside a corpus.")
+@click.option("--all", "everything", is_flag=True, help="Also check quotations that name no source.")
+@answer_choice
+@json_option
+def check_quotes(
+    draft: str,
+    inputs: tuple[Path, ...],
+    choice: str | None,
+    no_corpus: bool,
+    everything: bool,
+    answer_id: str | None,
+    as_json: bool,
+) -> None:
+    """Check every quotation in DRAFT (a Markdown or text file, or -) against the corpus and the inputs.
+
+    With no corpus, every quotation is checked against the inputs.
+    """
+    if no_corpus and (choice or answer_id or not inputs):
+        raise click.UsageError("--no-corpus needs --input, and goes with neither --corpus nor --answer.")
+    try:
+        corpus, answer = (None, None) if no_corpus else resolve(choice, answer_id)
+    except NoCorpusError as error:
+        if not inputs:
+            raise NoCorpusError(f"{error}\nTo check against files instead, name them with --input.") from None
+        corpus, answer = None, None
+    text = text_of(draft)
+    report = check_draft(text, corpus, inputs, everything=everything)
+    for warning in report.warnings:
+        warn(warning)
+    if not text.strip():
+        warn("The draft is empty, so this counts as no check.")
+    elif answer:
+        failed = [fingerprint(result["quote"]) for result in report.failed]
+        answer.checked(len(report.results), failed, len(report.not_checked))
+    finish(as_json, report.to_json(), report.lines(), 1 if report.failed else 0)

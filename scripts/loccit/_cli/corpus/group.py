@@ -1,0 +1,15 @@
+"""`loccit corpus`."""
+
+import click
+
+from loccit._cli.corpus import answer, keep
+
+
+@click.group(commands=[*answer.COMMANDS, *keep.COMMANDS])
+def corpus() -> None:
+    """Ingest, index, route and build a library of sources.
+
+    \b
+    To start:   init, add-task, ingest, build
+    To answer:  begin, claims, topics, concepts, task, sources, search, read, trace
+    """

@@ -1,0 +1,82 @@
+"""`loccit verify`, `validate` and `audit-links`."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import click
+
+from loccit._cli.output import finish, json_option, warn
+from loccit._errors import InputError
+from loccit._pack.folder.activity import reported_to
+from loccit._pack.stored import validate as validate_module
+from loccit._pack.stored import verify as verify_module
+from loccit._pack.stored.open import NoPackError, Pack, open_pack
+from loccit._store.files import Json
+
+
+def _open(folder: Path) -> Pack:
+    try:
+        return open_pack(folder)
+    except NoPackError as error:
+        raise InputError(str(error)) from None
+
+
+def _conclude(
+    as_json: bool, findings: list[verify_module.Finding], fields: Json, lines: Iterable[str]
+) -> None:
+    result = {"ok": not findings, **fields, "findings": [finding._asdict() for finding in findings]}
+    verdict = f"{len(findings)} findings:" if findings else "No findings."
+    finish(as_json, result, [verdict, *(f"  {finding}" for finding in findings), *lines], int(bool(findings)))
+
+
+@click.command()
+@click.argument("folder", type=click.Path(path_type=Path))
+@click.option("--require-full", is_flag=True, help="Fail unless coverage is 100.")
+@json_option
+def verify(folder: Path, require_full: bool, as_json: bool) -> None:
+    """Derive the coverage of FOLDER's pack again from the sources and the evidence. Writes nothing.
+
+    Exits 0 for an intact pack that states its coverage truthfully, even a partial one.
+    """
+    pack = _open(folder)
+    with reported_to(warn):
+        result = verify_module.verify(pack, require_full=require_full)
+    origin = "producer-reported" if pack.imported else "derived"
+    lines = [
+        f"Coverage: {'100%' if result.coverage == '100' else 'partial'} ({origin})",
+        *result.staleness.lines(),
+    ]
+    for title, judged in (("Checked by code", False), ("Judged by a model", True)) if result.rows else ():
+        rows = [row for row in result.rows if row.judged == judged]
+        lines += [
+            title,
+            *(f"  {'✓' if row.passed else '✗'} {row.number:>2} {row.title}: {row.summary}" for row in rows),
+        ]
+    lines += [f"Gap: {gap}" for gap in pack.gaps if pack.imported]
+    if result.staleness.warning:
+        warn(result.staleness.warning)
+    fields = {
+        "coverage": result.coverage,
+        "coverage_source": origin,
+        "gaps": pack.gaps,
+        "staleness": result.staleness.to_json(),
+        "rows": [row.to_json() for row in result.rows],
+    }
+    _conclude(as_json, result.findings, fields, lines)
+
+
+@click.command()
+@click.argument("path", type=click.Path(path_type=Path))
+@json_option
+def validate(path: Path, as_json: bool) -> None:
+    """Check the pack of the folder PATH, or the one stored file PATH, against the schemas."""
+    _conclude(as_json, validate_module.validate(path), {}, [])
+
+
+@click.command("audit-links")
+@click.argument("folder", type=click.Path(path_type=Path))
+@json_option
+def audit_links(folder: Path, as_json: bool) -> None:
+    """Check that every link and citation in FOLDER's pack leads somewhere."""
+    checked, findings = validate_module.audit_links(_open(folder))
+    _conclude(as_json, findings, {"checked": checked}, [f"Links and citations checked: {checked}"])

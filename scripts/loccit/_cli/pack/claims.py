@@ -1,0 +1,41 @@
+"""`loccit claims` and `loccit correct`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from loccit._cli.output import finish, json_option
+from loccit._cli.workers import print_finished
+from loccit._pack.build import correct as correct_module
+from loccit._pack.stored.open import open_pack
+
+
+@click.command()
+@click.argument("folder", type=click.Path(path_type=Path))
+@click.option("--path", metavar="FILE", help="Only the claims on this source.")
+@json_option
+def claims(folder: Path, path: str | None, as_json: bool) -> None:
+    """List the claims of FOLDER's pack, each with its ID and citation."""
+    found = correct_module.list_claims(open_pack(folder), path)
+    finish(as_json, found, (f"{c['id']}  {c['path']} ({c['citation']})  {c['text']}" for c in found))
+
+
+@click.command()
+@click.argument("folder", type=click.Path(path_type=Path))
+@click.argument("claim_id", metavar="CLAIM")
+@click.option("--text", help="What the claim should say.")
+@click.option("--name", help="Its new name.")
+@click.option("--quote", help="The source's words that it rests on.  [default: the old quote]")
+@click.option("--at", metavar="LOC", help="Where those words are, such as L12.")
+@click.option("--strike", is_flag=True, help="Take the claim out.")
+@click.option("--reason", help="Why, for the log.")
+@json_option
+def correct(folder: Path, claim_id: str, as_json: bool, **change: Any) -> None:
+    """Correct or strike one CLAIM of FOLDER's pack.
+
+    The change is checked like any claim, logged, and kept through rebuilds.
+    """
+    if change["strike"] == any(change[key] for key in ("text", "name", "quote", "at")):
+        raise click.UsageError("Give either --strike, or some of --text, --name, --quote and --at.")
+    print_finished(correct_module.correct(folder, claim_id, change), as_json)

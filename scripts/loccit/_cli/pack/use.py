@@ -1,0 +1,74 @@
+"""`loccit ask`, `link` and `serve`."""
+
+from pathlib import Path
+
+import click
+
+from loccit._cli.output import json_option
+from loccit._cli.workers import WorkerChoice, print_finished, run_workflow, worker_options
+from loccit._pack.model.layout import require_writable
+from loccit._pack.stored.open import open_pack
+from loccit._work.workflow import Finished
+
+_FOLDER = click.Path(path_type=Path)
+partial_option = click.option(
+    "--partial-ok", is_flag=True, help="Use a partial pack, with a warning, its gaps and LOW confidence."
+)
+
+
+@click.command()
+@click.argument("folder", type=_FOLDER)
+@click.argument("question")
+@partial_option
+@click.option("--reset-context", is_flag=True, help="Empty the history of questions first.")
+@click.option("--no-context", is_flag=True, help="Use the history without adding to it.")
+@worker_options()
+@json_option
+def ask(folder: Path, question: str, worker: WorkerChoice, as_json: bool, **flags: bool) -> None:
+    """Answer QUESTION (- for standard input) from FOLDER's pack, with citations that code has checked.
+
+    With no --worker, print the best cited passages in place of an answer.
+    """
+    from loccit._cli.batch import read_input
+    from loccit._pack.use.asking import workflow
+
+    outcome = workflow.ask(
+        folder,
+        read_input("-") if question == "-" else question,
+        partial_ok=flags["partial_ok"],
+        reset_context=flags["reset_context"],
+        remember=not flags["no_context"],
+        with_model=worker.name != "extractive",
+    )
+    if isinstance(outcome, Finished):
+        print_finished(outcome, as_json)
+    else:
+        run_workflow(outcome, worker, as_json)
+
+
+@click.command()
+@click.argument("a", type=_FOLDER)
+@click.argument("b", type=_FOLDER)
+@partial_option
+@json_option
+def link(a: Path, b: Path, partial_ok: bool, as_json: bool) -> None:
+    """Write what the packs of the folders A and B share, and where they differ, to LINKS.md in both.
+
+    Links to other packs are kept, and no note is changed.
+    """
+    from loccit._pack.use.link import link_packs
+
+    print_finished(link_packs(open_pack(a), open_pack(b), partial_ok=partial_ok), as_json)
+
+
+@click.command()
+@click.argument("folder", type=_FOLDER)
+@partial_option
+@json_option
+def serve(folder: Path, partial_ok: bool, as_json: bool) -> None:
+    """Write an MCP server for FOLDER's pack to FOLDER/.context/server.py, and say how to register it."""
+    from loccit._pack.use.serving import serve as serve_module
+
+    pack = open_pack(folder)
+    require_writable(pack.root)
+    print_finished(serve_module.serve(pack, partial_ok=partial_ok), as_json)

@@ -1,0 +1,1 @@
+"""Skills, exam questions and records, and the status that follows from them."""

@@ -1,0 +1,1 @@
+"""A repository at one commit, and its modules."""

@@ -1,0 +1,1 @@
+"""A run: each module through its rounds of writing and exams."""

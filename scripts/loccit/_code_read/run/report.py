@@ -1,0 +1,126 @@
+"""The plain-text reports. They show questions and counts, never a key."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+
+from loccit._store.files import Json
+from loccit._store.markdown import shorten
+
+_MOST_NAMES = 12
+_MOST_RECOMMENDED = 15
+_SCORE_NAMES = {
+    "regression": "question bank",
+    "holdout": "final exam",
+    "control": "control without the skill",
+}
+_LIMIT = "A pass shows that the sampled questions could be answered from the skill at that commit, no more."
+
+
+def refs_report(tags: Sequence[str], branches: Sequence[str], recommended: str) -> list[str]:
+    return [f"Tags: {_names(tags)}", f"Branches: {_names(branches)}", f"Recommended ref: {recommended}"]
+
+
+def modules_report(scan: Json) -> Iterator[str]:
+    modules = scan["modules"]
+    yield f"Modules at {scan['ref']} ({scan['commit'][:12]}): {len(modules) or 'none'}"
+    for module in modules:
+        size = f"{_count(module['files'], 'file')}, {max(round(module['bytes'] / 1000), 1):,} KB"
+        yield f"  {module['name']}  {module['path']} ({size})  {module['summary']}".rstrip()
+    edges = [f"  {m['name']} -> {', '.join(m['depends_on'])}" for m in modules if m["depends_on"]]
+    yield from ["Dependencies:", *edges] if edges else ["Dependencies: none found"]
+    if scan["imports_not_traced"]:
+        yield f"Imports not traced, as the language is not parsed: {_names(scan['imports_not_traced'])}"
+    if scan["other_folders"]:
+        yield f"In no module, and not read unless --modules names them: {_names(scan['other_folders'])}"
+    if scan["unread"]:
+        yield _unread(scan["unread"])
+
+
+def run_report(summary: Json) -> str:
+    modules = summary["modules"]
+    verified = sum(module["status"] == "verified" for module in modules)
+    lines = [
+        f"{summary['project']} at {summary['ref']} ({summary['commit'][:12]}): {verified} of "
+        f"{_count(len(modules), 'module')} verified, in {summary['output']}"
+    ]
+    if summary["index"]:
+        lines.append(f"Index: {summary['index']}")
+    else:
+        lines.append("No index was written. --allow-unverified writes one that shows each status.")
+    if not summary["complete"]:
+        lines.append("Not complete. `code read --redo --modules NAME` starts a new cycle for a module.")
+    if summary["unexamined"]:
+        lines.append(f"Modules without a skill: {_names(summary['unexamined'])}")
+    if summary["new_clone"]:
+        lines.append(f"Loccit made the clone {summary['new_clone']}. `code cleanup` deletes or keeps it.")
+    lines += [_LIMIT, ""]
+    for module in sorted(modules, key=lambda module: module["status"] == "verified"):
+        lines += _module_lines(module, "; unchanged, so not redone" if module["kept"] else "")
+    # One from each module in turn, so that the first few cover them all.
+    ranked = [(n, m["name"], q["question"]) for m in modules for n, q in enumerate(m["recommended"])]
+    if ranked and summary["index"]:
+        lines += ["", "Questions to try on the skills:"]
+        lines += [f"  {name}: {shorten(text, 240)}" for _, name, text in sorted(ranked)[:_MOST_RECOMMENDED]]
+        if len(ranked) > _MOST_RECOMMENDED:
+            lines.append(f"  … and {len(ranked) - _MOST_RECOMMENDED} more in `code status --json`.")
+    return "\n".join(lines)
+
+
+def status_report(status: Json, output: str) -> Iterator[str]:
+    if not status["modules"]:
+        yield f"{status['project']}: no module has been read yet."
+        return
+    yield f"{status['project']}, compared with {status['ref']} ({status['commit'][:12]})"
+    for module in status["modules"]:
+        yield from _module_lines(module, f" at {module['commit'][:12]}")
+        if module["removed"]:
+            yield f"  stale: no module has this name any more. Delete {module['skill']} if it is not needed."
+        elif module["stale"]:
+            yield f"  stale: {_names(module['changed'])} changed"
+    if status["unexamined"]:
+        yield f"Modules without a skill: {_names(status['unexamined'])}"
+    present = [module for module in status["modules"] if not module["removed"]]
+    if any(module["stale"] or module["edited"] or not module["finished"] for module in present):
+        names = ",".join(module["name"] for module in present)
+        words = [status["source"], output, "--project", status["project"], "--ref", status["ref"]]
+        yield f"To redo only what has changed: loccit code read {shlex.join(words)} --modules {names}"
+
+
+def _module_lines(module: Json, remark: str) -> Iterator[str]:
+    reason = f" ({module['reason']})" if module["reason"] else ""
+    yield f"{module['name']}: {module['status']}{remark}{reason}"
+    scores = [
+        f"{label} {score['passed']}/{score['total']}"
+        for mode, label in _SCORE_NAMES.items()
+        if (score := module["scores"][mode])
+    ]
+    if module["rounds"]:
+        shown = ", ".join(scores) or "no score"
+        yield f"  round {module['rounds']}: {shown}; isolation {module['isolation']}"
+    for gap in module["gaps"]:
+        faults = shorten("; ".join(gap["faults"]), 160)
+        yield f"  failed {gap['id']} ({faults}): {shorten(gap['question'], 200)}"
+    for key, label in (("rejected", "questions rejected as invalid"), ("disputed", "questions disputed")):
+        if module[key]:
+            yield f"  {label}: {_names(module[key])}"
+    for number in module["drafts_not_applied"]:
+        yield f"  the draft for round {number} was not applied, because the skill had been edited meanwhile"
+    if module["version_mismatch"]:
+        yield f"  the author reports a version mismatch: {shorten(module['version_mismatch'], 200)}"
+    if module["unread"]:
+        yield f"  {_unread(module['unread'])}"
+    if module["status"] != "verified":
+        yield f"  record: {module['record']}"
+
+
+def _unread(files: list[Json]) -> str:
+    return "Not read: " + _names([f"{file['path']} ({file['reason']})" for file in files])
+
+
+def _names(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _MOST_NAMES:,} more" if len(names) > _MOST_NAMES else ""
+    return (", ".join(shorten(name, 200) for name in names[:_MOST_NAMES]) or "none") + more
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,191 @@
+"""One module's way through its rounds, replayed from its orders and written down as its record."""
+
+from functools import partial
+
+from loccit._code_read.records import record
+from loccit._code_read.records.questions import as_asked
+from loccit._code_read.records.record import EXAMS, MOST_ROUNDS
+from loccit._code_read.records.skill import MAIN_FILE, leaked_keys, skill_problems
+from loccit._code_read.repo.names import skill_name
+from loccit._code_read.run.exam import Bank, Exam, Sitting, is_contaminated, with_answer
+from loccit._code_read.stages.context import BlockedError, Hashes, RunContext
+from loccit._code_read.stages.drafting import Drafting
+from loccit._errors import RefusalError
+from loccit._store.files import Json, dump_json, to_bytes, write_atomic
+from loccit._work.order import Order
+from loccit._work.run import Waiting
+
+
+class ModuleRun:
+    def __init__(self, context: RunContext, module: str) -> None:
+        self._context, self._module = context, module
+        self._plan = context.plan(module)
+        self._earlier = self._plan["earlier"]
+        self._bank = Bank(self._earlier["next_question"], list(self._earlier["bank"]))
+        self._drafting = Drafting(context, module, self._log)
+        self._rounds: list[Json] = []
+        self._drafts: list[Json] = []
+        self._dispatches: dict[str, Json] = {}
+        self._blocked: str | None = None
+        self._open: list[Order] = []
+        # What the skill in the folder was written from. That changes when the first draft is in place.
+        self._sources = self._earlier["sources"]
+
+    def advance(self) -> list[Order]:
+        """Go as far as the replies allow, save the record, and return the orders that are open."""
+        if self._plan["commit"] != self._context.commit.sha:
+            raise RefusalError(
+                f"Stopped: {self._module} was begun at commit {self._plan['commit'][:12]}, and the run now "
+                f"names {self._context.commit.sha[:12]}. Run `code read` with --redo to use one commit."
+            )
+        try:
+            self._play()
+        except Waiting as waiting:
+            self._open = [*waiting.orders, *self._open]
+        except BlockedError as reason:
+            self._blocked = str(reason)
+        path = self._context.path(self._module, record.RECORD_FILE)
+        text = to_bytes(dump_json(self._as_record()))
+        if not path.exists() or path.read_bytes() != text:
+            write_atomic(path, text)
+        return self._open
+
+    def _play(self) -> None:
+        skill, failures, changed = (self._earlier[key] for key in ("skill", "failures", "changed"))
+        for number in range(1, MOST_ROUNDS + 1):
+            if failures or changed or (number == 1 and MAIN_FILE not in skill):
+                self._drafts.append(
+                    {"round": number, **self._drafting.draft(number, skill, failures, changed)}
+                )
+            self._sources = self._plan["sources"]
+            round_, passed = self._sit_round(number)
+            if passed:
+                return
+            skill, failures, changed = round_["files"], record.feedback_from(round_), []
+
+    def _sit_round(self, number: int) -> tuple[Json, bool]:
+        context, module = self._context, self._module
+        frozen = context.observe(module, f"freeze-{number}", self._freeze)
+        files: Hashes = frozen["files"]
+        round_: Json = {"round": number, "files": files, "files_after": None, "edited": False}
+        round_ |= dict.fromkeys((*EXAMS, "control"))
+        self._rounds.append(round_)
+        if frozen["problems"]:
+            raise BlockedError(f"the skill is not valid: {' '.join(frozen['problems'])}")
+        sitting = Sitting(context, module, number, files, self._bank, self._log)
+        exams = {"regression": Exam(sitting, "regression")}
+        try:
+            passed = exams["regression"].sit()
+            # Taken now, because the final exam's questions join the bank as they are admitted.
+            round_["regression"] = exams["regression"].as_json()
+            if passed:
+                exams["holdout"] = Exam(sitting, "holdout")
+                passed = exams["holdout"].sit(partial(self._control, round_))
+        finally:
+            for mode, exam in exams.items():
+                round_[mode] = round_[mode] or exam.as_json()
+        after = context.observe(module, f"recheck-{number}", lambda: {"files": context.freeze(module)})[
+            "files"
+        ]
+        round_ |= {"files_after": after, "edited": after != files}
+        if after != files:
+            for mode in exams:
+                exam_log = round_[mode]
+                exam_log["voided"] += [{"id": g["id"], "why": "edit", "grade": g} for g in exam_log["grades"]]
+                exam_log["grades"] = []
+        return round_, passed and after == files
+
+    def _freeze(self) -> Json:
+        project = self._context.project
+        files = self._context.freeze(self._module)
+        texts = self._context.texts(files)
+        problems = skill_problems(texts, skill_name(project.name, self._module))
+        # A model's files were checked when it sent them; what someone has changed since was not.
+        edited = {
+            path: texts[path] for path in files if project.written(self._module).get(path) != files[path]
+        }
+        return {"files": files, "problems": problems + leaked_keys(edited, self._bank.questions)}
+
+    def _control(self, round_: Json, questions: list[Json]) -> None:
+        """Have the final questions answered without the skill. Nothing in the round waits for this."""
+        if not self._context.settings["control"]:
+            return
+        place = {"module": self._module, "round": round_["round"], "mode": "control"}
+        round_["control"] = control = {
+            "questions": list(map(as_asked, questions)),
+            "answers": [],
+            "grades": [],
+        }
+        order = self._context.run.order("control", {**place, "questions": control["questions"]})
+        if self._is_answered(order):
+            control["answers"] = order.result["answers"]
+            answers = {answer["id"]: answer for answer in control["answers"]}
+            shown = [with_answer(question, answers[question["id"]]) for question in questions]
+            order = self._context.run.order("control-grader", {**place, "questions": shown})
+            if self._is_answered(order):
+                control["grades"] = order.result["grades"]
+
+    def _is_answered(self, order: Order) -> bool:
+        if order.state != "open":
+            self._log(order)
+        elif order not in self._open:
+            self._open.append(order)
+        return order.accepted
+
+    def _log(self, order: Order) -> None:
+        replies = []
+        for number in range(1, len(order.attempts) + 1):
+            name = f"replies/{order.id}.{number}.txt"
+            received, kept = self._context.run.folder / name, self._context.path(self._module, name)
+            if received.exists():
+                kept.parent.mkdir(exist_ok=True)
+                received.replace(kept)
+            replies += [name] if kept.exists() else []
+        self._dispatches[order.id] = {
+            "order": order.id,
+            "stage": order.stage,
+            **{key: order.payload.get(key) for key in ("round", "mode")},
+            **{key: getattr(order.attempts[-1], key) for key in ("worker", "model")},
+            "isolation": order.isolation,
+            "outcome": _outcome(order),
+            "detail": order.result.get("detail") or order.result.get("need"),
+            "refused": [reason for attempt in order.attempts for reason in attempt.refused],
+            "replies": replies,
+        }
+
+    def _as_record(self) -> Json:
+        settings = self._context.settings
+        for round_ in self._rounds:
+            round_["scores"] = {mode: record.score_of(round_[mode]) for mode in (*EXAMS, "control")}
+        evidence = {
+            "blocked": self._blocked,
+            "rounds": self._rounds,
+            "dispatches": [*self._dispatches.values()],
+        }
+        return {
+            "schema_version": 1,
+            "project": self._context.project.name,
+            **{key: self._plan[key] for key in ("module", "path", "commit")},
+            "ref": settings["ref"],
+            "run_id": self._context.run_id,
+            "earlier_run": self._earlier["run_id"],
+            "status": record.status_of(evidence),
+            "isolation": record.isolation_of(evidence),
+            "topics": list(dict.fromkeys(question["topic"] for question in self._bank.valid.values())),
+            "sources": self._sources,
+            "unread": self._plan["unread"],
+            "drafts": self._drafts,
+            **evidence,
+            "bank": self._bank.questions,
+            "dropped": self._earlier["dropped"],
+            "next_question": self._bank.next_number,
+            "recommended": self._bank.recommended,
+        }
+
+
+def _outcome(order: Order) -> str:
+    if order.stage in record.ISOLATED_STAGES and is_contaminated(order):
+        return "context_contamination"
+    if not order.accepted:
+        return "refused"
+    return str(order.result.get("blocked") or ("asked_for_files" if "need" in order.result else "accepted"))

@@ -1,0 +1,89 @@
+"""The two stages whose isolation decides a status, and the control that answers without a skill.
+
+Each has one attempt. A retry is a new order, so it starts in a fresh context and is shown no refusal,
+which could quote the reply before it.
+"""
+
+from collections.abc import Sequence
+
+from loccit._code_read.records.questions import as_asked, check_question
+from loccit._code_read.stages.context import CodeStage, SourceStage, require_ids
+from loccit._code_read.stages.material import json_section, skill_sections
+from loccit._store.files import Json
+from loccit._work.workflow import Accepted, ReplyRefusedError, Section
+
+
+def _blocked_in(reply: Json) -> Accepted | None:
+    if reply.get("status") != "blocked":
+        return None
+    if "reason" not in reply:
+        raise ReplyRefusedError("A blocked reply needs its `reason`.")
+    return Accepted({"blocked": reply["reason"], "detail": reply.get("detail", "")})
+
+
+class Examiner(SourceStage):
+    name = "examiner"
+    prompt = "deep-code-read/stages/examiner.md"
+    schema = "replies/code-examiner"
+    attempts = 1
+
+    def material(self, payload: Json) -> Sequence[Section]:
+        counts = {
+            key: {"at_least": payload[key][0], "at_most": payload[key][1]}
+            for key in ("verification", "recommended")
+        }
+        return [
+            self.job(payload, mode=payload["mode"], **counts),
+            *self.source(payload, self.reading(payload)),
+            json_section("previous_questions", list(map(as_asked, payload["previous_questions"]))),
+        ]
+
+    def accept(self, payload: Json, reply: Json) -> Accepted:
+        if other := _blocked_in(reply) or self.request_in(payload, reply):
+            return other
+        if not {"verification", "recommended"} <= reply.keys():
+            raise ReplyRefusedError("The reply needs both `verification` and `recommended`.")
+        # Too few questions are kept, since the one replacement request can make up the number.
+        for key, least in (("verification", 0), ("recommended", payload["recommended"][0])):
+            if not least <= len(reply[key]) <= payload[key][1]:
+                wanted = "{} to {}".format(*payload[key])
+                raise ReplyRefusedError(f"`{key}` has {len(reply[key])} questions, not {wanted}.")
+        checked = [check_question(self.context.commit, item)._asdict() for item in reply["verification"]]
+        return Accepted({"checked": checked, "recommended": reply["recommended"]})
+
+
+class Candidate(CodeStage):
+    name = "candidate"
+    prompt = "deep-code-read/stages/candidate.md"
+    schema = "replies/code-candidate"
+    attempts = 1
+
+    def material(self, payload: Json) -> Sequence[Section]:
+        return [
+            *skill_sections(self.context.texts(payload["skill"]), with_numbers=True),
+            json_section("questions", list(map(as_asked, payload["questions"]))),
+        ]
+
+    def accept(self, payload: Json, reply: Json) -> Accepted:
+        if blocked := _blocked_in(reply):
+            return blocked
+        require_ids(reply.get("answers", []), [question["id"] for question in payload["questions"]])
+        return Accepted({"answers": reply["answers"]})
+
+
+class Control(CodeStage):
+    name = "control"
+    prompt = "deep-code-read/stages/control.md"
+    schema = "replies/code-control"
+    attempts = 2
+
+    def material(self, payload: Json) -> Sequence[Section]:
+        subject = {"project": self.context.project.name, "module": payload["module"]}
+        return [
+            json_section("Subject", {**subject, "ref": self.context.settings["ref"]}),
+            json_section("questions", list(map(as_asked, payload["questions"]))),
+        ]
+
+    def accept(self, payload: Json, reply: Json) -> Accepted:
+        require_ids(reply["answers"], [question["id"] for question in payload["questions"]])
+        return Accepted(reply)

@@ -1,0 +1,1 @@
+"""Building an app from a corpus."""

@@ -1,0 +1,158 @@
+"""The first two rounds of an ingest, for all files at once: describe and read, then audit and outline."""
+
+from itertools import groupby
+
+from loccit._corpus.ingest.audit import ROUNDS
+from loccit._corpus.ingest.documents import Reading
+from loccit._corpus.ingest.text_store import RunTexts
+from loccit._corpus.library.corpus import Corpus, slugify
+from loccit._corpus.library.scopes import private, strictest
+from loccit._corpus.quotes.convert import chunks_of
+from loccit._store.files import Json
+from loccit._work.order import Order, weakest
+from loccit._work.run import Run, Waiting, wait_for
+
+_MOST_SKIPPED = 0.5
+_THESIS_CANDIDATES = 300
+_APPROVAL = "Only the operator may accept that: run the same command with --allow-partial."
+
+
+class HeldError(Exception):
+    """A file that cannot go in as it is. The others carry on."""
+
+
+def failure(order: Order) -> str:
+    return f"the {order.stage} order failed ({'; '.join(order.refusal[:2])})"
+
+
+class Reader:
+    def __init__(self, run: Run, corpus: Corpus, texts: RunTexts) -> None:
+        self._run, self._corpus, self._texts = run, corpus, texts
+
+    def read_all(self) -> tuple[list[Reading], list[Json]]:
+        """The audited readings, and an outcome for each file that is held back."""
+        readings, held, waiting = [], [], []
+        for file in self._run.settings["files"]:
+            try:
+                readings.append(self._read(file))
+            except HeldError as error:
+                held.append({"name": file["name"], "status": "held", "reason": str(error)})
+            except Waiting as open_orders:
+                waiting += open_orders.orders
+        wait_for(waiting)
+        taken = set(self._run.settings["taken"]) if readings else set()
+        for reading in readings:
+            reading.slug = reading.file["slug"] or _free_slug(reading.about["slug"], taken)
+            taken.add(reading.slug)
+        return readings, held
+
+    def _read(self, file: Json) -> Reading:
+        if file["unread"] and not file["allow_partial"]:
+            raise HeldError(
+                f"{len(file['unread'])} places cannot be read, first {file['unread'][0]} {_APPROVAL}"
+            )
+        text = self._texts.text(file["text"])
+        chunks = [{"text": file["text"], "start": start, "end": end} for start, end in chunks_of(text)]
+        describe = self._run.order("describe", {"text": file["text"], "name": file["name"]})
+        reads = [
+            self._run.order("read", {**chunk, "name": file["name"], "number": number, "of": len(chunks)})
+            for number, chunk in enumerate(chunks, 1)
+        ]
+        wait_for([describe, *reads])
+        if not describe.accepted:
+            raise HeldError(f"{failure(describe)}. Run the same command to try again.")
+        scope = file["scope"] or strictest(filter(None, [describe.result["scope"], file["earlier_scope"]]))
+        if self._corpus.shareable and private(scope):
+            raise HeldError(
+                f"it looks {scope}, and corpus.commons/ is shared. Use corpus.local/, or set --scope."
+            )
+        reading = Reading(
+            file, describe.result, "", scope, self._run.started_at[:10], gaps=list(file["unread"])
+        )
+        noted = self._gather(reading, reads)
+        self._require_coverage(reading)
+        audits = [self._audit(chunk, claims) for chunk, claims in zip(chunks, noted, strict=True)]
+        outline = self._outline(reading, noted) if len(chunks) > 1 and reading.groups else []
+        wait_for([*outline, *(order for rounds in audits for order in rounds)])
+        # Without an outline the claims keep the source's order, which loses nothing.
+        reading.outline = outline[0].result if outline else {}
+        for rounds, claims in zip(audits, noted, strict=True):
+            self._apply(reading, rounds, claims)
+        self._require_coverage(reading)
+        if not reading.claims:
+            raise HeldError("no claim in it was noted and passed the audit, so there is nothing to ingest.")
+        answered = [describe, *reads, *(rounds[-1] for rounds in audits if rounds)]
+        reading.models = sorted({order.attempts[-1].model or "" for order in answered} - {""})
+        reading.isolation = weakest(rounds[-1].isolation for rounds in audits if rounds)
+        return reading
+
+    def _place(self, payload: Json) -> str:
+        return self._texts.converted(payload["text"]).cite(payload["start"], payload["end"] - 1)
+
+    def _gather(self, reading: Reading, reads: list[Order]) -> list[list[Json]]:
+        """Each passage's claims, numbered by the group that its reader put them in."""
+        noted = []
+        for order in reads:
+            if not order.accepted:
+                reading.gaps.append(f"{self._place(order.payload)}: {failure(order)}")
+            claims = []
+            for title, group in groupby(order.result.get("claims", []), lambda claim: claim["part"]):
+                reading.groups.append(title)
+                claims += [{**claim, "group": len(reading.groups)} for claim in group]
+            noted.append(claims)
+            reading.dropped += order.result.get("dropped", 0)
+            reading.concepts += order.result.get("concepts", [])
+            for stretch in order.result.get("skipped", []):
+                reading.skipped.append({**stretch, "locator": self._place({**order.payload, **stretch})})
+        passed_over = sum(stretch["end"] - stretch["start"] for stretch in reading.skipped)
+        if passed_over > _MOST_SKIPPED * reads[-1].payload["end"]:
+            reading.gaps.append("over half of the text was passed over as holding nothing to note")
+        return noted
+
+    def _require_coverage(self, reading: Reading) -> None:
+        if reading.gaps and not reading.file["allow_partial"]:
+            raise HeldError(f"coverage would be partial: {reading.gaps[0]}. Run again to retry. {_APPROVAL}")
+
+    def _audit(self, chunk: Json, claims: list[Json]) -> list[Order]:
+        """An audit that fails its own tests is done once more, with other plants."""
+        shown = [{key: claim[key] for key in ("id", "text", "marker", "quote")} for claim in claims]
+        rounds: list[Order] = []
+        while claims and len(rounds) < ROUNDS and (not rounds or rounds[-1].result.get("counts") is False):
+            rounds.append(self._run.order("audit", {**chunk, "claims": shown, "round": len(rounds) + 1}))
+        return rounds
+
+    def _outline(self, reading: Reading, noted: list[list[Json]]) -> list[Order]:
+        claims = [claim for claims in noted for claim in claims]
+        groups = [
+            [reading.groups[n - 1], next(found)["text"]] for n, found in groupby(claims, lambda c: c["group"])
+        ]
+        candidates = [claim for claim in claims if claim["role"] == "thesis"][:_THESIS_CANDIDATES]
+        thesis = {claim["id"]: claim["text"] for claim in candidates}
+        return [self._run.order("outline", {"label": reading.label, "groups": groups, "thesis": thesis})]
+
+    def _apply(self, reading: Reading, rounds: list[Order], claims: list[Json]) -> None:
+        for order in filter(lambda order: order.accepted, rounds):
+            reading.audits.append(
+                {**order.result, "place": self._place(order.payload), "round": order.payload["round"]}
+            )
+        if rounds and not rounds[-1].result.get("counts"):
+            # Claims that no trusted audit has seen never reach a reference.
+            why = "the auditor failed its tests twice" if rounds[-1].accepted else failure(rounds[-1])
+            reading.gaps.append(f"{self._place(rounds[-1].payload)}: {why}")
+            return
+        for claim in claims:
+            verdict = rounds[-1].result["verdicts"][claim["id"]]
+            if verdict["verdict"] == "supported":
+                reading.claims.append(claim)
+                continue
+            reading.changes.append((claim, verdict))
+            if verdict["verdict"] == "corrected":
+                reading.claims.append(
+                    {**claim, "text": verdict["text"], "marker": verdict.get("marker", claim["marker"])}
+                )
+
+
+def _free_slug(proposed: str, taken: set[str]) -> str:
+    stem = slugify(proposed)
+    candidates = (stem, *(f"{stem}-{number}" for number in range(2, len(taken) + 3)))
+    return next(slug for slug in candidates if slug not in taken and not slug.endswith("-deep"))

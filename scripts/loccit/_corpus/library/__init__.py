@@ -1,0 +1,1 @@
+"""What a corpus stores: its catalogue, indexes, tasks and lenses."""

@@ -1,0 +1,193 @@
+"""The sources of a corpus: their IDs, catalogue fields, files and scopes."""
+
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from loccit._corpus.library.corpus import SLUG, Corpus
+from loccit._corpus.library.documents import bold_field, fields_of, loose_fields
+from loccit._corpus.library.scopes import parse_scope, strictest
+from loccit._errors import InputError, RefusalError
+from loccit._store.files import Json
+from loccit._store.markdown import unescape
+
+CATALOGUE = "reference-index.json"
+APP_SOURCES = "distillation-sources.json"
+_DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
+_SOURCE_LINE = re.compile(
+    r"(?P<author>[^*]*?)(?:[\s,]|(?<!\b[A-Z])\.)*(?:\((?P<year>\d{4}|n\.d\.)[^)]*\)|(?=[*\"“])|$)"
+)
+_SOURCE_TITLE = re.compile(r"(?<![*\\])\*((?:[^*\\]|\\.)+)\*(?!\*)|[\"“]([^\"”]+)[\"”]|\b_([^_]+)_\b")
+
+
+def light_path(slug: str) -> str:
+    return f"references/{slug}.md"
+
+
+def deep_path(slug: str) -> str:
+    return f"references/{slug}-deep.md"
+
+
+def converted_path(slug: str) -> str:
+    return f"sources/converted/{slug}.md"
+
+
+def sidecar_path(slug: str) -> str:
+    return f"sources/original/{slug}.source.md"
+
+
+def distillation_path(slug: str, task: str) -> str:
+    return f"distillations/{task}/{slug}-{task}.md"
+
+
+def slug_table_path(corpus: Corpus) -> str:
+    return "references/slug-table.json" if corpus.mode == "project" else "slug-table.json"
+
+
+def source_id(number: int) -> str:
+    if number >= len(_DIGITS) ** 3:
+        raise RefusalError("The corpus has used all 46,656 source IDs. Start another corpus.")
+    return "".join(_DIGITS[number // 36**place % 36] for place in (2, 1, 0))
+
+
+def parse_source_line(text: str) -> Json:
+    """Author, year and title, as far as a document's `**Source:**` line gives them."""
+    line = bold_field(text, "Source")
+    opening, title = _SOURCE_LINE.match(line), _SOURCE_TITLE.search(line)
+    year = opening["year"] if opening else None
+    return {
+        "author": unescape(opening["author"])[:200] if opening else "",
+        "year": int(year) if year and year.isdigit() else None,
+        "title": unescape(title[title.lastindex or 0]) if title else "",
+    }
+
+
+@dataclass
+class Source:
+    slug: str
+    id: str | None = None
+    entry: Json = field(default_factory=dict)
+    # What this mode may read: light, deep and converted in a project; one per task in an app.
+    files: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def author(self) -> str:
+        author = self.entry.get("author") or ""
+        return ", ".join(map(str, author)) if isinstance(author, list) else str(author)
+
+    @property
+    def title(self) -> str:
+        return str(self.entry.get("title") or "")
+
+    @property
+    def label(self) -> str:
+        year = f" ({self.entry['year']})" if self.entry.get("year") else ""
+        return ", ".join(filter(None, [f"{self.author}{year}".strip(), self.title])) or self.slug
+
+    def to_json(self) -> Json:
+        return {
+            **self.entry,
+            "id": self.id,
+            "slug": self.slug,
+            "present": bool(self.files),
+            "files": self.files,
+        }
+
+
+class Catalogue:
+    """Every source that an index names or a file shows. One without files is absent."""
+
+    def __init__(self, corpus: Corpus) -> None:
+        self.corpus = corpus
+        self.slugs: dict[str, str] = {}
+        self._entries: dict[str, Json] = {}
+        with corpus.reading(CATALOGUE):
+            for id_, entry in corpus.index(CATALOGUE).get("refs", {}).items():
+                self._entries[id_] = dict(entry)
+                if entry.get("slug"):
+                    self.slugs[id_] = entry["slug"]
+        table = slug_table_path(corpus)
+        with corpus.reading(table):
+            # Where an ID and a slug disagree, the ID wins.
+            self.slugs.update(corpus.index(table).get("slugs", {}))
+            for id_, slug in self.slugs.items():
+                if not (SLUG.fullmatch(slug) and re.fullmatch("[0-9a-z]{3}", id_)):
+                    raise ValueError(f"{id_!r}: {slug!r} is not an ID with a slug")
+
+    @cached_property
+    def sources(self) -> dict[str, Source]:
+        sources = {slug: Source(slug, id_, self._entries.get(id_, {})) for id_, slug in self.slugs.items()}
+        for slug, layer, path in (
+            self._project_files() if self.corpus.mode == "project" else self._app_files()
+        ):
+            sources.setdefault(slug, Source(slug)).files[layer] = path
+        for source in sources.values():
+            described = [path for layer, path in source.files.items() if layer != "converted"]
+            if described and not (source.author and source.title):
+                stated = parse_source_line(self.corpus.text(described[0]))
+                source.entry = {**stated, **{key: value for key, value in source.entry.items() if value}}
+        return sources
+
+    def by_id(self, id_: str) -> Source:
+        return self.sources.get(self.slugs.get(id_, "")) or Source(f"unknown-{id_}", id_)
+
+    def named(self, name: str) -> Source:
+        """The source with this ID or slug."""
+        if source := self.sources.get(self.slugs.get(name, name)):
+            return source
+        raise InputError(f"{self.corpus.name} has no source {name!r}. `corpus sources` lists them.")
+
+    def owner(self, path: str) -> Source | None:
+        return next((source for source in self.sources.values() if path in source.files.values()), None)
+
+    def absent(self) -> list[str]:
+        return [source.slug for source in self.sources.values() if not source.files]
+
+    def _project_files(self) -> list[tuple[str, str, str]]:
+        files = []
+        known = set(self.slugs.values())
+        for name in self.corpus.names("references"):
+            if name.endswith("-deep") and name not in known:
+                files.append((name.removesuffix("-deep"), "deep", light_path(name)))
+            elif name in known or not (name.isupper() or name[0] == "_"):
+                files.append((name, "light", light_path(name)))
+        converted = [name for name in self.corpus.names("sources/converted") if name.upper() != "README"]
+        files.sort(key=lambda file: file[1] == "deep")
+        return files + [(name, "converted", converted_path(name)) for name in converted]
+
+    def _app_files(self) -> list[tuple[str, str, str]]:
+        return [
+            (slug, task, distillation_path(slug, task))
+            for task in self.corpus.tasks()
+            for slug in distilled(self.corpus, task)
+        ]
+
+
+def distilled(corpus: Corpus, task: str) -> list[str]:
+    """The slugs that have a distillation for `task`."""
+    return corpus.names(f"distillations/{task}", f"-{task}.md")
+
+
+def stated_scopes(text: str) -> list[str]:
+    """What a document's frontmatter and header say about its scope, valid or not."""
+    header = re.split(r"^## ", text, maxsplit=1, flags=re.MULTILINE)[0]
+    stated = [re.sub(r"\s#.*", "", value) for key, value in loose_fields(text) if key.lower() == "scope"]
+    return stated + re.findall(r"\*\*Scope(?::\*\*|\*\*:)[ \t]*(.*)", header, re.IGNORECASE)
+
+
+def scope_from_files(corpus: Corpus, slug: str) -> tuple[str | None, str]:
+    """The strictest scope that a source's record and deep reference state, or None and the reason."""
+    scopes = []
+    for path in filter(corpus.has, (sidecar_path(slug), deep_path(slug))):
+        for stated in stated_scopes(corpus.text(path)):
+            if not (scope := parse_scope(stated)):
+                return None, f"{path} gives the invalid scope {stated[:60]!r}"
+            scopes.append(scope)
+    if not scopes:
+        return None, f"neither {sidecar_path(slug)} nor {deep_path(slug)} gives a scope"
+    return strictest(scopes), ""
+
+
+def record_of(corpus: Corpus, slug: str) -> Json:
+    """The frontmatter of a source's record under sources/original/."""
+    return fields_of(corpus.text(sidecar_path(slug))) if corpus.has(sidecar_path(slug)) else {}

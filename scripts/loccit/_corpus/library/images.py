@@ -1,0 +1,67 @@
+"""Searching the image index."""
+
+from collections.abc import Iterator
+
+from loccit._corpus.library.catalogue import Source
+from loccit._corpus.library.corpus import Corpus, slugify
+from loccit._errors import InputError
+from loccit._store.files import Json, is_relative_inside
+
+IMAGE_INDEX = "sources/converted/IMAGE-INDEX.yaml"
+_FIELDS = ("file", "source_ref", "page", "description", "tags", "style", "suggested_use")
+
+
+def load_yaml(text: str, place: object) -> object:
+    """YAML in which every scalar stays text, so that a task named `no` or `2024` keeps its name."""
+    import yaml
+
+    try:
+        return yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        raise InputError(
+            f"{place}:{mark.line + 1 if mark else 1}: not valid YAML "
+            f"({getattr(error, 'problem', None) or error}). Correct that line."
+        ) from None
+
+
+def find_images(corpus: Corpus, source: Source | None, words: list[str]) -> list[Json]:
+    """A source's entries, by `source_ref` or else by its author or title, narrowed by `words`."""
+    entries = list(_entries(load_yaml(corpus.text(IMAGE_INDEX), corpus.root / IMAGE_INDEX), set()))
+    if source:
+        refs = (source.slug, f"{source.slug}-deep", source.id)
+        own = [e for e in entries if str(e["source_ref"]).rpartition("/")[2].removesuffix(".md") in refs]
+        names = [slugify(name) for name in (source.title, source.author, *source.author.split()[-1:])]
+        entries = own or [e for e in entries if any(name and f"-{name}-" in _words(e) for name in names)]
+    if words:
+        entries = [entry for entry in entries if any(slugify(word) in _words(entry) for word in words)]
+    return [{**entry, "path": _located(corpus, str(entry["file"]))} for entry in entries]
+
+
+def _entries(node: object, seen: set[int]) -> Iterator[Json]:
+    # Indexes are plain lists, or lists under a key. `seen` keeps YAML aliases from looping.
+    if isinstance(node, dict | list) and id(node) not in seen:
+        seen.add(id(node))
+        if isinstance(node, dict) and "file" in node:
+            yield {key: _flat(node.get(key, "")) for key in _FIELDS}
+        else:
+            for child in node.values() if isinstance(node, dict) else node:
+                yield from _entries(child, seen)
+
+
+def _flat(value: object) -> object:
+    if isinstance(value, list):
+        return [item for item in value if isinstance(item, str)]
+    text = value if isinstance(value, str) else ""
+    return int(text) if text.isdecimal() else text
+
+
+def _words(entry: Json) -> str:
+    return f"-{slugify(' '.join(map(str, entry.values())), 100_000)}-"
+
+
+def _located(corpus: Corpus, name: str) -> str | None:
+    for relative in (f"sources/converted/{name}", name) if is_relative_inside(name) else ():
+        if corpus.has(relative):
+            return str(corpus.path(relative))
+    return None

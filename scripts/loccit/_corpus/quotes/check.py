@@ -1,0 +1,252 @@
+"""The quote checker: a verdict on every quotation in a draft."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from loccit._corpus.library.catalogue import Catalogue
+from loccit._corpus.library.corpus import Corpus
+from loccit._corpus.library.lenses import lens_files, lens_path
+from loccit._corpus.quotes.attribution import Names
+from loccit._corpus.quotes.marked import marked_in
+from loccit._corpus.quotes.omissions import caution_about
+from loccit._corpus.quotes.quotations import Quotation, is_passage, quotations_in, single_quoted_in
+from loccit._corpus.quotes.sieve import Probe
+from loccit._corpus.quotes.texts import BREAK, Text, corpus_text, marked_only, without_notes
+from loccit._errors import InputError
+from loccit._evidence.quotes import markdown_texts as matcher
+from loccit._evidence.quotes.nearest import find_nearest
+from loccit._evidence.quotes.text_search import Quote
+from loccit._sources.document import Span
+from loccit._store.files import Json
+from loccit._store.markdown import one_line, shorten
+
+MAX_DRAFT_CHARACTERS = 2_000_000
+_LONGEST = 600
+_LONGEST_BLOCKQUOTE = 20_000
+_SHORTEST_HALF = 20
+_LAYER_FIX = {
+    "project": "These are a reference's words, not the source's. Paraphrase, or quote the converted source.",
+    "app": "These words are the distiller's, or unmarked. Paraphrase, or quote a [V] or blockquoted passage.",
+}
+
+
+@dataclass
+class Report:
+    mode: str
+    results: list[Json] = field(default_factory=list)
+    # Quotations that got no verdict, each with the reason.
+    not_checked: list[Json] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def failed(self) -> list[Json]:
+        return [r for r in self.results if r["status"] in ("LAYER", "MISSING") or r.get("misattributed")]
+
+    @property
+    def unattributed(self) -> int:
+        return sum(entry["reason"] == "unattributed" for entry in self.not_checked)
+
+    def to_json(self) -> Json:
+        counts = {
+            "checked": len(self.results),
+            "unattributed": self.unattributed,
+            "failures": len(self.failed),
+        }
+        return {"mode": self.mode, **counts, "results": self.results, "not_checked": self.not_checked}
+
+    def lines(self) -> list[str]:
+        lines = [
+            f"Quotations checked: {len(self.results)}, failures: {len(self.failed)}, "
+            f"unattributed: {self.unattributed} ({self.mode} mode)"
+        ]
+        for result in self.failed:
+            verdict = "WRONG AUTHOR" if result.get("misattributed") else result["status"]
+            lines.append(f'line {result["line"]}: {verdict} "{shorten(result["quote"], 300)}"')
+            details = [key for key in ("where", "closest", "nearest", "fix") if result.get(key)]
+            lines += [f"  {key}: {shorten(result[key], 500)}" for key in details]
+        lines += [f"line {r['line']}: caution: {r['caution']}" for r in self.results if "caution" in r]
+        lines += [
+            f'line {entry["line"]}: not checked ({entry["reason"]}) "{shorten(entry["quote"], 80)}"'
+            for entry in self.not_checked
+        ]
+        return lines
+
+
+def check_draft(
+    draft: str, corpus: Corpus | None, inputs: Sequence[Path], *, everything: bool = False
+) -> Report:
+    """With no corpus, or with `everything`, a quotation is checked even if its sentence names no source."""
+    if len(draft) > MAX_DRAFT_CHARACTERS:
+        raise InputError(f"The draft is over {MAX_DRAFT_CHARACTERS:,} characters long. Check it in parts.")
+    report = Report(corpus.mode if corpus else "inputs")
+    checker = _Checker(corpus, [_input_text(path, report) for path in inputs])
+    for quotation in quotations_in(draft):
+        text = one_line(quotation.text)
+        if not is_passage(text):
+            continue
+        entry = {"line": quotation.line, "quote": text}
+        longest = _LONGEST_BLOCKQUOTE if quotation.block else _LONGEST
+        if len(text) > longest:
+            reason = f"over {longest:,} characters; set it as blockquotes, or shorten it"
+            report.not_checked.append({**entry, "reason": reason})
+        elif verdict := checker.judge(quotation, everything or not corpus):
+            report.results.append({**entry, **verdict})
+        else:
+            report.not_checked.append({**entry, "reason": "unattributed"})
+    for quotation in single_quoted_in(draft):
+        if is_passage(text := one_line(quotation.text)):
+            reason = "single quotation marks; use double ones"
+            report.not_checked.append({"line": quotation.line, "quote": text, "reason": reason})
+    return report
+
+
+def _input_text(path: Path, report: Report) -> Text:
+    from loccit._corpus.quotes.convert import running_text
+    from loccit._sources.read import read_document
+
+    document = read_document(path)
+    if document.unread:
+        places = shorten(", ".join(gap.loc for gap in document.unread), 200)
+        report.warnings.append(f"{path}: {places} could not be read, so a quotation from there is not found.")
+    return Text(str(path), None, partial(matcher.QuotableText.of, running_text(document)), document)
+
+
+class _Checker:
+    def __init__(self, corpus: Corpus | None, inputs: list[Text]) -> None:
+        self._corpus, self._inputs = corpus, inputs
+        self._sources = Catalogue(corpus).sources if corpus else {}
+        self._names = Names(self._sources.values())
+        # What makes a quotation `ok`, and what makes it only `LAYER`.
+        self._authorities: list[Text] = []
+        self._layers: list[Text] = []
+        for source in self._sources.values() if corpus else ():
+            for layer, path in source.files.items():
+                assert corpus
+                text = corpus_text(corpus, path, source.slug, without_notes)
+                if corpus.mode == "app":
+                    self._authorities.append(corpus_text(corpus, path, source.slug, marked_only))
+                (self._authorities if layer == "converted" and corpus.mode != "app" else self._layers).append(
+                    text
+                )
+
+    def judge(self, quotation: Quotation, regardless: bool) -> Json | None:
+        named = self._names.named_in(quotation.sentence)
+        wanted = matcher.Quotation(quotation.text)
+        credited = self._names.credited(quotation)
+        verdict = {"attributed": bool(named), "named": credited or named}
+        if found := self._in_inputs(quotation.text, wanted):
+            return {"status": "input", **verdict, **found}
+        if not (named or regardless):
+            return None
+        first = [text for text in self._authorities if text.source in (credited or named)]
+        others = [text for text in self._authorities if text.source not in (credited or named)]
+        if found := self._find(wanted, first):
+            return {"status": "ok", **verdict, **found}
+        if found := self._find(wanted, others):
+            return {"status": "ok", **verdict, **found, **self._wrong_author(found["source"], credited)}
+        if self._corpus and (found := self._find(wanted, self._layers)):
+            fix = _LAYER_FIX[self._corpus.mode] + self._unconfirmable([found["source"]])
+            near = self._nearest(wanted, [t for t in self._authorities if t.source == found["source"]])
+            return {"status": "LAYER", **verdict, **found, **near, "fix": fix}
+        missing = {"status": "MISSING", **verdict}
+        candidates = first or self._inputs
+        # How far it holds in the source that it is given to says most; failing that, how far anywhere.
+        for searched in ([*first, *self._inputs], others):
+            if opening := matcher.longest_opening(wanted, (text.quotable for text in searched)):
+                holder = searched[opening.source]
+                missing |= {"closest": opening.text, "where": _address(holder, opening.span)}
+                candidates = list({text.path: text for text in (holder, *candidates)}.values())
+                break
+        fix = "Copy the source's wording, or paraphrase without quotation marks."
+        advice = self._unconfirmable(credited or named) or self._in_lens(wanted)
+        return {**missing, **self._nearest(wanted, candidates), "fix": fix + advice}
+
+    def _in_inputs(self, text: str, wanted: matcher.Quotation) -> Json | None:
+        if found := self._find(wanted, self._inputs):
+            return found
+        for held in self._inputs:
+            # The matcher for documents also knows a PDF's word spacing and page furniture.
+            if held.document and held.document.kind == "pdf":
+                from loccit._evidence.quotes.finder import find_quote
+
+                if (match := find_quote(held.document, text.strip(" .,;:"))).found:
+                    return {"where": f"{held.path} ({match.citation})"}
+        return None
+
+    def _find(self, wanted: matcher.Quotation, texts: Sequence[Text]) -> Json | None:
+        probe = Probe(wanted)
+        for text in texts:
+            if text.may_hold(probe) and (span := text.quotable.find(wanted)):
+                found = {"where": _address(text, span), **({"source": text.source} if text.source else {})}
+                caution = caution_about(wanted, text.quotable, span) or self._borrowed_marker(text, span)
+                return {**found, "caution": caution} if caution else found
+        return None
+
+    def _borrowed_marker(self, text: Text, span: Span) -> str | None:
+        if not (self._corpus and self._corpus.mode == "app" and text in self._authorities):
+            return None
+        line, words = text.quotable.line_of(span.start), text.quotable.text[span.start : span.end]
+        holders = [m for m in marked_in(self._corpus.text(text.path)) if m.line == line and words in m.text]
+        if holders and not any(passage.claimed for passage in holders):
+            return (
+                "that line's [V] marks another sentence, so these words may be the distiller's. Paraphrase."
+            )
+        return None
+
+    def _wrong_author(self, holder: str, credited: list[str]) -> Json:
+        if not credited:
+            return {}
+        given = "; ".join(self._sources[slug].label for slug in credited[:3])
+        fix = f"These words are from {self._sources[holder].label}, but the draft gives them to {given}."
+        return {"misattributed": True, "fix": f"{fix} Name the right source."}
+
+    def _unconfirmable(self, slugs: Sequence[str]) -> str:
+        held = {text.source for text in self._authorities}
+        if not self._corpus or not slugs or held & set(slugs):
+            return ""
+        if self._corpus.mode == "app":
+            return f" This app holds no distillation of {slugs[0]}."
+        return f" {slugs[0]} has no converted text here; if you have its original, pass that as --input."
+
+    def _in_lens(self, wanted: matcher.Quotation) -> str:
+        for slug in lens_files(self._corpus) if self._corpus else ():
+            assert self._corpus
+            if corpus_text(self._corpus, lens_path(slug), None, without_notes).quotable.find(wanted):
+                return f" The words are in {lens_path(slug)}; to quote the lens itself, pass it as --input."
+        return ""
+
+    def _nearest(self, wanted: matcher.Quotation, texts: Sequence[Text]) -> Json:
+        from rapidfuzz.fuzz import partial_ratio
+
+        candidates = []
+        for text in texts[:3]:
+            piece = next((p for p in wanted.pieces if not any(text.quotable.find_all(p))), wanted.unsplit)
+            if span := _nearest_span(text.quotable, piece):
+                # Separate marked passages must not read as one.
+                passages = text.quotable.text[span.start : span.end].split(BREAK.strip())
+                words = " … ".join(filter(None, map(one_line, passages))).replace("\u2060", "")
+                candidates.append(
+                    (partial_ratio(piece.text.lower(), words.lower()), words, _address(text, span))
+                )
+        likeness, words, address = max(candidates, default=(0, "", ""))
+        return {"nearest": f'"{words}" at {address}'} if likeness >= 60 else {}
+
+
+def _nearest_span(source: matcher.QuotableText, piece: Quote) -> Span | None:
+    """One slip leaves half of a quotation intact, and finding that half spares a search of the whole book."""
+    middle = len(piece.letters) // 2
+    for half in (piece.letters[:middle], piece.letters[middle:]) if middle >= _SHORTEST_HALF else ():
+        if (hit := source.letters.find(half)) >= 0:
+            at, reach = source.offset_of(hit), 2 * len(piece.text)
+            start = max(0, at - reach)
+            span = find_nearest(matcher.QuotableText.of(source.text[start : at + reach]), piece, None)
+            return span and Span(start + span.start, start + span.end)
+    return find_nearest(source, piece, None)
+
+
+def _address(text: Text, span: Span) -> str:
+    if text.document and text.document.kind != "text":
+        return f"{text.path} ({text.document.cite(span)})"
+    return f"{text.path}:{text.quotable.line_of(span.start)}"

@@ -1,0 +1,65 @@
+"""Turning any readable file into the Markdown that is the authority for its quotations."""
+
+import re
+from dataclasses import dataclass, field
+
+from loccit._sources.document import Document, Unit
+from loccit._store.markdown import one_line
+
+CHUNK_CHARACTERS = 48_000
+
+
+@dataclass
+class Converted:
+    text: str
+    # The original's address of each line. A text file has none: its lines keep their numbers.
+    addresses: list[str] = field(default_factory=list)
+
+    def cite(self, start: int, end: int) -> str:
+        first = self.text.count("\n", 0, start)
+        lines = (first, first + self.text.count("\n", start, end))
+        ends = [self.addresses[line] if self.addresses else f"L{line + 1}" for line in lines]
+        return "-".join(dict.fromkeys(ends))
+
+
+def running_text(document: Document) -> str:
+    """`document.text`, at the same length, without the headers and footers that interrupt sentences."""
+    return "\n".join(" " * len(unit.text) if unit.running else unit.text for unit in document.units)
+
+
+def convert(document: Document) -> Converted:
+    if document.kind == "text":
+        return Converted(f"{document.text}\n")
+    lines: list[tuple[str, str]] = []
+    page = None
+    for unit in document.units:
+        if unit.page != page and (page := unit.page):
+            lines += [(f"<!-- page {page}{', read by OCR' * unit.ocr} -->", unit.loc), ("", unit.loc)]
+        lines += [(line, unit.loc) for line in [*_markdown(unit).split("\n"), ""]]
+    lines += [(_note(f"unread: {gap.loc}: {gap.reason}"), gap.loc) for gap in document.unread]
+    return Converted("\n".join(line for line, _ in lines).rstrip("\n") + "\n", [loc for _, loc in lines])
+
+
+def _markdown(unit: Unit) -> str:
+    if unit.running:
+        return _note(f"running: {unit.text}")
+    # PDFium's mark for a hyphen at the end of a line.
+    text = re.sub("[\ufffe\x02]\n?", "-\n", unit.text)
+    return f"## {one_line(text)}" if unit.heading else text
+
+
+def _note(text: str) -> str:
+    return f"<!-- {one_line(text).replace('-->', '- ->')} -->"
+
+
+def chunks_of(text: str) -> list[tuple[int, int]]:
+    """Even stretches that cover `text`, cut before a heading or a paragraph where one is near."""
+    chunks, start = [], 0
+    while (left := len(text) - start) > CHUNK_CHARACTERS:
+        even = start + left // (left // CHUNK_CHARACTERS + 1)
+        window = (even - CHUNK_CHARACTERS // 10, even)
+        cuts = [text.rfind(mark, *window) + 1 for mark in ("\n#", "\n\n", "\n", ". ", " ")]
+        end = next(filter(None, cuts), even)
+        chunks.append((start, end))
+        start = end
+    return [*chunks, (start, len(text))]

@@ -1,0 +1,56 @@
+"""The text that a reference or a distillation presents as its source's own words."""
+
+import re
+from dataclasses import dataclass, field
+
+from loccit._corpus.quotes.quotations import MARKER, Block, inline_quotations, quotations_in, quoted_spans
+from loccit._store.markdown import scan_lines
+
+# A marker in backticks only talks about markers, unless it follows a quotation.
+_VERBATIM = re.compile(r"(?<![`\\])\\?\[V\\?\](?!`)|(?<=[\"”*_.] )`\[V\]`")
+_PARENTHESES = re.compile(r"\((?:[^()]|\([^()]*\))*\)")
+_LINE_LABEL = re.compile(r"^\s*(?:(?:[-*+]|\d+[.)])\s+)?(?:<!--.*?-->\s*)?(?:\*\*[^*]+[.:]\*\*\s*)?")
+_CLOSING_CITATIONS = re.compile(rf"(?:\s*{_PARENTHESES.pattern}){{1,3}}[\s.]*$")
+
+
+@dataclass
+class Marked:
+    line: int
+    text: str
+    # False for a quoted phrase that only shares its line with a `[V]` in another sentence.
+    claimed: bool = True
+    alternatives: list[str] = field(default_factory=list)
+
+
+def has_verbatim_marker(text: str) -> bool:
+    return bool(_VERBATIM.search(text))
+
+
+def marked_in(text: str) -> list[Marked]:
+    """Every blockquote, and each `[V]` line's quoted text, or the whole line if it has none."""
+    marked = [Marked(q.line, q.text, True, q.alternatives) for q in quotations_in(text) if q.block]
+    for line in scan_lines(text):
+        if has_verbatim_marker(line.text) and not line.text.lstrip().startswith(">"):
+            marked += _on_line(line.number, line.text)
+    return sorted(marked, key=lambda passage: passage.line)
+
+
+def _on_line(number: int, line: str) -> list[Marked]:
+    spans = quoted_spans(line)
+    blanked = list(line)
+    for start, end in spans:
+        blanked[start:end] = " " * (end - start)
+    # What a citation quotes is the name of a section. A parenthesis with its own [V] is no citation.
+    citations = [m.span() for m in _PARENTHESES.finditer("".join(blanked)) if not has_verbatim_marker(m[0])]
+    quotations = [
+        quotation
+        for (start, _), quotation in zip(spans, inline_quotations(Block(number, line, False)), strict=True)
+        if not any(first < start < last for first, last in citations)
+    ]
+    if not quotations:
+        whole = _CLOSING_CITATIONS.sub("", MARKER.sub("", _LINE_LABEL.sub("", line)).rstrip()).strip()
+        return [Marked(number, whole)] if re.search(r"\w", whole) else []
+    marked = [Marked(number, q.text, has_verbatim_marker(q.sentence)) for q in quotations]
+    return (
+        marked if any(passage.claimed for passage in marked) else [Marked(number, q.text) for q in quotations]
+    )

@@ -1,0 +1,1 @@
+"""Dates, amounts and other values in a text."""

@@ -1,0 +1,138 @@
+"""The copy of the bundle in Claude Code's skills folder. A receipt lists the files that are ours."""
+
+import os
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from loccit import __version__
+from loccit._bundle import BUNDLE_ROOT, PACKAGE
+from loccit._errors import InputError, RefusalError
+from loccit._store.files import Json, confined, dump_json, parse_json, require_version, sha256_of
+from loccit._store.journal import Journal
+from loccit._store.lock import locked
+from loccit._store.schema import schema_errors
+
+RECEIPT = ".loccit-install.json"
+_PARTS = (".claude-plugin/plugin.json", "LICENSE", "pyproject.toml", "scripts/*.py", "scripts/*.txt")
+_TREES = ("agents", "hooks", "schemas", "skills")
+_LOCK = ".install.lock"
+_LEFT_BY_A_KILL = {_LOCK, ".staging-install"}
+
+
+@dataclass
+class Change:
+    action: str
+    folder: str
+    version: str | None
+    previous_version: str | None
+    skills: list[str] = field(default_factory=list)
+    # The user's own skills that have the name of one of ours.
+    name_clashes: list[str] = field(default_factory=list)
+    # Files in our folder that Loccit did not write, and left alone.
+    kept: list[str] = field(default_factory=list)
+
+
+def claude_config() -> Path:
+    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser()
+
+
+def install_bundle(skills_folder: Path, *, force: bool = False) -> Change:
+    target = skills_folder / "loccit"
+    if target.resolve() == BUNDLE_ROOT:
+        raise RefusalError(f"Loccit already runs from {target}. To upgrade, run `install` from a newer copy.")
+    _require_ours(target)
+    files = _bundle_files()
+    with _changing(target, force) as (journal, before):
+        written: dict[str, str] = before.get("files", {})
+        if in_the_way := [name for name in files if name not in written and os.path.lexists(target / name)]:
+            raise RefusalError(f"Loccit did not write {target / in_the_way[0]}. Move it, then run again.")
+        hashes = {name: sha256_of(data) for name, data in files.items()}
+        journal.publish({**files, RECEIPT: _receipt_text(hashes)}, written)
+    action = "installed" if not written else "unchanged" if hashes == written else "upgraded"
+    skills = sorted(name.split("/")[1] for name in files if Path(name).match("skills/*/SKILL.md"))
+    clashes = [name for name in skills if (skills_folder / name / "SKILL.md").exists()]
+    return Change(action, str(target), __version__, before.get("version"), skills, clashes)
+
+
+def remove_bundle(skills_folder: Path, *, force: bool = False) -> Change:
+    target = skills_folder / "loccit"
+    if not os.path.lexists(target):
+        return Change("absent", str(target), None, None)
+    _require_ours(target)
+    with _changing(target, force) as (journal, before):
+        written: dict[str, str] = before.get("files", {})
+        for folder in {confined(target, name).parent for name in written if name.endswith(".py")}:
+            shutil.rmtree(folder / "__pycache__", ignore_errors=True)
+        # The receipt stays, empty, beside any files of the user's, so that the folder is still known as ours.
+        journal.publish({RECEIPT: _receipt_text({})}, written)
+    left = [path.relative_to(target).as_posix() for path in target.rglob("*") if not path.is_dir()]
+    kept = sorted(set(left) - {RECEIPT, _LOCK})
+    if not kept:
+        shutil.rmtree(target)
+    return Change("removed", str(target), None, before.get("version"), kept=kept)
+
+
+@contextmanager
+def _changing(target: Path, force: bool) -> Iterator[tuple[Journal, Json]]:
+    """The copy's journal and receipt, under its lock, once no edit of the user's is in the way."""
+    journal = Journal(target, "install")
+    with locked(target / _LOCK):
+        journal.recover()
+        before = _receipt(target)
+        _require_unedited(target, before.get("files", {}), force)
+        yield journal, before
+
+
+def _bundle_files() -> dict[str, bytes]:
+    """The bundle laid out as in a checkout, whether it comes from one or from a wheel."""
+    patterns = [*_PARTS, *(f"{tree}/**/*" for tree in _TREES)]
+    paths = {path.relative_to(BUNDLE_ROOT): path for part in patterns for path in BUNDLE_ROOT.glob(part)}
+    for path in PACKAGE.rglob("*"):
+        if not path.is_relative_to(PACKAGE / "_data"):
+            paths["scripts/loccit" / path.relative_to(PACKAGE)] = path
+    files = {
+        name.as_posix(): path.read_bytes()
+        for name, path in sorted(paths.items())
+        if path.is_file() and "__pycache__" not in name.parts
+    }
+    # The launcher hands over to this interpreter, which has the dependencies already.
+    return {**files, "scripts/.python": os.fsencode(sys.executable) + b"\n"}
+
+
+def _require_ours(target: Path) -> None:
+    if not os.path.lexists(target):
+        return
+    names = {path.name for path in target.iterdir()} if target.is_dir() else {target.name}
+    if not (names <= _LEFT_BY_A_KILL or names & {RECEIPT, ".journal-install.json"}):
+        raise RefusalError(
+            f"{target} exists, and `loccit install` did not write it. If it is a copy or clone of Loccit, "
+            "update or delete it yourself. Otherwise move it, then run again."
+        )
+
+
+def _receipt_text(hashes: dict[str, str]) -> str:
+    return dump_json({"schema_version": 1, "version": __version__, "files": hashes})
+
+
+def _receipt(target: Path) -> Json:
+    path = target / RECEIPT
+    if not path.exists():
+        return {}
+    receipt = require_version(parse_json(path.read_bytes(), path), 1, path)
+    if errors := schema_errors("stored/install-receipt", receipt):
+        raise InputError(f"{path} is damaged ({errors[0]}). Delete {target}, then install again.")
+    return receipt
+
+
+def _require_unedited(target: Path, written: dict[str, str], force: bool) -> None:
+    paths = {confined(target, name): digest for name, digest in written.items()}
+    edited = [
+        path for path, digest in paths.items() if path.is_file() and sha256_of(path.read_bytes()) != digest
+    ]
+    if edited and not force:
+        listing = "".join(f"\n  {path}" for path in edited)
+        raise RefusalError(f"These files were edited. Save your changes, then add --force:{listing}")

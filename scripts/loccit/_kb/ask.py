@@ -1,0 +1,189 @@
+"""Answering from the knowledge base alone."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from loccit._errors import RefusalError
+from loccit._evidence.search.index import Passage, SearchIndex
+from loccit._kb.evidence.entries import existing_rows, open_question
+from loccit._kb.evidence.minting import describe_row, doubts_about, row_lines
+from loccit._kb.files.bands import disputes, floor_of
+from loccit._kb.files.pages import Page, load_pages
+from loccit._kb.files.project import Project, cell, require_text
+from loccit._kb.files.provenance import load_quotes
+from loccit._kb.files.shapes import (
+    CONTRADICTIONS,
+    EVIDENCE,
+    LEDGER,
+    MENTION,
+    SHAPES,
+    SOURCE_MAP,
+    id_ranges,
+    ids_in,
+)
+from loccit._kb.ingest.breaker import unsupported
+from loccit._kb.ledger.closeout import bullets, close_sibling
+from loccit._kb.ledger.moves import ingest_again
+from loccit._kb.sources.freshness import broken_rows
+from loccit._sources.secrets.masking import mask_secrets
+from loccit._store.files import Json
+from loccit._store.markdown import one_line, shorten
+
+_LONGEST_PASSAGE = 700
+_TABLE_HEAD = re.compile(r"(?m)^\|.*\n\|[-:| ]+$")
+
+
+def _best(passages: dict[str, list[Passage]], query: str, count: int) -> list[tuple[str, str]]:
+    with SearchIndex() as index:
+        index.sync(dict.fromkeys(passages, ""), lambda paths: [passages[path] for path in paths])
+        return [(hit.path, hit.citation) for hit in index.search(query, top_k=count)]
+
+
+def search(project: Project, query: str, count: int) -> Json:
+    """The evidence rows, paragraphs and entries that best match, and every contradiction of those rows."""
+    project.require_setup()
+    rows, quotes, disputed = project.table(EVIDENCE).by_key, load_quotes(project), disputes(project)
+    words = {key: f"{row.text('Claim')} {quotes.get(key, {}).get('quote', '')}" for key, row in rows.items()}
+    claims = [
+        Passage(key, words[key], f"{row.word('Source')} {row.text('Tags')}") for key, row in rows.items()
+    ]
+    texts = _other_passages(project)
+    passages = {
+        path: [Passage(line, MENTION.sub("", text), "") for line, text in lines.items()]
+        for path, lines in texts.items()
+    }
+    found = [
+        {"path": f".context/{path}", "line": int(line), "text": texts[path][line]}
+        for path, line in _best(passages, query, max(3, count // 2))
+    ]
+    matched = [key for _, key in _best({EVIDENCE.path: claims}, query, count)]
+    contradictions = _contradictions(project, matched)
+    others = (row for each in contradictions for row in each["evidence"] if row in rows)
+    matched = list(dict.fromkeys([*matched, *others]))
+    broken = broken_rows(project, quotes, matched)
+    evidence = [describe_row(key, rows[key], quotes, disputed) for key in matched]
+    for row in (row for row in evidence if row["id"] in broken):
+        row["problem"] = "the quote is no longer in the source"
+    return {
+        "evidence": evidence,
+        "passages": found,
+        "contradictions": contradictions,
+        "rows_searched": len(rows),
+    }
+
+
+def _other_passages(project: Project) -> dict[str, dict[str, str]]:
+    texts = {page.path: {str(p.number): p.text for p in page.paragraphs()} for page in load_pages(project)}
+    for shape in (shape for shape in SHAPES if shape not in (EVIDENCE, SOURCE_MAP, LEDGER)):
+        entries = project.table(shape).entries
+        texts[shape.path] = {
+            str(entry.line): " | ".join(filter(None, entry.cells.values())) for entry in entries
+        }
+    return texts
+
+
+def _contradictions(project: Project, rows: Iterable[str]) -> list[Json]:
+    disputed, table = disputes(project), project.table(CONTRADICTIONS)
+    entries = {name: table.by_key[name] for row in rows for name in disputed.get(row, [])}
+    return [
+        {"id": name, "evidence": ids_in(entry.raw("Evidence")), "summary": entry.text("Summary")}
+        for name, entry in entries.items()
+    ]
+
+
+def _dispute_line(found: Json) -> str:
+    return f"{found['id']} ({', '.join(found['evidence'])}): {found['summary']}"
+
+
+def search_lines(result: Json) -> list[str]:
+    lines = [f"Evidence ({len(result['evidence'])} of {result['rows_searched']} rows):"]
+    lines += [line for row in result["evidence"] for line in row_lines(row)]
+    if result["passages"]:
+        lines += ["", "Pages and entries:"]
+        lines += [
+            f"{p['path']}:{p['line']}: {shorten(p['text'], _LONGEST_PASSAGE)}" for p in result["passages"]
+        ]
+    if result["contradictions"]:
+        lines += ["", "Open contradictions:", *map(_dispute_line, result["contradictions"])]
+    return lines
+
+
+def ask(project: Project, question: str, count: int) -> Json:
+    question = require_text(question, "The question")
+    scope = project.require_scope()
+    return {"question": question, "scope": one_line(scope), **search(project, question, count)}
+
+
+class Gap(NamedTuple):
+    question: str
+    why: str
+    resolved_by: str
+
+
+def answer(project: Project, question: str, text: str, gap: Gap | None) -> tuple[Json, list[str]]:
+    """Check an answer's citations, add what code knows about them, and write the closeout."""
+    question, text = require_text(question, "The question"), mask_secrets(text).strip()
+    project.require_scope()
+    if not text and not gap:
+        raise RefusalError("There is neither an answer nor a gap. Give a cited answer, or --gap.")
+    paragraphs = [line.text for line in Page("answer.md", _TABLE_HEAD.sub("", text)).paragraphs()]
+    uncited = [each for each in paragraphs if not ids_in(each) and not each.endswith(":")]
+    if uncited or (text and not ids_in(text)):
+        raise RefusalError(
+            f"This cites no evidence: “{shorten([*uncited, text][0], 120)}”. "
+            "Cite a row in each paragraph and list item, and put what the kb does not know in --gap."
+        )
+    cited = existing_rows(project, ids_in(text))
+    with project.change():
+        result: Json = {"question": question, "answer": text, "citations": cited}
+        result["confidence"] = floor_of(project, cited) if cited else "none"
+        result["contradictions"] = _contradictions(project, cited)
+        broken = sorted(broken_rows(project, load_quotes(project), cited))
+        result["warnings"] = _warnings(project, cited, broken, paragraphs)
+        result["gap"] = None
+        if gap:
+            identifier, is_new = open_question(project, gap.question, gap.why, gap.resolved_by, cited)
+            result["gap"] = {
+                "id": identifier,
+                "new": is_new,
+                "question": require_text(gap.question, "The gap"),
+            }
+        return result, _close(project, result, broken)
+
+
+def _warnings(project: Project, cited: list[str], broken: list[str], paragraphs: list[str]) -> list[str]:
+    rows, quotes = project.table(EVIDENCE).by_key, load_quotes(project)
+    warnings = [f"{row}: its quote is no longer in the source" for row in broken]
+    warnings += [f"{row}: {doubt}" for row in cited for doubt in doubts_about(rows[row], quotes.get(row))]
+    if unquoted := [row for row in cited if row not in quotes]:
+        warnings.append(f"{id_ranges(unquoted)}: no quote is recorded, so code has checked nothing")
+    return warnings + unsupported(project, {f"paragraph {n}": text for n, text in enumerate(paragraphs, 1)})
+
+
+def _close(project: Project, result: Json, broken: list[str]) -> list[str]:
+    rows, gap = project.table(EVIDENCE).by_key, result["gap"]
+    gap_line = (
+        f"{gap['id']} ({'opened' if gap['new'] else 'already open'}): {gap['question']}" if gap else "none"
+    )
+    standing = [
+        f"Confidence floor: {result['confidence']}",
+        f"Contradictions: {'; '.join(map(_dispute_line, result['contradictions'])) or 'none known'}",
+        *(f"Warning: {warning}" for warning in result["warnings"]),
+    ]
+    text = result["answer"] or "The knowledge base does not answer this."
+    sections = {
+        "Question": [cell(result["question"])],
+        # Quoted, so that a heading in the answer cannot pass for a section of the closeout.
+        "Answer": [*(f"> {line}".rstrip() for line in text.splitlines()), "", *bullets(map(cell, standing))],
+        "Citations": bullets(f"{row}: {rows[row].raw('Claim')}" for row in result["citations"]),
+        "Gaps": [cell(gap_line) if gap else "None."],
+    }
+    actions = ingest_again(project, (rows[row].word("Source") for row in broken))
+    actions += [f"`/ctx-kb-ingest SOURCE`, with a source that resolves {gap['id']}"] if gap else []
+    action = "; then ".join(actions) or "none needed"
+    result["closeout"], summary = close_sibling(
+        project, "ask", sections, [text, "", *standing, f"Gap: {gap_line}"], action
+    )
+    result["next_recommended_action"] = action
+    return summary

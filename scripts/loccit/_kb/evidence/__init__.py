@@ -1,0 +1,1 @@
+"""Evidence rows, and the entries that rest on them."""

@@ -1,0 +1,309 @@
+"""Minting evidence rows, each on a quote that code has found in its source."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from loccit._errors import InputError, LoccitError, RefusalError
+from loccit._evidence.quotes.finder import find_quote
+from loccit._evidence.values.unstated import missing_values
+from loccit._kb.files.bands import BANDS, band_of, disputes, exceeds
+from loccit._kb.files.dates import iso_date, parse_date
+from loccit._kb.files.project import Project, cell, require_text, today
+from loccit._kb.files.provenance import known_sources, load_quotes, save_quotes, stamps
+from loccit._kb.files.shapes import EVIDENCE, make_id, number_of, parse_id
+from loccit._kb.files.tables import Entry
+from loccit._kb.ledger.pass_record import Pass, PassSource, continuing, load_pass
+from loccit._kb.sources.material import Material, obtain
+from loccit._sources.document import Span, UnreadableError
+from loccit._store.files import Json, sha256_of
+from loccit._store.markdown import one_line, shorten
+
+EVIDENCE_ONLY = "evidence-only"
+CHECK_VALUES = "check-values"
+_SHORTEST_QUOTE, _LONGEST_QUOTE, _LONGEST_CLAIM = 12, 1_500, 1_000
+_NEARBY = 200
+_RESERVED_TAG = re.compile(rf"{EVIDENCE_ONLY}$|{CHECK_VALUES}$|reinforce[sd](?:-by)?:")
+
+
+@dataclass
+class Claim:
+    source: str
+    claim: str
+    quote: str
+    at: str | None = None
+    confidence: str | None = None
+    tags: list[str] = field(default_factory=list)
+    occurred: str | None = None
+    replace: str | None = None
+
+
+def parse_batch(text: str, source: str | None) -> list[Claim]:
+    """One JSON object a line, or one JSON list of them."""
+    from loccit._store.schema import schema_errors
+
+    values, position, decoder = [], 0, json.JSONDecoder(strict=False)
+    while (position := len(text) - len(text[position:].lstrip(", \t\n"))) < len(text):
+        try:
+            value, position = decoder.raw_decode(text, position)
+        except (ValueError, RecursionError) as error:
+            raise InputError(
+                f"The batch is not valid JSON ({error}). Write one object a line. Nothing was minted."
+            ) from None
+        values += value if isinstance(value, list) else [value]
+    if not values:
+        raise InputError("The batch is empty. Write one JSON object a line.")
+    for number, value in enumerate(values, 1):
+        if source and isinstance(value, dict):
+            value.setdefault("source", source)
+        if errors := schema_errors("replies/kb-evidence", value):
+            raise InputError(f"Claim {number} of the batch: {'; '.join(errors)}. Nothing was minted.")
+    return [Claim(**value) for value in values]
+
+
+def tags_of(row: Entry) -> list[str]:
+    return [tag.strip("` ") for tag in row.text("Tags").split(",") if tag.strip()]
+
+
+def mint(project: Project, claims: Sequence[Claim]) -> list[Json]:
+    """One result for each claim. A claim that is refused does not hold back the others."""
+    with continuing(project) as record:
+        if record.mode != "triage":
+            minter = _Minter(project, record)
+            results = [minter.result_for(claim) for claim in claims]
+            save_quotes(project, minter.new_quotes)
+            return results
+        from loccit._kb.ingest.finish import (
+            abort_within,
+        )  # It loads the site builder, which a mint never needs.
+
+        closed = abort_within(project, record, "facts were to be extracted during triage", "topic-page")
+    raise RefusalError("\n".join(["Triage extracts no facts, so the pass is aborted.", *closed.summary]))
+
+
+def _sameness(claim: str) -> str:
+    return " ".join(claim.casefold().split()).rstrip(".")
+
+
+def _claim_hash(row: Entry) -> str:
+    return sha256_of(_sameness(row.text("Claim")))[:12]
+
+
+def is_reworded(row: Entry, quote: Json | None) -> bool:
+    return bool(quote and quote.get("claim_hash") and quote["claim_hash"] != _claim_hash(row))
+
+
+def doubts_about(row: Entry, quote: Json | None) -> list[str]:
+    """Why a found quote may say little for its claim."""
+    doubts = ["the claim has a number or date that the cited text lacks"] * (CHECK_VALUES in tags_of(row))
+    return doubts + ["the claim was reworded after its quote was checked"] * is_reworded(row, quote)
+
+
+class _Minter:
+    def __init__(self, project: Project, record: Pass) -> None:
+        self._project, self._record = project, record
+        self._table = project.table(EVIDENCE)
+        self._quotes = load_quotes(project)
+        self._sources = known_sources(project)
+        self._materials: dict[str, Material] = {}
+        # A quote outlives a row that someone deleted, so that ID is not used again either.
+        self._highest = max([self._table.highest_number(), *map(number_of, self._quotes)])
+        self._claims: dict[str, list[str]] = {}
+        for identifier, row in self._table.by_key.items():
+            self._claims.setdefault(_sameness(row.text("Claim")), []).append(identifier)
+        self.new_quotes: list[Json] = []
+
+    def result_for(self, claim: Claim) -> Json:
+        try:
+            return self._mint(claim)
+        except LoccitError as error:
+            return {"id": None, "status": "refused", "claim": claim.claim, "notes": [str(error)]}
+
+    def _mint(self, claim: Claim) -> Json:
+        source = self._record.source(claim.source)
+        text = require_text(claim.claim, "The claim")
+        if len(text) > _LONGEST_CLAIM:
+            raise RefusalError(f"The claim is over {_LONGEST_CLAIM} characters. Split it into single facts.")
+        material = self._material(source)
+        span, notes = _locate(material, source, claim)
+        document = material.document
+        units = document.units_in(span)
+        # One line of a contract can hold a whole article, and any number would be somewhere in that.
+        start, end = document.span_of(units[0], units[-1])
+        around = document.text[max(start, span.start - _NEARBY) : min(end, span.end + _NEARBY)]
+        lacking = missing_values(text, around)
+        quote: Json = {"source": source.name, "quote": document.text[span.start : span.end]}
+        quote |= {"locator": document.cite(span), "sha256": material.sha256, "origin": material.origin}
+        cells = self._cells(claim, source, text, quote["locator"], doubted=bool(lacking))
+        identifier, status = self._write(claim, source, text, cells)
+        # A row that gained its quote later keeps the band that it came with.
+        backed = self._ceiling(source) if status != "reused" else self._quotes.get(identifier, {}).get("band")
+        quote = {"id": identifier, **quote, **({"band": backed} if backed else {})}
+        row = self._table.by_key[identifier]
+        kept = {**quote, "claim_hash": _claim_hash(row)}
+        if any(self._quotes.get(identifier, {}).get(name) != value for name, value in kept.items()):
+            self._quotes[identifier] = kept
+            self.new_quotes.append(kept)
+        if bool(lacking) != (CHECK_VALUES in tags_of(row)):  # A reused row now rests on this quote.
+            others = [tag for tag in tags_of(row) if tag != CHECK_VALUES]
+            self._table.set(row, "Tags", cell(", ".join(others + [CHECK_VALUES] * bool(lacking))))
+        stamp = stamps(self._project)[source.name]
+        for name in ("broken", "broken_when_read"):
+            stamp[name] = [row for row in stamp.get(name, []) if row != identifier]
+        self._record.reread = list(dict.fromkeys([*self._record.reread, identifier]))
+        if lacking:
+            remedy = "replace" if identifier in self._record.minted else "contradict"
+            notes.append(
+                f"the cited text lacks {', '.join(lacking)}; check the claim, and {remedy} it if wrong"
+            )
+        if twins := [other for other in self._claims[_sameness(text)] if other != identifier]:
+            notes.append(f"{twins[0]} makes the same claim from another source")
+        return {**quote, "status": status, "claim": text, "confidence": band_of(row), "notes": notes}
+
+    def _material(self, source: PassSource) -> Material:
+        if source.decision != "admitted":
+            raise RefusalError(f"{source.name} is {source.decision}. Admit it first: `kb source admit`.")
+        if source.name not in self._materials:
+            self._materials[source.name] = obtain(self._project, source.locator, source.sha256)
+        if self._materials[source.name].sha256 != source.sha256:
+            raise RefusalError(f"{source.name} changed during the pass. Admit it and read it again.")
+        return self._materials[source.name]
+
+    def _ceiling(self, source: PassSource) -> str:
+        is_authority = stamps(self._project).get(source.name, {}).get("authoritative")
+        return "medium" if is_authority and source.kind != "transcript" else "low"
+
+    def _cells(self, claim: Claim, source: PassSource, text: str, locator: str, *, doubted: bool) -> Json:
+        stamp = stamps(self._project).get(source.name, {})
+        ceiling = self._ceiling(source)
+        band = (claim.confidence or ceiling).lower()
+        if band not in BANDS or exceeds(band, ceiling):
+            standing = "authoritative" if ceiling == "medium" else "ordinary"
+            raise RefusalError(
+                f"One {standing} source backs at most {ceiling}, "
+                f"not {band}. Leave the confidence out; only reinforcement raises it."
+            )
+        tags = [tag.strip().lower() for entry in claim.tags for tag in one_line(entry).split(",")]
+        tags = [tag for tag in tags if tag and not _RESERVED_TAG.match(tag)]
+        tags += [EVIDENCE_ONLY] * (self._record.mode == EVIDENCE_ONLY) + [CHECK_VALUES] * doubted
+        # A page's date of retrieval says nothing about when its facts arose.
+        dated = iso_date(self._sources[source.name.casefold()].dated)
+        is_retrieval = dated == stamp.get("retrieved")
+        return {
+            "Claim": cell(text),
+            "Source": source.name,
+            "Locator": cell(locator),
+            "sha": stamp.get("commit", ""),
+            "Confidence": band,
+            "Tags": cell(", ".join(dict.fromkeys(tags))),
+            "Occurred": parse_date(claim.occurred) if claim.occurred else "" if is_retrieval else dated,
+            "Extracted": today(),
+        }
+
+    def _write(self, claim: Claim, source: PassSource, text: str, cells: Json) -> tuple[str, str]:
+        twins = self._claims.setdefault(_sameness(text), [])
+        for identifier in () if claim.replace else twins:
+            row = self._table.by_key[identifier]
+            if row.word("Source").casefold() == source.name.casefold():
+                # An older row without a quote keeps its own wording of the place.
+                if identifier in self._quotes:
+                    self._table.set(row, "Locator", cells["Locator"])
+                return identifier, "reused"
+        if claim.replace:
+            identifier = self._replace(parse_id(claim.replace), cells)
+        else:
+            identifier = make_id("EV", self._highest + 1)
+            self._table.append({"ID": identifier, **cells})
+            self._highest += 1
+            self._record.minted.append(identifier)
+        twins.append(identifier)
+        return identifier, "replaced" if claim.replace else "minted"
+
+    def _replace(self, identifier: str, cells: Json) -> str:
+        row = self._table.get(identifier)
+        if not row or identifier not in self._record.minted:
+            raise RefusalError(f"{identifier} was not minted in this pass. Mint a row that contradicts it.")
+        if identifier in disputes(self._project) or "reinforce" in row.text("Tags"):
+            raise RefusalError(f"{identifier} has been weighed against another row, so it stays as it is.")
+        self._claims[_sameness(row.text("Claim"))].remove(identifier)
+        for column, value in cells.items():
+            self._table.set(row, column, value)
+        return identifier
+
+
+def _locate(material: Material, source: PassSource, claim: Claim) -> tuple[Span, list[str]]:
+    size = len(one_line(claim.quote).encode("utf-8", "replace"))
+    if size < _SHORTEST_QUOTE or len(one_line(claim.quote)) > _LONGEST_QUOTE:
+        raise RefusalError(
+            f"A quote has {_SHORTEST_QUOTE} to {_LONGEST_QUOTE:,} characters. Copy the key words."
+        )
+    match = find_quote(material.document, claim.quote, claim.at)
+    if match.found and match.span:
+        return match.span, [f"the quote is at {match.citation}, not {claim.at}"] * match.moved
+    lines = [f"{source.name}: {match.reason}", f"quoted: {shorten(claim.quote, 400)}"]
+    lines += [f"source ({match.nearest_citation}): {shorten(match.nearest, 400)}"] if match.nearest else []
+    raise RefusalError("\n    ".join([*lines, "Nothing was minted for this claim."]))
+
+
+def describe_row(
+    identifier: str, row: Entry, quotes: dict[str, Json], disputed: dict[str, list[str]]
+) -> Json:
+    return {
+        "id": identifier,
+        "claim": row.text("Claim"),
+        "source": row.word("Source"),
+        "locator": row.text("Locator"),
+        "confidence": band_of(row),
+        "tags": tags_of(row),
+        "occurred": row.word("Occurred"),
+        "extracted": row.word("Extracted"),
+        "quote": quotes.get(identifier, {}).get("quote"),
+        "contradictions": disputed.get(identifier, []),
+        "doubts": doubts_about(row, quotes.get(identifier)),
+    }
+
+
+def row_lines(row: Json) -> list[str]:
+    marks = [row["confidence"], *(tag for tag in row["tags"] if tag == EVIDENCE_ONLY)]
+    marks += [f"disputed in {name}" for name in row["contradictions"]]
+    lines = [f"{row['id']} ({', '.join(marks)}) {row['source']} {row['locator']}: {row['claim']}"]
+    lines += [f'    "{one_line(row["quote"])}"' if row["quote"] else "    (no quote recorded)"]
+    lines += [f"    doubt: {doubt}" for doubt in row["doubts"]]
+    return lines + [f"    {name}: {row[name]}" for name in ("context", "problem") if row.get(name)]
+
+
+def show(project: Project, names: Sequence[str]) -> list[Json]:
+    """Rows with the source's text around each quote. In an open pass, that counts as re-reading it."""
+    project.require_setup()
+    table, quotes, disputed = project.table(EVIDENCE), load_quotes(project), disputes(project)
+    rows = []
+    for identifier in map(parse_id, names):
+        row = table.get(identifier)
+        if not row:
+            raise RefusalError(
+                f"{identifier} is not in {EVIDENCE.path}. `kb search` finds rows by their words."
+            )
+        rows.append(describe_row(identifier, row, quotes, disputed))
+        if identifier in quotes:
+            rows[-1] |= _context(project, quotes[identifier])
+    if load_pass(project):
+        with continuing(project) as record:
+            record.reread = list(dict.fromkeys([*record.reread, *(r["id"] for r in rows if "context" in r)]))
+    return rows
+
+
+def _context(project: Project, quote: Json) -> Json:
+    source = known_sources(project).get(quote["source"].casefold())
+    record = load_pass(project)
+    held = [each.sha256 for each in record.sources if each.name == quote["source"]] if record else []
+    if not source or not (source.is_file or any(held)):
+        return {"problem": "the source is not a file; add it to a pass to read it again"}
+    try:
+        document = obtain(project, source.locator, *held).document
+    except UnreadableError as error:
+        return {"problem": f"the source cannot be read: {error.reason}"}
+    span = find_quote(document, quote["quote"], quote["locator"]).span
+    if not span:
+        return {"problem": "the quote is no longer in the source"}
+    return {"context": one_line(document.text[max(0, span.start - 400) : span.end + 400])}

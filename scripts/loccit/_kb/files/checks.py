@@ -1,0 +1,56 @@
+"""Findings, and the checks that both the site build and the review make."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from loccit._kb.files.pages import Page, topic_slugs
+from loccit._kb.files.project import Project
+from loccit._kb.files.shapes import EVIDENCE, LEDGER, SHAPES, SOURCE_MAP, id_ranges, ids_in
+
+
+class Finding(NamedTuple):
+    path: str
+    line: int
+    check: str
+    message: str
+    source: str = ""
+    """The source to ingest again, if that mends it."""
+
+    def __str__(self) -> str:
+        return f".context/{self.path}:{self.line}: {self.message}"
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "path": f".context/{self.path}",
+            "line": self.line,
+            "check": self.check,
+            "message": self.message,
+        }
+
+
+def unresolved(project: Project, path: str, line: int, cited: list[str]) -> Iterator[Finding]:
+    rows = project.table(EVIDENCE).by_key
+    if missing := [row for row in cited if row not in rows]:
+        message = (
+            f"{id_ranges(missing)} is not in the evidence index. Cite a row that exists, or mark it TBD-cite."
+        )
+        yield Finding(path, line, "unresolved-id", message)
+
+
+def build_faults(project: Project, pages: list[Page]) -> Iterator[Finding]:
+    """Malformed Status blocks, tables that cannot be read, and citations that lead nowhere."""
+    slugs = set(topic_slugs(project))
+    for page in pages:
+        for line, message in page.status_problems(required=page.is_index and page.slug in slugs):
+            yield Finding(page.path, line, "status", message)
+        by_line: dict[int, list[str]] = {}
+        for row, line in page.citations.items():
+            by_line.setdefault(line, []).append(row)
+        for line, cited in by_line.items():
+            yield from unresolved(project, page.path, line, cited)
+    for shape in SHAPES:
+        table = project.table(shape)
+        if table.foreign_table:
+            yield Finding(shape.path, table.foreign_table, "table", table.header_problem)
+        for entry in table.entries if shape not in (EVIDENCE, SOURCE_MAP, LEDGER) else ():
+            yield from unresolved(project, shape.path, entry.line, ids_in(" ".join(entry.cells.values())))

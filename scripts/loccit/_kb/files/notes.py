@@ -1,0 +1,34 @@
+"""Quick findings, parked for the next ingest pass."""
+
+import re
+
+from loccit._kb.files.project import Project, require_text
+from loccit._sources.secrets.masking import mask_secrets
+from loccit._store.clock import timestamp
+from loccit._store.markdown import one_line
+
+FINDINGS = "ingest/findings.md"
+_OPENING = re.compile(r"[-*] +(?:\[([^\]]+)\] *(.*)|(\d{4}-\S+(?: \d[\d:]+)?) +sha=.*)")
+
+
+def add_finding(project: Project, text: str) -> str:
+    require_text(text, "The note")
+    project.require_setup()
+    sha, branch = project.revision()
+    moment = timestamp()
+    body = [f"  | {one_line(line)}" for line in mask_secrets(text).splitlines() if line.strip()]
+    with project.change():
+        project.append(
+            FINDINGS, "\n".join([f"- {moment} sha={sha} branch={branch}", *body, ""]), "# Findings\n\n"
+        )
+    return moment
+
+
+def read_findings(project: Project) -> list[dict[str, str]]:
+    findings = []
+    for line in (project.read(FINDINGS) or "").split("\n"):
+        if opening := _OPENING.fullmatch(line):
+            findings.append({"time": opening[1] or opening[3], "text": opening[2] or ""})
+        elif findings and line[:1].isspace() and line.strip():
+            findings[-1]["text"] = one_line(f"{findings[-1]['text']} {line.strip().removeprefix('|')}")
+    return findings

@@ -1,0 +1,1 @@
+"""An ingest pass, from opening to closeout."""

@@ -1,0 +1,1 @@
+"""Checking a knowledge base, and its sources for drift."""

@@ -1,0 +1,250 @@
+"""The HTML of each page of the site."""
+
+import os
+import re
+from html import escape
+from urllib.parse import quote
+
+from loccit._kb.evidence.minting import doubts_about
+from loccit._kb.files.bands import band_of, disputes, is_open
+from loccit._kb.files.pages import Page
+from loccit._kb.files.project import LANDING, Project
+from loccit._kb.files.provenance import Source, known_sources, load_quotes
+from loccit._kb.files.shapes import (
+    CONTRADICTIONS,
+    DECISIONS,
+    EVIDENCE,
+    GLOSSARY,
+    LEDGER,
+    QUESTIONS,
+    RELATIONSHIPS,
+    SOURCE_MAP,
+    TIMELINE,
+    Shape,
+)
+from loccit._kb.files.tables import Entry
+from loccit._kb.ledger import moves
+from loccit._kb.ledger.topics import asset, topics_block
+from loccit._kb.site.markdown import TABLE_PAGES, Renderer, anchor, href, href_outside, output_of
+from loccit._kb.site.publication import Publication
+from loccit._kb.sources.freshness import broken_rows
+from loccit._store.markdown import one_line, unescape
+
+_LABELS = {
+    GLOSSARY: "Glossary",
+    TIMELINE: "Timeline",
+    QUESTIONS: "Questions",
+    CONTRADICTIONS: "Contradictions",
+    DECISIONS: "Decisions",
+    RELATIONSHIPS: "Relationships",
+}
+_HOW_CHECKED = {
+    "file": "Quote found in the file",
+    "fetched": "Quote found in the fetched page",
+    "handed-over": "Quote found in text that the agent handed over",
+    "inline": "Quote found in a description given inline",
+}
+_FILTER = '<input class="filter" type="search" placeholder="Filter" aria-label="Filter" hidden>'
+
+
+def _badge(word: str) -> str:
+    return f'<span class="badge {anchor(word)}">{escape(word)}</span>'
+
+
+def _facts(pairs: list[tuple[str, str]]) -> str:
+    return "<dl>" + "".join(f"<dt>{name}</dt><dd>{value}</dd>" for name, value in pairs if value) + "</dl>"
+
+
+def _title(page: Page) -> str:
+    return escape(re.sub("[`*]", "", unescape(page.title)))
+
+
+class SitePages:
+    def __init__(
+        self, project: Project, publication: Publication, pages: list[Page], shown: list[Page]
+    ) -> None:
+        self._project, self._publication, self._pages, self._shown = project, publication, pages, shown
+        self._quotes, self._disputes = load_quotes(project), disputes(project)
+        self.broken = broken_rows(project, self._quotes)
+        self._sources = known_sources(project)
+        self._entries = {shape: entries for shape in _LABELS if (entries := self._visible(shape))}
+        self._cited_by: dict[str, list[Page]] = {}
+        self._frame = asset("site.html")
+        self._landing = Page(LANDING, project.read(LANDING) or "")
+        paths = [
+            LANDING,
+            EVIDENCE.path,
+            SOURCE_MAP.path,
+            LEDGER.path,
+            *(shape.path for shape in self._entries),
+        ]
+        outputs = {path: TABLE_PAGES[path] for path in paths} | {page.path: output_of(page) for page in shown}
+        self.renderer = Renderer(project, publication, pages, outputs)
+
+    def _visible(self, shape: Shape) -> list[Entry]:
+        entries = self._project.table(shape).entries
+        if shape in (QUESTIONS, CONTRADICTIONS, RELATIONSHIPS):
+            return entries
+        entries = [entry for entry in entries if self._publication.shows_entry(shape, entry)]
+        return (
+            sorted(entries, key=lambda entry: entry.word("Term").casefold()) if shape is GLOSSARY else entries
+        )
+
+    def render(self) -> dict[str, str]:
+        files = {}
+        for page in self._pages:  # A withheld page is rendered too, so that its links are checked.
+            html = self._topic(page)
+            if page in self._shown:
+                files[output_of(page)] = html
+        files |= {TABLE_PAGES[shape.path]: self._table(shape) for shape in self._entries}
+        files |= {
+            "index.html": self._home(),
+            "evidence.html": self._evidence(),
+            "sources.html": self._source_list(),
+        }
+        return files | {name: asset(name) for name in ("site.css", "site.js")}
+
+    def _framed(self, output: str, title: str, body: str) -> str:
+        tabs = {"index.html": "Topics", "evidence.html": "Evidence", "sources.html": "Sources"}
+        tabs |= {TABLE_PAGES[shape.path]: _LABELS[shape] for shape in self._entries}
+        current = output if output in tabs else "index.html"
+        links = (
+            f'<a href="{href(target, output)}"{" aria-current=page" * (target == current)}>{label}</a>'
+            for target, label in tabs.items()
+        )
+        cards = "".join(self._card(row, output) for row in self.renderer.cited)
+        aside = f'<aside id="evidence"><h2>Evidence cited here</h2>{cards}</aside>' if cards else ""
+        name = _title(self._landing) if self._landing.prose.lstrip().startswith("# ") else "Knowledge Base"
+        values = {"title": title or name, "name": name, "tabs": "".join(links), "body": body, "aside": aside}
+        return self._frame.format(root="../" * output.count("/"), **values)
+
+    def _topic(self, page: Page) -> str:
+        output = output_of(page)
+        self.renderer.begin(page.path, output)
+        body = self.renderer.document(page.text, page.status.end if page.status else 0)
+        for row in self.renderer.cited if page in self._shown else ():
+            self._cited_by.setdefault(row, []).append(page)
+        status = [_badge(self._publication.band_shown(page))] if page.citations else []
+        status += [
+            f"{name}: {escape(page.field(name))}" for name in ("Last verified", "Author") if page.field(name)
+        ]
+        if broken := self.broken.intersection(self.renderer.cited):
+            status.append(
+                f'<strong class="warning">{len(broken)} cited quote(s) no longer in the source</strong>'
+            )
+        facts = "".join(f"<span>{part}</span>" for part in status)
+        opening = f'<p class="crumb">{escape(page.slug)}</p>'
+        before, closing, after = (
+            body.partition("</h1>") if "</h1>" in body else (f"<h1>{_title(page)}", "</h1>", body)
+        )
+        return self._framed(
+            output, _title(page), f'{opening}{before}{closing}<p class="status">{facts}</p>{after}'
+        )
+
+    def _home(self) -> str:
+        self.renderer.begin(LANDING, "index.html")
+        text, block = self._landing.text, topics_block(self._project)[0]
+        before, after = (text[: block.start()], text[block.end() :]) if block else (text, "")
+        cards = "".join(
+            f'<a class="card item" href="{href(output_of(page), "index.html")}"><h3>{_title(page)}</h3>'
+            f"<p>{escape(page.field('Subject'))}</p><footer>{_badge(self._publication.band_shown(page))} "
+            f"{len(page.citations)} evidence rows</footer></a>"
+            for page in self._shown
+            if page.is_index and page.citations
+        )
+        held = len(self._pages) - len(self._shown)
+        note = (
+            f'<p class="withheld">{held} page(s) are withheld until better evidence backs them.</p>'
+            * bool(held)
+        )
+        topics = f'{_FILTER}<div class="grid">{cards}</div>{note}'
+        rest = self.renderer.document("\n" * text.count("\n", 0, len(text) - len(after)) + after)
+        return self._framed("index.html", "", self.renderer.document(before) + topics + rest)
+
+    def _card(self, identifier: str, here: str, *, backlinks: bool = False) -> str:
+        row, found = self._publication.rows[identifier], self._quotes.get(identifier)
+        name = row.word("Source")
+        parts = [
+            f'<header><a href="{href("evidence.html", here)}#{quote(identifier)}">{escape(identifier)}</a>'
+        ]
+        parts += [_badge(band_of(row)), f'</header><p class="claim">{escape(row.text("Claim"))}</p>']
+        if found:
+            parts.append(f"<blockquote>{escape(one_line(found['quote']))}</blockquote>")
+        warnings = ["The source no longer holds this quote."] * (identifier in self.broken)
+        warnings += [f"{doubt.capitalize()}." for doubt in doubts_about(row, found)]
+        contradictions = href(TABLE_PAGES[CONTRADICTIONS.path], here)
+        for dispute in self._disputes.get(identifier, []):
+            warnings.append(f'Disputed in <a href="{contradictions}#{quote(dispute)}">{escape(dispute)}</a>.')
+        parts += [f'<p class="warning">{warning}</p>' for warning in warnings]
+        place = f'<a href="{href("sources.html", here)}#{quote(name)}">{escape(name)}</a>'
+        checked = _HOW_CHECKED.get(found["origin"], "Quote found") if found else "No quote recorded"
+        checked = "Extracted" if identifier in self.broken else f"{checked}; extracted"
+        parts.append(
+            f"<footer>{place} · {escape(row.text('Locator'))}<br>{checked} {escape(row.word('Extracted'))}"
+        )
+        if backlinks and (pages := self._cited_by.get(identifier)):
+            links = (f'<a href="{href(output_of(page), here)}">{_title(page)}</a>' for page in pages)
+            parts.append(f"<br>Cited in {', '.join(links)}")
+        return f'<section class="card item" id="{escape(identifier)}">{"".join(parts)}</footer></section>\n'
+
+    def _evidence(self) -> str:
+        self.renderer.begin(EVIDENCE.path, "evidence.html")
+        cards = "".join(self._card(row, "evidence.html", backlinks=True) for row in self._publication.rows)
+        held = len(self._project.table(EVIDENCE).by_key) - len(self._publication.rows)
+        lede = f"{len(self._publication.rows):,} rows{f', and {held:,} withheld' if held else ''}. "
+        lede += "A found quote shows what the source says. Read it to judge whether it supports the claim."
+        return self._framed(
+            "evidence.html", "Evidence", f'<h1>Evidence</h1><p class="lede">{lede}</p>{_FILTER}{cards}'
+        )
+
+    def _source_list(self) -> str:
+        self.renderer.begin(SOURCE_MAP.path, "sources.html")
+        coverage: dict[str, list[Entry]] = {}
+        for row in self._project.table(LEDGER).entries:
+            coverage.setdefault(row.word("Source").casefold(), []).append(row)
+        cards = []
+        rows = self._project.table(SOURCE_MAP).by_key
+        for key, row in sorted(rows.items(), key=lambda item: item[1].word("Admission status").lower()):
+            source = self._sources[key]
+            facts = [("Where", self._place(source)), ("Why", escape(row.text("Admission rationale")))]
+            facts.append(("Dated", escape(source.dated)))
+            for entry in coverage.get(key, []):
+                topic = escape(", ".join(moves.topics_of(entry)))
+                facts.append(("Coverage", f"{_badge(moves.state_of(entry))} {topic}"))
+                facts.append(("Left out", escape(re.sub("^none$", "", entry.text("Residue")))))
+            name = escape(source.name)
+            header = f"<header><strong>{name}</strong>{_badge(source.kind)}</header>"
+            cards.append(f'<section class="card item" id="{name}">{header}{_facts(facts)}</section>\n')
+        body = f'<h1>Sources</h1><p class="lede">{LEDGER.purpose}</p>{_FILTER}{"".join(cards)}'
+        return self._framed("sources.html", "Sources", body)
+
+    def _place(self, source: Source) -> str:
+        label, path = escape(source.locator), self._project.root / source.locator
+        if source.is_url:
+            return f'<a href="{label}" rel="noreferrer">{label}</a>'
+        if source.is_file and source.locator and os.path.exists(path):  # noqa: PTH110 - any locator may be given
+            return f'<a href="{href_outside(self._project, path, "sources.html")}">{label}</a>'
+        return label
+
+    def _table(self, shape: Shape) -> str:
+        output, label = TABLE_PAGES[shape.path], _LABELS[shape]
+        self.renderer.begin(shape.path, output)
+        cards = "".join(self._entry(shape, entry) for entry in self._entries[shape])
+        return self._framed(
+            output, label, f'<h1>{label}</h1><p class="lede">{shape.purpose}</p>{_FILTER}{cards}'
+        )
+
+    def _entry(self, shape: Shape, entry: Entry) -> str:
+        key, main = entry.word(shape.columns[0]), shape.titled_by or "Summary"
+        title = f"{key} {entry.word('Kind')} {entry.word('To')}" if shape is RELATIONSHIPS else key
+        badges = {GLOSSARY: band_of(entry)} | dict.fromkeys(
+            (QUESTIONS, CONTRADICTIONS), "open" if is_open(entry) else "resolved"
+        )
+        shown_above = (shape.columns[0], main, "Confidence", "Status", "Kind", "To")
+        columns = [column for column in (*shape.columns, "Aliases") if column not in shown_above]
+        facts = _facts([(column, self.renderer.inline(entry.raw(column), entry.line)) for column in columns])
+        badge = _badge(badges[shape]) if shape in badges else ""
+        header = f"<header><strong>{escape(title)}</strong>{badge}</header>"
+        text = f'<p class="claim">{self.renderer.inline(entry.raw(main), entry.line)}</p>'
+        name = escape(key) if shape.prefix else anchor(title)
+        return f'<section class="card item" id="{name}">{header}{text}{facts}</section>\n'

@@ -1,0 +1,1 @@
+"""Fetching and reading sources, and telling whether they have changed."""

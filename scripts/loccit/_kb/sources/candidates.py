@@ -1,0 +1,133 @@
+"""Turning what the user supplied into named sources."""
+
+import os
+import posixpath
+import re
+import unicodedata
+from collections.abc import Container, Iterable, Iterator
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from loccit._errors import InputError, RefusalError
+from loccit._kb.files.project import Project
+from loccit._kb.files.provenance import Source, has_scheme, is_url, known_sources
+from loccit._kb.files.shapes import LEDGER
+from loccit._sources.secrets.masking import mask_secrets
+
+MOST_CANDIDATES = 2_000
+_LONGEST_NAME = 32
+_OWN_OUTPUT = re.compile(r"\.context(?:$|/(?:kb|site|files|\.cache|(?:ingest|archive)/closeouts)(?:$|/))")
+_SPOKEN = re.compile(r"(?i)\.(?:vtt|srt)$|transcript")
+
+
+def locator_of(project: Project, argument: str, base: Path) -> str:
+    """A URL or resource as given; a path, relative to the project."""
+    if argument.lower().startswith("file://"):
+        from urllib.request import url2pathname
+
+        argument = url2pathname(urlsplit(argument).path)
+    if has_scheme(argument):
+        if re.match(r"[^/]*//[^/]*@", argument) or mask_secrets(argument) != argument:
+            raise InputError(
+                "An address holds a password or token, which the source map would keep. "
+                "Name it without that, and hand over its text with `kb source text`."
+            )
+        return argument
+    path = base / os.path.expanduser(argument)  # noqa: PTH111 - Path.expanduser fails on an unknown user
+    path = Path(os.path.realpath(path.parent)) / path.name
+    try:
+        return Path(os.path.relpath(path, project.root)).as_posix()
+    except ValueError:  # Another drive.
+        return path.as_posix()
+
+
+def expand(project: Project, arguments: Iterable[str], base: Path, left_out: list[str]) -> list[str]:
+    """The locators that `arguments` name: short names, addresses, files, and the files of folders."""
+    known = known_sources(project)
+    locators: dict[str, None] = {}
+    for argument in filter(None, map(str.strip, arguments)):
+        source = known.get(argument.casefold())
+        is_name = source and not os.path.lexists(base / argument)
+        locator = source.locator if source and is_name else locator_of(project, argument, base)
+        if _OWN_OUTPUT.match(locator):
+            raise RefusalError(f"{argument} is this project's own output, not a source. Name the original.")
+        is_folder = not has_scheme(locator) and os.path.isdir(project.root / locator)  # noqa: PTH112
+        locators |= dict.fromkeys(_files_in(project, locator, left_out) if is_folder else [locator])
+        if len(locators) > MOST_CANDIDATES:
+            raise RefusalError(f"{argument} brings over {MOST_CANDIDATES:,} sources. Name a smaller folder.")
+    return list(locators)
+
+
+def _files_in(project: Project, folder: str, left_out: list[str]) -> Iterator[str]:
+    from loccit._sources.folder.inventory import take_inventory
+
+    def located(path: str) -> str:
+        return posixpath.normpath(posixpath.join(folder, path))
+
+    inventory = take_inventory(project.root / folder)
+    for path, reason, *_ in (*inventory.excluded, *inventory.skipped_symlinks):
+        left_out.append(f"{located(path)}: {reason}")
+    left_out += [f"{located(path)}: earlier output" for path in inventory.prior_run_artifacts]
+    if not inventory.files:
+        left_out.append(f"{folder}: the folder holds no files to read")
+    for file in inventory.files:
+        # A name that is not UTF-8 is listed under a spelling that cannot be opened.
+        if file.skipped and not os.path.lexists(project.root / located(file.path)):
+            left_out.append(f"{located(file.path)}: {file.skipped}")
+        elif not _OWN_OUTPUT.match(located(file.path)):
+            yield located(file.path)
+
+
+def identify(project: Project, locators: Iterable[str]) -> list[Source]:
+    """Each locator under its permanent short name, which is made up if it has none yet."""
+    known = known_sources(project)
+    by_locator = {source.locator.rstrip("/"): source for source in known.values()}
+    taken = {*known, *project.table(LEDGER).by_key}
+    sources = []
+    for locator in locators:
+        source = by_locator.get(locator.rstrip("/"))
+        if not source:
+            source = Source(unused_name(_words_of(locator), taken), locator, _kind_of(locator))
+            taken.add(source.name.casefold())
+            by_locator[locator.rstrip("/")] = source
+        sources.append(source)
+    return sources
+
+
+def _words_of(locator: str) -> str:
+    if not has_scheme(locator):
+        return posixpath.splitext(posixpath.basename(locator))[0]
+    *_, host, path = re.split("/+", locator.split("?")[0].split("#")[0] + "/", maxsplit=2)
+    labels = [label for label in host.split(":")[0].split(".")[-2:-1] if not label.isdigit()]
+    last = posixpath.splitext(posixpath.basename(unquote(path).rstrip("/")))[0]
+    return " ".join([*labels, last]).strip() or host
+
+
+def short_name(words: str) -> str:
+    plain = "".join(c for c in unicodedata.normalize("NFKD", words) if not unicodedata.combining(c))
+    name = "-".join(re.findall("[A-Z0-9]+", plain.upper()))
+    if len(name) > _LONGEST_NAME:
+        name = name[: _LONGEST_NAME + 1].rsplit("-", 1)[0][:_LONGEST_NAME]
+    # A name such as C-12 would read as the ID of a contradiction.
+    return f"SOURCE-{name}".rstrip("-") if re.match(r"$|(?:EV|C|Q|DD)-\d", name) else name
+
+
+def unused_name(words: str, taken: Container[str]) -> str:
+    name = stem = short_name(words)
+    number = 1
+    while name.casefold() in taken:
+        number += 1
+        name = f"{stem}-{number}"
+    return name
+
+
+def _kind_of(locator: str) -> str:
+    from loccit._sources.code.symbols import language_of
+
+    if has_scheme(locator):
+        return "url" if is_url(locator) else "mcp"
+    if ".context/kb/" in locator:
+        return "kb"
+    if language_of(locator) not in (None, "markdown"):
+        return "code"
+    return "transcript" if _SPOKEN.search(posixpath.basename(locator)) else "doc"

@@ -1,0 +1,57 @@
+"""Which evidence rows no longer stand in their source, as far as this machine can tell without a network."""
+
+from collections.abc import Container, Mapping
+from typing import NamedTuple
+
+from loccit._kb.files.project import Project
+from loccit._kb.files.provenance import known_sources, stamps
+from loccit._kb.sources.material import current_hash, read_file, recheck
+from loccit._sources.document import UnreadableError
+from loccit._store.files import Json
+
+
+class Freshness(NamedTuple):
+    name: str
+    change: str
+    """How the source differs from what was read, or empty."""
+    broken: list[str]
+    moved: dict[str, str]
+    is_readable: bool = True
+
+
+def check_sources(
+    project: Project, quotes: Mapping[str, Json], only: Container[str] | None = None
+) -> list[Freshness]:
+    """Files are hashed, and read only if they changed. Other sources stand as they were last grounded."""
+    by_source: dict[str, list[Json]] = {}
+    for record in quotes.values():
+        by_source.setdefault(record["source"].casefold(), []).append(record)
+    results = []
+    for key, source in known_sources(project).items():
+        stamp, records = stamps(project).get(source.name, {}), by_source.get(key, [])
+        if not (stamp.get("sha256") or records) or (only is not None and key not in only):
+            continue
+        if source.is_file:
+            results.append(_check_file(project, source.name, source.locator, stamp, records))
+        else:
+            broken = {*stamp.get("broken", []), *(record["id"] for record in records if not record["sha256"])}
+            results.append(Freshness(source.name, stamp.get("change", ""), sorted(broken), {}))
+    return results
+
+
+def _check_file(project: Project, name: str, locator: str, stamp: Json, records: list[Json]) -> Freshness:
+    try:
+        sha256 = current_hash(project, locator)
+        change = "" if sha256 == stamp.get("sha256", sha256) else "has changed since it was read"
+        if all(record["sha256"] == sha256 for record in records):
+            return Freshness(name, change, [], {})
+        return Freshness(name, change, *recheck(read_file(project, locator, cached=False), records))
+    except UnreadableError as error:
+        broken = [record["id"] for record in records]
+        return Freshness(name, f"cannot be read ({error.reason})", broken, {}, is_readable=False)
+
+
+def broken_rows(project: Project, quotes: Mapping[str, Json], among: list[str] | None = None) -> set[str]:
+    only = None if among is None else {quotes[row]["source"].casefold() for row in among if row in quotes}
+    broken = {row for result in check_sources(project, quotes, only) for row in result.broken}
+    return broken if among is None else broken & set(among)

@@ -1,0 +1,1 @@
+"""A build, from its plan to its publication."""

@@ -1,0 +1,241 @@
+"""From a surveyed folder to a finished edition, as one pack or as parts under a parent."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+from loccit._errors import LoccitError
+from loccit._pack.build.edition import Edition, Occasion
+from loccit._pack.build.split import anchors_by_part, assign_parts, survey_of_part
+from loccit._pack.cues.facts import Facts
+from loccit._pack.folder.cross_index import Directory
+from loccit._pack.folder.glossary import Glossary
+from loccit._pack.folder.shelf import Shelf, Volume
+from loccit._pack.folder.survey import Source, Survey
+from loccit._pack.gate.case import Case
+from loccit._pack.gate.derive import derive_gate, derive_parent_gate
+from loccit._pack.model import layout
+from loccit._pack.model.notes import Note
+from loccit._pack.model.record import Record, parent_record
+from loccit._pack.model.row import Row
+from loccit._pack.model.settings import Settings
+from loccit._pack.model.status import Status
+from loccit._pack.render.note_text import render_note
+from loccit._pack.render.page import View
+from loccit._pack.stages.conflicts import find_conflicts
+from loccit._pack.stages.context import Build
+from loccit._pack.stages.digest import write_digest
+from loccit._pack.stages.jobs import Desk, together
+from loccit._pack.stages.notes.reuse import Changes
+from loccit._pack.stages.pipeline import compile_record
+from loccit._pack.stored.open import Pack
+from loccit._store.files import Json
+
+
+@dataclass
+class Compiler:
+    survey: Survey
+    settings: Settings
+    occasion: Occasion
+    shelf: Shelf
+    # The pack whose notes may be reused, and the corrections to apply.
+    earlier: Pack | None
+    corrections: list[Json]
+    desk: Desk | None
+
+    def compile(self) -> tuple[Edition, Status]:
+        directory = Directory.of(self.survey)
+        if self.settings.split:
+            return _Parent(self, directory).compile()
+        previous = reusable_record(self.earlier)
+        previous.corrections = self.corrections
+        build = self.build(self.survey, self.settings, directory, previous)
+        edition, rows = edition_of(build, self.survey, self.survey.name)
+        return edition, edition.close(rows, self.occasion)
+
+    def build(self, survey: Survey, settings: Settings, directory: Directory, previous: Record) -> Build:
+        volumes = self.shelf.read(survey.sources)
+        return Build(
+            settings,
+            self.occasion.started_at,
+            survey.sources,
+            volumes,
+            directory,
+            previous,
+            self.desk,
+            privacy=self.shelf.privacy,
+        )
+
+
+def reusable_record(pack: Pack | None) -> Record:
+    """What `pack` recorded; nothing if its evidence was altered, since none of it can be trusted then."""
+    with suppress(LoccitError):
+        return pack.load_record() if pack else Record()
+    return Record()
+
+
+def edition_of(build: Build, survey: Survey, name: str) -> tuple[Edition, list[Row]]:
+    record, changes = compile_record(build)
+    view = View(
+        name, record, build.settings, layout.note_files(note.path for note in record.notes), build.privacy
+    )
+    edition = Edition(view, survey, changes)
+    for note in record.notes:
+        on_disk = build.directory.on_disk.get(note.path, note.path)
+        kept = build.privacy.kept_section(note, build.volumes[note.path], on_disk) if build.privacy else ""
+        edition.add(view.note_files[note.path], render_note(note) + kept)
+    for file, text in record.to_files().items():
+        edition.add(file, text)
+    case = Case(
+        view, survey, build.volumes, build.cross, edition.files.get, edition.hashes, edition.disclosed
+    )
+    return edition, derive_gate(case)
+
+
+class _OnDemand(Mapping[str, Volume]):
+    """The volumes of a split folder, which is never read into memory as a whole."""
+
+    def __init__(self, shelf: Shelf, notes: list[Note]) -> None:
+        self._shelf = shelf
+        self._hashes = {note.path: note.sha256 for note in notes}
+
+    def __getitem__(self, path: str) -> Volume:
+        return self._shelf.get([path, self._hashes[path]])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._hashes)
+
+    def __len__(self) -> int:
+        return len(self._hashes)
+
+
+class _Parent:
+    def __init__(self, compiler: Compiler, directory: Directory) -> None:
+        self._compiler = compiler
+        self._directory = directory
+        self._glossary = Glossary()
+        self._files: dict[str, bytes] = {}
+        self._note_files: dict[str, str] = {}
+        self._records: list[Record] = []
+        self._facts: dict[str, Facts] = {}
+        self._rows: list[list[Row]] = []
+        self._states: dict[str, str] = {}
+        self._changes = Changes()
+
+    def compile(self) -> tuple[Edition, Status]:
+        compiler = self._compiler
+        parts = assign_parts(compiler.survey, compiler.earlier)
+        anchors = anchors_by_part(parts, compiler.settings.anchors, compiler.shelf, compiler.earlier)
+        together(
+            *(
+                partial(self._compile_part, name, survey_of_part(compiler.survey, sources), anchors[name])
+                for name, sources in parts.items()
+            )
+        )
+        record = parent_record(self._records, Record(corrections=compiler.corrections))
+        record.findings = self._findings(record.notes)
+        if privacy := compiler.shelf.privacy:
+            record.findings = privacy.guard_data(record.findings)
+        edition = Edition(
+            View(compiler.survey.name, record, compiler.settings, self._note_files, privacy),
+            compiler.survey,
+            self._changes,
+        )
+        for file, data in self._files.items():
+            edition.add(file, data)
+        own = Record(findings=record.findings, corrections=record.corrections).to_files()
+        for file in own.keys() & {layout.FINDINGS, layout.CORRECTIONS}:
+            edition.add(file, own[file])
+        rows = derive_parent_gate(
+            self._rows, edition.view, compiler.survey, edition.files.get, edition.hashes
+        )
+        return edition, edition.close(rows, compiler.occasion, parts=self._states)
+
+    def _compile_part(self, name: str, survey: Survey, anchors: list[str]) -> None:
+        compiler, prefix = self._compiler, f"parts/{name}/"
+        settings = replace(compiler.settings, anchors=anchors, split=False)
+        build = compiler.build(survey, settings, self._directory, self._previous(prefix, survey))
+        build.changed_elsewhere = self._changed - survey.hashes.keys()
+        try:
+            edition, rows = edition_of(build, survey, name)
+        finally:
+            compiler.shelf.clear()
+        edition.files.pop(layout.CORRECTIONS, None)
+        edition.hashes.pop(layout.CORRECTIONS, None)
+        status = edition.close(rows, Occasion(compiler.occasion.started_at), prefix)
+        self._files |= {prefix + file: data for file, data in edition.files.items()}
+        self._note_files |= {path: prefix + file for path, file in edition.view.note_files.items()}
+        self._glossary.add(build.volumes.values())
+        self._facts |= build.facts
+        self._rows.append(rows)
+        self._states[name] = f"{status.files_scanned} files, coverage {status.coverage}"
+        self._changes.absorb(edition.changes)
+        self._records.append(edition.view.record)
+        for note in edition.view.record.notes:
+            _slim(note)
+
+    def _previous(self, prefix: str, survey: Survey) -> Record:
+        earlier = self._compiler.earlier
+        if earlier and earlier.is_split:
+            record = reusable_record(next((part for part in earlier.parts if part.prefix == prefix), None))
+        else:
+            record = Record([note for note in reusable_record(earlier).notes if note.path in survey.hashes])
+        paths = {*survey.hashes, *(note.path for note in record.notes)}
+        record.corrections = [entry for entry in self._compiler.corrections if entry["source"] in paths]
+        return record
+
+    @cached_property
+    def _changed(self) -> set[str]:
+        """The files whose text is no longer anywhere in the folder: a move or a rename is no change."""
+        compiler = self._compiler
+        then = compiler.earlier.sources if compiler.earlier else {}
+        fresh = [
+            s for s in compiler.survey.sources if s.path in then and s.sha256 != then[s.path].get("sha256")
+        ]
+        texts = {volume.content for source in fresh for volume in self._read_alone(source)}
+        hashes = set(compiler.survey.hashes.values())
+        return {
+            p
+            for p, old in then.items()
+            if old.get("sha256") not in hashes and old.get("content") not in texts
+        }
+
+    def _read_alone(self, source: Source) -> list[Volume]:
+        volumes = list(self._compiler.shelf.read([source]).values())
+        self._compiler.shelf.clear()
+        return volumes
+
+    def _findings(self, notes: list[Note]) -> Json:
+        compiler, earlier = self._compiler, self._compiler.earlier
+        previous = Record()
+        with suppress(LoccitError):
+            previous = earlier.load_own_record() if earlier and earlier.is_split else previous
+        volumes = _OnDemand(compiler.shelf, notes)
+        build = Build(
+            compiler.settings,
+            compiler.occasion.started_at,
+            compiler.survey.sources,
+            volumes,
+            self._directory,
+            previous,
+            compiler.desk,
+            privacy=compiler.shelf.privacy,
+        )
+        build.facts = self._facts
+        conflicts = find_conflicts(build, notes, self._records)
+        return {
+            "conflicts": conflicts,
+            "digest": write_digest(build, notes, conflicts, self._note_files),
+            "anchors": compiler.settings.anchors,
+            "glossary": self._glossary.entries(),
+            "dangling": [entry for record in self._records for entry in record.findings["dangling"]],
+        }
+
+
+def _slim(note: Note) -> None:
+    """Keep of a source file's note only what a parent compares and sums up, without changing its basis."""
+    if note.genre == "code":
+        dropped = [claim.id for claim in note.claims if claim.role != "purpose" and not claim.decisive]
+        note.drop(dropped)
+        note.removed += dropped

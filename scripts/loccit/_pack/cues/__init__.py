@@ -1,0 +1,1 @@
+"""Conflicts, totals and dates that code finds in the sources."""

@@ -1,0 +1,46 @@
+"""How a finding points at its sources."""
+
+import re
+
+from loccit._pack.model.notes import Claim, Note
+from loccit._pack.stages.context import Build
+from loccit._sources.document import Span
+from loccit._store.files import Json
+
+
+def side_of_claim(note: Note, claim: Claim) -> Json:
+    place = claim.place
+    where = {"source": note.path, "loc": place.loc, "start": place.start, "end": place.end}
+    return {**where, "quote": claim.quote, "claim": claim.id}
+
+
+def claim_at(note: Note | None, start: int, end: int) -> Claim | None:
+    """The claim whose quote shares most with these offsets."""
+
+    def shared(claim: Claim) -> int:
+        return min(end, claim.place.end) - max(start, claim.place.start)
+
+    return (
+        max((claim for claim in note.key_claims if shared(claim) > 0), key=shared, default=None)
+        if note
+        else None
+    )
+
+
+def storable(build: Build, text: str, place: Json | None = None) -> str:
+    """Every text that a finding takes from a source passes through here before it is stored.
+
+    `place` is where its words were copied from. What stands around them may show that they are identifiers.
+    """
+    if not build.privacy:
+        return text
+    if not place:
+        return build.privacy.mask(text)
+    volume, span = build.volumes[place["source"]], Span(place["start"], place["end"])
+    retold = build.privacy.retell_at(text, volume, span, copied=False)
+    # Code writes dates its own way, and then nothing shows that they are dates of birth.
+    return (
+        re.sub(r"\[DATE:\d+\]", "[REDACTED:dob]", retold)
+        if build.privacy.has_birth_date(volume, span)
+        else retold
+    )

@@ -1,0 +1,1 @@
+"""What code can tell about a folder before any note is written."""

@@ -1,0 +1,1 @@
+"""The rows from which coverage is derived."""

@@ -1,0 +1,88 @@
+"""Rows about the reports, the digest and the contradiction passes."""
+
+import re
+from collections.abc import Callable, Mapping
+
+from loccit._pack.folder.shelf import Shelf, Volume
+from loccit._pack.folder.survey import Survey
+from loccit._pack.gate.total_row import total_row
+from loccit._pack.model.layout import CHECK_REPORTS
+from loccit._pack.model.row import Problem, Row
+from loccit._pack.render.page import View
+from loccit._pack.stages.digest import LISTS, PLACEHOLDER
+from loccit._sources.document import Span
+from loccit._store.files import Json
+
+_EXCUSE = re.compile(r"(?:None|No more) found: (.*)")
+
+
+def finding_rows(
+    view: View, survey: Survey, read: Callable[[str], bytes | None], volumes: Mapping[str, Volume] | None
+) -> list[Row]:
+    """The parent of a split pack has no `volumes` at hand, so the cited ones are read."""
+    missing = [Problem(name, "it is missing. Build again.") for name in CHECK_REPORTS if not read(name)]
+    digest = (read("DIGEST.md") or b"").decode("utf-8", "replace")
+    findings = view.record.findings
+    sides = [side for item in findings.get("conflicts", {}).get("items", []) for side in item["sides"]]
+    items = [item for total in findings.get("digest", {}).get("totals", []) for item in total["items"]]
+    cited = {place["source"] for place in (*sides, *items)}
+    if volumes is None:
+        volumes = Shelf(survey.root, None).read([s for s in survey.sources if s.path in cited])
+    unchanged = {
+        note.path: volumes[note.path]
+        for note in view.record.notes
+        if note.path in cited and note.path in volumes and volumes[note.path].sha256 == note.sha256
+    }
+    return [
+        Row(9, f"{len(CHECK_REPORTS)} reports", missing),
+        _digest_row(view, digest),
+        total_row(view, digest, unchanged),
+        _conflict_row(view, sides, unchanged),
+    ]
+
+
+def _digest_row(view: View, text: str) -> Row:
+    sections = dict(re.findall(r"^## (.*)\n((?:(?!## ).*\n)*)", text, re.MULTILINE))
+    problems = []
+    for title in ("TL;DR", *LISTS.values()):
+        lines = [line for line in sections.get(title, "").splitlines() if line.strip()]
+        real = [line for line in lines if not PLACEHOLDER.fullmatch(line.partition(" — ")[0])]
+        is_excused = any(
+            (excuse := _EXCUSE.match(line)) and not PLACEHOLDER.fullmatch(excuse[1]) for line in lines
+        )
+        is_enough = title == "TL;DR" or is_excused or sum(line.startswith("- ") for line in real) >= 2
+        if not real or real != lines or not is_enough:
+            problems.append(Problem("DIGEST.md", f"its section {title} is not completed"))
+    digest = view.record.findings.get("digest", {})
+    if not problems and (digest.get("origin") != "model" or digest["basis"] != view.basis):
+        return Row(
+            18, "", [Problem("DIGEST.md", "no model has written it for these notes")], needs_model=True
+        )
+    return Row(18, "six sections", problems)
+
+
+def _conflict_row(view: View, sides: list[Json], volumes: Mapping[str, Volume]) -> Row:
+    misquoted = [
+        Problem("CONFLICTS.md", f"its quote is not at {side['source']} ({side['loc']}). Build again.")
+        for side in sides
+        if side["quote"] and side["source"] in volumes and not _is_quoted(side, volumes[side["source"]])
+    ]
+    if misquoted:
+        return Row(21, "", misquoted)
+    conflicts = view.record.findings.get("conflicts", {})
+    is_current = conflicts.get("basis") == view.basis
+    skipped = conflicts.get("semantic_skipped")
+    due = ["explicit", "implicit", *["semantic"] * (not skipped)]
+    unrun = [name for name in due if not is_current or name not in conflicts["ran"]]
+    evidence = f"passes 1 and 2; pass 3 skipped, because {skipped}" if skipped else "all three passes"
+    problems = [Problem("", f"No model has run these contradiction passes: {', '.join(unrun)}")] * bool(unrun)
+    if not unrun and any(item["status"] == "unconfirmed" for item in conflicts["items"]):
+        return Row(21, "", [Problem("CONFLICTS.md", "no model has judged some candidates")], needs_model=True)
+    return Row(21, evidence, problems, needs_model=not is_current)
+
+
+def _is_quoted(side: Json, volume: Volume) -> bool:
+    """A claim's words may have been wrapped anew since they were quoted."""
+    span, cited = Span(side["start"], side["end"]), volume.document.locate(side["loc"])
+    is_cited = cited is not None and cited.start <= span.start and span.end <= cited.end
+    return is_cited and volume.words(span).split() == side["quote"].split()

@@ -1,0 +1,176 @@
+"""Claims and notes: what a pack says about each file."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from loccit._sources.document import Span
+from loccit._store.files import Json, fingerprint
+from loccit._work.order import Isolation
+
+Confidence = Literal["HIGH", "MEDIUM", "LOW"]
+Depth = Literal["shallow", "standard", "deep"]
+Genre = Literal["code", "config", "docs", "data"]
+Origin = Literal["model", "extractive", "user", "imported"]
+Role = Literal["purpose", "key", "reference"]
+
+CONFIDENCES: tuple[Confidence, ...] = ("LOW", "MEDIUM", "HIGH")
+DEPTHS: tuple[Depth, ...] = ("shallow", "standard", "deep")
+_CODE_TYPES = ("symbol", "module", "test", "config", "route", "schema")
+CLAIM_TYPES: dict[Genre, tuple[str, ...]] = {
+    "code": _CODE_TYPES,
+    "config": ("config", *(kind for kind in _CODE_TYPES if kind != "config")),
+    "docs": ("spec", "decision", "example", "reference", "requirement"),
+    "data": ("claim", "entity", "concept", "reference", "example"),
+}
+NOTHING_ABSENT = "No expected topic was found to be absent."
+
+
+def lowest(*levels: Confidence) -> Confidence:
+    return min(levels, key=CONFIDENCES.index)
+
+
+class Place(NamedTuple):
+    """A citation, the offsets of the words that it rests on, and a pin to find both again after a move."""
+
+    loc: str
+    start: int
+    end: int
+    pin: str
+
+    @property
+    def span(self) -> Span:
+        return Span(self.start, self.end)
+
+
+@dataclass
+class Claim:
+    """One line of a note. A reference's `name` is its target.
+
+    `quote` is None where only offsets are kept, and in an imported note, which has neither.
+    """
+
+    id: str
+    role: Role
+    type: str
+    name: str
+    text: str
+    place: Place
+    quote: str | None
+    origin: Origin
+    # Whether the writer counts it among the few that a decision would rest on.
+    decisive: bool = False
+    # For a reference: whether its target is known to lie outside any folder, as a statute does.
+    external: bool = False
+    # Whether code corrected the location that the writer gave.
+    moved: bool = False
+    missing_values: list[str] = field(default_factory=list)
+
+    @property
+    def line(self) -> str:
+        return f"{self.name}: {self.text}" if self.name and self.text else self.name or self.text
+
+    @property
+    def shown(self) -> str:
+        """Its line in the note, where a user's words must not pass for the source's or a model's."""
+        lacking = f"; the cited text lacks {', '.join(self.missing_values)}" * bool(self.missing_values)
+        return self.line + f" (corrected by the user{lacking})" * (self.origin == "user")
+
+    def to_json(self) -> Json:
+        fields = {key: value for key, value in vars(self).items() if key != "place"}
+        return {**fields, **self.place._asdict()}
+
+    @classmethod
+    def from_json(cls, record: Json) -> "Claim":
+        place = Place(record["loc"], record["start"], record["end"], record["pin"])
+        return cls(place=place, **known_fields(cls, record))
+
+
+@dataclass
+class Note:
+    # Stays the same when the file is renamed or its text only moves, and changes when it is read anew.
+    id: str
+    path: str
+    sha256: str
+    size: int
+    scanned_at: str
+    origin: Origin
+    genre: Genre = "docs"
+    depth: Depth = "standard"
+    claims: list[Claim] = field(default_factory=list)
+    does_not_cover: list[str] = field(default_factory=list)
+    open_questions: list[str] = field(default_factory=list)
+    todos: list[list[str]] = field(default_factory=list)
+    # The writer's own view. `confidence` is what the audits leave of it.
+    written_confidence: Confidence = "LOW"
+    reason: str = ""
+    confidence: Confidence = "LOW"
+    # Why the confidence was lowered, and the auditors' issues that no repair settled.
+    demotion: str = ""
+    disputes: list[str] = field(default_factory=list)
+    passes: list[str] = field(default_factory=list)
+    # Claims that the spot-check took out. They stay in its population, so its rate stays as measured.
+    removed: list[str] = field(default_factory=list)
+    # Whether a file that it refers to has changed since it was written.
+    stale: bool = False
+    refers_to: list[str] = field(default_factory=list)
+    lines_total: int | None = None
+    lines_read: int | None = None
+    pages_total: int | None = None
+    pages_read: int | None = None
+    unread: list[list[str]] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+    end_marker: str | None = None
+    extractor: str = ""
+    # A hash of the source's lines, whatever their order and spacing.
+    content: str = ""
+    # The domain and redaction policy that it was written under.
+    recipe: str = ""
+    isolation: Isolation | None = None
+    empty: bool = False
+
+    def with_role(self, role: Role) -> list[Claim]:
+        return [claim for claim in self.claims if claim.role == role]
+
+    @property
+    def key_claims(self) -> list[Claim]:
+        return self.with_role("key")
+
+    @property
+    def purpose(self) -> Claim | None:
+        return next((claim for claim in self.claims if claim.role == "purpose"), None)
+
+    @property
+    def about(self) -> str:
+        purpose = self.purpose
+        return purpose.text if purpose else "The file holds no text." if self.empty else "Not read."
+
+    @property
+    def basis(self) -> str:
+        """Identifies what an auditor saw. Locations and the spot-check's own removals do not count."""
+        ids = sorted([*(claim.id for claim in self.claims), *self.removed])
+        return fingerprint([self.id, ids, self.does_not_cover])
+
+    def add(self, claims: Iterable[Claim]) -> None:
+        by_id = {claim.id: claim for claim in (*self.claims, *claims)}
+        self.claims = sorted(by_id.values(), key=lambda claim: claim.place.start)
+
+    def drop(self, claim_ids: Iterable[str]) -> None:
+        dropped = set(claim_ids)
+        self.claims = [claim for claim in self.claims if claim.id not in dropped]
+
+    def to_json(self) -> Json:
+        return {key: value for key, value in vars(self).items() if key != "claims"}
+
+    @classmethod
+    def from_json(cls, record: Json) -> "Note":
+        return cls(**known_fields(cls, record))
+
+
+def known_fields(cls: Any, record: Json) -> Json:
+    """The entries of a stored record that the dataclass `cls` has; a later release may add others."""
+    return {key: value for key, value in record.items() if key in cls.__dataclass_fields__}
+
+
+def basis_of(notes: Iterable[Note]) -> str:
+    return fingerprint(sorted(note.basis for note in notes))

@@ -1,0 +1,1 @@
+"""Medical packs: masking what is stored, and checking that nothing leaked."""

@@ -1,0 +1,1 @@
+"""A record as the files of a pack."""

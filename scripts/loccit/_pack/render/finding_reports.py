@@ -1,0 +1,107 @@
+"""DIGEST.md and CONFLICTS.md."""
+
+from loccit._pack.cues.totals import shown_value
+from loccit._pack.render.note_text import bullets
+from loccit._pack.render.page import View, page
+from loccit._pack.stages.digest import LISTS, MOST_CONFLICTS
+from loccit._store.files import Json
+from loccit._store.markdown import escape, link, shorten
+
+_PASSES = {"explicit": "Pass 1, explicit", "implicit": "Pass 2, implicit", "semantic": "Pass 3, semantic"}
+_MOST_ITEMS_CITED = 4
+
+
+def digest_report(view: View) -> str:
+    digest = view.record.findings["digest"]
+    by_code = {
+        "key_numbers": [total_line(view, total) for total in digest["totals"]]
+        + [escape(reason) for reason in digest["withheld_totals"]],
+        "risks": _conflict_lines(view),
+    }
+    blocks: list[str | list[str]] = ["## TL;DR", escape(digest["tldr"])]
+    for key, title in LISTS.items():
+        lines = by_code.get(key, []) + [
+            _bullet(view, bullet) for bullet in digest[key] if view.claims.keys() >= set(bullet["claims"])
+        ]
+        reason = escape(digest["why_few"].get(key, "the notes hold no more."))
+        why = f"{'No more' if lines else 'None'} found: {reason}"
+        blocks += [f"## {title}", [f"- {line}" for line in lines], why if len(lines) < 2 else ""]
+    return page(f"Digest: {escape(view.name)}", *blocks)
+
+
+def total_line(view: View, total: Json) -> str:
+    items = total["items"]
+    cited = [f"{escape(i['key'])} in {view.cite(i['source'], i['loc'])}" for i in items[:_MOST_ITEMS_CITED]]
+    cited += [f"{len(items) - _MOST_ITEMS_CITED} more in findings.json"] * (len(items) > _MOST_ITEMS_CITED)
+    rules = f"each {total['dedup_key']} counted once; {escape(total['completeness'])}"
+    return f"{escape(total['label'])}: **{shown_value(total)}** ({rules}) — {'; '.join(cited)}"
+
+
+def lapsed_conflicts(conflicts: Json) -> list[str]:
+    subjects = "; ".join(subject.rstrip(".") for subject in conflicts.get("lapsed", []))
+    lead = "Conflicts that a model found before their notes changed, and that may still hold"
+    return [f"{lead}: {subjects}. A build with a model looks again."] * bool(subjects)
+
+
+def _conflict_lines(view: View) -> list[str]:
+    conflicts = view.record.findings["conflicts"]
+    items = conflicts["items"]
+    lines = [
+        f"{'Conflict' if item['status'] == 'confirmed' else 'Unconfirmed conflict'}: {_said(item)} — "
+        + view.cite_together((side["source"], side["loc"]) for side in item["sides"][:3])
+        for item in items[:MOST_CONFLICTS]
+    ]
+    more = f"More conflicts: {len(items) - MOST_CONFLICTS}, in {link('CONFLICTS.md', 'CONFLICTS.md')}"
+    return [*lines, *[more] * (len(items) > MOST_CONFLICTS), *map(escape, lapsed_conflicts(conflicts))]
+
+
+def _said(item: Json) -> str:
+    return f"{escape(item['subject'].rstrip('.'))}. {escape(item['explanation'])}"
+
+
+def _bullet(view: View, bullet: Json) -> str:
+    date = f"{bullet['date']}: " if "date" in bullet else ""
+    claims = [view.claims[claim_id] for claim_id in bullet["claims"]]
+    places = [(place["source"], place["loc"]) for place in bullet.get("places", [])]
+    cited = view.cite_together([(note.path, claim.place.loc) for note, claim in claims] + places)
+    return f"{date}{escape(bullet['text'])}" + f" — {cited}" * bool(cited)
+
+
+def conflicts_report(view: View) -> str:
+    conflicts = view.record.findings["conflicts"]
+    ran = conflicts["ran"] if conflicts["basis"] == view.basis else []
+    status = {kind: "ran" if kind in ran else "not run on these notes" for kind in _PASSES}
+    if "implicit" not in ran:
+        status["implicit"] = "code compared the sources' values; no model has read these notes for more"
+    if conflicts["semantic_skipped"]:
+        status["semantic"] = f"skipped, because {conflicts['semantic_skipped']}"
+    passes = [f"{title}: {status[kind]}" for kind, title in _PASSES.items()]
+    passes += [f"Not compared: {escape(what)}" for what in conflicts["not_compared"]]
+    passes += map(escape, lapsed_conflicts(conflicts))
+    is_open = any(item["status"] == "unconfirmed" for item in conflicts["items"])
+    caveat = "Code computed the unconfirmed findings, and no model has judged them. Read both sides."
+    findings = [_finding(view, item) for item in conflicts["items"]] or [["(none)"]]
+    rejected = [
+        f"- {_said(item)} Rejected: {escape(item.get('reason') or 'no reason was given')} — "
+        + "; ".join(view.cite(side["source"], side["loc"]) for side in item["sides"])
+        for item in conflicts["rejected"]
+    ]
+    aside = "## Candidates that a model rejected" * bool(rejected)
+    return page("Conflicts", bullets(passes), "## Findings", caveat * is_open, *findings, aside, rejected)
+
+
+def _finding(view: View, item: Json) -> list[str]:
+    label = "(unconfirmed) " * (item["status"] == "unconfirmed")
+    remark = f" Confirmed: {escape(item['reason'])}" if item.get("reason") else ""
+    lines = [f"- [{item['kind']}] {label}{_said(item)}{remark}"]
+    for side in item["sides"]:
+        claim = view.claims[side["claim"]][1].line if side["claim"] in view.claims else ""
+        quote = f'"{shorten(side["quote"], 700)}"' if side["quote"] else ""
+        # A model's finding rests on claims, whose quotes may be too short to stand alone.
+        shown = (
+            f"{claim} ({quote})"
+            if quote and not item["rule"] and side["quote"] not in claim
+            else quote or claim
+        )
+        lines.append(f"  - {view.cite(side['source'], side['loc'])}" + f": {escape(shown)}" * bool(shown))
+    return lines

@@ -1,0 +1,1 @@
+"""A pack as data for the review page."""

@@ -1,0 +1,35 @@
+"""What the page may show of a medical pack."""
+
+from typing import Any
+
+from loccit._pack.review.source import Source
+from loccit._pack.stored.open import Pack
+from loccit._store.files import Json
+
+# Fields that code fills with IDs, times and fixed words, which a scrub could only damage.
+_GENERATED = frozenset(
+    {"id", "ids", "claim", "builtAt", "writtenAt", "strip", "state", "role", "origin", "confidence"}
+)
+# Our own medical packs already name their files safely, and links need the names to stay distinct.
+_FILE_NAMES = frozenset({"path", "file"})
+
+
+def shown(pack: Pack, data: Json, sources: list[Source]) -> Json:
+    """`data`, which may speak of `sources`, as it may stand on the page. Every text passes through here."""
+    privacy = pack.privacy
+    if not privacy:
+        return data
+    volumes = [source.volume for source in sources if source.volume]
+    for volume in volumes:
+        privacy.study(volume)
+    kept = _GENERATED if pack.imported else _GENERATED | _FILE_NAMES
+
+    def clean(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: item if key in kept else clean(item) for key, item in value.items()}
+        if isinstance(value, list | tuple):
+            return [clean(item) for item in value]
+        return privacy.retell(value, volumes) if isinstance(value, str) else value
+
+    cleaned: Json = clean(data)
+    return cleaned

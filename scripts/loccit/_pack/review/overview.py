@@ -1,0 +1,89 @@
+"""How far the pack can be trusted: its coverage, its gaps and its audits."""
+
+from loccit._audit.wilson import Interval
+from loccit._pack.folder.survey import Survey
+from loccit._pack.model.audit import DECOY_THRESHOLD, Audit
+from loccit._pack.model.record import Record
+from loccit._pack.render.audit_reports import isolation_of, why_not_current
+from loccit._pack.render.page import View
+from loccit._pack.stages.audits.scores import (
+    THRESHOLDS,
+    TITLES,
+    current,
+    decoy_rates,
+    described,
+    rate_of,
+    shortfalls,
+    strata,
+)
+from loccit._pack.stored.open import Pack
+from loccit._pack.stored.verify import verify
+from loccit._store.files import Json
+
+_STRATA = {"Type A": "Factual questions", "Type B": "Questions across files", "all": "Passed"}
+
+
+def standing_of(pack: Pack, survey: Survey) -> Json:
+    """A pack that claims full coverage has to earn it again, as under `loccit verify`."""
+    drifted = pack.staleness(survey).drifted
+    faults = [f"{file} is missing or was edited after the build." for file in pack.altered()]
+    reason = str(pack.run.get("coverage_reason") or "")
+    is_full = pack.coverage == "100" and not drifted and not faults
+    if is_full and not pack.imported:
+        faults = [str(finding) for finding in verify(pack).findings]
+        is_full = not faults
+    if pack.coverage == "100" and not is_full:
+        reason = (
+            "the folder has changed since the build" if drifted else "the pack does not pass `loccit verify`"
+        )
+    return {
+        "coverage": "100" if is_full else "partial",
+        "reason": "" if is_full else reason,
+        "gaps": [*faults, *pack.gaps],
+        "binaries": len(pack.binaries),
+        "excluded": len(pack.excluded),
+    }
+
+
+def audits_of(pack: Pack, record: Record) -> list[Json]:
+    view = View(pack.name, record, pack.settings, pack.note_files)
+    return [{"key": name, "title": title, **_audit(pack, view, name)} for name, title in TITLES.items()]
+
+
+def _audit(pack: Pack, view: View, name: str) -> Json:
+    if pack.imported:
+        return {"rates": [], "auditors": [], "remark": _as_reported(pack, name)}
+    ran = view.record.audits.get(name)
+    auditors = _auditors(ran) if ran and ran.basis == view.basis else []
+    audit = current(name, view.record.audits, view.basis)
+    if not audit:
+        return {"rates": [], "auditors": auditors, "remark": why_not_current(view, name)}
+    rates = [
+        _gauge(_STRATA[stratum], rate, THRESHOLDS[name])
+        for stratum, items in strata(name, audit).items()
+        if (rate := rate_of(items))
+    ]
+    remarks = [described(name, audit).removeprefix(f"{rate_of(audit.items)}, "), *shortfalls(name, audit)]
+    if audit.rounds and isolation_of(audit) == "prompt_only":
+        remarks.append("the auditors' independence was not checked")
+    return {"rates": rates, "auditors": auditors, "remark": "; ".join(remarks)}
+
+
+def _auditors(audit: Audit) -> list[Json]:
+    labels = ("Planted faults caught", "True controls passed")
+    rates = zip(labels, decoy_rates(audit), strict=True)
+    return [_gauge(label, rate, DECOY_THRESHOLD) for label, rate in rates if rate]
+
+
+def _gauge(label: str, rate: Interval, threshold: int) -> Json:
+    percent, _, detail = str(rate).partition(" ")
+    words = {"percent": percent, "detail": detail.strip("()")}
+    return {"label": label, **rate._asdict(), **words, "threshold": threshold}
+
+
+def _as_reported(pack: Pack, name: str) -> str:
+    metrics = pack.index.get("metrics")
+    rate = metrics.get(f"{name}_pass_rate") if isinstance(metrics, dict) else None
+    if isinstance(rate, int | float):
+        return f"its producer reports a pass rate of {rate:g}; nothing here confirms it"
+    return "its producer reports no rate"

@@ -1,0 +1,190 @@
+"""A source as the page shows it: as it is today, with the pack's places found in it again."""
+
+from bisect import bisect_left
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from loccit._evidence.quotes.finder import find_quote
+from loccit._pack.folder.places import Follower
+from loccit._pack.folder.shelf import Shelf, Volume
+from loccit._pack.folder.survey import Survey
+from loccit._pack.model import layout
+from loccit._pack.model.notes import Claim, Note
+from loccit._pack.model.record import Record
+from loccit._pack.stored.open import Pack
+from loccit._sources.document import Document, Span
+from loccit._store.files import Json, cache_folder
+
+State = Literal["current", "changed", "gone", "new", "unreadable"]
+
+# Of a longer text, the page carries only the marked units and their neighbours.
+WHOLE_TEXT_CHARACTERS = 2_000_000
+_NEIGHBOURS = 5
+
+
+@dataclass
+class Source:
+    path: str
+    state: State
+    note: Note | None
+    volume: Volume | None
+    file: Path | None
+    # Why there is no text or no note.
+    problem: str
+    # Whether its words must stay off the page.
+    private: bool
+    # The spans that the page can lead to, and how much each needs its page's image.
+    marked: dict[Span, int] = field(default_factory=dict)
+    # Of a PDF: each page's image or the reason for none, and each span's boxes on those images.
+    images: dict[int, Json] = field(default_factory=dict)
+    no_image: dict[int, str] = field(default_factory=dict)
+    boxes: dict[Span, list[list[float]]] = field(default_factory=dict)
+
+    @cached_property
+    def spans(self) -> dict[str, list[Span]]:
+        """Where each claim's quote stands today; for an imported claim, the lines that it cites."""
+        return {claim.id: self._spans_of(claim) for claim in (self.note.claims if self.note else [])}
+
+    def _spans_of(self, claim: Claim) -> list[Span]:
+        if not self.volume:
+            return []
+        if claim.origin == "imported":
+            return self._cited_by(claim, self.volume.document)
+        if self.state == "current" and claim.quote and self.volume.words(claim.place.span) == claim.quote:
+            return [claim.place.span]
+        place = self._follower.follow(claim.place)
+        if claim.quote is None:
+            return [place.span] if place else []
+        match = find_quote(self.volume.document, claim.quote, (place or claim.place).loc)
+        return [match.span] if match.found and match.span else []
+
+    def _cited_by(self, claim: Claim, document: Document) -> list[Span]:
+        """Another tool numbers a page's paragraphs its own way, so there the whole page stands in."""
+        spans = []
+        for loc in claim.place.loc.split(",") if self.state == "current" and claim.place.loc else []:
+            if document.kind == "pdf":
+                spans.append(_whole_page(document, loc.strip().partition(" ")[0]))
+            elif document.kind != "document":
+                spans.append(document.locate(loc.strip()))
+        return [span for span in spans if span]
+
+    @cached_property
+    def _follower(self) -> Follower:
+        assert self.volume
+        return Follower(self.volume)
+
+    def mark(self, span: Span, weight: int = 1) -> str:
+        """The page's name for `span`: first unit, column, last unit, column, in UTF-16 as browsers count."""
+        assert self.volume
+        document = self.volume.document
+        self.marked[span] = max(weight, self.marked.get(span, 0))
+        units = document.units_in(span)
+        numbers = []
+        for index, offset in ((units[0], span.start), (units[-1], span.end)):
+            before = document.units[index].text[: offset - document.span_of(index, index).start]
+            numbers += [index, len(before.encode("utf-16-le", "surrogatepass")) // 2]
+        return ".".join(map(str, numbers))
+
+    def to_json(self) -> Json:
+        """The text and images' places. Call it last, when every span has been marked."""
+        if not self.volume or self.private:
+            return {"rows": None}
+        document = self.volume.document
+        kept = self._kept_units(document)
+        rows = [
+            _row(document, index) if kept is None or index in kept else None
+            for index in range(len(document.units))
+        ]
+        return {
+            "rows": rows,
+            "kind": document.kind,
+            "fixedWidth": self.volume.genre != "docs",
+            "pages": document.pages_total,
+            "noImage": self.no_image,
+            "boxes": {self.mark(span): boxes for span, boxes in self.boxes.items()},
+        }
+
+    def _kept_units(self, document: Document) -> set[int] | None:
+        if len(document.text) <= WHOLE_TEXT_CHARACTERS:
+            return None
+        runs = map(document.units_in, self.marked)
+        return {index for run in runs for index in range(run.start - _NEIGHBOURS, run.stop + _NEIGHBOURS)}
+
+    @cached_property
+    def holes(self) -> list[tuple[int, str, str]]:
+        """What is missing from the text: the unit that it would stand before, its address and the reason."""
+        if not self.volume:
+            return []
+        document = self.volume.document
+        pages = [unit.page or 0 for unit in document.units]
+        holes = [
+            (bisect_left(pages, gap.page + 1) if gap.page else len(pages), gap.loc, gap.reason)
+            for gap in document.unread
+        ]
+        return sorted(holes, key=lambda hole: hole[0])
+
+    @cached_property
+    def unread_spans(self) -> list[Span]:
+        """Text that is there, and that no writer of the note saw."""
+        if not self.volume or not self.note or self.state != "current":
+            return []
+        document, note = self.volume.document, self.note
+        if note.origin == "imported":
+            return _beyond_reach(document, note)
+        holes = {(gap.loc, gap.reason) for gap in document.unread}
+        locs = [loc for loc, reason in note.unread if (loc, reason) not in holes]
+        # A page that was a hole at the build has text now if OCR has been installed since.
+        return [span for loc in locs if (span := document.locate(loc) or _whole_page(document, loc))]
+
+
+def _whole_page(document: Document, loc: str) -> Span | None:
+    units = [index for index, unit in enumerate(document.units) if f"p{unit.page}" == loc]
+    return document.span_of(units[0], units[-1]) if units else None
+
+
+def _beyond_reach(document: Document, note: Note) -> list[Span]:
+    """An imported note says only how much was read. Its producer reads from the start."""
+    last = len(document.units) - 1
+    first = last + 1
+    if document.kind == "text" and (note.lines_read or 0) < (note.lines_total or 0):
+        first = note.lines_read or 0
+    elif note.pages_read is not None and note.pages_read < (note.pages_total or 0):
+        first = bisect_left([unit.page or 0 for unit in document.units], note.pages_read + 1)
+    return [document.span_of(first, last)] if first <= last else []
+
+
+def _row(document: Document, index: int) -> str | list[object]:
+    unit = document.units[index]
+    if document.kind == "text":
+        return unit.text
+    flags = "h" * unit.heading + "o" * unit.ocr + "r" * unit.running
+    return [unit.text, unit.loc, unit.page, flags]
+
+
+def open_sources(pack: Pack, record: Record, survey: Survey) -> dict[str, Source]:
+    """Every file that the pack answers for or that has appeared since, by path."""
+    notes, medical = {note.path: note for note in record.notes}, pack.is_medical
+    then = pack.source_hashes
+    today = survey.counted
+    shelf = Shelf(pack.root, None if medical else cache_folder(layout.context_of(pack.root)))
+    volumes = shelf.read([source for path, source in today.items() if path in notes])
+    sources = {}
+    for path in sorted({*notes, *then, *today}):
+        note, found = notes.get(path), today.get(path)
+        state: State
+        if not found:
+            state, problem = "gone", "The file is gone, or is now left out."
+        elif not note and path not in then:
+            state, problem = "new", "The file was added after the build, so it has no note."
+        elif found.sha256 != (note.sha256 if note else then[path]):
+            state, problem = "changed", found.skipped or ""
+        elif path not in volumes:
+            recorded = pack.sources.get(path, {}).get("skipped")
+            state, problem = "unreadable", str(found.skipped or recorded or "Its note is missing or edited.")
+        else:
+            state, problem = "current", ""
+        file = pack.root / found.entry.path if found else None
+        sources[path] = Source(path, state, note, volumes.get(path), file, problem, medical)
+    return sources

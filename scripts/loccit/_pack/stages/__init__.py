@@ -1,0 +1,1 @@
+"""From sources to a record: notes, audits, conflicts and the digest."""

@@ -1,0 +1,1 @@
+"""The four audits of a pack."""

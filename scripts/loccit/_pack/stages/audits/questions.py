@@ -1,0 +1,139 @@
+"""Setting the self-test: code draws the passages, and a worker who sees no note writes the questions."""
+
+import math
+from collections.abc import Iterator
+from itertools import chain, islice, zip_longest
+
+from loccit._evidence.quotes.finder import find_quote
+from loccit._pack.model.audit import Audit, Item
+from loccit._pack.model.notes import Note
+from loccit._pack.stages.audits.slices import Slice, ranked_slices, slice_of
+from loccit._pack.stages.context import Build
+from loccit._pack.stages.jobs import Job, JobStage
+from loccit._sources.document import Span
+from loccit._store.files import Json, fingerprint
+from loccit._store.markdown import one_line, shorten
+from loccit._work.workflow import Accepted, ReplyRefusedError, Section
+
+_FEWEST_FACTUAL, _FEWEST_CROSS_FILE = 20, 10
+_PAIRING_TRIES = 80
+
+Slot = tuple[Slice, ...]
+
+
+class QuestionStage(JobStage):
+    name = "questions"
+    prompt = "deep-context/stages/questions.md"
+    schema = "replies/pack-questions"
+    most_jobs = 40
+
+    def show(self, job: Json) -> list[Section]:
+        sections = []
+        for ref, span in job["passages"]:
+            volume = self.shelf.get(ref)
+            heading = volume.heading_above(volume.document.units_in(Span(*span))[0])
+            under = f', under "{shorten(heading, 80)}"' if heading else ""
+            sections.append(Section(f"passage of {volume.path}{under}", volume.excerpt(Span(*span))))
+        return sections
+
+    def check(self, job: Json, answer: Json) -> Accepted:
+        if len(answer["quotes"]) != len(job["passages"]):
+            raise ReplyRefusedError(f"give {len(job['passages'])} quotes: one from each passage, in order.")
+        for quote, (ref, span) in zip(answer["quotes"], job["passages"], strict=True):
+            document = self.shelf.get(ref).document
+            if not find_quote(document, quote, document.cite(Span(*span))).found:
+                raise ReplyRefusedError(
+                    f'"{shorten(quote, 80)}" is not in the passage of {ref[0]}. Copy its words.'
+                )
+        return Accepted({"question": one_line(answer["question"]), "expected": one_line(answer["answer"])})
+
+
+def set_questions(build: Build, audit: Audit, notes: list[Note], kept: list[Item]) -> list[Item]:
+    """New questions, not yet answered, that bring `kept` and the anchors up to a full test."""
+    ranked = ranked_slices(build, audit, notes)
+    if privacy := build.privacy:
+        # A letterhead offers nothing to ask that a redacted note could answer.
+        ranked = {
+            path: [s for s in slices if not privacy.is_mostly_identifiers(s.volume, s.passage.span)]
+            or slices[:1]
+            for path, slices in ranked.items()
+        }
+    taken = {item.key for item in kept}
+    have = {kind: sum(item.detail["type"] == kind for item in kept) for kind in "AB"}
+    earlier = {note.id for note in build.previous.notes}
+    changed = [
+        path for path in build.cross.hot if kept and path in ranked and ranked[path][0].note.id not in earlier
+    ]
+    order = list(_in_turn(build, audit, ranked))
+
+    singles = _pick(
+        ((s,) for s in order), [(ranked[p][0],) for p in changed], taken, _FEWEST_FACTUAL - have["A"]
+    )
+    factual = have["A"] + len(singles) + len(build.settings.anchors)
+    # At least 30% of the test joins files, and at least 60% does not.
+    wanted = max(min(_FEWEST_CROSS_FILE, 2 * factual // 3), math.ceil(3 * factual / 7))
+    joined = [pair for path in changed for pair in islice(_pairs(build, ranked, ranked[path]), 1)]
+    pairs = _pick(
+        _pairs(build, ranked, order[::-1] if len(order) < 40 else order[20:]),
+        joined,
+        taken,
+        wanted - have["B"],
+    )
+    audit.population = {"Type A": len(order), "Type B": have["B"] + len(pairs)}
+    audit.required = {"Type A": factual, "Type B": have["B"] + len(pairs)}
+
+    slots = [*singles, *pairs]
+    jobs = [
+        Job({"passages": [[s.volume.ref, s.passage.span] for s in slot]}, sum(len(s.words) for s in slot))
+        for slot in slots
+    ]
+    return [
+        Item(
+            _key(slot), False, [], "", [s.spot() for s in slot], {"type": "AB"[len(slot) > 1], **done.result}
+        )
+        for slot, done in zip(slots, build.ask(QuestionStage, jobs), strict=True)
+        if done
+    ]
+
+
+def _key(slot: Slot) -> str:
+    return fingerprint(sorted(piece.key for piece in slot))
+
+
+def _pick(stream: Iterator[Slot], first: list[Slot], taken: set[str], count: int) -> list[Slot]:
+    """All of `first`, then enough of `stream` to make `count`, none of them twice or in `taken`."""
+    slots = {_key(slot): slot for slot in first if _key(slot) not in taken}
+    while len(slots) < count and (slot := next(stream, None)):
+        if _key(slot) not in taken:
+            slots[_key(slot)] = slot
+    return list(slots.values())
+
+
+def _in_turn(build: Build, audit: Audit, ranked: dict[str, list[Slice]]) -> Iterator[Slice]:
+    """A slice of each file in turn. Hot files, and those that an anchor is about, go first and twice."""
+    favoured = [path for path in ranked if path in build.cross.hot or build.anchors_about(path)]
+    others = sorted(ranked.keys() - favoured, key=lambda path: audit.rank(ranked[path][0].note.id))
+    hands = [
+        *(ranked[path][0::2] for path in favoured),
+        *(ranked[path] for path in others[:_FEWEST_CROSS_FILE]),
+        *(ranked[path][1::2] for path in favoured),
+        *(ranked[path] for path in others[_FEWEST_CROSS_FILE:]),
+    ]
+    return iter(
+        sorted(filter(None, chain.from_iterable(zip_longest(*hands))), key=lambda s: s.passage.tier == 3)
+    )
+
+
+def _pairs(build: Build, ranked: dict[str, list[Slice]], seeds: list[Slice]) -> Iterator[Slot]:
+    """Each seed with the passage most like it in another file, a file that it refers to if there is one."""
+    for seed in seeds[:_PAIRING_TRIES] if len(ranked) > 1 else []:
+        related = [path for path in build.cross.refers_to[seed.note.path] if path in ranked][:3]
+        hits = [hit for path in related for hit in build.finder.find(seed.words, 1, path)]
+        hits = hits or build.finder.find(seed.words, 30)
+        hits = [
+            (volume, passage)
+            for volume, passage in hits
+            if volume is not seed.volume and volume.path in ranked
+        ]
+        for volume, passage in sorted(hits[:5], key=lambda hit: hit[1].tier > seed.passage.tier)[:1]:
+            yield seed, slice_of(ranked[volume.path][0].note, volume, passage)

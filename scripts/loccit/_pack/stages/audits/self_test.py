@@ -1,0 +1,206 @@
+"""The self-test: one worker answers from the notes alone, and another grades against the sources."""
+
+from dataclasses import replace
+from itertools import cycle, islice
+
+from loccit._pack.folder.lookup import ClaimFinder
+from loccit._pack.model.audit import Audit, Item
+from loccit._pack.model.notes import Claim, Note, basis_of
+from loccit._pack.stages.audits.decoys import decoy_count, falsification
+from loccit._pack.stages.audits.questions import set_questions
+from loccit._pack.stages.audits.rounds import Decoy, conclude, judge, resume
+from loccit._pack.stages.context import Build
+from loccit._pack.stages.jobs import Job, JobStage, numbered, picked
+from loccit._pack.stages.notes.claims import cited_span
+from loccit._sources.document import Span
+from loccit._store.files import Json, fingerprint
+from loccit._store.markdown import one_line
+from loccit._work.workflow import Accepted, Section
+
+_LINES_PER_FILE = 12
+_LINES_PER_ANCHOR = 30
+_NO_ANSWER = "The notes do not say."
+
+
+class AnswerStage(JobStage):
+    """The lines found for all the questions of an order are shown once, together."""
+
+    name = "answer"
+    prompt = "deep-context/stages/answer.md"
+    schema = "replies/pack-answer"
+    most_jobs = 40
+    most_characters = 100_000
+
+    def material(self, payload: Json) -> list[Section]:
+        return [Section("Lines of the notes", _by_file(_pooled(payload))), *super().material(payload)]
+
+    def show(self, job: Json) -> list[Section]:
+        return [Section("question", job["question"])]
+
+    def accept(self, payload: Json, reply: Json) -> Accepted:
+        ids = [claim_id for claim_id, _, _ in _pooled(payload)]
+        answers = [{**answer, "claims": picked(answer["lines"], ids, "line")} for answer in reply["answers"]]
+        return super().accept(payload, {"answers": answers})
+
+    def check(self, job: Json, answer: Json) -> Accepted:
+        kept = {key: answer[key] for key in ("claims", "confidence")}
+        return Accepted({"answer": one_line(answer["answer"]), **kept})
+
+
+class GradeStage(JobStage):
+    name = "grade"
+    prompt = "deep-context/stages/grade.md"
+    schema = "replies/pack-grade"
+    most_jobs = 60
+    most_characters = 80_000
+
+    def show(self, job: Json) -> list[Section]:
+        volumes = [(self.shelf.get(ref), Span(*span)) for ref, span in job["passages"]]
+        expected = [Section("expected answer", job["expected"])] if job["expected"] else []
+        return [
+            Section("question", job["question"]),
+            *(Section(f"source, {volume.path}", volume.excerpt(span)) for volume, span in volumes),
+            *expected,
+            Section("answer to grade", job["answer"]),
+        ]
+
+    def check(self, job: Json, answer: Json) -> Accepted:
+        return Accepted({"passed": answer["grade"] == "PASS", "issue": one_line(answer["why"])})
+
+
+def _pooled(payload: Json) -> list[list[str]]:
+    lines = {line[0]: line for job in payload["jobs"] for line in job["lines"]}
+    return sorted(lines.values(), key=lambda line: line[1])
+
+
+def _by_file(lines: list[list[str]]) -> str:
+    named = [
+        path != before
+        for (_, path, _), before in zip(lines, ["", *(line[1] for line in lines)], strict=False)
+    ]
+    return numbered(
+        [f"{f'(in {path}) ' * first}{text}" for first, (_, path, text) in zip(named, lines, strict=True)]
+    )
+
+
+class SelfTest:
+    """Questions are set from the sources while the spot-check runs, and answered from what it leaves."""
+
+    def __init__(self, build: Build, notes: list[Note]) -> None:
+        self._build = build
+        self._notes = {note.id: note for note in notes}
+        self._audit, self._earlier = resume(build, "self_test", basis_of(notes))
+
+    def set_questions(self) -> None:
+        before = self._build.previous.audits.get("self_test")
+        same_draw = before if before and before.seed == self._audit.seed else Audit("", "")
+        questions = [item for item in same_draw.items if item.spots]
+        kept = [item for item in questions if all(s.note in self._notes and s.place.pin for s in item.spots)]
+        outdated = [item for item in questions if item not in kept and item.key in self._earlier]
+        self._audit.aside = outdated if same_draw.basis != self._audit.basis else same_draw.aside
+        anchors = [
+            self._earlier.get(key)
+            or Item(key, False, [], "", [], {"type": "A", "question": question, "anchor": True})
+            for question in self._build.settings.anchors
+            for key in [fingerprint(["anchor", question])]
+        ]
+        new = set_questions(self._build, self._audit, list(self._notes.values()), kept)
+        self._audit.items = [*kept, *new, *anchors]
+        self._unchanged = same_draw.basis == self._audit.basis
+
+    def take(self) -> Audit:
+        build, audit = self._build, self._audit
+        claims = {claim.id: (note, claim) for note in self._notes.values() for claim in note.claims}
+        due = [item for item in audit.items if not self._stands(item, claims)]
+        finder = ClaimFinder(self._notes.values() if due else [])
+        answers = build.ask(AnswerStage, [self._answer_job(item, finder) for item in due])
+        unanswered = {"answer": _NO_ANSWER, "claims": [], "confidence": "LOW"}
+        due = [
+            replace(item, detail={**item.detail, **(done.result if done else unanswered)})
+            for item, done in zip(due, answers, strict=True)
+        ]
+        jobs = [self._grade_job(item, item.detail["answer"], claims) for item in due]
+        judged = judge(build, audit, GradeStage, jobs, lambda salt: self._decoys(len(jobs), salt))
+        for item, verdict in zip(due, judged.verdicts, strict=True):
+            # An answer that rests on no line of a note came from the worker's own knowledge.
+            item.passed, item.rounds = verdict["passed"] and bool(item.detail["claims"]), [judged.round]
+            item.issue = "it rests on no note" if verdict["passed"] and not item.passed else verdict["issue"]
+        graded = {item.key: item for item in due}
+        audit.items = [graded.get(item.key, item) for item in audit.items]
+        return conclude(build, "self_test", audit)
+
+    def _stands(self, item: Item, claims: dict[str, tuple[Note, Claim]]) -> bool:
+        if item.key not in self._earlier or not item.rounds:
+            return False
+        is_sure = (
+            item.passed and not item.detail.get("anchor") and claims.keys() >= set(item.detail["claims"])
+        )
+        return self._unchanged or is_sure
+
+    def _answer_job(self, item: Item, finder: ClaimFinder) -> Job:
+        question = item.detail["question"]
+        if item.spots:
+            notes = [self._notes[spot.note] for spot in item.spots]
+            found = [pair for note in notes for pair in _lines_for(question, note, finder)]
+        else:
+            found = finder.find(question, _LINES_PER_ANCHOR)
+            about = [
+                note for note in self._notes.values() if question in self._build.anchors_about(note.path)
+            ]
+            found += [pair for note in about for pair in _lines_for(question, note, finder)]
+        unique = {claim.id: (note.path, claim) for note, claim in found}.values()
+        lines = [
+            [c.id, path, c.line]
+            for path, c in sorted(unique, key=lambda pair: (pair[0], pair[1].place.start))
+        ]
+        return Job({"question": question, "lines": lines}, sum(len(line[2]) for line in lines))
+
+    def _grade_job(self, item: Item, answer: str, claims: dict[str, tuple[Note, Claim]]) -> Job:
+        volumes = self._build.volumes
+        places = [(volumes[self._notes[spot.note].path], spot.place.span) for spot in item.spots]
+        if not places:
+            cited = map(claims.__getitem__, item.detail["claims"])
+            places = list(dict.fromkeys((volumes[n.path], cited_span(volumes[n.path], c)) for n, c in cited))
+        payload = {
+            "question": item.detail["question"],
+            "passages": [[volume.ref, span] for volume, span in places],
+            "expected": item.detail.get("expected", ""),
+            "answer": answer,
+        }
+        return Job(payload, sum(span.end - span.start for _, span in places) + 3 * len(answer))
+
+    def _decoys(self, items: int, salt: str) -> list[Decoy]:
+        """A control answers with the expected answer itself, and a plant with that answer falsified."""
+        count = decoy_count(items)
+        pool = sorted(
+            (i for i in self._audit.items if i.spots), key=lambda item: fingerprint([salt, item.key])
+        )
+        edits = {
+            item.key: falsification(item.detail["expected"], self._source_of(item), salt)
+            for item in pool[: 4 * count]
+        }
+        pool.sort(key=lambda item: not edits.get(item.key))
+        decoys = []
+        for turn, item in enumerate(islice(cycle(pool), 2 * count)):
+            answer, kind, edit = item.detail["expected"], "control", edits.get(item.key)
+            if turn < count:
+                answer, kind = (edit.applied_to(answer), edit.kind) if edit else (_NO_ANSWER, "removed fact")
+            label = {
+                "kind": kind,
+                "source": self._notes[item.spots[0].note].path,
+                "loc": item.spots[0].place.loc,
+            }
+            decoys.append(Decoy(self._grade_job(item, answer, {}), label))
+        return decoys
+
+    def _source_of(self, item: Item) -> str:
+        volumes = [self._build.volumes[self._notes[spot.note].path] for spot in item.spots]
+        return "\n".join([item.detail["expected"], *(volume.document.text for volume in volumes)])
+
+
+def _lines_for(question: str, note: Note, finder: ClaimFinder) -> list[tuple[Note, Claim]]:
+    """What a search of this note gives, as it would for a user: all of a short note."""
+    purpose = [(note, claim) for claim in note.with_role("purpose")]
+    if len(note.key_claims) <= _LINES_PER_FILE * 3 // 2:
+        return purpose + [(note, claim) for claim in note.key_claims]
+    return purpose + finder.find(question, _LINES_PER_FILE, note.path)

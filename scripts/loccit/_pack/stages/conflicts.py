@@ -1,0 +1,288 @@
+"""Contradictions. Code computes candidates from the sources; a model judges them, and adds what it sees."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from loccit._pack.cues.across_parts import with_counterparts
+from loccit._pack.cues.candidates import as_item, find_candidates
+from loccit._pack.cues.facts import MOST_CHARACTERS
+from loccit._pack.cues.sides import claim_at, side_of_claim, storable
+from loccit._pack.folder.lookup import ClaimFinder
+from loccit._pack.model.notes import Claim, Note, basis_of
+from loccit._pack.model.record import Record
+from loccit._pack.stages.context import Build
+from loccit._pack.stages.jobs import Job, JobStage, numbered, picked, together
+from loccit._sources.document import Span
+from loccit._store.files import Json, fingerprint
+from loccit._store.markdown import one_line, shorten
+from loccit._work.workflow import Accepted, ReplyRefusedError, Section
+
+_LINE_CHARACTERS = 130_000
+_SIMILAR_PER_CHANGED_CLAIM = 4
+_CANDIDATES_PER_ORDER = 40
+_MOST_CANDIDATES = 400
+_AGREEMENT_OR_INVOICE = re.compile(
+    r"\b(?:agreement|contract|invoice|terms of|lease|vertrag|rechnung|facture)", re.I
+)
+
+_Pairs = list[tuple[Note, Claim]]
+
+
+class ConflictStage(JobStage):
+    """Passes 1 and 2, over the computed candidates and the claims that state a value."""
+
+    name = "conflicts"
+    prompt = "deep-context/stages/conflicts.md"
+    schema = "replies/pack-conflicts"
+    most_jobs = 1
+
+    def show(self, job: Json) -> list[Section]:
+        files = "\n".join(f"F{number}: {about}" for number, about in enumerate(job["files"], 1))
+        sections = [Section("files", files), Section("claims", numbered([line for _, line in job["lines"]]))]
+        candidates = [self._shown(candidate) for candidate in job["candidates"]]
+        return sections + [Section("candidates", numbered(candidates))] * bool(candidates)
+
+    def _shown(self, candidate: Json) -> str:
+        lines = [candidate["says"]]
+        for number, ref, start, end in candidate["sides"]:
+            volume = self.shelf.get(ref)
+            heading = volume.heading_above(volume.document.units_in(Span(start, end))[0])
+            under = f" (under {shorten(heading.strip('#* '), 50)})" * bool(heading)
+            words = " / ".join(filter(None, map(one_line, volume.words(Span(start, end)).split("\n"))))
+            lines.append(f"   F{number}{under}: {words}")
+        return "\n".join(lines)
+
+    def check(self, job: Json, answer: Json) -> Accepted:
+        ids, conflicts = [claim_id for claim_id, _ in job["lines"]], []
+        for conflict in answer["conflicts"]:
+            sides = picked(conflict["claims"], ids, "claim")
+            if len(sides) < 2:
+                raise ReplyRefusedError("a conflict needs at least two different claims.")
+            texts = {key: one_line(conflict[key]) or "Unnamed" for key in ("subject", "explanation")}
+            conflicts.append({"kind": conflict.get("kind", "semantic"), **texts, "claims": sides})
+        asked, verdicts = [candidate["id"] for candidate in job["candidates"]], {}
+        for verdict in answer.get("verdicts", []):
+            [candidate_id] = picked([verdict["candidate"]], asked, "candidate")
+            status = "confirmed" if verdict["conflict"] else "rejected"
+            verdicts[candidate_id] = {"status": status, "reason": one_line(verdict.get("reason", ""))}
+        if unjudged := [str(number) for number, name in enumerate(asked, 1) if name not in verdicts]:
+            raise ReplyRefusedError(f"`verdicts` needs an entry for candidate {', '.join(unjudged)}.")
+        return Accepted({"conflicts": conflicts, "verdicts": verdicts})
+
+
+class SemanticStage(ConflictStage):
+    """Pass 3."""
+
+    name = "semantic"
+    prompt = "deep-context/stages/semantic.md"
+    schema = "replies/pack-semantic"
+
+
+CONFLICT_STAGES = (ConflictStage, SemanticStage)
+
+
+def find_conflicts(build: Build, notes: list[Note], parts: Sequence[Record] = ()) -> Json:
+    """`{basis, notes, ran, semantic_skipped, items, rejected, not_compared, lapsed}`.
+
+    A verdict stands for as long as its quotes do, and a model's own finding for as long as its claims do.
+    The parent of `parts` takes over their findings, and asks only about what lies across them.
+    """
+    earlier = build.previous.findings.get("conflicts", {})
+    inherited = [item for part in parts for item in _everything(part.findings["conflicts"])]
+    known = [*_everything(earlier), *inherited]
+    computed = _computed(build, inherited)
+    not_compared = [
+        f"{path}: it has over {MOST_CHARACTERS:,} characters"
+        for path, file in build.facts.items()
+        if file.is_too_large
+    ] + [f"{len(computed) - _MOST_CANDIDATES} further candidates are not listed"] * (
+        len(computed) > _MOST_CANDIDATES
+    )
+    del computed[_MOST_CANDIDATES:]
+    verdicts = {item["id"]: item for item in known if item.get("rule") and item["status"] != "unconfirmed"}
+    reported = [item for item in known if not item.get("rule")]
+    state = {"basis": "", "notes": [], "ran": []}
+    state = {key: earlier.get(key, default) for key, default in state.items()}
+    skipped = _why_no_semantic_pass(build, notes)
+    if build.desk:
+        unjudged = list({item["id"]: item for item in computed if item["id"] not in verdicts}.values())
+        part_of = {note.path: number for number, part in enumerate(parts) for note in part.notes}
+        results, state = _ask(build, notes, unjudged, state, part_of, semantic=not skipped)
+        verdicts |= {name: verdict for result in results for name, verdict in result["verdicts"].items()}
+        sources = {claim.id: note.path for note in notes for claim in note.claims}
+        reported += [
+            conflict
+            for result in results
+            for conflict in result["conflicts"]
+            if not parts or len({part_of[sources[claim_id]] for claim_id in conflict["claims"]}) > 1
+        ]
+    for item in computed:
+        verdict = verdicts.get(item["id"], {})
+        item.update({key: verdict[key] for key in ("status", "reason") if verdict.get(key)})
+    standing = [item for item in computed if item["status"] != "rejected"]
+    items = [*standing, *_cited(reported, notes, standing)]
+    _finish(build, notes, computed, items)
+    return {
+        **state,
+        "semantic_skipped": skipped,
+        "items": sorted(items, key=lambda item: item["status"] != "confirmed"),
+        "rejected": [item for item in computed if item["status"] == "rejected"],
+        "not_compared": not_compared,
+        "lapsed": [] if build.desk else _lapsed(earlier, notes),
+    }
+
+
+def _lapsed(earlier: Json, notes: list[Note]) -> list[str]:
+    """A model's findings whose claims were rewritten. Unnamed, they would look resolved."""
+    claims, paths = {claim.id for note in notes for claim in note.claims}, {note.path for note in notes}
+    subjects = [
+        item["subject"]
+        for item in earlier.get("items", [])
+        if not item.get("rule")
+        and not claims >= set(item["claims"])
+        and all(side["source"] in paths for side in item.get("sides", []))
+    ]
+    return list(dict.fromkeys([*earlier.get("lapsed", []), *subjects]))
+
+
+def _everything(conflicts: Json) -> list[Json]:
+    return [*conflicts.get("items", []), *conflicts.get("rejected", [])]
+
+
+def _computed(build: Build, inherited: list[Json]) -> list[Json]:
+    items = [as_item(candidate) for candidate in find_candidates(build.facts)]
+    for item in items:
+        item.update({key: storable(build, item[key], item["sides"][0]) for key in ("subject", "explanation")})
+    # Seen with the whole folder, a part's conflict may have gained a side, or may look like a series.
+    places = {(item["rule"], side["source"], side["start"]) for item in items for side in item["sides"]}
+    return items + [
+        dict(item)
+        for item in inherited
+        if item["rule"] and not any((item["rule"], s["source"], s["start"]) in places for s in item["sides"])
+    ]
+
+
+def _cited(reported: list[Json], notes: list[Note], computed: list[Json]) -> Iterator[Json]:
+    """A model's findings with their sides as they are now, each once, and without those that code has."""
+    claims = {claim.id: (note, claim) for note in notes for claim in note.claims}
+    seen = set()
+    for item in reported:
+        name = "x" + fingerprint(sorted(item["claims"]), 10)
+        if name not in seen and claims.keys() >= set(item["claims"]):
+            seen.add(name)
+            sides = [side_of_claim(*claims[claim_id]) for claim_id in item["claims"]]
+            if item["kind"] == "semantic" or not any(_covers(other["sides"], sides) for other in computed):
+                yield {"id": name, **item, "status": "confirmed", "rule": None, "sides": sides}
+
+
+def _covers(sides: list[Json], others: list[Json]) -> bool:
+    return all(
+        any(s["source"] == o["source"] and s["start"] < o["end"] and o["start"] < s["end"] for s in sides)
+        for o in others
+    )
+
+
+def _finish(build: Build, notes: list[Note], computed: list[Json], items: list[Json]) -> None:
+    by_path = {note.path: note for note in notes}
+    for item in computed:
+        for side in item["sides"]:
+            claim = claim_at(by_path.get(side["source"]), side["start"], side["end"])
+            side["claim"] = claim and claim.id
+        item["claims"] = list(dict.fromkeys(side["claim"] for side in item["sides"] if side["claim"]))
+    for item in (*computed, *items) if build.settings.medical else ():
+        item.update({k: storable(build, item[k]) for k in ("subject", "explanation", "reason") if k in item})
+        item["sides"] = [{**side, "quote": None} for side in item["sides"]]
+
+
+def _ask(
+    build: Build,
+    notes: list[Note],
+    candidates: list[Json],
+    state: Json,
+    part_of: dict[str, int],
+    *,
+    semantic: bool,
+) -> tuple[list[Json], Json]:
+    """The accepted answers, and which passes have then run on which notes."""
+    passes = ["explicit", "implicit", *["semantic"] * semantic]
+    is_complete = state["ran"] == passes
+    is_current = is_complete and state["basis"] == basis_of(notes)
+    claims = [] if is_current else _claims_to_compare(notes, set(state["notes"]) if is_complete else set())
+    with_values = [pair for pair in claims if pair[1].decisive or re.search(r"\d", pair[1].text)]
+    results: list[Json] = []
+    ran: list[str] = []
+
+    def run(stage: type[ConflictStage], pairs: _Pairs, judged: list[Json], names: list[str]) -> None:
+        pairs = with_counterparts(pairs, part_of) if part_of else pairs
+        answers = build.ask(stage, list(_jobs(notes, pairs, judged)))
+        results.extend(done.result for done in answers if done)
+        ran.extend(names if all(answers) else [])
+
+    third = [partial(run, SemanticStage, claims, [], passes[2:])] * semantic
+    together(partial(run, ConflictStage, with_values, candidates, passes[:2]), *third)
+    return results, {"basis": basis_of(notes), "notes": sorted(note.basis for note in notes), "ran": ran}
+
+
+def _why_no_semantic_pass(build: Build, notes: list[Note]) -> str | None:
+    if build.settings.domain in ("legal", "finance", "medical"):
+        return None
+    if any(file.paper.is_instrument for file in build.facts.values()) or any(
+        note.genre != "code" and _AGREEMENT_OR_INVOICE.search(f"{note.path} {note.about}") for note in notes
+    ):
+        return None
+    return "the folder is not legal, financial or medical, and holds no agreement or invoice"
+
+
+def _claims_to_compare(notes: list[Note], compared: set[str]) -> _Pairs:
+    """Every claim; or, after a small change, the new ones and those most like them."""
+    every = [(note, claim) for note in notes for claim in note.key_claims]
+    new = [(note, claim) for note, claim in every if note.basis not in compared]
+    if len(new) * (_SIMILAR_PER_CHANGED_CLAIM + 1) >= len(every):
+        return every
+    finder = ClaimFinder(note for note in notes if note.basis in compared)
+    similar = [pair for _, claim in new for pair in finder.find(claim.line, _SIMILAR_PER_CHANGED_CLAIM)]
+    return list({claim.id: (note, claim) for note, claim in (*new, *similar)}.values())
+
+
+def _jobs(notes: list[Note], pairs: _Pairs, candidates: list[Json]) -> Iterator[Job]:
+    """Where one order cannot hold all the claims, those with like names go together."""
+    shares: list[_Pairs] = [[]]
+    size = 0
+    for note, claim in sorted(pairs, key=lambda pair: pair[1].name.casefold()):
+        if size > _LINE_CHARACTERS:
+            shares.append([])
+            size = 0
+        shares[-1].append((note, claim))
+        size += len(claim.line)
+    by_path = {note.path: note for note in notes}
+    for number in range(max(len(shares), len(candidates) // _CANDIDATES_PER_ORDER + 1)):
+        share = shares[number] if number < len(shares) else []
+        judged = candidates[number * _CANDIDATES_PER_ORDER :][:_CANDIDATES_PER_ORDER]
+        if len(share) > 1 or judged:
+            yield _job(by_path, share, judged)
+
+
+def _job(notes: dict[str, Note], pairs: _Pairs, candidates: list[Json]) -> Job:
+    pairs = sorted(pairs, key=lambda pair: (pair[0].path, pair[1].place.start))
+    paths = {note.path for note, _ in pairs} | {s["source"] for item in candidates for s in item["sides"]}
+    numbers = {path: number for number, path in enumerate(sorted(paths), 1)}
+    lines = [[claim.id, f"F{numbers[note.path]} {claim.line}"] for note, claim in pairs]
+    shown = [
+        {
+            "id": item["id"],
+            "says": f"{item['subject']}: {item['explanation']}",
+            "sides": [
+                [
+                    numbers[side["source"]],
+                    [side["source"], notes[side["source"]].sha256],
+                    side["start"],
+                    side["end"],
+                ]
+                for side in item["sides"]
+            ],
+        }
+        for item in candidates
+    ]
+    files = [f"{path}: {shorten(notes[path].about, 240)}" for path in numbers]
+    return Job({"files": files, "lines": lines, "candidates": shown}, sum(len(line) for _, line in lines))

@@ -1,0 +1,161 @@
+"""The digest: one screen for deciding what to do. Every bullet rests on claims."""
+
+import re
+
+from loccit._evidence.values.unstated import missing_values
+from loccit._pack.cues.plain_digest import PlainDigest, in_turn
+from loccit._pack.cues.totals import Totals, checked_item, shown_value
+from loccit._pack.folder.passages import VALUE
+from loccit._pack.model import layout
+from loccit._pack.model.notes import Claim, Note, basis_of
+from loccit._pack.stages.context import Build
+from loccit._pack.stages.jobs import Job, JobStage, numbered, picked
+from loccit._sources.document import Span
+from loccit._store.files import Json
+from loccit._store.markdown import one_line, shorten
+from loccit._work.workflow import Accepted, ReplyRefusedError, Section
+
+LISTS = {
+    "key_numbers": "Key numbers",
+    "timeline": "Timeline",
+    "actions": "Decision points / open actions",
+    "risks": "Risks / red flags",
+    "next_steps": "Next likely steps",
+}
+PLACEHOLDER = re.compile(
+    r"\W*(?:n/?a|tbd|todo|none|none found|nothing|unknown|xxx|\\?<[^<>]*>|)\W*", re.IGNORECASE
+)
+# How many conflicts code puts at the head of the risks.
+MOST_CONFLICTS = 4
+_LINE_CHARACTERS = 45_000
+
+
+class DigestStage(JobStage):
+    name = "digest"
+    prompt = "deep-context/stages/digest.md"
+    schema = "replies/pack-digest"
+
+    def show(self, job: Json) -> list[Section]:
+        return [
+            Section("folder", job["facts"]),
+            Section("lines of the notes", numbered([t for _, t in job["lines"]])),
+        ]
+
+    def check(self, job: Json, answer: Json) -> Accepted:
+        ids, lines = [claim_id for claim_id, _ in job["lines"]], dict(job["lines"])
+        digest: Json = {key: one_line(answer[key]) for key in ("summary", "tldr")}
+        everything = "\n".join([job["facts"], *lines.values()])
+        problems = [problem for key, text in digest.items() for problem in _problems(key, text, everything)]
+        digest["why_few"] = {key: one_line(text) for key, text in answer.get("why_few", {}).items()}
+        for key in LISTS:
+            digest[key] = []
+            for bullet in answer[key]:
+                claims, text = picked(bullet["lines"], ids, "line"), one_line(bullet["text"])
+                date = {"date": bullet["date"]} if key == "timeline" else {}
+                problems += _problems(
+                    key, " ".join([*date.values(), text]), "\n".join(lines[c] for c in claims)
+                )
+                digest[key].append({**date, "text": text, "claims": claims})
+            is_short = len(digest[key]) + job["by_code"].get(key, 0) < 2
+            if is_short and PLACEHOLDER.fullmatch(digest["why_few"].get(key, "")):
+                problems.append(f"{key} has fewer than two bullets, so why_few.{key} must say why.")
+        digest["proposed_totals"] = [
+            self._proposal(job, total, problems) for total in answer.get("totals", []) if job["places"]
+        ]
+        if problems:
+            raise ReplyRefusedError(*problems)
+        digest["timeline"].sort(key=lambda bullet: bullet["date"])
+        return Accepted(digest)
+
+    def _proposal(self, job: Json, total: Json, problems: list[str]) -> Json:
+        """A total's label and items. Whatever the sources do not bear out is added to `problems`."""
+        ids, label, items = [claim_id for claim_id, _ in job["lines"]], one_line(total["label"]), []
+        for item in total["items"]:
+            [claim_id] = picked([item["line"]], ids, "line")
+            items.append({"claim": claim_id, **{key: item[key] for key in sorted(item.keys() - {"line"})}})
+            fault: object = "it states no amount"
+            if claim_id in job["places"]:
+                ref, loc, start, end = job["places"][claim_id]
+                volume = self.shelf.get(ref)
+                fault = checked_item(volume, volume.document.locate(loc) or Span(start, end), item)
+            if isinstance(fault, str):
+                problems.append(f"totals: line {item['line']}: {fault}. Mend it, or leave the total out.")
+        support = "\n".join(
+            line for claim_id, line in job["lines"] if claim_id in {i["claim"] for i in items}
+        )
+        problems += _problems("totals", label, support)
+        return {"label": label, "items": items}
+
+
+def _problems(key: str, text: str, support: str) -> list[str]:
+    if PLACEHOLDER.fullmatch(text):
+        return [f'{key}: "{text}" is a placeholder.']
+    missing = [value for value in missing_values(text, support) if re.search(r"\d", value)]
+    return [f'{key}: "{shorten(text, 80)}" states {", ".join(missing)}, which its lines do not.'] * bool(
+        missing
+    )
+
+
+def write_digest(
+    build: Build, notes: list[Note], conflicts: Json, note_files: dict[str, str] | None = None
+) -> Json:
+    """`{basis, origin, summary, tldr, why_few, totals}`, and for each list its bullets, `{text, claims}`.
+
+    A model's digest stands for as long as the notes do. Its totals are worked out on every build.
+    """
+    digest: Json = build.previous.findings.get("digest", {})
+    totals = Totals(build, notes, conflicts, note_files or layout.note_files(note.path for note in notes))
+    if digest.get("basis") != basis_of(notes) or digest["origin"] != "model":
+        [done] = build.ask(DigestStage, [_job(build, notes, conflicts, totals)]) if build.desk else [None]
+        digest = done.result if done else PlainDigest(build, notes, conflicts, totals).written()
+        digest = {"basis": basis_of(notes), "origin": "model" if done else "extractive", **digest}
+    for proposal in digest.get("proposed_totals", []):
+        totals.add_proposed(proposal)
+    return {**digest, "totals": totals.found, "withheld_totals": totals.withheld}
+
+
+def _in_turn(notes: list[Note], conflicts: Json) -> list[tuple[Note, Claim]]:
+    """The claims that matter most, a few from each file before many from any."""
+    disputed = {claim_id for item in conflicts["items"] for claim_id in item["claims"]}
+
+    def weight(claim: Claim) -> tuple[bool, ...]:
+        return (
+            claim.role != "purpose",
+            claim.id not in disputed,
+            not claim.decisive,
+            not VALUE.search(claim.text),
+        )
+
+    hands = [
+        [(note, claim) for claim in sorted((c for c in note.claims if c.role != "reference"), key=weight)]
+        for note in notes
+    ]
+    return sorted(in_turn(hands), key=lambda pair: weight(pair[1])[:3])
+
+
+def _job(build: Build, notes: list[Note], conflicts: Json, totals: Totals) -> Job:
+    chosen, size = [], 0
+    for note, claim in _in_turn(notes, conflicts):
+        size += len(claim.line) + 10
+        if size < _LINE_CHARACTERS:
+            chosen.append((note, claim))
+    chosen.sort(key=lambda pair: (pair[0].path, pair[1].role != "purpose", pair[1].place.start))
+    paths = ["", *(note.path for note, _ in chosen)]
+    lines = [
+        [c.id, f"(in {n.path}) " * (n.path != before) + c.line]
+        for (n, c), before in zip(chosen, paths, strict=False)
+    ]
+    facts = [
+        f"{len(notes)} files.",
+        *(f"Conflict: {item['subject']}. {item['explanation']}" for item in conflicts["items"][:20]),
+        *(f"Total: {t['label']}, {shown_value(t)} ({t['completeness']})" for t in totals.found),
+        *totals.withheld,
+    ]
+    # Where the lines that may hold an amount stand. A medical pack may not store the keys of a proposal.
+    places = {
+        claim.id: [[note.path, note.sha256], claim.place.loc, *claim.place.span]
+        for note, claim in chosen
+        if note.path in build.facts and re.search(r"\d", claim.text) and not build.settings.medical
+    }
+    by_code = {"key_numbers": len(totals.found) + len(totals.withheld), "risks": len(conflicts["items"])}
+    return Job({"facts": "\n".join(facts), "lines": lines, "places": places, "by_code": by_code}, size)

@@ -1,0 +1,31 @@
+"""Notes without a model: the source's own key sentences, headings and symbols."""
+
+from loccit._pack.folder.shelf import Volume
+from loccit._pack.model.notes import Note
+from loccit._pack.stages.context import Build
+from loccit._pack.stages.extractive.code import pick_from_code, pick_from_data
+from loccit._pack.stages.extractive.fields import with_fields
+from loccit._pack.stages.extractive.statements import pick_from_prose
+from loccit._pack.stages.notes.blank import blank_note
+from loccit._pack.stages.notes.claims import claim_from
+
+
+def extractive_note(build: Build, volume: Volume) -> Note:
+    note = blank_note(build, volume, "extractive")
+    if volume.empty:
+        return note
+    if volume.genre == "docs":
+        picks = pick_from_prose(volume)
+    elif volume.outline:
+        picks = pick_from_code(volume, volume.outline)
+    else:
+        picks = pick_from_data(volume)
+    picks = with_fields(volume, build.settings.domain, picks)
+    note.add(claim_from(volume, note.id, *pick) for pick in picks)
+    note.passes = ["A", "B"]
+    note.does_not_cover = ["Not assessed: no model has read the file."]
+    note.written_confidence = "MEDIUM"
+    note.reason = (
+        "Code picked the source's own words and nothing was audited; a build with a model would raise it."
+    )
+    return note

@@ -1,0 +1,71 @@
+"""The fields of a note that come from code, whoever writes the rest."""
+
+from loccit._pack.folder.passages import todo_lines
+from loccit._pack.folder.shelf import Volume
+from loccit._pack.model.notes import Depth, Note, Origin
+from loccit._pack.stages.context import Build
+from loccit._sources.document import Span
+from loccit._store.files import fingerprint
+
+_SHALLOW_LINES = 30
+_DEEP_LINES = 500
+_DEEP_INBOUND = 5
+# Some files hold a whole paragraph on each line.
+_PRINTED_LINE = 100
+
+
+def depth_of(build: Build, volume: Volume) -> Depth:
+    lines = max(len(volume.document.units), len(volume.document.text) // _PRINTED_LINE)
+    if build.cross.inbound[volume.path] >= _DEEP_INBOUND or build.anchors_about(volume.path):
+        return "deep"
+    if lines <= _SHALLOW_LINES or volume.genre in ("config", "data"):
+        return "shallow"
+    return "deep" if lines > _DEEP_LINES else "standard"
+
+
+def blank_note(build: Build, volume: Volume, origin: Origin) -> Note:
+    note = Note(
+        id=fingerprint([volume.ref, origin, build.generation], 10),
+        path=volume.path,
+        sha256=volume.sha256,
+        size=0,
+        scanned_at=build.started_at,
+        origin=origin,
+        depth=depth_of(build, volume),
+        recipe=build.settings.recipe,
+    )
+    describe_source(build, note, volume)
+    if volume.empty:
+        note.passes = ["A", "B"]
+        note.does_not_cover = ["Anything: no text was found in the file."]
+        note.written_confidence = "LOW" if note.unread else "HIGH"
+        note.reason = "No text was found; text in the file would change that."
+    return note
+
+
+def describe_source(build: Build, note: Note, volume: Volume) -> None:
+    """Record `volume` as the note's source, wholly read apart from what its reader could not."""
+    document = volume.document
+    note.path, note.sha256 = volume.ref
+    note.size = build.sizes[volume.path]
+    note.genre, note.content, note.empty = volume.genre, volume.content, volume.empty
+    note.extractor, note.end_marker, note.remarks = document.extractor, document.end_marker, document.remarks
+    note.lines_total = note.lines_read = document.lines_total
+    note.pages_total, note.pages_read = document.pages_total, document.pages_read
+    note.unread = [[gap.loc, gap.reason] for gap in document.unread]
+    whole = Span(0, len(document.text))
+    note.todos = [
+        [loc, volume.retold(line, document.locate(loc) or whole)] for loc, line in todo_lines(document)
+    ]
+
+
+def mark_unread(note: Note, volume: Volume, spans: list[Span]) -> None:
+    """Take parts that no worker answered for out of what counts as read."""
+    document = volume.document
+    indexes = {index for span in spans for index in document.units_in(span)}
+    note.unread += [[document.cite(span), "no worker gave a usable reply. Build again."] for span in spans]
+    if note.lines_total is not None:
+        note.lines_read = note.lines_total - len(indexes)
+    if note.pages_total is not None:
+        pages = {document.units[index].page for index in indexes} | {gap.page for gap in document.unread}
+        note.pages_read = note.pages_total - len(pages - {None})

@@ -1,0 +1,106 @@
+"""The user's corrections: checked like any claim, logged, and applied again after every rebuild."""
+
+from loccit._errors import InputError, RefusalError
+from loccit._pack.folder.passages import overlap
+from loccit._pack.folder.places import Follower
+from loccit._pack.folder.shelf import Volume
+from loccit._pack.model.notes import Claim, Note, Place
+from loccit._pack.stages.context import Build
+from loccit._pack.stages.notes.claims import Refused, check_claim, claim_from
+from loccit._store.files import Json, fingerprint
+
+
+def new_correction(volume: Volume, note: Note, claim: Claim, change: Json, at: str) -> Json:
+    """The log entry that strikes `claim`, or replaces it if `change` has a `text`, `name` or `quote`."""
+    entry: Json = {
+        "at": at,
+        "source": note.path,
+        "note": note.id,
+        "claim": claim.id,
+        "role": claim.role,
+        "was": claim.line,
+        "place": claim.place._asdict(),
+        "reason": change.get("reason") or "",
+        "now": None,
+    }
+    if volume.privacy:
+        entry["reason"] = volume.privacy.retell(entry["reason"], [volume])
+    if claim.origin == "imported":
+        raise RefusalError(
+            f"{claim.id} was imported and has no quote. Build with a model first, then correct it."
+        )
+    if change.get("strike"):
+        if claim.role == "purpose":
+            raise InputError(
+                f"{claim.id} is the note's purpose, which cannot be struck. Give --text instead."
+            )
+        return entry
+    draft = {
+        "type": claim.type,
+        "name": change.get("name") or claim.name,
+        "text": change.get("text") or claim.text,
+        "quote": change.get("quote") or volume.words(claim.place.span),
+        "at": change.get("at") or (None if change.get("quote") else claim.place.loc),
+        "decisive": claim.decisive,
+        "external": claim.external,
+    }
+    checked = check_claim(volume, note.id, claim.role, draft, "user")
+    if isinstance(checked, Refused):
+        raise RefusalError(f"{note.path}: {checked}. Copy the source's words into --quote.")
+    entry["now"] = checked.to_json()
+    return entry
+
+
+def apply_corrections(
+    build: Build, notes: list[Note], corrections: list[Json], renamed: dict[str, str]
+) -> None:
+    """Apply the log in order. An entry follows its text into a rewritten note, and lapses without it."""
+    by_path = {note.path: note for note in notes}
+    for entry in corrections:
+        entry["source"] = renamed.get(entry["source"], entry["source"])
+        note = by_path.get(entry["source"])
+        entry["in_force"] = bool(note) and _apply(
+            build.volumes[entry["source"]], by_path[entry["source"]], entry
+        )
+
+
+def _apply(volume: Volume, note: Note, entry: Json) -> bool:
+    follower = Follower(volume)
+    struck = _find(volume, follower, Place(**entry["place"]), None)
+    if entry["note"] == note.id:
+        note.drop([entry["claim"]])
+    elif struck:
+        # A new writer words the same mistake differently, but rests it on the same words.
+        note.drop(c.id for c in note.claims if c.role == entry["role"] and overlap(c.place.span, struck.span))
+    if not entry["now"]:
+        return bool(struck)
+    wanted = Claim.from_json(entry["now"])
+    place = _find(volume, follower, wanted.place, wanted.quote)
+    if not place:
+        note.open_questions = [*dict.fromkeys([*note.open_questions, _lapsed(entry)])]
+        return False
+    claim = claim_from(
+        volume, note.id, wanted.role, vars(wanted), place.span, volume.document.locate(place.loc), "user"
+    )
+    claim.missing_values = wanted.missing_values
+    if claim.role == "purpose":
+        note.drop(old.id for old in note.with_role("purpose"))
+    note.add([claim])
+    return True
+
+
+def _find(volume: Volume, follower: Follower, place: Place, quote: str | None) -> Place | None:
+    if found := follower.follow(place):
+        return found
+    checked = (
+        check_claim(volume, fingerprint(place), "reference", {"quote": quote, "at": place.loc})
+        if quote
+        else None
+    )
+    return checked.place if isinstance(checked, Claim) else None
+
+
+def _lapsed(entry: Json) -> str:
+    return (
+        f"The correction of {entry['at']} no longer applies, because the words that it quotes have changed."
+    )

@@ -1,0 +1,97 @@
+"""From sources to a record, step by step. With a model, each step may raise `Waiting`."""
+
+from loccit._pack.folder.activity import counted
+from loccit._pack.folder.glossary import Glossary
+from loccit._pack.model.audit import Audit
+from loccit._pack.model.notes import Note, basis_of
+from loccit._pack.model.record import Record
+from loccit._pack.stages.audits.probe import ProbeStage, omission_probe
+from loccit._pack.stages.audits.questions import QuestionStage
+from loccit._pack.stages.audits.red_team import RedTeamStage, red_team
+from loccit._pack.stages.audits.scores import TITLES, current, has_failed
+from loccit._pack.stages.audits.self_test import AnswerStage, GradeStage, SelfTest
+from loccit._pack.stages.audits.settle import repair_what_failed, settle_confidence
+from loccit._pack.stages.audits.spot_check import SpotCheckStage, spot_check
+from loccit._pack.stages.conflicts import CONFLICT_STAGES, find_conflicts
+from loccit._pack.stages.context import Build
+from loccit._pack.stages.digest import DigestStage, write_digest
+from loccit._pack.stages.extractive.note import extractive_note
+from loccit._pack.stages.jobs import JobStage, together
+from loccit._pack.stages.notes.corrections import apply_corrections
+from loccit._pack.stages.notes.extract import ExtractStage, draft_notes
+from loccit._pack.stages.notes.reuse import Changes, carry_over
+from loccit._pack.stages.notes.revise import CheckStage, RepairStage, pass_b
+
+STAGES: tuple[type[JobStage], ...] = (
+    ExtractStage,
+    CheckStage,
+    RedTeamStage,
+    RepairStage,
+    SpotCheckStage,
+    ProbeStage,
+    QuestionStage,
+    AnswerStage,
+    GradeStage,
+    *CONFLICT_STAGES,
+    DigestStage,
+)
+
+
+def compile_record(build: Build) -> tuple[Record, Changes]:
+    if build.privacy:
+        build.privacy.refresh(build.previous.notes)
+    changes = carry_over(build)
+    notes = sorted([*changes.kept, *_new_notes(build, changes)], key=lambda note: note.path)
+    if build.privacy:
+        build.privacy.refresh(notes)
+    for note in notes:
+        note.refers_to = build.cross.refers_to[note.path]
+    record = Record(notes, dict(build.previous.audits), {}, build.previous.corrections)
+    apply_corrections(build, notes, record.corrections, dict(changes.renamed))
+
+    def summarise() -> None:
+        record.findings["conflicts"] = find_conflicts(build, notes)
+        record.findings["digest"] = write_digest(build, notes, record.findings["conflicts"])
+
+    if build.desk and not _audits_stand(build, notes):
+        repair_what_failed(build, notes)
+        record.audits["red_team"] = red_team(build, notes)
+        # Repairs are over. From here on, samples are drawn once and their rates stand.
+        audits, self_test = record.audits, SelfTest(build, notes)
+        together(lambda: audits.update(spot_check=spot_check(build, notes)), self_test.set_questions)
+        together(
+            lambda: audits.update(omission_probe=omission_probe(build, notes)),
+            lambda: audits.update(self_test=self_test.take()),
+            summarise,
+        )
+    else:
+        summarise()
+    settle_confidence(notes, record.audits)
+    record.findings["anchors"] = (
+        build.settings.anchors if build.desk else build.previous.findings.get("anchors", [])
+    )
+    record.findings["glossary"] = Glossary().add(build.volumes.values()).entries()
+    if build.privacy:
+        build.privacy.guard_record(record)
+    record.findings["dangling"] = [entry._asdict() for entry in build.cross.dangling(notes)]
+    return record, changes
+
+
+def _new_notes(build: Build, changes: Changes) -> list[Note]:
+    kept = {note.path for note in changes.kept}
+    volumes = [volume for path, volume in build.volumes.items() if path not in kept]
+    if not build.desk:
+        return [extractive_note(build, volume) for volume in counted("Writing notes", volumes, len(volumes))]
+    drafts = draft_notes(build, volumes)
+    pass_b(build, drafts)
+    return [draft.note for draft in drafts]
+
+
+def _audits_stand(build: Build, notes: list[Note]) -> bool:
+    """Whether all four audits have passed these very notes, with these anchors."""
+    audits: dict[str, Audit | None] = {
+        name: current(name, build.previous.audits, basis_of(notes)) for name in TITLES
+    }
+    is_whole = all(audit and len(audit.items) >= sum(audit.required.values()) for audit in audits.values())
+    has_passed = not any(audit and has_failed(name, audit) for name, audit in audits.items())
+    return is_whole and has_passed and build.settings.anchors == build.previous.findings.get("anchors")

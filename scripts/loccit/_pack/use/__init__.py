@@ -1,0 +1,1 @@
+"""Using a pack: ask, search, link, serve and watch."""

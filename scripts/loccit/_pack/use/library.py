@@ -1,0 +1,199 @@
+"""A folder as it is now: the notes that still hold, and search over them or over the sources."""
+
+import os
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, get_args
+
+from loccit import __version__
+from loccit._errors import InputError
+from loccit._evidence.search.index import Passage, SearchIndex, passages_of
+from loccit._pack.folder.survey import Source, Survey, pictures_and_archives
+from loccit._pack.model.layout import CONTEXT, quoted
+from loccit._pack.model.settings import Settings
+from loccit._pack.stored.open import Pack
+from loccit._pack.use.memo import Memo, quick_survey, writable_cache
+from loccit._pack.use.rules import is_redacted, named, showable
+from loccit._store.files import Json, sha256_of
+
+if TYPE_CHECKING:
+    from loccit._pack.folder.shelf import Shelf, Volume
+    from loccit._pack.render.note_lines import NoteLines
+
+Scope = Literal["notes", "sources"]
+_FILES_AT_ONCE = 50
+
+
+class Library:
+    """Without a pack it writes nothing, and for a medical pack it keeps no text on disk."""
+
+    def __init__(self, root: Path, pack: Pack | None, *, rehash: bool = False) -> None:
+        self.root = root
+        self.pack = pack
+        cache = writable_cache(root) if pack else None
+        self.survey: Survey = quick_survey(root, pack.settings if pack else Settings(), cache, rehash=rehash)
+        self._cache = None if is_redacted(pack) else cache
+        if cache and not self._cache:
+            # An index may date from before the pack was made a medical one.
+            for scope in get_args(Scope):
+                (cache / f"{scope}.sqlite").unlink(missing_ok=True)
+        self._indexes: dict[Scope, SearchIndex] = {}
+        self._lines: dict[str, NoteLines] = {}
+        self._unread = Memo(self._cache, "unread")
+
+    def __enter__(self) -> "Library":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        while self._indexes:
+            self._indexes.popitem()[1].close()
+
+    # Notes
+
+    @cached_property
+    def _checked(self) -> tuple[dict[str, tuple[str, bytes]], dict[str, str]]:
+        assert self.pack
+        sound, withheld, today, then = {}, {}, self.survey.hashes, self.pack.source_hashes
+        for path, file in self.pack.note_files.items():
+            data = self.pack.read(file)
+            sha256 = sha256_of(data or b"")
+            if data is None or self.pack.hashes.get(file) not in (None, "", sha256):
+                withheld[path] = "altered"
+            elif path not in today or today[path] != then.get(path):
+                withheld[path] = "changed" if path in today else "deleted"
+            else:
+                sound[path] = (sha256, data)
+        return sound, withheld
+
+    @property
+    def noted(self) -> list[str]:
+        """The sources whose notes may be used."""
+        return list(self._checked[0])
+
+    @property
+    def withheld(self) -> dict[str, str]:
+        """Why each other note may not: it was `altered`, or its source `changed` or was `deleted`."""
+        return self._checked[1]
+
+    def note(self, path: str) -> "NoteLines":
+        from loccit._pack.render.note_lines import read_note
+
+        if path not in self._lines:
+            text = self._checked[0][path][1].decode("utf-8", "replace")
+            # Another tool may have copied a secret into a note.
+            self._lines[path] = read_note(showable(None, text) if self.pack and self.pack.imported else text)
+        return self._lines[path]
+
+    def drift_notices(self) -> list[str]:
+        assert self.pack
+        staleness = self.pack.staleness(self.survey)
+        causes = {
+            "altered": "Withheld, because the note was altered or removed after the build",
+            "changed": "Withheld, because the source has changed since the build",
+            "deleted": "Withheld, because the source is gone or left out",
+        }
+        groups = {text: [p for p, why in self.withheld.items() if why == key] for key, text in causes.items()}
+        groups["Added since the build, and without a note"] = staleness.added
+        notices = [f"{text}: {named(paths)}." for text, paths in groups.items() if paths]
+        notices += [f"To bring the pack up to date: loccit build {quoted(self.root)}"] * bool(notices)
+        return notices + [staleness.warning or ""] * bool(staleness.warning)
+
+    # Sources
+
+    @property
+    def sources(self) -> dict[str, Source]:
+        return self.survey.counted
+
+    @cached_property
+    def _shelf(self) -> "Shelf":
+        from loccit._pack.folder.shelf import Shelf
+
+        return Shelf(self.root, self._cache, self.pack.privacy if self.pack else None)
+
+    def volume(self, path: str) -> "Volume | None":
+        return self._shelf.read([self.sources[path]]).get(path) if path in self.sources else None
+
+    def volumes(self, paths: list[str]) -> Iterator["Volume | None"]:
+        """One after another, so that a large folder is never in memory as a whole."""
+        for start in range(0, len(paths), _FILES_AT_ONCE):
+            share = paths[start : start + _FILES_AT_ONCE]
+            yield from map(self._shelf.read([self.sources[path] for path in share]).get, share)
+            self._shelf.clear()
+
+    def unread_notices(self, within: str | None = None) -> list[str]:
+        """What a search of the sources could not look at."""
+        gaps = [
+            f"{path} ({why})"
+            for path, source in self.sources.items()
+            if _is_within(path, within) and (why := source.skipped or self._unread.entries.get(_key(source)))
+        ]
+        closed = [path for path in pictures_and_archives(self.survey.sources) if _is_within(path, within)]
+        return [
+            *[f"Not searched, because it could not be read: {named(gaps, '; ')}."] * bool(gaps),
+            *[f"Not searched, because it is a picture or an archive: {named(closed)}."] * bool(closed),
+        ]
+
+    def _source_passages(self, paths: list[str]) -> Iterator[list[Passage]]:
+        present = set(map(_key, self.sources.values())) - {_key(self.sources[path]) for path in paths}
+        unread = {key: why for key, why in self._unread.entries.items() if key in present}
+        for path, volume in zip(paths, self.volumes(paths), strict=True):
+            source = self.sources[path]
+            if why := named([gap.loc for gap in volume.document.unread]) if volume else source.skipped:
+                unread[_key(source)] = why
+            yield passages_of(volume.document) if volume else []
+        self._unread.keep(unread)
+
+    # Search
+
+    def place_of(self, given: str, scope: Scope) -> str | None:
+        """The file or folder that `--path` names, as the pack names it; None for the whole folder."""
+        known = [*self.sources, *(self.pack.note_files if self.pack and scope == "notes" else ())]
+        on_disk = {source.entry.path: source.path for source in self.survey.sources}
+        for written in (self.root / given, self.root / given.replace("\\", "/"), Path(given).resolve()):
+            path = Path(os.path.relpath(written, self.root)).as_posix()
+            if path == ".":
+                return None
+            if any(_is_within(name, on_disk.get(path, path)) for name in known):
+                return on_disk.get(path, path)
+        raise InputError(
+            f"--path {given}: {self.root} has no such source. Give a path that `loccit scan` lists."
+        )
+
+    def search(self, query: str, scope: Scope, top_k: int, within: str | None = None) -> list[Json]:
+        hits = self._index(scope).search(query, top_k=top_k, path=within)
+        found = [hit._asdict() for hit in hits]
+        for hit in found:
+            if is_redacted(self.pack):
+                volume = self.volume(hit["path"]) if scope == "sources" else None
+                span = volume.document.locate(hit["citation"]) if volume else None
+                hit["excerpt"] = (
+                    volume.retold(hit["excerpt"], span)
+                    if volume and span
+                    else showable(self.pack, hit["excerpt"])
+                )
+            if self.pack and scope == "notes":
+                hit["note_path"] = f"{CONTEXT}/{self.pack.note_files[hit['path']]}"
+        return found
+
+    def _index(self, scope: Scope) -> SearchIndex:
+        if scope not in self._indexes:
+            index = self._indexes[scope] = SearchIndex(self._cache and self._cache / f"{scope}.sqlite")
+            if scope == "notes":
+                versions = {path: f"{__version__} {sha}" for path, (sha, _) in self._checked[0].items()}
+                index.sync(versions, lambda paths: (self.note(path).passages(path) for path in paths))
+            else:
+                keys = {path: _key(source) for path, source in self.sources.items() if source.sha256}
+                # What could not be read is tried again after each build: Tesseract may be there by then.
+                build = self.pack.run_id if self.pack else ""
+                versions = {path: key + build * (key in self._unread.entries) for path, key in keys.items()}
+                index.sync(versions, self._source_passages)
+        return self._indexes[scope]
+
+
+def _key(source: Source) -> str:
+    return f"{__version__} {source.sha256}"
+
+
+def _is_within(path: str, place: str | None) -> bool:
+    return place is None or f"{path}/".startswith(f"{place}/")

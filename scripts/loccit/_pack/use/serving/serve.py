@@ -1,0 +1,74 @@
+"""Writing a pack's MCP server. It is the same file for every pack, so no text of a folder becomes code."""
+
+import re
+import shlex
+import subprocess
+import sys
+import unicodedata
+
+from loccit._pack.model.layout import quoted
+from loccit._pack.stored.open import Pack
+from loccit._pack.use.memo import quick_survey
+from loccit._pack.use.rules import named, own_file, partial_warning, require_full
+from loccit._pack.use.serving.embed import embedded
+from loccit._store.files import sha256_of, write_atomic
+from loccit._work.workflow import Finished
+
+_SERVER = "server.py"
+_WRITTEN_BY_DEEP_CONTEXT = r"(?s)\A(?=.*deep[-_]context)(?=.*search_notes)(?=.*get_digest)"
+# Claude Code puts the name into each tool's, and a tool's name holds 64 characters.
+_LONGEST_FOLDER_NAME = 31
+_OPENING = '''\
+# generated_by: deep-context
+# /// script
+# requires-python = ">=3.10"
+# dependencies = ["mcp>=2.3,<3"]
+# ///
+"""A read-only MCP server, over stdio, for the context pack in this file's folder.
+
+It reads the pack once, at start-up. It opens no source, writes nothing and calls no model.
+The tools are at the end of the file. `loccit serve` writes it afresh, so an edit will be lost.
+"""
+
+'''
+
+
+def serve(pack: Pack, *, partial_ok: bool) -> Finished:
+    require_full(pack, "serve", partial_ok=partial_ok)
+    path = own_file(pack, _SERVER, _WRITTEN_BY_DEEP_CONTEXT)
+    write_atomic(path, _OPENING + embedded("loccit._pack.use.serving.server"))
+    name = f"deep-context-{_server_name(pack.root.name)}"
+    # This interpreter has the SDK, whichever way Loccit was installed. The flags keep it from importing
+    # anything through PYTHONPATH, or from `.context/`, where other tools keep files too.
+    python = [sys.executable, "-E", *["-P"] * (sys.version_info >= (3, 11))]
+    words = ["claude", "mcp", "add", "--scope", "user", name, "--", *python, str(path)]
+    command = subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
+    warnings = [partial_warning(pack)] * (pack.coverage != "100")
+    warnings += ["Coverage is producer-reported."] * pack.imported
+    if altered := pack.altered():
+        warnings.append(f"Altered since the build, and so not served: {named(altered)}.")
+    if drifted := pack.staleness(quick_survey(pack.root, pack.settings, None, rehash=True)).drifted:
+        warnings.append(
+            f"Changed since the build: {named(drifted)}. The server gives the notes as they were, and cannot "
+            f"tell. To bring them up to date: loccit build {quoted(pack.root)}"
+        )
+    lines = [
+        *warnings,
+        f"Server: {path}",
+        "Review that file before you register it, since it runs with your permissions. Then run:",
+        command,
+        "It reads the pack at start-up, so restart it after a build or a diff.",
+    ]
+    summary = {"server": str(path), "name": name, "command": command, "arguments": words}
+    return Finished(
+        summary | {"coverage": pack.coverage, "gaps": pack.gaps, "warnings": warnings}, "\n".join(lines)
+    )
+
+
+def _server_name(folder: str) -> str:
+    """Claude Code takes only letters, digits, `-` and `_`. A hash stands for whatever had to be cut."""
+    plain = "".join(c for c in unicodedata.normalize("NFKD", folder) if not unicodedata.combining(c))
+    name = re.sub(r"[^A-Za-z0-9_]+", "-", plain).strip("-")
+    if name and plain.isascii() and len(name) <= _LONGEST_FOLDER_NAME:
+        return name
+    return f"{name[: _LONGEST_FOLDER_NAME - 7]}-{sha256_of(folder)[:6]}".lstrip("-")

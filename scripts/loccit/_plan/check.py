@@ -1,0 +1,76 @@
+"""`plan check`: whether contexts still match their sources. It never writes."""
+
+from loccit._errors import InputError
+from loccit._plan.context.inherit import earlier_folders, is_mature
+from loccit._plan.context.staleness import Verdict, changed_sources, check_context
+from loccit._plan.context.target import clean_argument, existing_task, only_slice, several_slices
+from loccit._plan.inputs.docs import DecisionsDoc, Library, phase_number
+from loccit._plan.inputs.project import Folder, Project
+from loccit._plan.inputs.stored import Artifact
+from loccit._plan.inputs.words import derive_slug
+
+
+def check(project: Project, argument: str | None) -> list[Verdict]:
+    """The verdict on one context, or on all that exist."""
+    library = Library(project)
+    if argument is None:
+        folders = [f for f in project.phase_folders() + project.task_folders() if project.exists(f.context)]
+    else:
+        folders = [_folder_named(library, clean_argument(argument))]
+    verdicts = []
+    for folder in folders:
+        library.report_unclassified(folder.number)
+        own = next((doc for doc in library.docs() if doc.folder and doc.folder.name == folder.name), None)
+        name = argument if argument and argument.isdigit() else own.slug if own else folder.slug
+        verdicts.append(check_context(library, folder, name))
+        _warn_of_neighbouring_files(project, folder, name)
+        if verdicts[-1].ok:
+            _warn_of_new_inheritance(library, folder, own, name)
+    return verdicts
+
+
+def _folder_named(library: Library, argument: str) -> Folder:
+    """Folders count as well as documents: a context whose own document is gone is stale, not unknown."""
+    folders = library.project.phase_folders()
+    doc, number = library.find(argument), phase_number(argument)
+    if number is not None and (doc is None or argument.isdigit()):
+        orphans = [] if library.slices(number) else [folder for folder in folders if folder.number == number]
+        if len(orphans) > 1:
+            raise several_slices(number, [folder.slug for folder in orphans])
+        return orphans[0] if orphans else Folder.of_phase(number, only_slice(library, number).slug)
+    if doc is not None:
+        library.project.report(doc.header_findings)
+    return (
+        (doc.folder if doc else None)
+        or existing_task(library, argument)
+        or next((folder for folder in folders if argument in (folder.name, folder.slug)), None)
+        or Folder.of_task((derive_slug(argument) if " " in argument else "") or "-".join(argument.split("/")))
+    )
+
+
+def _warn_of_neighbouring_files(project: Project, folder: Folder, name: str) -> None:
+    validation = Artifact.at(project, folder.file("validation.md"))
+    try:
+        causes = list(map(str, changed_sources(validation))) if validation else []
+    except InputError:
+        causes = ["its sources_mtime cannot be read."]
+    if causes:
+        project.warn(folder.file("validation.md"), 1, f"{causes[0]} Run /plan-validate {name}.")
+    context = Artifact.at(project, folder.context)
+    ui = context.section("UI Inventory") if context else None
+    if ui and "**Source:**" not in ui.body and project.exists(folder.inventory):
+        project.warn(folder.inventory, 1, f"not in the context yet. Run /plan-context {name} to digest it.")
+
+
+def _warn_of_new_inheritance(library: Library, folder: Folder, own: DecisionsDoc | None, name: str) -> None:
+    """Only recorded sources make a context stale, so one that was written too early would look complete."""
+    project = library.project
+    context = Artifact.at(project, folder.context)
+    recorded = (context and context.header.fields.get("sources_mtime")) or {}
+    siblings = [doc for doc in map(library.find, own.depends_on if own else []) if doc and doc is not own]
+    mature = [
+        doc.folder for doc in siblings if doc.phase and doc.phase == folder.number and is_mature(project, doc)
+    ]
+    for other in [*earlier_folders(project, folder), *filter(None, mature)]:
+        if other.context not in recorded and project.exists(other.context):
+            project.warn(other.context, 1, f"not inherited by {folder.name} yet. Run /plan-context {name}.")

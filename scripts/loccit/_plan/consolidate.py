@@ -1,0 +1,172 @@
+"""`plan context`: gather every input, then write one file."""
+
+from itertools import permutations
+from typing import NamedTuple
+
+from loccit._errors import RefusalError
+from loccit._plan.context.correlate import Candidate, confirmed_slugs, correlation_question, rank_pool
+from loccit._plan.context.inherit import inherit
+from loccit._plan.context.kept import KeptSet, read_kept_set
+from loccit._plan.context.render import Context, render_context, render_partial
+from loccit._plan.context.staleness import SCHEMA_VERSION
+from loccit._plan.context.subprojects import Subprojects, phase_subprojects, testing_requirements
+from loccit._plan.context.target import Answers, Target, resolve
+from loccit._plan.context.ui import (
+    CANCELLED,
+    UiSection,
+    digest,
+    placeholder,
+    read_inventory,
+    ui_question,
+    ui_signal,
+)
+from loccit._plan.inputs.docs import Library
+from loccit._plan.inputs.findings import AbortError, UnansweredError, by_hand
+from loccit._plan.inputs.project import Folder, Project
+from loccit._plan.inputs.stored import NON_UI, Artifact, is_placeholder
+from loccit._plan.inputs.tables import read_rows
+from loccit._plan.inputs.words import contains, fold
+from loccit._store.files import Json, confined, require_version, write_atomic
+
+
+class Consolidated(NamedTuple):
+    context: Context
+    text: str
+    pool: list[Candidate]
+    correlated: list[str]
+    discarded: list[str]
+
+    def as_json(self) -> Json:
+        target, kept, inheritance = self.context.target, self.context.kept, self.context.inheritance
+        statuses = [td.status.partition("-")[0] for td in kept.decisions]
+        return {
+            "path": target.folder.context,
+            "kind": target.folder.kind,
+            "name": target.folder.name,
+            "slug": target.folder.slug,
+            "decisions": {status: statuses.count(status) for status in ("decided", "pending", "superseded")},
+            "kept": [doc.path for doc in kept.docs],
+            "trace": [row._asdict() for row in kept.trace],
+            "inherited_from": [folder.name for folder in inheritance.folders],
+            "candidates": [candidate._asdict() for candidate in self.pool],
+            "correlated": self.correlated,
+            "ui": self.context.ui.state,
+            "sources": list(dict.fromkeys(source.path for source in self.context.sources)),
+            "discarded_rows": self.discarded,
+            "next": f"/plan-validate {target.argument}",
+        }
+
+
+def consolidate(project: Project, argument: str, answers: Answers, *, write: bool = True) -> Consolidated:
+    if answers.ui == "cancel":
+        raise AbortError(CANCELLED)
+    library = Library(project)
+    target = resolve(library, argument, answers)
+    folder = target.folder
+    discarded = _rows_to_discard(project, folder)
+
+    signal = ui_signal(target)
+    has_inventory = project.exists(folder.inventory)
+    needs_answer = signal is not None and not has_inventory
+    if needs_answer and answers.ui == "inventory":
+        raise _stop_for_inventory(project, target, discarded, write)
+    if has_inventory and signal is None:
+        project.warn(folder.inventory, 1, "not digested, because nothing in the scope suggests UI work.")
+
+    # Everything that can abort comes before the questions, so that no answer is given in vain.
+    inventory = read_inventory(project, target) if signal and has_inventory else None
+    kept = read_kept_set(library, folder)
+    if target.phase:
+        _warn_of_loose_coverage(project, target.phase.bullets, kept)
+    inheritance = inherit(library, folder, target.doc)
+    pool = rank_pool(library, target)
+    slugs = confirmed_slugs(pool, answers)
+    questions = [ui_question(target, signal)] if signal and needs_answer and answers.ui is None else []
+    if slugs is None:
+        raise UnansweredError(*questions, correlation_question(target, pool))
+    if questions:
+        raise UnansweredError(*questions)
+
+    correlated = [doc for doc in library.docs() if doc.slug in slugs]
+    extra = {
+        td.ref: td.detail() for doc in correlated for td in doc.consume(project) if td.status == "decided"
+    }
+    current = {td.ref for td in kept.decisions}
+    details = [
+        *(detail for ref, detail in inheritance.details.items() if ref not in current),
+        *inheritance.library_refs,
+        *(detail for ref, detail in extra.items() if ref not in inheritance.details),
+    ]
+    if inventory:
+        ui = digest(project, target, inventory, inheritance.folders)
+    elif signal:
+        ui = placeholder(target, "defer" if has_inventory else answers.ui or "defer")
+    else:
+        ui = UiSection("omitted")
+    subprojects = phase_subprojects(project, target.phase) if target.phase else Subprojects([], [])
+    testing = testing_requirements(
+        project, subprojects, [target.scope, *(doc.source.text for doc in kept.docs)]
+    )
+    sources = [
+        *([target.plan.source] if target.plan else []),
+        *(doc.source for doc in kept.docs + correlated),
+        *inheritance.sources,
+        *testing.sources,
+        *ui.sources,
+    ]
+    context = Context(target, kept, inheritance, details, subprojects, ui, testing, sources)
+    text = render_context(context)
+    if write:
+        _write(project, target, text)
+    return Consolidated(context, text, pool, slugs, discarded)
+
+
+def _warn_of_loose_coverage(project: Project, bullets: list[str], kept: KeptSet) -> None:
+    """Coverage goes by containment, so a TD on "Login with a code" would hide that "Login" has none."""
+    for doc in kept.docs:
+        for td in doc.decisions:
+            covered = [bullet for bullet in bullets if contains(td.capability, bullet)]
+            for short, long in permutations(covered, 2):
+                rest = fold(td.capability).replace(fold(long), "")
+                if fold(short) != fold(long) and contains(long, short) and not contains(rest, short):
+                    message = f"{td.ref} is listed as covering {short!r}, but names only {long!r}."
+                    project.warn(doc.path, td.line, f"{message} Reword one bullet if it does not cover both.")
+
+
+def _rows_to_discard(project: Project, folder: Folder) -> list[str]:
+    """What later stages added to the context that is about to be replaced."""
+    previous = Artifact.at(project, folder.context)
+    if previous is None or not previous.source.text.strip():
+        return []
+    if not previous.is_context:
+        raise RefusalError(f"{previous.path} was not written by /plan-context. Move it away, then run again.")
+    require_version(previous.header.fields, SCHEMA_VERSION, previous.path)
+    blocks = previous.blocks(NON_UI)
+    rows = [row.text for row in read_rows(blocks) if not all(map(is_placeholder, row.cells))]
+    return rows + [block.text for block in blocks if block.kind != "table" and not is_placeholder(block.text)]
+
+
+def discarded_notice(rows: list[str]) -> list[str]:
+    return [f"Discarded from `## {NON_UI}`:", *rows] if rows else []
+
+
+def _stop_for_inventory(project: Project, target: Target, discarded: list[str], write: bool) -> AbortError:
+    folder = target.folder
+    name = folder.slug if folder.number is None else f"{folder.number:02}"
+    lines = [
+        f"Run /screen-inventory {name} first, then rerun /plan-context {target.argument}.",
+        by_hand(folder.inventory, "inventory"),
+    ]
+    if folder.number is not None or not write:
+        return AbortError("\n".join(lines))
+    _write(project, target, render_partial(target))
+    lines = [f"Wrote {folder.context} with the scope alone.", *discarded_notice(discarded), *lines]
+    return AbortError("\n".join(lines), written=folder.context)
+
+
+def _write(project: Project, target: Target, text: str) -> None:
+    # One atomic replacement of one file needs no lock, and a lock file would litter docs/.
+    write_atomic(confined(project.root, target.folder.context), text)
+    if project.exists(validation := target.folder.file("validation.md")):
+        message = f"now stale, because the context was recreated. Run /plan-validate {target.argument}."
+        project.warn(validation, 1, message)

@@ -1,0 +1,49 @@
+"""Conventions handed down from a phase's built plan or context."""
+
+import re
+from typing import NamedTuple
+
+from loccit._plan.inputs.project import Project
+from loccit._plan.inputs.stored import Artifact, is_placeholder
+from loccit._store.files import sha256_of
+from loccit._store.markdown import one_line, shorten
+
+_TO_MATCH = ("Conventions to Match", "Convenções a Seguir")
+_INHERITED = ("Inherited Conventions", "Convenções Herdadas")
+_ORIGIN_TAGS = re.compile(
+    r"(?: ?[_*]?\((?:from (?:phase|slice)|(?:da )?fase \d)[^()]*\)[_*]?)+$", re.IGNORECASE
+)
+_LONGEST = 150
+
+
+class Convention(NamedTuple):
+    text: str  # without origin tags, and cut to length
+    line: int
+
+
+def built_conventions(project: Project, path: str) -> list[Convention]:
+    plan = Artifact.at(project, path)
+    return _bullets(plan, _TO_MATCH) if plan else []
+
+
+def context_conventions(context: Artifact) -> list[Convention]:
+    return _bullets(context, _TO_MATCH) or _bullets(context, _INHERITED)
+
+
+def conventions_hash(conventions: list[Convention]) -> str:
+    return sha256_of("\n".join(convention.text for convention in conventions))
+
+
+def _bullets(artifact: Artifact, titles: tuple[str, ...]) -> list[Convention]:
+    conventions = []
+    for block in artifact.blocks(*titles):
+        if block.kind in ("heading", "rule") or is_placeholder(block.text):
+            continue
+        if block.kind == "bullet":
+            text = _ORIGIN_TAGS.sub("", one_line(block.text))
+            text = text if len(text) <= _LONGEST else f"{text[: _LONGEST - 3].rstrip()}..."
+            conventions.append(Convention(text, block.line))
+        elif not block.text.endswith(":"):
+            message = f"{shorten(block.text, 40)!r} is not inherited. Write each convention as a bullet."
+            artifact.project.warn(artifact.path, block.line, message)
+    return conventions

@@ -1,0 +1,230 @@
+"""The phases reader: what earlier phases and sibling slices hand down."""
+
+import re
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from loccit._errors import InputError
+from loccit._plan.context.conventions import built_conventions, context_conventions, conventions_hash
+from loccit._plan.context.staleness import changed_sources, check_context
+from loccit._plan.inputs.docs import DecisionsDoc, Library, doc_path
+from loccit._plan.inputs.findings import AbortError, by_hand
+from loccit._plan.inputs.frontmatter import split_body
+from loccit._plan.inputs.project import DECISIONS, Folder, Project, Source
+from loccit._plan.inputs.stored import NON_UI, Artifact, is_completed, is_placeholder, split_sections
+from loccit._plan.inputs.tables import read_rows
+from loccit._plan.inputs.words import fold
+from loccit._store.markdown import heading, scan_lines
+
+_RECORDED_DOC = re.compile(rf"{DECISIONS}/[^/\n]+?\.md")
+
+
+@dataclass
+class Inheritance:
+    folders: list[Folder] = field(default_factory=list)
+    details: dict[str, str] = field(default_factory=dict)  # by ref
+    library_refs: list[str] = field(default_factory=list)
+    conventions: dict[str, str] = field(default_factory=dict)  # tagged lines, by what they say
+    deferred: list[tuple[str, str, str, str]] = field(default_factory=list)
+    sources: list[Source] = field(default_factory=list)
+    convention_hashes: dict[str, str] = field(default_factory=dict)  # by built plan
+
+
+def inherit(library: Library, folder: Folder, own: DecisionsDoc | None) -> Inheritance:
+    project, inheritance = library.project, Inheritance()
+    earlier = earlier_folders(project, folder)
+    if folder.number is not None:
+        _warn_of_unconsolidated(library, folder.number, earlier)
+    for other in earlier:
+        _take(project, inheritance, other, f"_(from phase {other.number:02})_")
+    if folder.number is not None and own is not None:
+        for sibling in _mature_siblings(library, own):
+            tag = f"_(from slice {sibling.slug})_"
+            _take(project, inheritance, sibling, tag, tag_details=True)
+            _take_library_refs(project, inheritance, sibling, tag)
+    return inheritance
+
+
+def earlier_folders(project: Project, folder: Folder) -> list[Folder]:
+    """For a phase, every lower one. For a task, the highest phase whose every slice is completed."""
+    if folder.number is not None:
+        return [other for other in project.phase_folders() if (other.number or 0) < folder.number]
+    phases = [list(folders) for _, folders in groupby(project.phase_folders(), lambda folder: folder.number)]
+    return next((slices for slices in reversed(phases) if all(is_completed(project, s) for s in slices)), [])
+
+
+def _warn_of_unconsolidated(library: Library, number: int, earlier: list[Folder]) -> None:
+    names = {folder.name for folder in earlier}
+    for doc in library.docs():
+        if doc.phase is not None and doc.phase < number and doc.folder and doc.folder.name not in names:
+            message = (
+                f"phase {doc.phase:02} has no context to inherit from. Run /plan-context {doc.slug} first."
+            )
+            library.project.warn(doc.path, 1, message)
+
+
+def dependency_cycle(library: Library, own: DecisionsDoc) -> list[str]:
+    """Slugs that lead from `own` back to it through depends_on_slices; empty if none do."""
+    docs = {doc.slug: doc for doc in library.docs() if doc.phase == own.phase}
+    paths, seen = [[own.slug]], set()
+    for path in paths:
+        for slug in docs[path[-1]].depends_on if path[-1] in docs else []:
+            if slug == own.slug:
+                return [*path, slug]
+            if slug not in seen:
+                seen.add(slug)
+                paths.append([*path, slug])
+    return []
+
+
+def is_mature(project: Project, sibling: DecisionsDoc) -> bool:
+    has_plan = sibling.folder is not None and project.read(sibling.folder.built_plan) is not None
+    return has_plan or all(td.status != "pending" for td in sibling.decisions)
+
+
+def _mature_siblings(library: Library, own: DecisionsDoc) -> list[Folder]:
+    project, line = library.project, own.header.line("depends_on_slices")
+    mature = []
+    for slug in dict.fromkeys(own.depends_on):
+        sibling = library.find(slug)
+        if sibling is None:
+            raise AbortError(
+                f"{own.path}:{line}: depends_on_slices names {slug}, which has no decisions doc. "
+                f"Correct the slug, or run /research phase {own.phase:02} first.\n"
+                f"{by_hand(doc_path(slug), 'decisions')}"
+            )
+        if sibling is own or sibling.phase != own.phase or sibling.folder is None:
+            project.warn(
+                own.path, line, f"{slug} is not another slice of phase {own.phase:02}, and is skipped."
+            )
+            continue
+        pending = [td for td in sibling.consume(project) if td.status == "pending"]
+        if not is_mature(project, sibling):
+            project.warn(
+                sibling.path,
+                pending[0].line,
+                f"sibling slice {slug} is skipped: it has no built plan, and pending TDs "
+                f"({', '.join(td.ref for td in pending)}). Decide them, then run /plan-context {slug}.",
+            )
+            continue
+        verdict = check_context(library, sibling.folder, sibling.slug)
+        if not verdict.ok:
+            message = f"Sibling slice {slug} needs a current context first.\n{verdict}"
+            if cycle := dependency_cycle(library, own):
+                message += f"\nThe slices depend on each other ({' → '.join(cycle)}). Remove one dependency."
+            raise AbortError(message)
+        mature.append(sibling.folder)
+    return mature
+
+
+def _take(project: Project, into: Inheritance, folder: Folder, tag: str, tag_details: bool = False) -> None:
+    into.folders.append(folder)
+    context = Artifact.at(project, folder.context)
+    _take_conventions(project, into, folder, context, tag)
+    if context is None:
+        project.warn(
+            folder.context, 1, f"missing, so no decisions are inherited. Run /plan-context {folder.slug}."
+        )
+        return
+    into.sources.append(context.source)
+    _warn_if_outdated(context, folder)
+    for ref, detail in _details(context).items():
+        into.details.setdefault(ref, f"{detail}\n\n{tag}" if tag_details else detail)
+    _take_deferred(context, into, folder)
+
+
+def _warn_if_outdated(context: Artifact, folder: Folder) -> None:
+    # Finding each document's current hash in the text spares parsing every earlier frontmatter.
+    text = context.source.text
+    docs = map(context.project.read, set(_RECORDED_DOC.findall(text, 0, text.find("\n---"))))
+    if all(doc and doc.sha256 in text for doc in docs):
+        return
+    try:
+        causes = [f"{stale.source} has changed" for stale in changed_sources(context, below=DECISIONS)]
+    except InputError:
+        causes = ["its sources_mtime cannot be read"]
+    for cause in causes:
+        message = f"inherited as it stands, though {cause}. Run /plan-context {folder.slug} to refresh it."
+        context.project.warn(context.path, 1, message)
+
+
+def _take_conventions(
+    project: Project, into: Inheritance, folder: Folder, context: Artifact | None, tag: str
+) -> None:
+    built = built_conventions(project, folder.built_plan)
+    listed = context_conventions(context) if context else []
+    for convention in built if len(built) >= len(listed) else listed:
+        into.conventions.setdefault(_gist(convention.text), f"{convention.text} {tag}")
+    if project.read(folder.built_plan):
+        into.convention_hashes[folder.built_plan] = conventions_hash(built)
+    if passed_over := [convention for convention in built if _gist(convention.text) not in into.conventions]:
+        project.warn(
+            folder.built_plan,
+            passed_over[0].line,
+            f"{len(passed_over)} convention(s) here are not inherited, because the context's longer list "
+            "takes the place of this one. Repeat the inherited conventions in this section.",
+        )
+
+
+def _gist(convention: str) -> str:
+    # Punctuation stays: `*.spec.ts` and `*-spec.ts` are different conventions.
+    return convention.casefold().rstrip(". ")
+
+
+def _details(context: Artifact) -> dict[str, str]:
+    section = context.section("Decisions Detail")
+    if section is None:
+        context.project.warn(
+            context.path, 1, "no `## Decisions Detail` section, so no decisions are inherited."
+        )
+        return {}
+    preamble, *entries = split_sections(section.body, 3, section.line + 1)
+    if not is_placeholder(preamble.body):
+        message = "stray text before the first `### slug/TD-NN` is not inherited."
+        context.project.warn(context.path, section.line, message, "cosmetic" if entries else "warning")
+    details: dict[str, str] = {}
+    ref = ""
+    for entry in entries:
+        text = f"### {entry.title}\n{entry.body}".rstrip()
+        if named := re.search(r"[^\s`*]+/TD-[\w.]*\w", entry.title):
+            ref = named[0]
+        ref = ref or f"{context.path}:{entry.line}"
+        details[ref] = f"{details[ref]}\n\n{text}" if ref in details else text
+    return details
+
+
+def _take_deferred(context: Artifact, into: Inheritance, folder: Folder) -> None:
+    blocks = context.blocks(NON_UI)
+    for block in blocks:
+        if block.kind == "bullet":
+            context.project.warn(context.path, block.line, "not inherited. Write it as a row of the table.")
+    for row in read_rows(blocks):
+        capability, status = row.cell("capab", "capac"), fold(row.cell("status"))
+        if is_placeholder(capability) and not status:
+            continue
+        if capability and status.startswith(("deferred", "adiad")):
+            rationale = row.cell("rationale", "justific", "motivo")
+            into.deferred.append((capability, "deferred", folder.name, rationale or "—"))
+            if row.overflows:
+                context.project.warn(
+                    context.path, row.line, "this row has too many cells. Write a pipe as `\\|`."
+                )
+        elif not status.startswith("non ui"):
+            message = "not inherited: a row needs a Capability, and a Status of `deferred` or `non-ui`."
+            context.project.warn(context.path, row.line, message)
+
+
+def _take_library_refs(project: Project, into: Inheritance, folder: Folder, tag: str) -> None:
+    source = project.read(folder.file("library-refs.md"))
+    if source is None:
+        return
+    into.sources.append(source)
+    # Its headings sink below the context's own, which later stages match literally.
+    lines = []
+    for line in scan_lines(split_body(source.text)[0].strip()):
+        title = heading(line)
+        lines.append(f"{'#' * min(title[0] + 3, 6)} {title[1]}" if title else line.text)
+    (body,) = split_sections("\n".join(lines), 2)  # closes a fence that was left open
+    into.library_refs.append(
+        f"### Library references {tag}\n\n**Source:** `{source.path}`\n\n{body.body}".rstrip()
+    )

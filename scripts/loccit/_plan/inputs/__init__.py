@@ -1,0 +1,1 @@
+"""Reading the planning documents of a project."""

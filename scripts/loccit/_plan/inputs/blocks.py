@@ -1,0 +1,182 @@
+"""Planning documents as blocks: headings, labelled lines, bullets, paragraphs, tables and code.
+
+Labels are lines rather than CommonMark paragraphs, and tables may be ragged, so a Markdown parser
+would merge or discard just what these formats depend on.
+"""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Literal
+
+from loccit._plan.inputs.findings import Findings
+from loccit._plan.inputs.words import fold
+from loccit._store.markdown import Line, code_span, one_line, scan_lines
+
+# Every folded spelling of a label, with the field it stands for.
+Labels = Mapping[str, str]
+
+_FENCE_SPAN_OR_COMMENT = re.compile(
+    r"^[ \t]*(```+|~~~+)[^`\n]*\n.*?^[ \t]*\1|`[^`\n]+`|(<!--.*?-->)", re.DOTALL | re.MULTILINE
+)
+_QUOTE = re.compile(r"(?:\s*>)+ ?")
+_HEADING = re.compile(r" {0,3}(#(?=\s)|#{2,6})(?!#)\s*(.*)")
+_RULE = re.compile(r"\s*([-*_=])(?:\s*\1){2,}$")
+_BULLET = re.compile(r"(\s*)(?:[-*+•]|\d{1,3}[.)])\s+(?:\[[ xX]\]\s+)?(.*)")
+_BOLD_LABEL = re.compile(r"(\*\*|__|\*|_)([^\W_][^*_:]{0,60})(?::\s*\1|\1\s*:|\1$|:(?=.*\1$))\s*(.*)")
+_PLAIN_LABEL = re.compile(r"([^\W\d_][^:]{0,40}):\s*(.*)")
+_NEXT_LABEL_ON_LINE = re.compile(r"\s[|·•]\s+(?=\*\*[^*]{1,40}(?::\*\*|\*\*:))")
+TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[\s|:-]+$")
+
+
+@dataclass
+class Block:
+    kind: Literal["heading", "bullet", "text", "table", "code", "rule"]
+    line: int
+    text: str
+    depth: int = 0  # a heading's level, or a bullet's indent
+    label: str = ""  # the field that a known label stands for, or "?" for an unknown bold one
+    value: str = ""  # what follows the label
+    bold: bool = False
+    rows: list[Line] = field(default_factory=list)
+
+
+def labels(**spellings: str) -> Labels:
+    """From `field="Spelling | Other spelling"` to a table of folded spellings."""
+    return {fold(spelling): name for name, listed in spellings.items() for spelling in listed.split("|")}
+
+
+def read_blocks(text: str, known: Labels, findings: Findings, first_line: int = 1) -> list[Block]:
+    """The blocks of `text`, with wrapped lines joined and comments left out."""
+    # The extra line is fenced only if a fence was never closed.
+    lines = list(scan_lines(_without_comments(text) + "\n"))
+    reader = _Reader(known)
+    for line, following in pairwise(lines):
+        reader.feed(line.number + first_line - 1, line.text.rstrip(), line.fenced, following.text)
+    for block in reader.blocks:
+        if block.kind == "code":
+            code = " ".join(
+                row.text for row in block.rows if not row.text.lstrip().startswith(("```", "~~~"))
+            )
+            block.text = code_span(code) if code.strip() else ""
+    if lines[-1].fenced:
+        findings.add(
+            reader.blocks[-1].line, "this code fence is never closed, and hides the rest. Close it.", "error"
+        )
+    return reader.blocks
+
+
+def _without_comments(text: str) -> str:
+    def blank(match: re.Match[str]) -> str:
+        comment = match[2]
+        if not comment:
+            return match[0]
+        is_marker = re.match(r"<!--\s*(?:status\s*:\s*)?superseded", comment, re.IGNORECASE)
+        return (one_line(comment) if is_marker else "") + "\n" * comment.count("\n")
+
+    return _FENCE_SPAN_OR_COMMENT.sub(blank, text) if "<!--" in text else text
+
+
+class _Reader:
+    def __init__(self, known: Labels) -> None:
+        self.known = known
+        self.blocks: list[Block] = []
+        self.open: Block | None = None
+        self.quoted = False
+
+    def feed(self, number: int, text: str, fenced: bool, following: str) -> None:
+        if fenced:
+            self._add_row("code", Line(number, text, True))
+            return
+        quote = _QUOTE.match(text)
+        text = text[quote.end() :] if quote else text
+        if not text or bool(quote) != self.quoted:
+            self.open, self.quoted = None, bool(quote)
+        if not text:
+            return
+        if heading := _HEADING.match(text):
+            title = re.sub(r"\s#+$", "", heading[2]).strip()
+            self._start(self._labelled(Block("heading", number, title, len(heading[1]))))
+            self.open = None
+        elif _RULE.match(text):
+            self._start(Block("rule", number, ""))
+            self.open = None
+        elif self._is_table_row(text, following):
+            self._add_row("table", Line(number, text.strip(), False))
+        elif bullet := _BULLET.match(text):
+            self._start(self._labelled(Block("bullet", number, bullet[2], len(bullet[1].expandtabs(4)))))
+        else:
+            for part in _NEXT_LABEL_ON_LINE.split(text.strip().removesuffix("\\").removesuffix("<br>")):
+                self._add_text(self._labelled(Block("text", number, part.strip())))
+
+    def _is_table_row(self, text: str, following: str) -> bool:
+        if "|" not in text:
+            return False
+        in_table = self.open is not None and self.open.kind == "table"
+        return in_table or text.lstrip().startswith("|") or bool(TABLE_RULE.match(following))
+
+    def _start(self, block: Block) -> Block:
+        self.blocks.append(block)
+        self.open = block
+        return block
+
+    def _add_row(self, kind: Literal["code", "table"], row: Line) -> None:
+        block = (
+            self.open if self.open and self.open.kind == kind else self._start(Block(kind, row.number, ""))
+        )
+        last = block.rows[-1] if block.rows else None
+        is_cut = kind == "table" and last and last.text.startswith("|") and not last.text.endswith("|")
+        if last and is_cut and not row.text.startswith("|"):
+            block.rows[-1] = last._replace(text=f"{last.text} {row.text}")
+        else:
+            block.rows.append(row)
+            block.text = block.text or row.text
+
+    def _add_text(self, block: Block) -> None:
+        previous = self.open
+        # A wrapped sentence may happen to put "decision:" at the start of a line.
+        follows_lowercase_label = previous and previous.label and previous.text[:1].islower()
+        is_field = block.label and (block.bold or not block.text[0].islower() or follows_lowercase_label)
+        if previous is None or previous.kind not in ("text", "bullet") or is_field:
+            self._start(block)
+        else:
+            previous.text = f"{previous.text} {block.text}"
+            previous.value = f"{previous.value} {block.text}".lstrip()
+
+    def _labelled(self, block: Block) -> Block:
+        text = block.text
+        if bold := _BOLD_LABEL.match(text):
+            name = self.known.get(fold(bold[2]))
+            if name or (":" in text[: bold.start(3)] and len(bold[1]) == 2):
+                block.label, block.bold, block.value = name or "?", True, bold[3]
+                if text[: bold.start(3)].count(bold[1]) == 1:  # **Label: value**
+                    block.value = bold[3].removesuffix(bold[1])
+        elif (plain := _PLAIN_LABEL.match(text)) and fold(plain[1]) in self.known:
+            block.label, block.value = self.known[fold(plain[1])], plain[2]
+        elif block.kind == "heading":
+            block.label = self.known.get(fold(text), "")
+        return block
+
+
+def sections(
+    blocks: list[Block], title: re.Pattern[str], is_part: Callable[[Block], bool] | None = None
+) -> Iterator[tuple[re.Match[str], Block, list[Block]]]:
+    """Each heading that matches `title`, with the blocks up to the next match or the end of its level.
+
+    `is_part` names headings of the same level that still belong to the section.
+    """
+    matches = {
+        index: match
+        for index, block in enumerate(blocks)
+        if block.kind == "heading" and (match := title.match(block.text.replace("**", "")))
+    }
+    for start, match in matches.items():
+        end, level = start + 1, blocks[start].depth
+        while end < len(blocks) and end not in matches:
+            block = blocks[end]
+            is_beside = block.depth == level and not (is_part and is_part(block))
+            if block.kind == "heading" and (block.depth < level or is_beside):
+                break
+            end += 1
+        yield match, blocks[start], blocks[start + 1 : end]

@@ -1,0 +1,156 @@
+"""`plan validate` and `plan template`: help with writing the inputs by hand."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from loccit._bundle import SKILLS
+from loccit._errors import InputError
+from loccit._plan.context.inherit import dependency_cycle
+from loccit._plan.context.subprojects import guide_names, guide_path, parse_guide
+from loccit._plan.context.target import unknown_capabilities
+from loccit._plan.inputs.docs import DOC_NAME, DecisionsDoc, Library
+from loccit._plan.inputs.findings import Finding, Findings
+from loccit._plan.inputs.inventory import Verb, parse_inventory
+from loccit._plan.inputs.phases import Phase, Plan, parse_plan
+from loccit._plan.inputs.project import DECISIONS, INVENTORIES, PLAN, Project, Source
+from loccit._plan.inputs.words import contains
+
+# The kind of a file is told by its name, or else by its content.
+_KINDS = {
+    "decisions": (r"decisions", r"^scope_type\s*:|^#+\s*\W*TD-?\d"),
+    "inventory": (r"inventory", r"^#+\s*(?:Screen|Tela)\s*:"),
+    "guide": (r"^SKILL\.md$|testing-guide", r"^#+.*Implementation Checklist"),
+    "plan": (r"^(?:project-)?plan\b", r"^#+\s*\W*(?:Phase|Fase)\s*\d"),
+}
+
+
+def template(file_name: str) -> str:
+    return (SKILLS / "plan-context" / "templates" / file_name).read_text(encoding="utf-8")
+
+
+def validate(project: Project, files: Sequence[Path]) -> tuple[list[str], list[Finding]]:
+    """The paths checked (by default every input of the project) and what is wrong in them."""
+    validator = _Validator(project)
+    paths = [_relative(project, file) for file in files] or validator.inputs()
+    if not paths:
+        raise InputError(
+            f"No planning documents in {project.root / 'docs'}. Run this inside the project, or start one "
+            "with `loccit plan template plan`."
+        )
+    findings = [finding for path in paths for finding in validator.check(path)]
+    return paths, sorted({*findings, *([] if files else project.findings)})
+
+
+def _relative(project: Project, file: Path) -> str:
+    path = file.parent.resolve() / file.name
+    return (path.relative_to(project.root) if path.is_relative_to(project.root) else path).as_posix()
+
+
+class _Validator:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.library = Library(project)
+        source = project.read(PLAN)
+        self.plan: Plan | None = parse_plan(source) if source else None
+
+    def inputs(self) -> list[str]:
+        project = self.project
+        self.library.docs()  # names the files that are nearly called technical-decisions-{slug}.md
+        return [
+            *([PLAN] if self.plan else []),
+            *(f"{DECISIONS}/{name}" for name in project.names_in(DECISIONS) if DOC_NAME.fullmatch(name)),
+            *(
+                f"{INVENTORIES}/{name}"
+                for name in project.names_in(INVENTORIES)
+                if re.fullmatch(r"screen-inventory-.*(?<!\.progress)\.md", name)
+            ),
+            *(folder.inventory for folder in project.task_folders() if project.exists(folder.inventory)),
+            *map(guide_path, guide_names(project)),
+        ]
+
+    def check(self, path: str) -> list[Finding]:
+        source = self.project.read(path)
+        if source is None:
+            raise InputError(f"{path}: no such file. Check the path.")
+        name = path.rpartition("/")[2]
+        kinds = [kind for kind, (named, _) in _KINDS.items() if re.search(named, name, re.IGNORECASE)]
+        kinds += [kind for kind, (_, holds) in _KINDS.items() if re.search(holds, source.text, re.I | re.M)]
+        if not kinds:
+            raise InputError(
+                f"{path} is not a plan, a decisions doc, an inventory or a testing guide. "
+                "`loccit plan template --help` lists the formats."
+            )
+        findings = Findings(path)
+        checks = {
+            "decisions": self._decisions,
+            "inventory": self._inventory,
+            "guide": parse_guide,
+            "plan": _plan,
+        }
+        checks[kinds[0]](source, findings)
+        return findings
+
+    def _phase(self, path: str, number: int | None) -> Phase | None:
+        """The plan's phase, for a file that is in its place in this project."""
+        return self.plan.phases.get(number) if self.plan and number is not None and _in_docs(path) else None
+
+    def _decisions(self, source: Source, findings: Findings) -> None:
+        named = DOC_NAME.fullmatch(source.path.rpartition("/")[2])
+        doc = DecisionsDoc(named[1] if named else "doc", source)
+        if not doc.decisions:
+            findings.add(1, "no decisions found. Head each one `## TD-NN: Topic`.")
+        findings += doc.header_findings + doc.body_findings
+        for key in ("status", "date", "scope_description"):
+            if doc.header.fields and not doc.header.text(key):
+                findings.add(doc.header.line(key), f"the frontmatter has no {key}. Add it.")
+        if _in_docs(source.path):
+            for line, message in self._cross_references(doc):
+                findings.add(line, message)
+
+    def _cross_references(self, doc: DecisionsDoc) -> Iterator[tuple[int, str]]:
+        for number in doc.related_phases or []:
+            if self._phase(doc.path, number) is None:
+                yield (
+                    doc.header.line("related_phases"),
+                    f"Phase {number:02} is not defined in {PLAN}. Add it.",
+                )
+        if phase := self._phase(doc.path, doc.phase):
+            for message in unknown_capabilities(doc, phase):
+                yield doc.header.line("covers_capabilities"), message
+            for td in doc.decisions:
+                if not any(contains(td.capability, bullet) for bullet in phase.bullets):
+                    yield (
+                        td.line,
+                        f"the Capability of {td.ref} holds no bullet of its phase. Copy one from {PLAN}.",
+                    )
+        siblings = [other.slug for other in self.library.slices(doc.phase)] if doc.phase is not None else []
+        line = doc.header.line("depends_on_slices")
+        for slug in doc.depends_on:
+            if slug not in siblings:
+                yield line, f"{slug} is not another slice of this phase. Correct the slug."
+        if doc.depends_on and (cycle := dependency_cycle(self.library, doc)):
+            yield line, f"the slices depend on each other ({' → '.join(cycle)}). Remove one dependency."
+
+    def _inventory(self, source: Source, findings: Findings) -> None:
+        doc = next((d for d in self.library.docs() if d.folder and d.folder.inventory == source.path), None)
+        phase = self._phase(source.path, doc.phase) if doc else None
+        inventory = parse_inventory(source, phase.bullets if phase else ())
+        findings += inventory.findings
+        if doc is None and source.path.startswith(f"{INVENTORIES}/"):
+            findings.add(1, "no phase doc matches this name. Name it screen-inventory-phase-NN-{slug}.md.")
+        for verb in (verb for screen in inventory.screens for verb in screen.verbs if isinstance(verb, Verb)):
+            if phase and not any(contains(verb.capability, bullet) for bullet in phase.bullets):
+                findings.add(verb.line, f"this Capability is no bullet of its phase. Copy one from {PLAN}.")
+
+
+def _in_docs(path: str) -> bool:
+    return path.startswith((f"{DECISIONS}/", f"{INVENTORIES}/"))
+
+
+def _plan(source: Source, findings: Findings) -> None:
+    plan = parse_plan(source)
+    findings += plan.findings
+    findings += (finding for phase in plan.phases.values() for finding in phase.findings)
+    if not plan.phases:
+        findings.add(1, "no phases found. Head each one `## Phase NN — Title`.", "error")

@@ -1,0 +1,1 @@
+"""The review page: one offline viewer that shows a statement beside its source."""

@@ -1,0 +1,70 @@
+"""Putting the page together. Nothing from a pack enters it as markup: all of it is data for the script."""
+
+import base64
+import gzip
+import hashlib
+import json
+from importlib.resources import files
+from pathlib import Path
+from string import Template
+
+from loccit._store.files import Json, to_bytes
+
+# They share one scope, in this order.
+_SCRIPTS = ("dom", "pack", "overview", "findings", "source", "pages", "note", "search", "main")
+_STYLES = ("base", "overview", "file")
+_SIGNATURE = b'<meta name="generator" content="loccit review">'
+
+
+def is_review_page(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as stream:
+        return _SIGNATURE in stream.read(1024)
+
+
+def render_page(summary: Json, bodies: list[Json], images: list[dict[int, Json]]) -> str:
+    """A medical pack's data is left unpacked, so that a scrub or a person can search the file."""
+    block = _json_block if summary["medical"] else _packed_block
+    blocks = [
+        _json_block("summary", summary),
+        *(block(f"file-{number}", body) for number, body in enumerate(bodies)),
+        *(
+            _json_block(f"image-{number}-{page}", image)
+            for number, pages in enumerate(images)
+            for page, image in sorted(pages.items())
+        ),
+    ]
+    script = "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
+    style = "\n".join(_asset(f"{name}.css") for name in _STYLES)
+    return Template(_asset("page.html")).substitute(
+        notice="It holds no source text." if summary["medical"] else "It contains the text of the sources.",
+        script=script,
+        script_hash=_hash(script),
+        style=style,
+        style_hash=_hash(style),
+        data="\n".join(blocks),
+    )
+
+
+def _asset(name: str) -> str:
+    return files(__package__).joinpath("assets").joinpath(name).read_text(encoding="utf-8")
+
+
+def _hash(text: str) -> str:
+    return base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
+
+
+def _compact(value: Json) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def _json_block(name: str, value: Json) -> str:
+    # Without "<", nothing can end the element or open a comment in it.
+    text = _compact(value).replace("<", "\\u003c")
+    return f'<script type="application/json" id="{name}">{text}</script>'
+
+
+def _packed_block(name: str, value: Json) -> str:
+    packed = base64.b64encode(gzip.compress(to_bytes(_compact(value)), 6, mtime=0)).decode()
+    return f'<script type="application/gzip" id="{name}">{packed}</script>'

@@ -1,0 +1,1 @@
+"""The symbols and imports of source code."""

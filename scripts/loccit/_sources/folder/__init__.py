@@ -1,0 +1,1 @@
+"""A folder: which of its files count, and their documents."""

@@ -1,0 +1,127 @@
+"""Mail messages and mailboxes, with their attachments."""
+
+import mimetypes
+import re
+from email import message_from_bytes
+from email.errors import HeaderParseError, InvalidBase64LengthDefect
+from email.header import decode_header
+from email.message import Message
+
+from loccit._sources import limits
+from loccit._sources.formats.flow import Flow
+from loccit._sources.formats.html import from_base64, read_markup
+from loccit._sources.text import decode_text
+
+_HEADERS = ("From", "To", "Cc", "Bcc", "Reply-To", "Date", "Subject")
+_MAILBOX_SEPARATOR = re.compile(rb"^From \S+ .*\d\d:\d\d.*\d{4}.*\n(?=[\w-]+:)", re.MULTILINE)
+_PLAIN_VERSION_MARKS = re.compile(r"(?:https?|cid|mailto|tel):\S+|\[image:")
+_SIGNATURES = ("pkcs7-signature", "x-pkcs7-signature", "pgp-signature")
+_ENCRYPTED = ("encrypted", "pkcs7-mime", "x-pkcs7-mime")
+
+
+def read(data: bytes, flow: Flow) -> None:
+    if data.startswith((b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")) or b"\0" in data[:4]:
+        data = decode_text(data).text.encode()
+    data = data.lstrip()
+    for message in filter(None, _MAILBOX_SEPARATOR.split(data)) if data.startswith(b"From ") else [data]:
+        _read_message(message_from_bytes(message), flow, 0)
+
+
+def _read_message(message: Message, flow: Flow, depth: int) -> None:
+    flow.section = None
+    for name in _HEADERS:
+        for key, value in message.raw_items():
+            if key.lower() == name.lower():
+                flow.add(f"{name}: {_header_text(value)}", heading=name == "Subject")
+    _read_part(message, flow, depth)
+
+
+def _header_text(value: str) -> str:
+    text = " ".join(decode_text(value.encode("utf-8", "surrogateescape")).text.split())
+
+    def decoded(words: re.Match[str]) -> str:
+        try:
+            pieces = decode_header(words[0])
+        except HeaderParseError:
+            return words[0]
+        return "".join(
+            part if isinstance(part, str) else decode_text(part, charset).text for part, charset in pieces
+        )
+
+    return " ".join(re.sub(r"=\?\S+\?=(?: =\?\S+\?=)*", decoded, text).split())
+
+
+def _read_part(part: Message, flow: Flow, depth: int) -> None:
+    kind = part.get_content_subtype()
+    if any("Boundary" in type(defect).__name__ for defect in part.defects):
+        flow.gap("the message is cut short, or its parts are damaged. Export it again.")
+    if kind in _ENCRYPTED:
+        flow.gap("the message is encrypted or sealed. Open it in a mail program and save its text.")
+    elif kind in _SIGNATURES:
+        flow.leave_out("digital signatures")
+    elif not part.is_multipart():
+        _read_leaf(part, flow)
+    elif part.get_content_maintype() == "message":
+        _read_enclosed(part, flow, depth)
+    elif kind == "alternative":
+        _read_alternatives(part, flow, depth)
+    else:
+        for inner in _parts(part):
+            _read_part(inner, flow, depth)
+
+
+def _parts(part: Message) -> list[Message]:
+    return [inner for inner in part.get_payload() if isinstance(inner, Message)]
+
+
+def _read_enclosed(part: Message, flow: Flow, depth: int) -> None:
+    flow.add("[Attached message]", heading=True)
+    if depth + flow.depth >= limits.ATTACHMENT_DEPTH:
+        flow.gap(
+            f"the message is nested over the limit of {limits.ATTACHMENT_DEPTH} files. Save it separately."
+        )
+        return
+    for inner in _parts(part):
+        _read_message(inner, flow, depth + 1)
+
+
+def _read_alternatives(part: Message, flow: Flow, depth: int) -> None:
+    """Read the version that a mail program shows, and any other that says something more."""
+    words: set[str] = set()
+    best_first = _parts(part)[::-1]
+    for inner in sorted(best_first, key=lambda inner: inner.get_content_type() == "text/calendar"):
+        version = flow.child()
+        _read_part(inner, version, depth)
+        text = " ".join(unit.text for unit in version.document.units)
+        own = set(re.findall(r"[^\W_]+", _PLAIN_VERSION_MARKS.sub("", text).lower()))
+        # One word can turn a message round. Single digits are a plain version's list and link numbers.
+        if not words or any(len(word) > 1 for word in own - words):
+            flow.add("[Another version of the message]" if words else "")
+            flow.extend(version)
+        else:
+            flow.take_gaps(version)
+        words |= own
+
+
+def _read_leaf(part: Message, flow: Flow) -> None:
+    payload = part.get_payload(decode=True)
+    data = payload if isinstance(payload, bytes) else b""
+    name, kind = part.get_filename(), part.get_content_type()
+    if any(isinstance(defect, InvalidBase64LengthDefect) for defect in part.defects):
+        # The library then gives the letters undecoded. All but the last few can be read.
+        data = from_base64(re.sub(r"[^A-Za-z0-9+/]", "", data.decode("ascii", "ignore"))[:-1])
+        flow.gap("a part of the message is cut short or damaged. Export it again.")
+    if name or not kind.startswith(("text/", "multipart/")):
+        flow.attachment(
+            _header_text(name) if name else f"unnamed{mimetypes.guess_extension(kind) or ''}", data
+        )
+        return
+    text = decode_text(data, part.get_content_charset()).text
+    if kind == "text/html":
+        read_markup(text, flow)
+    elif kind in ("text/css", "text/javascript"):
+        flow.leave_out("style sheets and scripts")
+    else:
+        for paragraph in re.split(r"\n[>\s]*\n", text):
+            if lines := [line.strip() for line in paragraph.split("\n") if line.strip()]:
+                flow.add("\n".join(lines))

@@ -1,0 +1,124 @@
+"""Excel 97–2003 workbooks, through xlrd, which gives each cell's number format."""
+
+import io
+import re
+import struct
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+import xlrd
+import xlrd.compdoc
+
+from loccit._sources.formats.flow import Flow, struck_out
+from loccit._sources.formats.office.number_formats import BUILT_IN, show_number
+from loccit._sources.formats.office.sheet import Sheet, printed_text
+from loccit._sources.formats.package import needs_password
+from loccit._sources.reading.watchdog import made_progress
+
+LIBRARY = f", xlrd {xlrd.__VERSION__}"
+
+# The built-in formats that follow the viewer's locale, for which xlrd supplies American codes.
+_LOCAL_FORMATS = (14, 22, *range(27, 37), *range(50, 59))
+# Kinds of record, from Microsoft's description of the format, [MS-XLS].
+_START, _CONTINUE, _TEXT_BOX, _CHART_TEXT, _PICTURE_STORE = 0x809, 0x3C, 0x1B6, 0x100D, 0xEB
+_PRINTED = {0x14: "Header", 0x15: "Footer"}
+_WORKSHEET = b"\x10\x00"
+_PICTURE = re.compile(
+    rb"[\x1d\x1e\x2a]\xf0(?P<size>.{4})(?:.{17}|.{33})(?P<start>\x89PNG|\xff\xd8\xff)", re.DOTALL
+)
+
+
+def read(data: bytes, flow: Flow) -> None:
+    try:
+        book = xlrd.open_workbook(
+            file_contents=data, formatting_info=True, ragged_rows=True, logfile=io.StringIO()
+        )
+    except xlrd.XLRDError as error:
+        if "encrypted" in str(error):
+            raise needs_password() from None
+        raise
+    fonts = {index for index, font in enumerate(book.font_list) if font.struck_out}
+    struck = {index for index, style in enumerate(book.xf_list) if style.font_index in fonts}
+    drawn = _drawn_text(data, book)
+    for number, source in enumerate(book.sheets()):
+        made_progress()
+        sheet = Sheet(flow, source.name, hidden=bool(source.visibility))
+        for row in range(source.nrows):
+            for column, cell in enumerate(source.row(row), 1):
+                text = _shown(book, cell)
+                sheet.put(row + 1, column, struck_out(text) if cell.xf_index in struck else text)
+        for (row, column), note in source.cell_note_map.items():
+            sheet.put(row + 1, column + 1, f"[Comment: {note.text}]")
+        notes = {note.text for note in source.cell_note_map.values()}
+        for label, text in dict.fromkeys(drawn.get(number, ())):
+            if text.strip() and text not in notes:
+                sheet.put_below(f"[{label}: {text}]")
+        if not number:
+            _read_pictures(data, sheet, flow)
+        sheet.close()
+
+
+def _records(data: bytes) -> Iterator[tuple[int, list[bytes]]]:
+    """The kind of each record of the workbook, with its body and the bodies that continue it."""
+    container = xlrd.compdoc.CompDoc(data, logfile=io.StringIO())
+    stream = container.get_named_stream("Workbook") or b""
+    at, kind, bodies = 0, 0, [b""]
+    while at + 4 <= len(stream):
+        following, size = struct.unpack_from("<HH", stream, at)
+        if following != _CONTINUE:
+            yield kind, bodies
+            kind, bodies = following, []
+        bodies.append(stream[at + 4 : at + 4 + size])
+        at += 4 + size
+    yield kind, bodies
+
+
+def _drawn_text(data: bytes, book: Any) -> dict[int, list[tuple[str, str]]]:
+    """Each worksheet's text boxes, chart titles, header and footer, which xlrd passes over."""
+    found: dict[int, list[tuple[str, str]]] = defaultdict(list)
+    number = -1
+    for kind, (body, *more) in _records(data):
+        entries = found[min(max(number, 0), book.nsheets - 1)]
+        if kind == _START and body[2:4] == _WORKSHEET:
+            number += 1
+        elif kind == _TEXT_BOX:
+            length, text = struct.unpack_from("<H", body, 10)[0], ""
+            for piece in more:
+                text += _string(piece)[: length - len(text)]
+            entries.append(("Text box", text))
+        elif kind == _CHART_TEXT:
+            entries.append(("Chart", _string(body[3:])))
+        elif kind in _PRINTED and body:
+            entries.append((_PRINTED[kind], printed_text(_string(body[2:]))))
+    return found
+
+
+def _string(piece: bytes) -> str:
+    return piece[1:].decode("utf-16-le" if piece[:1] == b"\x01" else "latin-1", "replace")
+
+
+def _read_pictures(data: bytes, sheet: Sheet, flow: Flow) -> None:
+    """The pictures of all sheets are stored together, so they are listed under the first."""
+    store = b"".join(b"".join(bodies) for kind, bodies in _records(data) if kind == _PICTURE_STORE)
+    inner = flow.child()
+    for picture in _PICTURE.finditer(store):
+        size = struct.unpack("<I", picture["size"])[0]
+        inner.picture(store[picture.start("start") : picture.end("size") + size])
+    if "MBD0".encode("utf-16-le") in data:
+        inner.add("[Embedded file]")
+        inner.gap("a file embedded in an .xls workbook is not read. Save the workbook as .xlsx.")
+    sheet.put_drawing(sheet.next_row, 1, inner)
+
+
+def _shown(book: Any, cell: Any) -> str:
+    if cell.ctype in (xlrd.XL_CELL_NUMBER, xlrd.XL_CELL_DATE):
+        key = book.xf_list[cell.xf_index].format_key
+        stored = book.format_map[key].format_str if key in book.format_map else None
+        code = BUILT_IN[key] if key in _LOCAL_FORMATS else stored or "General"
+        return show_number(cell.value, code, from_1904=bool(book.datemode))
+    if cell.ctype == xlrd.XL_CELL_BOOLEAN:
+        return "TRUE" if cell.value else "FALSE"
+    if cell.ctype == xlrd.XL_CELL_ERROR:
+        return str(xlrd.error_text_from_code.get(cell.value, "#ERROR"))
+    return str(cell.value)

@@ -1,0 +1,192 @@
+"""PDF, through PDFium."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing
+from typing import Any
+
+import pypdfium2
+import pypdfium2.raw as pdfium
+
+from loccit._sources import limits
+from loccit._sources.document import Unread, UnreadableError
+from loccit._sources.formats.clauses import Clauses, closing_formula
+from loccit._sources.formats.flow import Flow
+from loccit._sources.formats.pdf.extras import (
+    SPARSE_LETTERS,
+    PageExtras,
+    read_annotations,
+    read_pictures,
+    read_whole_file,
+    transcribe,
+)
+from loccit._sources.formats.pdf.layout import Block, paragraphs, take_margin_numbers
+from loccit._sources.formats.pdf.lines import Line, lines_of
+from loccit._sources.formats.pdf.margins import Margins, page_counts, split_margins
+from loccit._sources.reading.watchdog import made_progress
+
+LIBRARY = f", pdfium {pypdfium2.PDFIUM_INFO.build}"
+
+_BROKEN_WORD = re.compile(r"-\n(\w+)")
+_NO_LETTER = re.compile("[\ufffd\ue000-\uf8ff]")
+
+
+def open_pdf(data: bytes) -> Any:
+    try:
+        return pypdfium2.PdfDocument(data)
+    except pypdfium2.PdfiumError as error:
+        # PDFium keeps its last error code, so it may be that of an earlier file.
+        cause = error.err_code if b"/Encrypt" in data else None
+    if cause == pdfium.FPDF_ERR_PASSWORD:
+        raise UnreadableError("the PDF needs a password. Open it and save a copy without one.")
+    if cause == pdfium.FPDF_ERR_SECURITY:
+        raise UnreadableError("the PDF is locked by a certificate or DRM. Ask for an unprotected copy.")
+    raise UnreadableError("the PDF is damaged or cut short. Download or export it again.")
+
+
+def count_pages(data: bytes) -> int:
+    with closing(open_pdf(data)) as pdf:
+        return len(pdf)
+
+
+def read(data: bytes, flow: Flow) -> None:
+    with closing(open_pdf(data)) as pdf:
+        if len(pdf) > limits.PAGES:
+            raise limits.too_large(f"its length, {len(pdf):,} pages,", limits.PAGES, "pages")
+        flow.document.kind, flow.document.pages_total = "pdf", len(pdf)
+        pdf.init_forms()
+        # A picture's dictionary is never compressed, so a file without this word has none worth a search.
+        has_pictures = b"/Image" in data
+        pages = [
+            _read_page(pdf, index, PageExtras(flow.job, flow.depth), has_pictures)
+            for index in range(len(pdf))
+        ]
+        margins = split_margins([lines for lines, _ in pages])
+        _write_pages(flow, margins, [extras for _, extras in pages])
+        read_whole_file(pdf, flow)
+    _check_ending(flow, margins)
+
+
+def _read_page(pdf: Any, index: int, extras: PageExtras, has_pictures: bool) -> tuple[list[Line], PageExtras]:
+    """The lines of a page's text layer, and a flow with its pictures, fields and annotations."""
+    made_progress()
+    try:
+        with closing(pdf[index]) as page:
+            lines = lines_of(page)
+            letters = "".join([line.text for line in lines])
+            unmapped = 0 if letters.isascii() else len(_NO_LETTER.findall(letters))
+            if unmapped > max(len(letters) * 0.2, 5):
+                lines = []
+                transcribe(page, extras, "the page's fonts do not say which letters they show")
+            elif unmapped:
+                extras.leave_out("symbols that a font does not name, shown as �; pages with any")
+            read_annotations(pdf, page, extras)
+            if (has_pictures or len(letters) < SPARSE_LETTERS) and (lines or not unmapped):
+                read_pictures(page, extras, len(letters))
+            return lines, extras
+    except pypdfium2.PdfiumError:
+        extras.gap("the page is damaged. Download or export the PDF again.")
+        return [], extras
+
+
+def _write_pages(flow: Flow, pages: list[Margins], extras: list[PageExtras]) -> None:
+    sizes: Counter[int] = Counter()
+    for margins in pages:
+        for line in margins.body:
+            sizes[round(line.size)] += len(line.text)
+    body_size = sizes.most_common(1)[0][0] if sizes else 0
+    mender = _WordMender(pages)
+    clauses = Clauses()
+    for number, (margins, extra) in enumerate(zip(pages, extras, strict=True), 1):
+        made_progress()
+        flow.start_part(f"p{number}", number)
+        is_ocr = extra.is_ocr_layer
+        body, margin_numbers = take_margin_numbers(margins.body)
+        for text in [*_texts(margins.header), margin_numbers]:
+            flow.add(text, running=True, ocr=is_ocr)
+        for block in paragraphs(body):
+            text = mender.mend(block.text)
+            heading = _is_heading(block, text, body_size)
+            flow.section = clauses.section_of(text, heading)
+            flow.add(text, heading=heading, ocr=is_ocr)
+        for text in _texts(margins.footer):
+            flow.add(text, running=True, ocr=is_ocr)
+        for unit in extra.document.units:
+            is_scan = unit.ocr and not body
+            flow.section = clauses.section_of(unit.text, False) if is_scan else None
+            flow.add(unit.text, ocr=unit.ocr)
+        flow.take_gaps(extra)
+        rows = {round(line.y / 4) for line in margins.header + margins.footer}
+        flow.document.page_lines.append(len(rows) + _printed_lines(body) + extra.lines_transcribed)
+
+
+def _printed_lines(lines: list[Line]) -> int:
+    """The cells of a row count once; the lines of two columns count apart."""
+    long = sum(len(line.text) > 25 for line in lines)
+    return max(long, len({round(line.y / 4) for line in lines}))
+
+
+def _texts(lines: list[Line]) -> Iterator[str]:
+    return (line.text for line in sorted(lines, key=lambda line: (round(line.y / 4), line.left)))
+
+
+def _is_heading(block: Block, text: str, body_size: int) -> bool:
+    if len(block.lines) > 2 or len(text) > 120 or text[-1] in ",;" or text.count("\t") > 1:
+        return False
+    first = block.lines[0]
+    is_large = first.size > body_size * 1.15 and text[-1] != "."
+    stands_out = first.bold or is_large or (text.isupper() and len(block.lines) == 1)
+    return stands_out and bool(re.search(r"[^\W\d]{3}|[\u2e80-\ud7a3]{2}", text))
+
+
+class _WordMender:
+    """Joins a word broken at a line's end when the document spells it, whole, only one way."""
+
+    def __init__(self, pages: list[Margins]) -> None:
+        self._pages = pages
+        self._words: set[str] = set()
+
+    def mend(self, text: str) -> str:
+        if "-\n" not in text:
+            return text
+        if not self._words:
+            whole = " ".join([line.text for margins in self._pages for line in margins.body])
+            self._words = {word.strip(".,;:()\"'“”") for word in set(whole.lower().split())}
+        return _BROKEN_WORD.sub(lambda match: self._joined(text, match), text)
+
+    def _joined(self, text: str, match: re.Match[str]) -> str:
+        head = re.split(r"\W", text[max(match.start() - 40, 0) : match.start()])[-1]
+        closed, hyphenated = (f"{head}{link}{match[1]}".lower() in self._words for link in ("", "-"))
+        if closed == hyphenated:
+            return match[0]
+        return match[1] if closed else f"-{match[1]}"
+
+
+def _check_ending(flow: Flow, pages: list[Margins]) -> None:
+    """Name pages that the footers promise and the file lacks, or record the sign that it is complete."""
+    document = flow.document
+    for index, margins in enumerate(pages):
+        if not margins.body:  # A scan's footer is among its last transcribed paragraphs.
+            texts = [unit.text for unit in document.units if unit.page == index + 1 and unit.ocr]
+            margins.body.extend(Line(text, 0, 0, y, 1) for y, text in enumerate(texts))
+    counts = page_counts(pages)
+    last = max(counts, default=None)
+    short = max(counts, key=lambda count: count.total, default=None)
+    if short and short.total <= len(pages):
+        short = last if last and last.total - last.number > len(pages) - last.page else None
+    if short:
+        seen = {count.number for count in counts if count.total == short.total}
+        end = max(seen) + len(pages) - max(count.page for count in counts if count.total == short.total)
+        first, final = len(pages) + 1, len(pages) + max(short.total - end, short.total - len(pages))
+        document.unread.append(
+            Unread(
+                f"p{first}" if first == final else f"p{first}-p{final}",
+                f'page {short.page} says "{short.text}", but the file lacks {final - len(pages)} '
+                "of those pages. Get the complete document.",
+            )
+        )
+    elif last and last.number == last.total:
+        document.end_marker = f"{last.text} (p{last.page})"
+    else:
+        document.end_marker = closing_formula(document.units)

@@ -1,0 +1,1 @@
+"""Running the readers: telling a format, reader processes, OCR and the cache."""

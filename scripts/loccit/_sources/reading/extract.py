@@ -1,0 +1,81 @@
+"""Choosing a file's reader by its content, and running it."""
+
+from importlib import import_module
+from typing import Any
+
+from loccit._sources.document import Document, UnreadableError
+from loccit._sources.formats.flow import Flow, Job
+from loccit._sources.formats.plain import read_plain
+from loccit._sources.reading.ocr import Tesseract
+from loccit._sources.reading.sniff import ReadAsTextError, format_of
+from loccit._sources.secrets.masking import mask_secrets
+
+#: Each format's module under `_formats/`, and the version of its addresses. Raise the version when a change
+#: moves paragraph numbers, since notes record it.
+READERS = {
+    "pdf": ("pdf.reader", 1),
+    "docx": ("office.docx", 1),
+    "pptx": ("office.pptx", 1),
+    "xlsx": ("office.xlsx", 1),
+    "xls": ("office.xls", 1),
+    "odf": ("office.odf", 1),
+    "epub": ("epub", 1),
+    "html": ("html", 1),
+    "eml": ("eml", 1),
+    "ipynb": ("ipynb", 1),
+}
+
+
+def extract(data: bytes, name: str, tesseract: Tesseract | None) -> tuple[Document, bool]:
+    """The masked document, and whether reading it again would give the same."""
+    flow = Flow(Job(_read_into, tesseract))
+    _read_into(data, name, flow)
+    document = flow.finish()
+    if document.kind != "text":
+        _mask(document)
+    if tesseract and any(unit.ocr for unit in document.units):
+        document.extractor += f", {tesseract.version}"
+    return document, flow.job.repeatable
+
+
+def _read_into(data: bytes, name: str, flow: Flow) -> None:
+    kind = format_of(name, data)
+    if kind == "text":
+        flow.document = read_plain(data, name)
+        return
+    try:
+        if kind == "zip":
+            from loccit._sources.formats.package import format_of_package
+
+            kind = format_of_package(data, name)
+        module, version = READERS[kind]
+        reader: Any = import_module(f"loccit._sources.formats.{module}")
+        flow.document.extractor = f"{kind}/{version}{getattr(reader, 'LIBRARY', '')}"
+        reader.read(data, flow)
+    except ReadAsTextError:
+        flow.document = read_plain(data, name)
+    except (UnreadableError, MemoryError):
+        raise
+    except ImportError as error:
+        flow.job.repeatable = False
+        raise UnreadableError(f"its reader needs {error.name}, which is missing. Reinstall Loccit.") from None
+    except Exception as error:
+        # Parsers meet damage with whatever exception is nearest. Its message could quote the file.
+        raise UnreadableError(
+            f"the {kind} file is damaged or cut short ({type(error).__name__}). Save or download it again."
+        ) from error
+
+
+def _mask(document: Document) -> None:
+    """Mask the whole text at once, since a private key runs over many paragraphs."""
+    text = "\n".join([unit.text for unit in document.units])
+    masked = mask_secrets(text)
+    if masked != text:
+        lines = iter(masked.split("\n"))
+        document.units = [
+            unit._replace(text="\n".join([next(lines) for _ in unit.text.split("\n")]))
+            for unit in document.units
+        ]
+    document.unread = [gap._replace(reason=mask_secrets(gap.reason)) for gap in document.unread]
+    document.remarks = list(map(mask_secrets, document.remarks))
+    document.end_marker = document.end_marker and mask_secrets(document.end_marker)

@@ -1,0 +1,1 @@
+"""Masking keys and passwords before any text is shown or stored."""

@@ -1,0 +1,105 @@
+"""Changing several files as one step, so that a kill leaves the old state or the new one."""
+
+import shutil
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from loccit._errors import InputError, RefusalError
+from loccit._store.files import Json, confined, read_versioned, to_bytes, write_json
+
+
+class Journal:
+    """One product's multi-file writes below `root`. Writers hold that product's lock.
+
+    Files are staged first. Writing the journal file commits the change; moving the staged files into
+    place can then be repeated by whoever comes next.
+    """
+
+    def __init__(self, root: Path, name: str) -> None:
+        self._root = root
+        self._name = name
+        self._path = root / f".journal-{name}.json"
+
+    def publish(
+        self, writes: Mapping[str, bytes | str], deletes: Iterable[str] = (), *, staging: str | None = None
+    ) -> None:
+        """Write files in the order given, after the deletions. All paths are relative to the root."""
+        self.recover()
+        staging = staging or f".staging-{self._name}"
+        deletes = sorted(set(deletes) - set(writes))
+        for relative in (*deletes, *writes):
+            self._check_target(relative, deletes)
+        folder = confined(self._root, staging)
+        shutil.rmtree(folder, ignore_errors=True)
+        for relative, data in writes.items():
+            staged = folder / relative
+            staged.parent.mkdir(parents=True, exist_ok=True)
+            staged.write_bytes(to_bytes(data))
+        entry = {"schema_version": 1, "staging": staging, "writes": list(writes), "deletes": deletes}
+        write_json(self._path, entry)
+        self._apply(entry)
+
+    @property
+    def interrupted(self) -> bool:
+        return self._path.is_file()
+
+    def recover(self) -> bool:
+        """Finish a change that was committed and then interrupted."""
+        entry = self._pending()
+        if entry:
+            self._apply(entry)
+        return bool(entry)
+
+    def read(self, relative: str) -> bytes | None:
+        """A file as of the last committed change, or None. Writes nothing."""
+        places = [relative]
+        if entry := self._pending():
+            if relative in entry["deletes"]:
+                return None
+            places.insert(0, f"{entry['staging']}/{relative}")
+        for place in places:
+            path = confined(self._root, place)
+            with suppress(FileNotFoundError):
+                if path.is_file():
+                    return path.read_bytes()
+        return None
+
+    def _pending(self) -> Json | None:
+        if not self.interrupted:
+            return None
+        entry = read_versioned(self._path)
+        # Checked by hand: a reader comes here once for each file, and a journal may list thousands.
+        kinds = {"staging": str, "writes": list, "deletes": list}
+        if not all(isinstance(entry.get(key), kind) for key, kind in kinds.items()):
+            raise InputError(f"{self._path} is damaged. Delete it, then run the interrupted command again.")
+        return entry
+
+    def _check_target(self, relative: str, deletes: list[str]) -> None:
+        # Anything that would stop a move must be found before the commit, or no recovery could finish.
+        target = confined(self._root, relative)
+        blockers = [target] if target.is_dir() else []
+        blockers += [
+            self._root / parent
+            for parent in Path(relative).parents
+            if (self._root / parent).is_file() and parent.as_posix() not in deletes
+        ]
+        if blockers:
+            raise RefusalError(f"{blockers[0]} is in the way of {relative}. Move it, then run again.")
+
+    def _apply(self, entry: Json) -> None:
+        folder = confined(self._root, entry["staging"])
+        for relative in entry["deletes"]:
+            target = confined(self._root, relative)
+            if target.is_file():
+                target.unlink()
+            with suppress(OSError):
+                for parent in Path(relative).parents[:-1]:
+                    (self._root / parent).rmdir()
+        for relative in entry["writes"]:
+            staged, target = confined(folder, relative), confined(self._root, relative)
+            if staged.exists():
+                target.parent.mkdir(parents=True, exist_ok=True)
+                staged.replace(target)
+        self._path.unlink()
+        shutil.rmtree(folder, ignore_errors=True)

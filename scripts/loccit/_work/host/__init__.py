@@ -1,0 +1,1 @@
+"""The worker that is a subagent of a Claude Code conversation."""

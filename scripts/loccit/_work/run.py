@@ -1,0 +1,156 @@
+"""A run on disk: its settings and its orders."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict
+from pathlib import Path
+
+from loccit._errors import InputError, RefusalError
+from loccit._store.clock import timestamp
+from loccit._store.files import Json, confined, fingerprint, read_versioned, require_version, write_json
+from loccit._store.lock import locked
+from loccit._work.order import STATES, Attempt, Order
+
+RUN_FILE = "run.json"
+_ORDER_ID = re.compile(r"[a-z][a-z0-9-]*-[0-9a-f]{10}")
+
+
+class Waiting(Exception):  # noqa: N818 - control flow, not an error
+    """Raised through a workflow that cannot go on until these orders are answered."""
+
+    def __init__(self, orders: list[Order]) -> None:
+        super().__init__(f"{len(orders)} orders are open")
+        self.orders = orders
+
+
+class RunEndedError(RefusalError):
+    """Another process published or abandoned the run, and its folder is gone."""
+
+
+def wait_for(orders: Iterable[Order]) -> None:
+    """Return only when each of `orders` is accepted or has failed for good."""
+    still_open = {order.id: order for order in orders if order.state == "open"}
+    if still_open:
+        raise Waiting(list(still_open.values()))
+
+
+class Run:
+    """A folder with `run.json` and `orders/`. Settings hold no absolute path that a move would break."""
+
+    def __init__(self, folder: Path) -> None:
+        record = read_versioned(folder / RUN_FILE)
+        if not {"workflow", "started_at", "settings"} <= record.keys():
+            raise InputError(
+                f"{folder / RUN_FILE} is not a Loccit run. Give the folder that a command printed."
+            )
+        self.folder = folder
+        self.workflow: str = record["workflow"]
+        self.started_at: str = record["started_at"]
+        self.settings: Json = record["settings"]
+        # Sees each order's record before it is written, and may refuse it.
+        self.before_saving: Callable[[str, Json], None] | None = None
+        # An order never changes once it is settled, so it is read once.
+        self._settled: dict[str, Order] = {}
+
+    @classmethod
+    def start(cls, folder: Path, workflow: str, settings: Json, started_at: str | None = None) -> "Run":
+        """Create a run. One that is already there keeps its orders and takes the new settings."""
+        if (folder / RUN_FILE).exists():
+            started_at = cls(folder).started_at
+        record = {"workflow": workflow, "started_at": started_at or timestamp(), "settings": settings}
+        write_json(folder / RUN_FILE, {"schema_version": 1, **record})
+        return cls(folder)
+
+    @property
+    def ended(self) -> bool:
+        return not (self.folder / RUN_FILE).exists()
+
+    def require_open(self) -> None:
+        if self.ended:
+            raise RunEndedError(
+                f"Another Loccit command has just ended the run in {self.folder}. "
+                "Run your first command again to see the result."
+            )
+
+    @contextmanager
+    def holding(self, name: str, wait: float = 60) -> Iterator[None]:
+        """Hold one of the run's locks, without bringing back a run folder that was deleted."""
+        self.require_open()
+        path = self.folder / f".{name}.lock"
+        try:
+            with locked(path, wait=wait):
+                self.require_open()
+                yield
+        except FileNotFoundError as error:
+            if Path(error.filename or "").name == path.name:
+                self.require_open()
+            raise
+        finally:
+            if self.ended:
+                with suppress(OSError):
+                    path.unlink(missing_ok=True)
+                    self.folder.rmdir()
+
+    def order(self, stage: str, payload: Json) -> Order:
+        """The order for exactly this job, placed now if it is new.
+
+        Its ID is a hash of the job, so accepted work is never asked for twice. To ask again on purpose,
+        put a round number in the payload.
+        """
+        order_id = f"{stage}-{fingerprint(payload, 10)}"
+        if order_id not in self._settled and not self._path(order_id).exists():
+            self.save(Order(order_id, stage, payload), durable=False)
+        return self.load(order_id)
+
+    def load(self, order_id: str) -> Order:
+        if order_id in self._settled:
+            return self._settled[order_id]
+        if not _ORDER_ID.fullmatch(order_id) or not self._path(order_id).exists():
+            self.require_open()
+            raise InputError(f"{self.folder} has no order {order_id!r}. `order next` lists the open ones.")
+        order = _order_in(self._path(order_id))
+        if order is None:
+            raise InputError(f"{self._path(order_id)} is damaged. Delete it, and that order is asked again.")
+        if order.state != "open":
+            self._settled[order_id] = order
+        return order
+
+    def save(self, order: Order, *, durable: bool = True) -> None:
+        record = {"schema_version": 1, **vars(order), "attempts": list(map(asdict, order.attempts))}
+        if self.before_saving:
+            self.before_saving(f"orders/{order.id}.json", record)
+        write_json(self._path(order.id), record, durable=durable)
+
+    def orders(self) -> Iterator[Order]:
+        for path in sorted(self.folder.glob("orders/[a-z]*.json")):
+            yield self.load(path.stem)
+
+    def usage(self) -> dict[str, dict[str, int]]:
+        """Orders, and characters sent and received, for each stage."""
+        totals: dict[str, dict[str, int]] = {}
+        for order in self.orders():
+            if order.attempts:
+                total = totals.setdefault(order.stage, {"orders": 0, "sent": 0, "received": 0})
+                total["orders"] += 1
+                total["sent"] += sum(attempt.sent for attempt in order.attempts)
+                total["received"] += sum(attempt.received for attempt in order.attempts)
+        return totals
+
+    def _path(self, order_id: str) -> Path:
+        return confined(self.folder, f"orders/{order_id}.json")
+
+
+def _order_in(path: Path) -> Order | None:
+    """The stored order, or None if its file is damaged, as a power cut can leave one."""
+    try:
+        record = require_version(json.loads(path.read_bytes()), 1, path)
+        attempts = [Attempt(**attempt) for attempt in record["attempts"]]
+        stage, payload, state, result = (record[key] for key in ("stage", "payload", "state", "result"))
+    except (KeyError, TypeError, ValueError, RecursionError):
+        return None
+    is_sound = stage == path.stem.rpartition("-")[0] and state in STATES
+    if is_sound and isinstance(payload, dict) and isinstance(result, dict):
+        return Order(path.stem, stage, payload, state, attempts, result)
+    return None

@@ -1,0 +1,1 @@
+"""The workers that need no conversation, and the choice between workers."""

@@ -1,1 +1,0 @@
-"""The four audits, and the planted faults that audit them."""

@@ -1,1 +1,0 @@
-"""What code can work out from the values in the sources: conflicts, totals and a timeline."""

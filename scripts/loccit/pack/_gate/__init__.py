@@ -1,1 +1,0 @@
-"""The coverage gate: a pure function of the sources and the recorded evidence."""

@@ -1,1 +1,0 @@
-"""Writing, checking, reusing and correcting the note on each file."""

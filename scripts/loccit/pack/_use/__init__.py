@@ -1,1 +1,0 @@
-"""Putting a published pack to use: search, ask, link, serve and watch."""
