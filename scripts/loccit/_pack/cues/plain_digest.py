@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice, zip_longest
 from typing import TypeVar
 
+from loccit._evidence.passages import OBLIGATION, VALUE
 from loccit._pack.cues.events import Event
 from loccit._pack.cues.mentions import key_id
 from loccit._pack.cues.sides import claim_at
 from loccit._pack.cues.statements import Spot, written
 from loccit._pack.cues.totals import Totals
-from loccit._pack.folder.passages import OBLIGATION, VALUE
 from loccit._pack.model.notes import Claim, Note
 from loccit._pack.stages.context import Build
 from loccit._sources.document import Span

@@ -9,8 +9,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from loccit._evidence.language import fold
+from loccit._evidence.sentences import pinned_sentences_in
 from loccit._evidence.values.finder import Value, find_values
-from loccit._pack.folder.passages import sentences_in
 from loccit._sources.document import Document, Span
 
 _LONGEST_QUOTE = 600
@@ -122,7 +122,7 @@ class Reading:
 
     def _sentences(self, run: Span, paragraph: int) -> Iterator[Statement]:
         spans: list[Span] = []
-        for span in sentences_in(self.text, run):
+        for span in pinned_sentences_in(self.text, run):
             # The full stops of "1. März" and "invoice no. 7" end no sentence.
             if spans and (
                 _ABBREVIATION.search(self.folded, max(0, spans[-1].end - 9), spans[-1].end)

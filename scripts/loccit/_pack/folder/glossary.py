@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from loccit._pack.folder.passages import cut_to
+from loccit._evidence.passages import cut_to
 from loccit._pack.folder.shelf import Volume
 from loccit._sources.document import Span
 from loccit._store.files import Json

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 
+from loccit._evidence.passages import Passage
 from loccit._evidence.search import index as index_module
-from loccit._pack.folder.passages import Passage
 from loccit._pack.folder.shelf import Volume
 from loccit._pack.model.notes import Claim, Note
 

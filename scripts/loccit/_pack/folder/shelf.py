@@ -8,8 +8,8 @@ from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
 from loccit._errors import RefusalError
+from loccit._evidence.passages import Passage, heading_indexes, passages_in
 from loccit._pack.folder.activity import counted
-from loccit._pack.folder.passages import Passage, heading_indexes, passages_in
 from loccit._pack.folder.survey import Source, take_survey
 from loccit._pack.model.notes import Genre
 from loccit._pack.privacy.names import discreet_document, is_generic, without_file_names

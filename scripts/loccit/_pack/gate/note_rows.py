@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from loccit._evidence.quotes.finder import find_quote
-from loccit._pack.folder.passages import todo_lines
 from loccit._pack.folder.places import place_at
 from loccit._pack.folder.shelf import Volume
+from loccit._pack.folder.todos import todo_lines
 from loccit._pack.gate.case import Case
 from loccit._pack.model.notes import Claim, Note
 from loccit._pack.model.row import Problem, Row

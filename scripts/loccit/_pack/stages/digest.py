@@ -2,10 +2,10 @@
 
 import re
 
+from loccit._evidence.passages import VALUE
 from loccit._evidence.values.unstated import missing_values
 from loccit._pack.cues.plain_digest import PlainDigest, in_turn
 from loccit._pack.cues.totals import Totals, checked_item, shown_value
-from loccit._pack.folder.passages import VALUE
 from loccit._pack.model import layout
 from loccit._pack.model.notes import Claim, Note, basis_of
 from loccit._pack.stages.context import Build

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from itertools import cycle, islice
 from typing import NamedTuple
 
-from loccit._pack.folder.passages import cut_to, overlap, sentences_in
+from loccit._evidence.passages import cut_to, overlap
+from loccit._evidence.sentences import pinned_sentences_in
 from loccit._pack.folder.shelf import Volume
 from loccit._sources.document import Span
 from loccit._store.files import Json, fingerprint
@@ -72,7 +73,7 @@ def sentence_decoys(
     sentences = [
         cut_to(text, sentence, _LONGEST) if sentence.end - sentence.start > 3 * _LONGEST else sentence
         for span in passages[: 12 * count] or [within]
-        for sentence in sentences_in(text, span, by_line=volume.genre != "docs")
+        for sentence in pinned_sentences_in(text, span, by_line=volume.genre != "docs")
     ]
 
     def awkwardness(span: Span) -> tuple[bool, bool, str]:

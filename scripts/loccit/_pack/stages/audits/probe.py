@@ -3,8 +3,8 @@
 import re
 from itertools import cycle, islice
 
+from loccit._evidence.passages import overlap
 from loccit._pack.folder.lookup import ClaimFinder
-from loccit._pack.folder.passages import overlap
 from loccit._pack.model.audit import Audit, Item
 from loccit._pack.model.notes import Claim, Note, basis_of
 from loccit._pack.stages.audits.decoys import decoy_count, decoy_line

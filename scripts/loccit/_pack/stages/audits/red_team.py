@@ -3,8 +3,8 @@
 import math
 from dataclasses import dataclass, field
 
+from loccit._evidence.passages import cut_to, overlap
 from loccit._evidence.quotes.finder import find_quote
-from loccit._pack.folder.passages import cut_to, overlap
 from loccit._pack.folder.places import place_at
 from loccit._pack.folder.shelf import Volume
 from loccit._pack.model.audit import Audit, Item, Spot

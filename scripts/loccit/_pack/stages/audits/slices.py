@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from loccit._pack.folder.passages import Passage
+from loccit._evidence.passages import Passage
 from loccit._pack.folder.places import place_at
 from loccit._pack.folder.shelf import Volume
 from loccit._pack.model.audit import Audit, Spot

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from loccit._evidence.passages import cut_to
 from loccit._evidence.quotes.finder import find_quote
-from loccit._pack.folder.passages import cut_to
 from loccit._pack.folder.shelf import Volume
 from loccit._pack.model.notes import Role
 from loccit._sources.document import Span

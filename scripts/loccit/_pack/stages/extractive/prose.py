@@ -11,7 +11,8 @@ from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
-from loccit._pack.folder.passages import NAME, VALUE, blocks_in, sentences_in
+from loccit._evidence.passages import NAME, VALUE, blocks_in
+from loccit._evidence.sentences import pinned_sentences_in
 from loccit._pack.folder.shelf import Volume
 from loccit._pack.stages.extractive.pick import line_span
 from loccit._sources.document import Span
@@ -226,7 +227,7 @@ class Prose:
         # On an invoice, each line is a label and its value, and not wrapped prose.
         is_a_form = len(lines) > 1 and all(_LABELLED.match(line) for line in lines)
         spans: list[Span] = []
-        for span in sentences_in(text, block, by_line=is_a_form):
+        for span in pinned_sentences_in(text, block, by_line=is_a_form):
             goes_on = spans and not is_a_form and self._is_cut_short(spans[-1])
             spans.append(Span(spans.pop().start, span.end) if goes_on else span)
         return spans

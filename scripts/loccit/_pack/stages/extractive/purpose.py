@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import islice, takewhile
 
+from loccit._evidence.passages import NAME
 from loccit._pack.cues.facts import facts_of
 from loccit._pack.cues.statements import written
-from loccit._pack.folder.passages import NAME
 from loccit._pack.stages.extractive.pick import Pick, quotable, quotable_lines
 from loccit._pack.stages.extractive.prose import Prose, Sentence, plain
 from loccit._sources.document import Span

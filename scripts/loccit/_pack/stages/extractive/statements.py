@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from loccit._evidence.passages import NAME, OBLIGATION, VALUE
 from loccit._pack.cues.facts import facts_of
-from loccit._pack.folder.passages import NAME, OBLIGATION, VALUE
 from loccit._pack.folder.shelf import Volume
 from loccit._pack.stages.extractive.pick import Pick, quotable
 from loccit._pack.stages.extractive.prose import Prose, Sentence, names_a_topic, without_number

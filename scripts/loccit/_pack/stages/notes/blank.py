@@ -1,7 +1,7 @@
 """The fields of a note that come from code, whoever writes the rest."""
 
-from loccit._pack.folder.passages import todo_lines
 from loccit._pack.folder.shelf import Volume
+from loccit._pack.folder.todos import todo_lines
 from loccit._pack.model.notes import Depth, Note, Origin
 from loccit._pack.stages.context import Build
 from loccit._sources.document import Span

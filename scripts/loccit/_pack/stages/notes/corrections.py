@@ -1,7 +1,7 @@
 """The user's corrections: checked like any claim, logged, and applied again after every rebuild."""
 
 from loccit._errors import InputError, RefusalError
-from loccit._pack.folder.passages import overlap
+from loccit._evidence.passages import overlap
 from loccit._pack.folder.places import Follower
 from loccit._pack.folder.shelf import Volume
 from loccit._pack.model.notes import Claim, Note, Place

@@ -2,7 +2,7 @@
 
 import math
 
-from loccit._pack.folder.passages import cut_to
+from loccit._evidence.passages import cut_to
 from loccit._pack.folder.shelf import Volume
 from loccit._sources.document import Span
 

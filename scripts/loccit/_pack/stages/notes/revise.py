@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from loccit._pack.folder.passages import Passage, overlap
+from loccit._evidence.passages import Passage, overlap
 from loccit._pack.folder.shelf import Volume
 from loccit._pack.model.notes import CLAIM_TYPES, NOTHING_ABSENT, Claim, Note, lowest
 from loccit._pack.stages.context import Build

@@ -1,18 +1,17 @@
-"""Cutting a document into sentences and passages, and ranking passages by what is at stake in them."""
+"""Cutting a document into passages, and ranking passages by what is at stake in them."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from loccit._pack.model.notes import Genre
+from loccit._evidence.sentences import pinned_sentences_in
 from loccit._sources.document import Document, Span
 
 _LONGEST_PASSAGE = 900
 _SHORTEST_PASSAGE = 40
 _LONGEST_HEADING = 90
 _LONGEST_LEAD_IN = 130
-_TODO_REACH = 400
 
 _MONTH = r"(?:jan|feb|fév|m[aä]r|a[pvb]r|ma[yi]|ju[nli]|a[uo][gû]|sep|o[ckum]t|nov|d[eéi][czs])\w{0,7}\.?"
 # These only rank passages, so they may be loose. `evidence` has the exact readers of values.
@@ -43,14 +42,6 @@ _HEADING = re.compile(
     r"|\d+(?:\.\d+)*)[.:)]?(?: +[A-Z][^.;,]*\.?)?"
     r"|[A-Z][A-Z&/' -]{3,}"
 )
-_SENTENCE_END = re.compile(
-    r"[.!?][\"”’)*]*\s+(?=[\"“(*\[#-]*\s?[^\W_a-z])|[。！？]|\n(?=\s*(?:[-*•|#]|\d+[.)]) )"
-)
-_ABBREVIATION = re.compile(
-    r"(?:\b(?:[A-Za-z]|Inc|INC|Ltd|LTD|Corp|Co|No|Nos|Nr|Mr|Mrs|Ms|Dr|St|Sec|Art|Fig|vs|al|Jr|Ave)"
-    r"|(?:^|\s\s|\n)\(?\d+(?:\.\d+)*)\.$"
-)
-_TODO = re.compile(r"\b(?:TODO|FIXME|HACK|XXX)\b")
 
 
 class Passage(NamedTuple):
@@ -97,16 +88,6 @@ def blocks_in(document: Document, headings: list[int]) -> Iterator[tuple[Span, b
         yield document.span_of(first, len(document.units) - 1), opened
 
 
-def sentences_in(text: str, span: Span, *, by_line: bool = False) -> Iterator[Span]:
-    start = span.start
-    for match in (re.compile("\n") if by_line else _SENTENCE_END).finditer(text, span.start, span.end):
-        before = text[max(start, match.start() - 12) : match.start() + 1]
-        if by_line or not _ABBREVIATION.search(before):
-            yield from _trimmed(text, start, match.end())
-            start = match.end()
-    yield from _trimmed(text, start, span.end)
-
-
 def cut_to(text: str, span: Span, limit: int) -> Span:
     """The opening of `span`, at most `limit` characters long, ending between words where there are any."""
     if span.end - span.start <= limit:
@@ -116,7 +97,7 @@ def cut_to(text: str, span: Span, limit: int) -> Span:
     return Span(span.start, span.start + (breaks[-1] if breaks and breaks[-1] > limit // 2 else limit))
 
 
-def passages_in(document: Document, genre: Genre, headings: list[int]) -> list[Passage]:
+def passages_in(document: Document, genre: str, headings: list[int]) -> list[Passage]:
     text, named = document.text, set[str]()
     found = [
         Passage(span, _tier(text[span.start : span.end], genre, opened and not position, named))
@@ -135,15 +116,7 @@ def passages_in(document: Document, genre: Genre, headings: list[int]) -> list[P
     return kept or [Passage(span, 3) for span in everything if re.search(r"[^\W_]", text[slice(*span)])][:1]
 
 
-def todo_lines(document: Document) -> list[list[str]]:
-    """The address and text of each line that holds a TODO, FIXME, HACK or XXX."""
-    if not any(marker in document.text for marker in ("TODO", "FIXME", "HACK", "XXX")):
-        return []
-    marked = [(unit, match.start()) for unit in document.units if (match := _TODO.search(unit.text))]
-    return [[unit.loc, unit.text[max(0, at - _TODO_REACH) : at + _TODO_REACH].strip()] for unit, at in marked]
-
-
-def _tier(words: str, genre: Genre, opens_section: bool, named: set[str]) -> int:
+def _tier(words: str, genre: str, opens_section: bool, named: set[str]) -> int:
     """`named` collects the names seen so far: only a name's first mention is news."""
     if genre == "docs":
         new_names = {name.casefold() for name in NAME.findall(words)} - named
@@ -159,7 +132,7 @@ def _tier(words: str, genre: Genre, opens_section: bool, named: set[str]) -> int
 
 def _pieces(text: str, block: Span, *, by_line: bool) -> Iterator[Span]:
     piece = None
-    for sentence in sentences_in(text, block, by_line=by_line):
+    for sentence in pinned_sentences_in(text, block, by_line=by_line):
         if piece and sentence.end - piece.start <= _LONGEST_PASSAGE:
             piece = Span(piece.start, sentence.end)
             continue
@@ -172,9 +145,3 @@ def _pieces(text: str, block: Span, *, by_line: bool) -> Iterator[Span]:
             piece = Span(opening.end, piece.end)
     if piece:
         yield piece
-
-
-def _trimmed(text: str, start: int, end: int) -> Iterator[Span]:
-    words = text[start:end]
-    if words.strip():
-        yield Span(end - len(words.lstrip()), start + len(words.rstrip()))
