@@ -16,8 +16,8 @@ sys.path.insert(0, str(ROOT / "scripts"))
 
 from loccit._kb.evidence import minting
 from loccit._kb.files.project import Project
-from loccit._kb.ingest import admission, opening
-from loccit._kb.ingest.finish import abort
+from loccit._kb.ingest import admission, extraction, opening
+from loccit._kb.ingest.finish import abort_pass
 from loccit._kb.ledger.pass_record import require_pass
 from loccit._kb.ledger.topics import initialise, reindex
 
@@ -36,7 +36,7 @@ def sentence(rng):
 
 
 def open_pass(project, slugs):
-    request = opening.Request(
+    request = opening.PassRequest(
         [f"sources/{slug}.txt" for slug in slugs], [], None, "evidence-only", "A benchmark", False
     )
     opening.start(project, request, project.root)
@@ -61,9 +61,9 @@ def generate(root, topics, rows):
         group = slugs[start : start + 10]
         open_pass(project, group)
         claims = [minting.Claim(slug, fact, fact) for slug in group for fact in facts[slug][: rows // topics]]
-        for claim, row in zip(claims, minting.mint(project, claims), strict=True):
+        for claim, row in zip(claims, extraction.mint(project, claims), strict=True):
             paragraphs.setdefault(claim.source, []).append(f"{claim.claim} [{row['id']}]\n{sentence(rng)}")
-        abort(project, "The pages are generated", None)
+        abort_pass(project, "The pages are generated", None)
     for slug, body in paragraphs.items():
         page = project.context / f"kb/topics/{slug}/index.md"
         page.parent.mkdir()

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from loccit._code_read.records.questions import locate
 from loccit._code_read.repo.names import kebab, project_name, skill_name
-from loccit._code_read.repo.repository import Source
+from loccit._code_read.repo.repository import RepositoryAddress
 from loccit._code_read.stages.material import split_into_parts
 
 LINES = st.lists(st.text("ab1 =(.*\t", max_size=12), min_size=1, max_size=15)
@@ -70,5 +70,5 @@ def test_parts_hold_every_line_once(lines, limit):
     ],
 )
 def test_spellings_of_a_url_give_one_name(text):
-    source = Source.parse(text)
+    source = RepositoryAddress.parse(text)
     assert (source.is_url, source.name, project_name(source.name)) == (True, "My.Repo", "my-repo")

@@ -9,10 +9,10 @@ from loccit._cli.output import finish, json_option, warn
 from loccit._cli.workers import WorkerChoice, run_workflow, worker_options
 from loccit._code_read.records.standing import project_status
 from loccit._code_read.repo.project import Project
-from loccit._code_read.repo.repository import Repository, Source
+from loccit._code_read.repo.repository import Repository, RepositoryAddress
 from loccit._code_read.repo.survey import Survey, opened
 from loccit._code_read.run import report
-from loccit._code_read.run.start import DEFAULT_ORDER_SIZE, Request, is_unfinished, latest_run, start_run
+from loccit._code_read.run.start import DEFAULT_ORDER_SIZE, ReadRequest, is_unfinished, latest_run, start_run
 from loccit._code_read.run.workflow import CodeReadWorkflow
 from loccit._errors import InputError, RefusalError
 from loccit._sources.text import read_text
@@ -49,7 +49,7 @@ def scan(source: str, output: Path | None, ref: str | None, name: str | None, as
 
     A URL is cloned into OUTPUT_DIR, or without one into a temporary folder.
     """
-    origin = Source.parse(source)
+    origin = RepositoryAddress.parse(source)
     project = Project.for_source(origin, output, name) if output else None
     with opened(origin, project, warn) as repository:
         survey = Survey(origin, repository, repository.recommended_ref if ref is None else ref)
@@ -111,15 +111,15 @@ def read(
     advice = read_text(guidance) if guidance else None
     if advice and len(advice) > _LONGEST_GUIDANCE:
         raise InputError(f"{guidance} has over {_LONGEST_GUIDANCE:,} characters. Give a shorter file.")
-    origin = Source.parse(source)
+    origin = RepositoryAddress.parse(source)
     project = Project.for_source(origin, output, name)
     survey = _survey(project, origin, project.open(origin, warn), ref)
     wanted = _split(modules or _default_modules(project, survey))
-    request = Request(wanted, redo, allow_unverified, control, advice, order_size)
+    request = ReadRequest(wanted, redo, allow_unverified, control, advice, order_size)
     run_workflow(CodeReadWorkflow(start_run(project, survey, request, warn), warn), worker, as_json)
 
 
-def _survey(project: Project, origin: Source, repository: Repository, ref: str | None) -> Survey:
+def _survey(project: Project, origin: RepositoryAddress, repository: Repository, ref: str | None) -> Survey:
     if ref is None and (run := latest_run(project)):
         ref, commit = run.settings["ref"], run.settings["commit"]
         # An unfinished run goes on at its own commit, wherever its branch has moved to since.
@@ -162,7 +162,7 @@ def status(output: Path, ref: str | None, source: str | None, name: str | None, 
 
     Exits 1 unless every module is verified and up to date.
     """
-    origin = Source.parse(source) if source else None
+    origin = RepositoryAddress.parse(source) if source else None
     found = [project_status(project, origin, ref, warn) for project in Project.all_in(output, name)]
     modules = [module for project in found for module in project["modules"]]
     ok = bool(modules) and all(module["status"] == "verified" and not module["stale"] for module in modules)

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from loccit._errors import RefusalError
 from loccit._evidence.search.index import Passage, SearchIndex
 from loccit._kb.evidence.entries import existing_rows, open_question
-from loccit._kb.evidence.minting import describe_row, doubts_about, row_lines
+from loccit._kb.evidence.rows import describe_row, doubts_about, row_lines
+from loccit._kb.evidence.support import unsupported
 from loccit._kb.files.bands import disputes, floor_of
 from loccit._kb.files.pages import Page, load_pages
 from loccit._kb.files.project import Project, cell, require_text
@@ -22,7 +23,6 @@ from loccit._kb.files.shapes import (
     id_ranges,
     ids_in,
 )
-from loccit._kb.ingest.breaker import unsupported
 from loccit._kb.ledger.closeout import bullets, close_sibling
 from loccit._kb.ledger.moves import ingest_again
 from loccit._kb.sources.freshness import broken_rows

@@ -35,7 +35,8 @@ def evidence() -> None:
 @json_option
 def evidence_add(source: str | None, batch: str | None, as_json: bool, **fields: Any) -> None:
     """Mint rows from the admitted SOURCE. Each needs a quote that is found in it."""
-    from loccit._kb.evidence.minting import Claim, mint, parse_batch
+    from loccit._kb.evidence.minting import Claim, parse_batch
+    from loccit._kb.ingest.extraction import mint
 
     is_whole = not any(fields.values()) if batch else source and fields["claim"] and fields["quote"]
     if not is_whole:
@@ -59,10 +60,11 @@ def evidence_add(source: str | None, batch: str | None, as_json: bool, **fields:
 @json_option
 def show(rows: Names, as_json: bool) -> None:
     """Show rows, each with the source's text around its quote."""
-    from loccit._kb.evidence import minting
+    from loccit._kb.evidence import rereading
+    from loccit._kb.evidence.rows import row_lines
 
-    found = minting.show(Project(), rows)
-    finish(as_json, {"rows": found}, [line for row in found for line in minting.row_lines(row)])
+    found = rereading.show(Project(), rows)
+    finish(as_json, {"rows": found}, [line for row in found for line in row_lines(row)])
 
 
 @evidence.command()

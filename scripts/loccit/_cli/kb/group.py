@@ -147,9 +147,9 @@ def doctor(strict: bool, as_json: bool) -> None:
 @json_option
 def site_review(as_json: bool) -> None:
     """Fix the capitalisation of bands, flag everything else, and write a closeout."""
-    from loccit._kb.review import doctor as doctor_module
+    from loccit._kb.review.site_review import review_site
 
-    result, summary = doctor_module.site_review(Project())
+    result, summary = review_site(Project())
     finish(as_json, result, summary, int(not result["ok"]))
 
 
@@ -170,10 +170,10 @@ def note(words: tuple[str, ...], as_json: bool) -> None:
 @json_option
 def search(query: str, top_k: int, as_json: bool) -> None:
     """Find evidence rows, paragraphs and entries by their words."""
-    from loccit._kb import ask as ask_module
+    from loccit._kb import ask as asking
 
-    result = ask_module.search(Project(), query, top_k)
-    finish(as_json, result, ask_module.search_lines(result))
+    result = asking.search(Project(), query, top_k)
+    finish(as_json, result, asking.search_lines(result))
 
 
 @kb.command()
@@ -182,10 +182,10 @@ def search(query: str, top_k: int, as_json: bool) -> None:
 @json_option
 def ask(words: tuple[str, ...], top_k: int, as_json: bool) -> None:
     """Show what the knowledge base holds on QUESTION. `kb answer` then records the answer."""
-    from loccit._kb import ask as ask_module
+    from loccit._kb import ask as asking
 
-    result = ask_module.ask(Project(), " ".join(words), top_k)
-    finish(as_json, result, [f"Scope: {result['scope']}", "", *ask_module.search_lines(result)])
+    result = asking.ask(Project(), " ".join(words), top_k)
+    finish(as_json, result, [f"Scope: {result['scope']}", "", *asking.search_lines(result)])
 
 
 @kb.command()
@@ -199,10 +199,10 @@ def answer(
     question: str, text: str, gap: str | None, why: str | None, resolved_by: str | None, as_json: bool
 ) -> None:
     """Check the cited answer TEXT (`-` for standard input), and write the closeout."""
-    from loccit._kb import ask as ask_module
+    from loccit._kb import ask as asking
 
-    opened = ask_module.Gap(gap, why or f"It was asked: {question}", resolved_by or "") if gap else None
-    finish(as_json, *ask_module.answer(Project(), question, text_or_stdin(text), opened))
+    opened = asking.Gap(gap, why or f"It was asked: {question}", resolved_by or "") if gap else None
+    finish(as_json, *asking.answer(Project(), question, text_or_stdin(text), opened))
 
 
 @kb.command()
@@ -227,9 +227,9 @@ def ground(
     as_json: bool,
 ) -> None:
     """Check SOURCES, or those in ingest/grounding-sources.md, for drift."""
-    from loccit._kb.review import ground as ground_module
+    from loccit._kb.review.ground import GroundRequest, ground_sources
 
     texts = {name: handed_over(file) for name, file in pairs(text, "--text").items()}
-    request = ground_module.Request(sources, everything, save, texts, pairs(stamp, "--stamp"), timeout)
-    result, summary = ground_module.ground(Project(), request, Path.cwd())
+    request = GroundRequest(sources, everything, save, texts, pairs(stamp, "--stamp"), timeout)
+    result, summary = ground_sources(Project(), request, Path.cwd())
     finish(as_json, result, summary, int(not result["ok"]))

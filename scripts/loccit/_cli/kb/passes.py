@@ -21,7 +21,7 @@ def pass_() -> None:
 
 
 def _print_briefing(project: Project, as_json: bool, *, full: bool = True) -> None:
-    from loccit._kb.ingest.opening import briefing, briefing_lines
+    from loccit._kb.ingest.briefing import briefing, briefing_lines
 
     brief = briefing(project)
     finish(as_json, brief, briefing_lines(brief, full=full))
@@ -45,7 +45,7 @@ def start(inline: tuple[str, ...], as_json: bool, **request: Any) -> None:
 
     project = Project()
     opening.start(
-        project, opening.Request(inline=[text_or_stdin(text) for text in inline], **request), Path.cwd()
+        project, opening.PassRequest(inline=[text_or_stdin(text) for text in inline], **request), Path.cwd()
     )
     _print_briefing(project, as_json)
 
@@ -90,12 +90,12 @@ def pass_topic(names: tuple[str, ...], adjacent: tuple[str, ...], user_approved:
 def pass_finish(residue: tuple[str, ...], dry_run: bool, as_json: bool, **judged: Any) -> None:
     """Set Status, apply the circuit breaker, update the ledger, and write the closeout and the log."""
     from loccit._kb.ingest import breaker
-    from loccit._kb.ingest import finish as finish_module
+    from loccit._kb.ingest.finish import Judgment, finish_pass
 
     answers = [judged.pop(name) for name in ("concept", "why_cares", "reachable", "boundaries")]
     rubric = breaker.parse_rubric(dict(zip(breaker.RUBRIC, answers, strict=True)))
-    judgment = finish_module.Judgment(rubric=rubric, residue=pairs(residue, "--residue"), **judged)
-    result, summary, is_done = finish_module.finish(Project(), judgment, rehearse=dry_run)
+    judgment = Judgment(rubric=rubric, residue=pairs(residue, "--residue"), **judged)
+    result, summary, is_done = finish_pass(Project(), judgment, rehearse=dry_run)
     if dry_run:
         kept = [line for line in summary if line not in ("Closeout:", result["closeout"])]
         result["closeout"], summary = (
@@ -111,9 +111,9 @@ def pass_finish(residue: tuple[str, ...], dry_run: bool, as_json: bool, **judged
 @json_option
 def abort(reason: str, recommend: str | None, as_json: bool) -> None:
     """Close the pass with a partial closeout. What it wrote stays."""
-    from loccit._kb.ingest import finish as finish_module
+    from loccit._kb.ingest.finish import abort_pass
 
-    result, summary, _ = finish_module.abort(Project(), reason, recommend)
+    result, summary, _ = abort_pass(Project(), reason, recommend)
     finish(as_json, result, summary)
 
 
@@ -129,7 +129,7 @@ def source() -> None:
 def source_add(sources: tuple[str, ...], supplied: bool, as_json: bool) -> None:
     """Add more SOURCES to the pass."""
     from loccit._kb.ingest.admission import add_sources
-    from loccit._kb.ingest.opening import source_line
+    from loccit._kb.ingest.briefing import source_line
 
     added = [asdict(each) for each in add_sources(Project(), sources, Path.cwd(), supplied=supplied)]
     finish(

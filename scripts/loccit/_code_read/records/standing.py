@@ -17,7 +17,7 @@ from loccit._code_read.repo.commit import Commit
 from loccit._code_read.repo.modules import Module, find_modules
 from loccit._code_read.repo.names import skill_name
 from loccit._code_read.repo.project import Notify, Project
-from loccit._code_read.repo.repository import Repository, Source
+from loccit._code_read.repo.repository import Repository, RepositoryAddress
 from loccit._code_read.repo.survey import opened
 from loccit._store.files import Json
 
@@ -91,14 +91,16 @@ def records_of(project: Project, only: Container[str] | None = None) -> Iterator
     return filter(None, (latest_record(project, name) for name in names))
 
 
-def project_status(project: Project, source: Source | None, ref: str | None, notify: Notify) -> Json:
+def project_status(
+    project: Project, source: RepositoryAddress | None, ref: str | None, notify: Notify
+) -> Json:
     """Each module's standing, and whether the commit at `ref` has made it stale."""
     summary: Json = {"project": project.name, "new_clone": project.new_clone and str(project.new_clone)}
     records, url = list(records_of(project)), project.ledger["source"]
     if not records:
         return {**summary, "source": None, "ref": None, "commit": None, "modules": [], "unexamined": []}
     if not source and url and not project.repository_folder.is_dir():
-        source = Source(url, is_url=True)
+        source = RepositoryAddress(url, is_url=True)
     with opened(source, None, notify) if source else nullcontext(project.reopen(notify)) as repository:
         summary["source"] = source.shown if source else url or str(repository.folder)
         return summary | _compared(project, records, repository, ref)

@@ -25,7 +25,7 @@ _GENERATED = re.compile(
 _GENERATED_SKILL = re.compile(r"(?:.*/)?[a-z0-9-]+-dr(?:-[a-z0-9-]+)?/(?=SKILL\.md$)")
 
 
-class Entry(NamedTuple):
+class TreeEntry(NamedTuple):
     mode: str
     blob: str
     size: int
@@ -49,7 +49,7 @@ class Commit:
             )
 
     @cached_property
-    def files(self) -> dict[str, Entry]:
+    def files(self) -> dict[str, TreeEntry]:
         """Every path, except committed skills and exam records: an examiner must never be shown those."""
         self.require_present()
         options = ("-r", "-z", "--long", "--full-tree", "--end-of-options")
@@ -60,7 +60,7 @@ class Commit:
             mode, _, blob, size = details.split()
             # A name that is not UTF-8 is spelled with escapes, so that it survives JSON and a prompt.
             name = os.fsencode(path).decode("utf-8", "backslashreplace")
-            entries[name] = Entry(mode, blob, int(size) if size.isdecimal() else 0)
+            entries[name] = TreeEntry(mode, blob, int(size) if size.isdecimal() else 0)
         skills = tuple(match[0] for path in entries if (match := _GENERATED_SKILL.match(path)))
         return {
             path: entry

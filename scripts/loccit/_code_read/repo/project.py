@@ -7,7 +7,7 @@ from pathlib import Path
 
 from loccit._code_read.repo.commit import PRIVATE_FOLDER
 from loccit._code_read.repo.names import project_name, skill_name
-from loccit._code_read.repo.repository import Repository, Source, clone, delete_clone, is_our_clone
+from loccit._code_read.repo.repository import Repository, RepositoryAddress, clone, delete_clone, is_our_clone
 from loccit._errors import InputError, RefusalError
 from loccit._store.files import Json, confined, dump_json, read_versioned, sha256_of, write_atomic
 from loccit._store.journal import Journal
@@ -38,7 +38,7 @@ class Project:
         self.ledger = self._read_ledger()
 
     @classmethod
-    def for_source(cls, source: Source, output: Path, name: str | None) -> "Project":
+    def for_source(cls, source: RepositoryAddress, output: Path, name: str | None) -> "Project":
         return cls(output, project_name(name or source.name))
 
     @classmethod
@@ -75,7 +75,7 @@ class Project:
         except ValueError:  # Another drive.
             return path.as_posix()
 
-    def open(self, source: Source, notify: Notify) -> Repository:
+    def open(self, source: RepositoryAddress, notify: Notify) -> Repository:
         """The repository of `source`. A URL is cloned, or its folder reused; only our clone is updated."""
         if not source.is_url:
             return Repository(Path(source.location))

@@ -22,14 +22,14 @@ _VERSION = re.compile(r"(?:[vV](?=\d)|(?=\d+\.\d))(\d{1,20}(?:\.\d{1,20})*)([^+]
 
 
 @dataclass(frozen=True)
-class Source:
+class RepositoryAddress:
     """What the user named: a URL, or the absolute path of a folder."""
 
     location: str
     is_url: bool
 
     @classmethod
-    def parse(cls, text: str) -> "Source":
+    def parse(cls, text: str) -> "RepositoryAddress":
         if text.startswith("-"):
             raise InputError(f"{text!r} starts with '-', like an option. For a folder, write ./{text}.")
         path = Path(os.path.expanduser(text))  # noqa: PTH111 - Path.expanduser raises on an unknown user
@@ -116,7 +116,7 @@ class Repository:
         found = run_git(self.folder, "rev-parse", "--verify", "-q", "--end-of-options", f"{name}^{{commit}}")
         return found.stdout.strip() if found.ok and found.stdout.strip().isalnum() else None
 
-    def came_from(self, source: Source) -> bool:
+    def came_from(self, source: RepositoryAddress) -> bool:
         origin = run_git(self.folder, "config", "--get", "remote.origin.url").stdout.strip()
         return _address(origin) == _address(source.location)
 
@@ -127,7 +127,7 @@ class Repository:
         return None if result.ok else _git_message(result.stderr)
 
 
-def clone(source: Source, folder: Path) -> None:
+def clone(source: RepositoryAddress, folder: Path) -> None:
     """Clone without a checkout: files of a stranger's repository must not land among the user's skills."""
     folder.parent.mkdir(parents=True, exist_ok=True)
     staging = Path(tempfile.mkdtemp(prefix=".clone-", dir=folder.parent))

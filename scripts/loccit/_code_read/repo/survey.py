@@ -8,12 +8,14 @@ from pathlib import Path
 from loccit._code_read.repo.commit import Commit
 from loccit._code_read.repo.modules import find_modules, side_folders, trace_imports
 from loccit._code_read.repo.project import Notify, Project
-from loccit._code_read.repo.repository import Repository, Source, clone
+from loccit._code_read.repo.repository import Repository, RepositoryAddress, clone
 from loccit._store.files import Json
 
 
 class Survey:
-    def __init__(self, source: Source, repository: Repository, ref: str, commit: str | None = None) -> None:
+    def __init__(
+        self, source: RepositoryAddress, repository: Repository, ref: str, commit: str | None = None
+    ) -> None:
         self.source, self.repository, self.ref = source, repository, ref
         self.commit = Commit(repository.folder, commit or repository.resolve(ref))
         # Folders that are modules only because the user named them.
@@ -57,7 +59,7 @@ class Survey:
 
 
 @contextmanager
-def opened(source: Source, project: Project | None, notify: Notify) -> Iterator[Repository]:
+def opened(source: RepositoryAddress, project: Project | None, notify: Notify) -> Iterator[Repository]:
     """The repository of `source`. With no output folder, a URL's clone lasts only for the block."""
     if project:
         yield project.open(source, notify)

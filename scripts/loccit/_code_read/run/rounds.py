@@ -7,9 +7,9 @@ from loccit._code_read.records.questions import as_asked
 from loccit._code_read.records.record import EXAMS, MOST_ROUNDS
 from loccit._code_read.records.skill import MAIN_FILE, leaked_keys, skill_problems
 from loccit._code_read.repo.names import skill_name
+from loccit._code_read.run.drafting import Drafting
 from loccit._code_read.run.exam import Bank, Exam, Sitting, is_contaminated, with_answer
 from loccit._code_read.stages.context import BlockedError, Hashes, RunContext
-from loccit._code_read.stages.drafting import Drafting
 from loccit._errors import RefusalError
 from loccit._store.files import Json, dump_json, to_bytes, write_atomic
 from loccit._work.order import Order

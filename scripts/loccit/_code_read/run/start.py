@@ -21,7 +21,7 @@ DEFAULT_ORDER_SIZE = 160_000
 
 
 @dataclass
-class Request:
+class ReadRequest:
     modules: list[str]
     redo: bool = False
     allow_unverified: bool = False
@@ -41,7 +41,7 @@ def is_unfinished(project: Project, run: Run) -> bool:
     return any(not standing(project, record)["finished"] for record in records)
 
 
-def start_run(project: Project, survey: Survey, request: Request, notify: Notify) -> Run:
+def start_run(project: Project, survey: Survey, request: ReadRequest, notify: Notify) -> Run:
     """The run to go on with: the latest one if it is at this commit, otherwise a new one."""
     survey.include(request.modules, project.ledger["folders"])
     chosen = _readable(survey, choose(survey.modules, request.modules), notify)
@@ -125,7 +125,9 @@ def _can_resume(project: Project, run: Run, survey: Survey, due: list[Module]) -
     return not any(record["module"] in names and standing(project, record)["finished"] for record in here)
 
 
-def _settings(survey: Survey, request: Request, chosen: list[Module], earlier: Json, *, resume: bool) -> Json:
+def _settings(
+    survey: Survey, request: ReadRequest, chosen: list[Module], earlier: Json, *, resume: bool
+) -> Json:
     repository = survey.repository
     tracked = survey.ref if survey.ref in repository.branches else repository.default_branch
     settings = {

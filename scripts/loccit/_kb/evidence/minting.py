@@ -2,26 +2,23 @@
 
 import json
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from loccit._errors import InputError, LoccitError, RefusalError
 from loccit._evidence.quotes.finder import find_quote
 from loccit._evidence.values.unstated import missing_values
+from loccit._kb.evidence.rows import CHECK_VALUES, EVIDENCE_ONLY, claim_hash, comparable, tags_of
 from loccit._kb.files.bands import BANDS, band_of, disputes, exceeds
 from loccit._kb.files.dates import iso_date, parse_date
 from loccit._kb.files.project import Project, cell, require_text, today
-from loccit._kb.files.provenance import known_sources, load_quotes, save_quotes, stamps
+from loccit._kb.files.provenance import known_sources, load_quotes, stamps
 from loccit._kb.files.shapes import EVIDENCE, make_id, number_of, parse_id
-from loccit._kb.files.tables import Entry
-from loccit._kb.ledger.pass_record import Pass, PassSource, continuing, load_pass
+from loccit._kb.ledger.pass_record import Pass, PassSource
 from loccit._kb.sources.material import Material, obtain
-from loccit._sources.document import Span, UnreadableError
-from loccit._store.files import Json, sha256_of
+from loccit._sources.document import Span
+from loccit._store.files import Json
 from loccit._store.markdown import one_line, shorten
 
-EVIDENCE_ONLY = "evidence-only"
-CHECK_VALUES = "check-values"
 _SHORTEST_QUOTE, _LONGEST_QUOTE, _LONGEST_CLAIM = 12, 1_500, 1_000
 _NEARBY = 200
 _RESERVED_TAG = re.compile(rf"{EVIDENCE_ONLY}$|{CHECK_VALUES}$|reinforce[sd](?:-by)?:")
@@ -62,45 +59,7 @@ def parse_batch(text: str, source: str | None) -> list[Claim]:
     return [Claim(**value) for value in values]
 
 
-def tags_of(row: Entry) -> list[str]:
-    return [tag.strip("` ") for tag in row.text("Tags").split(",") if tag.strip()]
-
-
-def mint(project: Project, claims: Sequence[Claim]) -> list[Json]:
-    """One result for each claim. A claim that is refused does not hold back the others."""
-    with continuing(project) as record:
-        if record.mode != "triage":
-            minter = _Minter(project, record)
-            results = [minter.result_for(claim) for claim in claims]
-            save_quotes(project, minter.new_quotes)
-            return results
-        from loccit._kb.ingest.finish import (
-            abort_within,
-        )  # It loads the site builder, which a mint never needs.
-
-        closed = abort_within(project, record, "facts were to be extracted during triage", "topic-page")
-    raise RefusalError("\n".join(["Triage extracts no facts, so the pass is aborted.", *closed.summary]))
-
-
-def _sameness(claim: str) -> str:
-    return " ".join(claim.casefold().split()).rstrip(".")
-
-
-def _claim_hash(row: Entry) -> str:
-    return sha256_of(_sameness(row.text("Claim")))[:12]
-
-
-def is_reworded(row: Entry, quote: Json | None) -> bool:
-    return bool(quote and quote.get("claim_hash") and quote["claim_hash"] != _claim_hash(row))
-
-
-def doubts_about(row: Entry, quote: Json | None) -> list[str]:
-    """Why a found quote may say little for its claim."""
-    doubts = ["the claim has a number or date that the cited text lacks"] * (CHECK_VALUES in tags_of(row))
-    return doubts + ["the claim was reworded after its quote was checked"] * is_reworded(row, quote)
-
-
-class _Minter:
+class Minter:
     def __init__(self, project: Project, record: Pass) -> None:
         self._project, self._record = project, record
         self._table = project.table(EVIDENCE)
@@ -111,7 +70,7 @@ class _Minter:
         self._highest = max([self._table.highest_number(), *map(number_of, self._quotes)])
         self._claims: dict[str, list[str]] = {}
         for identifier, row in self._table.by_key.items():
-            self._claims.setdefault(_sameness(row.text("Claim")), []).append(identifier)
+            self._claims.setdefault(comparable(row.text("Claim")), []).append(identifier)
         self.new_quotes: list[Json] = []
 
     def result_for(self, claim: Claim) -> Json:
@@ -141,7 +100,7 @@ class _Minter:
         backed = self._ceiling(source) if status != "reused" else self._quotes.get(identifier, {}).get("band")
         quote = {"id": identifier, **quote, **({"band": backed} if backed else {})}
         row = self._table.by_key[identifier]
-        kept = {**quote, "claim_hash": _claim_hash(row)}
+        kept = {**quote, "claim_hash": claim_hash(row)}
         if any(self._quotes.get(identifier, {}).get(name) != value for name, value in kept.items()):
             self._quotes[identifier] = kept
             self.new_quotes.append(kept)
@@ -157,7 +116,7 @@ class _Minter:
             notes.append(
                 f"the cited text lacks {', '.join(lacking)}; check the claim, and {remedy} it if wrong"
             )
-        if twins := [other for other in self._claims[_sameness(text)] if other != identifier]:
+        if twins := [other for other in self._claims[comparable(text)] if other != identifier]:
             notes.append(f"{twins[0]} makes the same claim from another source")
         return {**quote, "status": status, "claim": text, "confidence": band_of(row), "notes": notes}
 
@@ -202,7 +161,7 @@ class _Minter:
         }
 
     def _write(self, claim: Claim, source: PassSource, text: str, cells: Json) -> tuple[str, str]:
-        twins = self._claims.setdefault(_sameness(text), [])
+        twins = self._claims.setdefault(comparable(text), [])
         for identifier in () if claim.replace else twins:
             row = self._table.by_key[identifier]
             if row.word("Source").casefold() == source.name.casefold():
@@ -226,7 +185,7 @@ class _Minter:
             raise RefusalError(f"{identifier} was not minted in this pass. Mint a row that contradicts it.")
         if identifier in disputes(self._project) or "reinforce" in row.text("Tags"):
             raise RefusalError(f"{identifier} has been weighed against another row, so it stays as it is.")
-        self._claims[_sameness(row.text("Claim"))].remove(identifier)
+        self._claims[comparable(row.text("Claim"))].remove(identifier)
         for column, value in cells.items():
             self._table.set(row, column, value)
         return identifier
@@ -244,66 +203,3 @@ def _locate(material: Material, source: PassSource, claim: Claim) -> tuple[Span,
     lines = [f"{source.name}: {match.reason}", f"quoted: {shorten(claim.quote, 400)}"]
     lines += [f"source ({match.nearest_citation}): {shorten(match.nearest, 400)}"] if match.nearest else []
     raise RefusalError("\n    ".join([*lines, "Nothing was minted for this claim."]))
-
-
-def describe_row(
-    identifier: str, row: Entry, quotes: dict[str, Json], disputed: dict[str, list[str]]
-) -> Json:
-    return {
-        "id": identifier,
-        "claim": row.text("Claim"),
-        "source": row.word("Source"),
-        "locator": row.text("Locator"),
-        "confidence": band_of(row),
-        "tags": tags_of(row),
-        "occurred": row.word("Occurred"),
-        "extracted": row.word("Extracted"),
-        "quote": quotes.get(identifier, {}).get("quote"),
-        "contradictions": disputed.get(identifier, []),
-        "doubts": doubts_about(row, quotes.get(identifier)),
-    }
-
-
-def row_lines(row: Json) -> list[str]:
-    marks = [row["confidence"], *(tag for tag in row["tags"] if tag == EVIDENCE_ONLY)]
-    marks += [f"disputed in {name}" for name in row["contradictions"]]
-    lines = [f"{row['id']} ({', '.join(marks)}) {row['source']} {row['locator']}: {row['claim']}"]
-    lines += [f'    "{one_line(row["quote"])}"' if row["quote"] else "    (no quote recorded)"]
-    lines += [f"    doubt: {doubt}" for doubt in row["doubts"]]
-    return lines + [f"    {name}: {row[name]}" for name in ("context", "problem") if row.get(name)]
-
-
-def show(project: Project, names: Sequence[str]) -> list[Json]:
-    """Rows with the source's text around each quote. In an open pass, that counts as re-reading it."""
-    project.require_setup()
-    table, quotes, disputed = project.table(EVIDENCE), load_quotes(project), disputes(project)
-    rows = []
-    for identifier in map(parse_id, names):
-        row = table.get(identifier)
-        if not row:
-            raise RefusalError(
-                f"{identifier} is not in {EVIDENCE.path}. `kb search` finds rows by their words."
-            )
-        rows.append(describe_row(identifier, row, quotes, disputed))
-        if identifier in quotes:
-            rows[-1] |= _context(project, quotes[identifier])
-    if load_pass(project):
-        with continuing(project) as record:
-            record.reread = list(dict.fromkeys([*record.reread, *(r["id"] for r in rows if "context" in r)]))
-    return rows
-
-
-def _context(project: Project, quote: Json) -> Json:
-    source = known_sources(project).get(quote["source"].casefold())
-    record = load_pass(project)
-    held = [each.sha256 for each in record.sources if each.name == quote["source"]] if record else []
-    if not source or not (source.is_file or any(held)):
-        return {"problem": "the source is not a file; add it to a pass to read it again"}
-    try:
-        document = obtain(project, source.locator, *held).document
-    except UnreadableError as error:
-        return {"problem": f"the source cannot be read: {error.reason}"}
-    span = find_quote(document, quote["quote"], quote["locator"]).span
-    if not span:
-        return {"problem": "the quote is no longer in the source"}
-    return {"context": one_line(document.text[max(0, span.start - 400) : span.end + 400])}

@@ -2,7 +2,7 @@
 
 from loccit._errors import RefusalError
 from loccit._kb.evidence.entries import existing_rows, raise_question
-from loccit._kb.evidence.minting import tags_of
+from loccit._kb.evidence.rows import tags_of
 from loccit._kb.files.bands import band_of, disputes, exceeds, step
 from loccit._kb.files.dates import iso_date
 from loccit._kb.files.project import Project, cell, require_text

@@ -193,3 +193,7 @@ def _in_form_of(original: bytes, text: str) -> bytes:
             unclaimed[line].pop() if unclaimed.get(line) else line + b"\r" * displaced.endswith(b"\r")
         )
     return form.bom + b"\n".join([*lines, last])
+
+
+def asset(name: str) -> str:
+    return (ASSETS / name).read_text(encoding="utf-8")

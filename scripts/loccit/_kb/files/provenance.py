@@ -15,7 +15,7 @@ PROVENANCE = "ingest/provenance.json"
 _QUOTE_FIELDS = ("id", "source", "quote", "locator", "sha256", "origin")
 
 
-class Source(NamedTuple):
+class NamedSource(NamedTuple):
     name: str
     locator: str
     kind: str = "doc"
@@ -59,13 +59,13 @@ def page_stamps(project: Project) -> dict[str, str]:
     return _provenance(project, "pages")
 
 
-def known_sources(project: Project) -> dict[str, Source]:
+def known_sources(project: Project) -> dict[str, NamedSource]:
     """By short name in lower case. The source map wins, since a person may correct it."""
     found = {}
     for name, stamp in stamps(project).items():
         if not (isinstance(stamp, dict) and isinstance(stamp.get("locator", ""), str)):
             raise _damaged(name)
-        found[name.casefold()] = Source(name, stamp.get("locator", ""), stamp.get("kind", "doc"))
+        found[name.casefold()] = NamedSource(name, stamp.get("locator", ""), stamp.get("kind", "doc"))
     for key, row in project.table(SOURCE_MAP).by_key.items():
         written = row.text("Locator")
         wrapped = re.match(r"(`+) ?(.+?) ?\1(?!`)|\[[^\]]*\]\(([^)]+)\)|<([^>]+)>", written)
@@ -73,7 +73,7 @@ def known_sources(project: Project) -> dict[str, Source]:
         # A cell cannot hold every kind of space that a file name can.
         if key in found and one_line(found[key].locator) == one_line(locator):
             locator = found[key].locator
-        found[key] = Source(row.word("Short name"), locator, row.word("Kind").lower(), row.word("Dated"))
+        found[key] = NamedSource(row.word("Short name"), locator, row.word("Kind").lower(), row.word("Dated"))
     return found
 
 

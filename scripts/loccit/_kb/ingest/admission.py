@@ -14,7 +14,7 @@ from loccit._kb.ledger.closeout import log_resolution
 from loccit._kb.ledger.pass_record import MOST_SOURCES, Pass, PassSource, continuing, move
 from loccit._kb.ledger.topics import resolve_topic
 from loccit._kb.sources.candidates import expand, identify, short_name
-from loccit._kb.sources.history import matches_commit
+from loccit._kb.sources.git_history import matches_commit
 from loccit._kb.sources.material import (
     Material,
     Part,

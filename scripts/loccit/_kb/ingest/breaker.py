@@ -6,20 +6,14 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from loccit._errors import InputError
-from loccit._evidence.quotes.markdown_texts import QuotableText, Quotation
-from loccit._evidence.values.unstated import missing_values
-from loccit._kb.evidence.minting import EVIDENCE_ONLY, tags_of
+from loccit._kb.evidence.rows import EVIDENCE_ONLY, tags_of
 from loccit._kb.files.pages import PLACEHOLDER, Page, index_path, load_pages
 from loccit._kb.files.project import Project, require_text
-from loccit._kb.files.provenance import load_quotes
-from loccit._kb.files.shapes import EVIDENCE, MENTION, id_ranges, ids_in, number_of
+from loccit._kb.files.shapes import EVIDENCE, id_ranges, ids_in, number_of
 from loccit._kb.ledger.pass_record import Pass
-from loccit._store.markdown import shorten
 
 RUBRIC = ("Concept clear?", "Why this kb cares clear?", "Canonical evidence reachable?", "Boundaries clear?")
 RUBRIC_FAILED = "cold-reader orientation failed"
-_QUOTED = re.compile(r'(?<!\w)["“]([^\s"“”][^"“”]*)["”]')
-_FEWEST_QUOTED_WORDS = 4
 _SECTION_JUDGED = dict(
     zip(RUBRIC, ("What It Is", "Why This KB Cares", "Sources and Further Reading"), strict=False)
 )
@@ -116,24 +110,3 @@ def rubric_cause(rubric: Mapping[str, Answer]) -> str | None:
     if failed := [item for item, answer in rubric.items() if not answer.yes]:
         return f"{RUBRIC_FAILED}: {' '.join(failed)}"
     return "the cold-reader rubric was not recorded in full" if len(rubric) < len(RUBRIC) else None
-
-
-def unsupported(project: Project, paragraphs: Mapping[str, str]) -> list[str]:
-    """For each place, the numbers, dates and quotations in its text that none of the rows it cites holds."""
-    rows, quotes = project.table(EVIDENCE).by_key, load_quotes(project)
-    found = []
-    for place, text in paragraphs.items():
-        cited = [row for row in ids_in(text) if row in rows]
-        backing = [f"{rows[row].text('Claim')}\n{quotes.get(row, {}).get('quote', '')}" for row in cited]
-        words = re.sub(r"`[^`]*`|\]\([^)]*\)|^\W*\d+[.)] ", " ", MENTION.sub(" ", text))
-        # Prose often counts in words ("all three contracts"), which no single quote could hold.
-        values = missing_values(words, "\n".join(backing)) if cited else []
-        if lacking := [value for value in values if re.search(r"\d", value)]:
-            found.append(f"{place}: {', '.join(lacking)} is not in the cited evidence ({id_ranges(cited)})")
-        # A claim is a paraphrase, so it backs a quotation only where the row has nothing better.
-        wordings = [quotes[row]["quote"] if row in quotes else rows[row].text("Claim") for row in cited]
-        for passage in _QUOTED.findall(words) if cited else ():
-            is_held = any(QuotableText.of(wording).find(Quotation(passage)) for wording in wordings)
-            if len(passage.split()) >= _FEWEST_QUOTED_WORDS and not is_held:
-                found.append(f"{place}: “{shorten(passage, 120)}” is in no quote of {id_ranges(cited)}")
-    return found

@@ -4,12 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from loccit._errors import RefusalError
-from loccit._kb.evidence.minting import CHECK_VALUES, tags_of
+from loccit._kb.evidence.rows import CHECK_VALUES, tags_of
+from loccit._kb.evidence.support import unsupported
 from loccit._kb.files.pages import LONGEST_SUBJECT, index_path, load_page, load_pages
 from loccit._kb.files.project import Project, cell, require_text
 from loccit._kb.files.provenance import page_stamps
 from loccit._kb.files.shapes import CONTRADICTIONS, EVIDENCE, id_ranges, ids_in
-from loccit._kb.ingest import coverage, status
+from loccit._kb.ingest import coverage, page_status
 from loccit._kb.ingest.breaker import (
     RUBRIC_FAILED,
     Answer,
@@ -18,7 +19,6 @@ from loccit._kb.ingest.breaker import (
     judge_pages,
     overrule_rubric,
     rubric_cause,
-    unsupported,
 )
 from loccit._kb.ingest.report import Closed, Outcome, close
 from loccit._kb.ledger.adjacency import adjacent_topics
@@ -40,7 +40,7 @@ class Judgment:
     human_revised: bool
 
 
-def finish(project: Project, judgment: Judgment, *, rehearse: bool = False) -> Closed:
+def finish_pass(project: Project, judgment: Judgment, *, rehearse: bool = False) -> Closed:
     judgment.subject = judgment.subject and require_text(judgment.subject, "The subject")
     if len(judgment.subject or "") > LONGEST_SUBJECT:
         raise RefusalError(f"The subject is over {LONGEST_SUBJECT} characters. Shorten it.")
@@ -54,7 +54,7 @@ def finish(project: Project, judgment: Judgment, *, rehearse: bool = False) -> C
         return close(project, outcome)
 
 
-def abort(project: Project, reason: str, recommended_mode: str | None) -> Closed:
+def abort_pass(project: Project, reason: str, recommended_mode: str | None) -> Closed:
     reason = require_text(reason, "The reason")
     with continuing(project) as record:
         return abort_within(project, record, reason, recommended_mode)
@@ -91,14 +91,16 @@ def _finish_pages(project: Project, outcome: Outcome, judgment: Judgment) -> Non
     written = [each for each in outcome.verdicts if project.read_bytes(index_path(each.slug)) is not None]
     for verdict in written:
         outcome.hints += _advice(project, record, verdict)
-        status.add_pointers(project, record, verdict.slug, neighbours)
-        status.list_questions(project, record, verdict.slug)
+        page_status.add_pointers(project, record, verdict.slug, neighbours)
+        page_status.list_questions(project, record, verdict.slug)
         revised = judgment.human_revised
-        for standing in status.set_status(project, record, verdict.slug, judgment.subject, revised=revised):
+        for standing in page_status.set_status(
+            project, record, verdict.slug, judgment.subject, revised=revised
+        ):
             old = "new" if verdict.is_new else standing.old_band or "new"
             if old != standing.band:
                 record.drift.append(f"`{standing.path}` {old} → {standing.band}: {standing.why}.")
-            outcome.hints += status.stale_hints(standing)
+            outcome.hints += page_status.stale_hints(standing)
     _lower_others(project, outcome)
     causes = _validate(project, outcome) if written else []
     for verdict in outcome.verdicts:
@@ -122,7 +124,7 @@ def _advice(project: Project, record: Pass, verdict: Verdict) -> list[str]:
 
 def _lower_others(project: Project, outcome: Outcome) -> None:
     record = outcome.record
-    for standing in status.lower_other_pages(project, record):
+    for standing in page_status.lower_other_pages(project, record):
         change = f"`{standing.path}` {standing.old_band} → {standing.band}: {standing.why}."
         if record.may_write("pages"):
             record.drift.append(change)
@@ -169,7 +171,9 @@ def _settle(project: Project, outcome: Outcome, judgment: Judgment) -> None:
         outcome.neighbours = adjacent_topics(project, record)
         for page in (page for slug in record.topics for page in load_pages(project, slug)):
             # An abort sets no Status, so a person's earlier edit must still show at the next pass.
-            if not (outcome.aborted or outcome.is_empty) or not status.was_revised(project, record, page):
+            if not (outcome.aborted or outcome.is_empty) or not page_status.was_revised(
+                project, record, page
+            ):
                 page_stamps(project)[page.path] = page.fingerprint
     else:
         _check_pageless(project, outcome)

@@ -12,7 +12,7 @@ from loccit._kb.files.pages import (
     index_path,
     topic_slugs,
 )
-from loccit._kb.files.project import ASSETS, LANDING, Project, cell
+from loccit._kb.files.project import LANDING, Project, asset, cell
 from loccit._kb.files.prose import add_bullet
 from loccit._kb.files.provenance import page_stamps
 from loccit._kb.files.shapes import SHAPES, Shape
@@ -24,10 +24,6 @@ RULES = "ingest/KB-RULES.md"
 _BLOCK_START, _BLOCK_END = "<!-- CTX:KB:TOPICS START -->", "<!-- CTX:KB:TOPICS END -->"
 _BLOCK = re.compile(f"{_BLOCK_START}(.*?){_BLOCK_END}", re.DOTALL)
 _LONGEST_SLUG = 120
-
-
-def asset(name: str) -> str:
-    return (ASSETS / name).read_text(encoding="utf-8")
 
 
 def initialise(project: Project) -> list[str]:

@@ -1,4 +1,4 @@
-"""Mechanical review of a knowledge base: `doctor`, and the site-review pass."""
+"""`kb doctor`: every fault of a knowledge base that code can find."""
 
 import os
 import re
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from datetime import datetime, timezone
 
 from loccit._errors import LoccitError
-from loccit._kb.evidence.minting import is_reworded
+from loccit._kb.evidence.rows import is_reworded
 from loccit._kb.files.bands import (
     BANDS,
     band_in,
@@ -20,8 +20,8 @@ from loccit._kb.files.bands import (
 from loccit._kb.files.checks import Finding, build_faults, unresolved
 from loccit._kb.files.dates import iso_date
 from loccit._kb.files.pages import Page, index_path, load_pages
-from loccit._kb.files.project import LANDING, Project, cell
-from loccit._kb.files.provenance import QUOTES, Source, known_sources, load_quotes, stamps
+from loccit._kb.files.project import LANDING, Project
+from loccit._kb.files.provenance import QUOTES, NamedSource, known_sources, load_quotes, stamps
 from loccit._kb.files.shapes import (
     ADMISSIONS,
     CONTRADICTIONS,
@@ -42,14 +42,13 @@ from loccit._kb.files.shapes import (
 )
 from loccit._kb.files.tables import Entry
 from loccit._kb.ledger import moves
-from loccit._kb.ledger.closeout import bullets, close_sibling
 from loccit._kb.ledger.topics import topics_block
 from loccit._kb.review.audit_trail import check_closeouts, check_log, check_transitions
 from loccit._kb.sources.freshness import check_sources
 from loccit._store.files import Json
 
 _UNPADDED = re.compile(r"EV-(?<![\w-]EV-)(?:[0-9]{1,2}|0[0-9]{3,})(?![^\W_])")
-_UNGROUNDED = "Ground it."
+UNGROUNDED = "Ground it."
 _LOST = "Restore it, correct its Locator in the source map, or supersede it."
 _VOCABULARY: dict[Shape, dict[str, tuple[str, ...]]] = {
     SOURCE_MAP: {"Kind": SOURCE_KINDS, "Admission status": ADMISSIONS},
@@ -197,7 +196,7 @@ def _check_evidence(project: Project, pages: list[Page]) -> Iterator[Finding]:
             yield Finding(EVIDENCE.path, row.line, "no-occurred", message)
 
 
-def _has_own_date(project: Project, source: Source, row: Entry) -> bool:
+def _has_own_date(project: Project, source: NamedSource, row: Entry) -> bool:
     """A web page's Dated is often only the day of its retrieval, which says nothing about its facts."""
     retrieved = (row.word("Extracted")[:10], stamps(project).get(source.name, {}).get("retrieved"))
     return bool(iso_date(source.dated)) and (source.is_file or source.dated not in retrieved)
@@ -235,7 +234,7 @@ def _check_ledger(project: Project, pages: list[Page]) -> Iterator[Finding]:
                 note = moves.GROUNDING_NOTE.search(row.raw("Residue"))
                 is_grounded = bool(note and note[1] >= changed)
                 message = f"the row of {name} ({updated}) is older than its source ({changed}). "
-                message += "Ingest it again." if is_grounded else _UNGROUNDED
+                message += "Ingest it again." if is_grounded else UNGROUNDED
                 yield Finding(LEDGER.path, row.line, "stale-row", message, name * is_grounded)
 
 
@@ -298,50 +297,3 @@ def _check_backing(project: Project, quotes: dict[str, Json]) -> Iterator[Findin
 def _is_raised_by_hand(row: Entry, backed: str) -> bool:
     written = row.raw("Confidence")
     return written != backed and exceeds(band_of(row), backed) and "reinforced-by:" not in row.raw("Tags")
-
-
-def site_review(project: Project) -> tuple[Json, list[str]]:
-    """Fix the capitalisation of bands, flag everything else, and write a closeout."""
-    project.require_scope()
-    with project.change():
-        fixed = list(_recase(project))
-        flags = review(project)
-        fixes = [f"`{path}:{line}`: put the band in lower case." for path, line in fixed]
-        sections = {
-            "Inputs": [f"- {len(load_pages(project))} page(s), the tables, the closeouts and the log."],
-            "What changed": bullets(fixes, "Nothing."),
-            "Flags": bullets(f"`{flag.path}:{flag.line}`: {cell(flag.message)}" for flag in flags),
-        }
-        findings = [f"Fixed: {len(fixes)}", f"Flags: {len(flags)}", *map(str, flags[:30])]
-        findings += [f"… and {len(flags) - 30} more, in the closeout"] if len(flags) > 30 else []
-        action = _next_action(project, flags)
-        name, summary = close_sibling(project, "site-review", sections, findings, action)
-    places = [{"path": f".context/{path}", "line": line} for path, line in fixed]
-    result = {"ok": not flags, "fixed": places, "findings": [flag.as_json() for flag in flags]}
-    return {**result, "closeout": name, "next_recommended_action": action}, summary
-
-
-def _recase(project: Project) -> Iterator[tuple[str, int]]:
-    def is_miscased(written: str) -> bool:
-        return bool(band_in(written)) and not first_word(written).islower()
-
-    for page in load_pages(project):
-        if is_miscased(written := page.field("Confidence")):
-            word = first_word(written)
-            project.write(page.path, page.with_status({"Confidence": written.replace(word, word.lower(), 1)}))
-            yield page.path, page.line_of("Confidence")
-    for table in map(project.table, (EVIDENCE, GLOSSARY)):
-        for index in range(len(table.entries)):
-            if is_miscased(table.entries[index].raw("Confidence")):
-                table.recase(table.entries[index], "Confidence")
-                yield table.shape.path, table.entries[index].line
-
-
-def _next_action(project: Project, flags: list[Finding]) -> str:
-    if again := moves.ingest_again(project, (flag.source for flag in flags if flag.source)):
-        return "; then ".join(again[:5])
-    if any(flag.message.endswith(_UNGROUNDED) for flag in flags):
-        return "`/ctx-kb-ground --all`"
-    if {flag.check for flag in flags} == {"topics-block"}:
-        return "`loccit kb reindex`"
-    return "mend the flags, then `/ctx-kb-site-review`" if flags else "`loccit kb site build`"

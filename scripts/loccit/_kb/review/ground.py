@@ -13,7 +13,7 @@ from loccit._errors import LoccitError, RefusalError
 from loccit._kb.files.pages import load_pages
 from loccit._kb.files.project import Project, cell, today
 from loccit._kb.files.prose import without_comments
-from loccit._kb.files.provenance import Source, has_scheme, known_sources, load_quotes, stamps
+from loccit._kb.files.provenance import NamedSource, has_scheme, known_sources, load_quotes, stamps
 from loccit._kb.files.shapes import EVIDENCE, LEDGER, SOURCE_MAP, id_ranges
 from loccit._kb.ledger import moves
 from loccit._kb.ledger.closeout import bullets, close_sibling
@@ -42,7 +42,7 @@ _OPENING = (
 
 
 @dataclass
-class Request:
+class GroundRequest:
     sources: Sequence[str]
     everything: bool
     save: bool
@@ -63,7 +63,7 @@ def listed_sources(project: Project) -> list[str]:
     return [line for line in lines if line]
 
 
-def ground(project: Project, request: Request, base: Path) -> tuple[Json, list[str]]:
+def ground_sources(project: Project, request: GroundRequest, base: Path) -> tuple[Json, list[str]]:
     project.require_scope()
     named = [*request.sources, *request.texts, *request.versions]
     lines = [*request.sources] or ([] if request.everything else listed_sources(project))
@@ -103,7 +103,7 @@ def _in_use(project: Project, flags: list[str]) -> list[str]:
     return [name for name in names if name.casefold() in known]
 
 
-def _resolve(project: Project, lines: Sequence[str], base: Path, flags: list[str]) -> dict[str, Source]:
+def _resolve(project: Project, lines: Sequence[str], base: Path, flags: list[str]) -> dict[str, NamedSource]:
     locators = []
     for line in lines:
         try:
@@ -142,13 +142,15 @@ def _save_none(project: Project) -> None:
         project.append(GROUNDING, "" if listed else "NONE\n", _OPENING)
 
 
-def _save(project: Project, sources: list[Source]) -> None:
+def _save(project: Project, sources: list[NamedSource]) -> None:
     listed = set(listed_sources(project))
     new = [source.locator for source in sources if not {source.locator, source.name} & listed]
     project.append(GROUNDING, "".join(f"{locator}\n" for locator in new), _OPENING)
 
 
-def _check_all(project: Project, sources: list[Source], request: Request, base: Path) -> list[Drift]:
+def _check_all(
+    project: Project, sources: list[NamedSource], request: GroundRequest, base: Path
+) -> list[Drift]:
     """Nothing is locked here, since a slow server must not hold up other commands."""
     quotes, rows = load_quotes(project), project.table(EVIDENCE).by_key
     evidence = moves.evidence_by_source(project)
@@ -162,7 +164,7 @@ def _check_all(project: Project, sources: list[Source], request: Request, base: 
             commits = {rows[row].word("sha") for row in evidence.get(source.name.casefold(), [])} - {"", "-"}
             baselines[source] = Baseline(source, stamp, quotes_of(source.name, quotes), sorted(commits))
 
-    def check(source: Source) -> Drift:
+    def check(source: NamedSource) -> Drift:
         baseline = baselines.get(source)
         if not baseline:
             is_missing = source.is_file and not (project.root / source.locator).exists()
@@ -183,7 +185,7 @@ def _check_all(project: Project, sources: list[Source], request: Request, base: 
 
 
 def _record(
-    project: Project, results: list[tuple[Source, Drift]], flags: list[str]
+    project: Project, results: list[tuple[NamedSource, Drift]], flags: list[str]
 ) -> tuple[Json, list[str]]:
     pages = load_pages(project) if any(drift.broken for _, drift in results) else []
     outcomes, updates, lines = [], [], []
@@ -235,7 +237,7 @@ def _account(drift: Drift) -> str:
     return account + (f"; moved quotes: {id_ranges(drift.moved)}" if drift.moved else "")
 
 
-def _update_ledger(project: Project, source: Source, drift: Drift) -> list[str]:
+def _update_ledger(project: Project, source: NamedSource, drift: Drift) -> list[str]:
     ledger, rows = project.table(LEDGER), moves.rows_of(project, source.name)
     note = f"Grounded {today()}: {_account(drift)}."
     if not rows and drift.outcome == NEW:
@@ -263,7 +265,7 @@ def _update_ledger(project: Project, source: Source, drift: Drift) -> list[str]:
     return updates
 
 
-def _next_action(project: Project, results: list[tuple[Source, Drift]], flags: list[str]) -> str:
+def _next_action(project: Project, results: list[tuple[NamedSource, Drift]], flags: list[str]) -> str:
     due = (
         source.name
         for source, drift in results

@@ -5,11 +5,11 @@ import re
 from html import escape
 from urllib.parse import quote
 
-from loccit._kb.evidence.minting import doubts_about
+from loccit._kb.evidence.rows import doubts_about
 from loccit._kb.files.bands import band_of, disputes, is_open
 from loccit._kb.files.pages import Page
-from loccit._kb.files.project import LANDING, Project
-from loccit._kb.files.provenance import Source, known_sources, load_quotes
+from loccit._kb.files.project import LANDING, Project, asset
+from loccit._kb.files.provenance import NamedSource, known_sources, load_quotes
 from loccit._kb.files.shapes import (
     CONTRADICTIONS,
     DECISIONS,
@@ -24,7 +24,7 @@ from loccit._kb.files.shapes import (
 )
 from loccit._kb.files.tables import Entry
 from loccit._kb.ledger import moves
-from loccit._kb.ledger.topics import asset, topics_block
+from loccit._kb.ledger.topics import topics_block
 from loccit._kb.site.markdown import TABLE_PAGES, Renderer, anchor, href, href_outside, output_of
 from loccit._kb.site.publication import Publication
 from loccit._kb.sources.freshness import broken_rows
@@ -218,7 +218,7 @@ class SitePages:
         body = f'<h1>Sources</h1><p class="lede">{LEDGER.purpose}</p>{_FILTER}{"".join(cards)}'
         return self._framed("sources.html", "Sources", body)
 
-    def _place(self, source: Source) -> str:
+    def _place(self, source: NamedSource) -> str:
         label, path = escape(source.locator), self._project.root / source.locator
         if source.is_url:
             return f'<a href="{label}" rel="noreferrer">{label}</a>'

@@ -10,7 +10,7 @@ from urllib.parse import unquote, urlsplit
 
 from loccit._errors import InputError, RefusalError
 from loccit._kb.files.project import Project
-from loccit._kb.files.provenance import Source, has_scheme, is_url, known_sources
+from loccit._kb.files.provenance import NamedSource, has_scheme, is_url, known_sources
 from loccit._kb.files.shapes import LEDGER
 from loccit._sources.secrets.masking import mask_secrets
 
@@ -78,7 +78,7 @@ def _files_in(project: Project, folder: str, left_out: list[str]) -> Iterator[st
             yield located(file.path)
 
 
-def identify(project: Project, locators: Iterable[str]) -> list[Source]:
+def identify(project: Project, locators: Iterable[str]) -> list[NamedSource]:
     """Each locator under its permanent short name, which is made up if it has none yet."""
     known = known_sources(project)
     by_locator = {source.locator.rstrip("/"): source for source in known.values()}
@@ -87,7 +87,7 @@ def identify(project: Project, locators: Iterable[str]) -> list[Source]:
     for locator in locators:
         source = by_locator.get(locator.rstrip("/"))
         if not source:
-            source = Source(unused_name(_words_of(locator), taken), locator, _kind_of(locator))
+            source = NamedSource(unused_name(_words_of(locator), taken), locator, _kind_of(locator))
             taken.add(source.name.casefold())
             by_locator[locator.rstrip("/")] = source
         sources.append(source)

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from loccit._kb.files.dates import iso_date
 from loccit._kb.files.project import Project
-from loccit._kb.files.provenance import Source
+from loccit._kb.files.provenance import NamedSource
 from loccit._kb.sources.fetch import FetchError, Response, fetch
-from loccit._kb.sources.history import matches_commit
+from loccit._kb.sources.git_history import matches_commit
 from loccit._kb.sources.material import Material, QuoteChanges, current_hash, from_bytes, read_file, recheck
 from loccit._sources.document import UnreadableError
 from loccit._store.files import Json
@@ -19,7 +19,7 @@ UNCHANGED, DRIFTED, GONE, OPAQUE, NEW = "unchanged", "drifted", "gone", "freshne
 class Baseline:
     """What the knowledge base holds about a source."""
 
-    source: Source
+    source: NamedSource
     stamp: Json
     quotes: list[Json]
     commits: list[str]

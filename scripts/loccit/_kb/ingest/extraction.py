@@ -1,0 +1,25 @@
+"""The step of a pass that turns claims into evidence rows."""
+
+from collections.abc import Sequence
+
+from loccit._errors import RefusalError
+from loccit._kb.evidence.minting import Claim, Minter
+from loccit._kb.files.project import Project
+from loccit._kb.files.provenance import save_quotes
+from loccit._kb.ledger.pass_record import continuing
+from loccit._store.files import Json
+
+
+def mint(project: Project, claims: Sequence[Claim]) -> list[Json]:
+    """One result for each claim. A claim that is refused does not hold back the others."""
+    with continuing(project) as record:
+        if record.mode != "triage":
+            minter = Minter(project, record)
+            results = [minter.result_for(claim) for claim in claims]
+            save_quotes(project, minter.new_quotes)
+            return results
+        # Imported late, since minting is frequent and seldom needs the code that closes a pass.
+        from loccit._kb.ingest.finish import abort_within
+
+        closed = abort_within(project, record, "facts were to be extracted during triage", "topic-page")
+    raise RefusalError("\n".join(["Triage extracts no facts, so the pass is aborted.", *closed.summary]))
