@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from loccit._corpus.library import catalogue as paths
-from loccit._corpus.library.catalogue import CATALOGUE, Catalogue, Source, scope_from_files
+from loccit._corpus.library import paths
+from loccit._corpus.library.catalogue import CATALOGUE, Catalogue, CorpusSource, distilled, scope_from_files
 from loccit._corpus.library.concepts import CONCEPT_INDEX, read_concepts
 from loccit._corpus.library.corpus import Corpus
 from loccit._corpus.library.documents import STAMP, line_count
@@ -56,7 +56,7 @@ def _slugs(catalogue: Catalogue) -> Iterator[Finding]:
         if entry.get("slug") != catalogue.slugs.get(id_):
             yield Finding("error", "catalogue", CATALOGUE, f"{id_} differs from the slug table. {_REINDEX}")
     for task in corpus.tasks():
-        for slug in paths.distilled(corpus, task):
+        for slug in distilled(corpus, task):
             if slug not in catalogue.slugs.values():
                 message = f"{slug} has no ID. Give it a deep reference. {_REINDEX}"
                 yield Finding("error", "reference", paths.distillation_path(slug, task), message)
@@ -113,7 +113,7 @@ def _lenses(corpus: Corpus) -> Iterator[Finding]:
             yield Finding("error", "lens", lens_path(slug), f"It is not in the lens index. {_REINDEX}")
 
 
-def _source(corpus: Corpus, source: Source) -> Iterator[Finding]:
+def _source(corpus: Corpus, source: CorpusSource) -> Iterator[Finding]:
     slug, deep = source.slug, paths.deep_path(source.slug)
     layers = {"light": paths.light_path(slug), "deep": deep, "converted": paths.converted_path(slug)}
     for layer in sorted(layers.keys() - source.files.keys()):

@@ -2,10 +2,10 @@
 
 import click
 
-from loccit._cli.corpus import answer, keep
+from loccit._cli.corpus import answer, maintain
 
 
-@click.group(commands=[*answer.COMMANDS, *keep.COMMANDS])
+@click.group(commands=[*answer.COMMANDS, *maintain.COMMANDS])
 def corpus() -> None:
     """Ingest, index, route and build a library of sources.
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from loccit._corpus.answering.routing import View, source_line
-from loccit._corpus.library.catalogue import Catalogue, Source
+from loccit._corpus.library.catalogue import Catalogue, CorpusSource
 from loccit._corpus.library.concepts import read_concepts
 from loccit._corpus.library.corpus import Corpus
 from loccit._corpus.library.lenses import lens_files, lens_path
@@ -23,7 +23,7 @@ def as_document(text: str) -> Document:
     return Document("text", [Unit(f"L{n}", line) for n, line in enumerate(text.split("\n"), 1)], "corpus")
 
 
-def _search(catalogue: Catalogue, query: str, top_k: int, only: Source | None) -> list[Hit]:
+def _search(catalogue: Catalogue, query: str, top_k: int, only: CorpusSource | None) -> list[Hit]:
     corpus = catalogue.corpus
     paths = [path for source in catalogue.sources.values() for path in source.files.values()]
     paths += map(lens_path, lens_files(corpus))
@@ -82,7 +82,7 @@ def match_view(corpus: Corpus, question: str, top_k: int) -> View:
     rows = _index_rows(catalogue)
     found: dict[str, Json] = {}
 
-    def credit(source: Source, kind: str, share: float, reason: str) -> None:
+    def credit(source: CorpusSource, kind: str, share: float, reason: str) -> None:
         candidate = found.setdefault(source.slug, {"source": source, "score": 0, "rows": [], "passages": []})
         # Each further reason of a kind counts less, so that a long book cannot win by length.
         candidate["score"] += share / 2 ** len(candidate[kind])

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 
 from loccit._corpus.answering.record import CONCEPT_ROWS
-from loccit._corpus.library.catalogue import Catalogue, Source
-from loccit._corpus.library.concepts import Concept, ConceptIndex, Topic, name_key, read_concepts
+from loccit._corpus.library.catalogue import Catalogue, CorpusSource
+from loccit._corpus.library.concepts import Concept, ConceptIndex, name_key, read_concepts
 from loccit._corpus.library.corpus import Corpus
 from loccit._corpus.library.images import IMAGE_INDEX, find_images
 from loccit._corpus.library.lenses import lens_files, lens_path, read_lenses
@@ -47,7 +47,7 @@ def paginate(lines: Iterable[str]) -> list[str]:
     return ["\n".join(page) for page in pages]
 
 
-def source_line(source: Source) -> str:
+def source_line(source: CorpusSource) -> str:
     files = ", ".join(source.files.values()) or "ABSENT: no file here, so it cannot be cited"
     label = f" | {shorten(source.label, 160)}" if source.label != source.slug else ""
     return f"{source.id or '---'} {source.slug}{label} | {files}"
@@ -123,18 +123,8 @@ def topics_view(corpus: Corpus) -> View:
     return View(
         "concept-index topics",
         {"topics": list(map(asdict, index.topics))},
-        [line for topic in index.topics for line in topic_lines(topic)],
+        [line for topic in index.topics for line in topic.lines()],
     )
-
-
-def topic_lines(topic: Topic, *, counts: bool = True) -> list[str]:
-    parts = [f"{topic.id} {topic.name}" + (" (debate)" if topic.kind == "debate" else "")]
-    parts += [f"also: {'; '.join(topic.synonyms)}"] * bool(topic.synonyms)
-    parts += [f"boundary: {topic.boundary}"] * bool(topic.boundary)
-    parts += [f"within {topic.broader}"] * bool(topic.broader)
-    parts += [f"{topic.concepts} concepts, {topic.sources} sources"] * counts
-    sides = [f"    {topic.id}.{number} {one_line(side)}" for number, side in enumerate(topic.positions, 1)]
-    return [one_line(" | ".join(parts)), *sides]
 
 
 def concepts_view(corpus: Corpus, tags: Sequence[str], words: Sequence[str]) -> View:
@@ -234,7 +224,7 @@ def file_view(corpus: Corpus, name: str, lines: str | None) -> View:
     return View(path, value, shown, source=owner.slug if owner else None, passage=passage)
 
 
-def images_view(corpus: Corpus, source: Source | None, words: list[str]) -> View:
+def images_view(corpus: Corpus, source: CorpusSource | None, words: list[str]) -> View:
     if not corpus.has(IMAGE_INDEX):
         return View(
             "", {"bundled": False, "images": []}, ["There is no image index here; answer without images."]

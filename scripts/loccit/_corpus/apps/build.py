@@ -11,7 +11,7 @@ from loccit import __version__
 from loccit._bundle import BUNDLE_ROOT, PACKAGE, SKILLS
 from loccit._corpus.apps.profiles import Profile
 from loccit._corpus.apps.shipping import Shipment, exclusion
-from loccit._corpus.library import catalogue as paths
+from loccit._corpus.library import paths
 from loccit._corpus.library.catalogue import APP_SOURCES, Catalogue, record_of
 from loccit._corpus.library.concepts import CONCEPT_INDEX, read_concepts, render_concepts
 from loccit._corpus.library.corpus import SLUG
@@ -48,7 +48,7 @@ _CONTENT_FOLDERS = ("distillations", "lenses", "references", "sources")
 
 
 @dataclass
-class Build:
+class BuildReport:
     profile: str
     output: str
     max_scope: str
@@ -78,7 +78,7 @@ class Build:
         return lines + [f"Left out: {e['kind']} {e['slug']} ({e['reason']})" for e in self.excluded]
 
 
-def build_app(profile: Profile) -> Build:
+def build_app(profile: Profile) -> BuildReport:
     corpus = profile.corpus
     corpus.require("project", "building an app")
     inside = (
@@ -90,7 +90,7 @@ def build_app(profile: Profile) -> Build:
         raise InputError(
             f"{profile.output} overlaps the corpus's own files. Give the app another output_dir."
         )
-    build = Build(profile.name, str(profile.output), profile.max_scope, profile.max_visibility)
+    build = BuildReport(profile.name, str(profile.output), profile.max_scope, profile.max_visibility)
     build.tasks = _chosen(profile.tasks, corpus.tasks(), "task")
     if not build.tasks:
         raise InputError(f"{profile.name} includes no task. List some under distillations.include.")
@@ -118,7 +118,7 @@ def _chosen(patterns: list[str], available: Iterable[str], kind: str) -> list[st
     return [name for name in available if any(fnmatchcase(name, pattern) for pattern in patterns)]
 
 
-def _sources(shipment: Shipment, build: Build) -> dict[str, str]:
+def _sources(shipment: Shipment, build: BuildReport) -> dict[str, str]:
     corpus, files = shipment.corpus, {}
     for slug in sorted(shipment.wanted - shipment.shipped.keys()):
         build.excluded.append({"kind": "source", "slug": slug, "reason": shipment.standings[slug].withheld})
@@ -144,7 +144,7 @@ def _sources(shipment: Shipment, build: Build) -> dict[str, str]:
     return {**files, APP_SOURCES: dump_json({**manifest, "sources": build.sources})}
 
 
-def _indexes(catalogue: Catalogue, shipment: Shipment, build: Build) -> dict[str, str]:
+def _indexes(catalogue: Catalogue, shipment: Shipment, build: BuildReport) -> dict[str, str]:
     corpus = catalogue.corpus
     slugs = {id_: slug for id_, slug in catalogue.slugs.items() if slug in shipment.shipped}
     table = corpus.index(paths.slug_table_path(corpus))
@@ -163,7 +163,7 @@ def _indexes(catalogue: Catalogue, shipment: Shipment, build: Build) -> dict[str
     return files
 
 
-def _lenses(profile: Profile, build: Build) -> dict[str, str]:
+def _lenses(profile: Profile, build: BuildReport) -> dict[str, str]:
     corpus, files = profile.corpus, {}
     entries, present = regenerate_lenses(corpus), lens_files(corpus)
     for slug in _chosen(profile.lenses, entries, "lens"):
@@ -215,7 +215,7 @@ def _runtime() -> dict[str, bytes]:
     return {f".claude/{name}": path.read_bytes() for name, path in files.items()}
 
 
-def _instructions(profile: Profile, build: Build) -> str:
+def _instructions(profile: Profile, build: BuildReport) -> str:
     if profile.template:
         return read_text(profile.template)
     tasks = [task_definition(profile.corpus, task) for task in build.tasks]

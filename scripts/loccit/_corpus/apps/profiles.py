@@ -5,7 +5,7 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from loccit._corpus.library.corpus import SLUG, Corpus, find_corpus, open_corpus
-from loccit._corpus.library.images import load_yaml
+from loccit._corpus.library.plain_yaml import load_yaml
 from loccit._corpus.library.scopes import DEFAULT_CEILING, SCOPES
 from loccit._errors import InputError
 from loccit._sources.text import read_text

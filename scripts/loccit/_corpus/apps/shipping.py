@@ -6,23 +6,30 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from loccit._corpus.library import catalogue as paths
-from loccit._corpus.library.catalogue import Catalogue, Source, record_of, scope_from_files, stated_scopes
+from loccit._corpus.library import paths
+from loccit._corpus.library.catalogue import (
+    Catalogue,
+    CorpusSource,
+    distilled,
+    record_of,
+    scope_from_files,
+    stated_scopes,
+)
 from loccit._corpus.library.documents import STAMP
 from loccit._corpus.library.scopes import SCOPES, above, parse_scope, private, quotable, strictest
 from loccit._corpus.library.tasks import slugs_in
-from loccit._corpus.quotes.attribution import Names
+from loccit._corpus.quotes.attribution import SourceNames
 from loccit._corpus.quotes.marked import has_verbatim_marker, marked_in
 from loccit._corpus.quotes.quotations import is_passage, quotations_in
 from loccit._corpus.quotes.texts import quotable_source
-from loccit._corpus.quotes.verbatim import Wording, unfounded
+from loccit._corpus.quotes.verbatim import WordRuns, unfounded
 from loccit._evidence.quotes.markdown_texts import Quotation
 from loccit._store.markdown import heading, scan_lines, shorten, unescape
 
 
 @dataclass
 class Standing:
-    source: Source
+    source: CorpusSource
     scope: str | None
     # Why the source stays behind; empty if it ships.
     withheld: str
@@ -45,9 +52,9 @@ class Shipment:
         self.corpus = corpus = catalogue.corpus
         self.faults: list[str] = []
         self.warnings: list[str] = []
-        self.wanted = {slug for task in tasks for slug in paths.distilled(corpus, task)}
+        self.wanted = {slug for task in tasks for slug in distilled(corpus, task)}
         recorded = corpus.names("sources/original", ".source.md")
-        sources = {**{slug: Source(slug) for slug in (*self.wanted, *recorded)}, **catalogue.sources}
+        sources = {**{slug: CorpusSource(slug) for slug in (*self.wanted, *recorded)}, **catalogue.sources}
         self.standings = {slug: self._standing(sources[slug], ceiling) for slug in sorted(sources)}
         self.shipped = {
             slug: s for slug, s in self.standings.items() if slug in self.wanted and not s.withheld
@@ -56,7 +63,7 @@ class Shipment:
             s.source for s in self.standings.values() if s.secret and s.source.slug not in self.shipped
         ]
 
-    def _standing(self, source: Source, ceiling: str) -> Standing:
+    def _standing(self, source: CorpusSource, ceiling: str) -> Standing:
         corpus, slug = self.corpus, source.slug
         scope, why = scope_from_files(corpus, slug)
         files = [paths.light_path(slug), *(paths.distillation_path(slug, task) for task in corpus.tasks())]
@@ -95,8 +102,8 @@ class Shipment:
         return re.compile("|".join(patterns))
 
     @cached_property
-    def _secret_names(self) -> Names:
-        return Names(self._secrets)
+    def _secret_names(self) -> SourceNames:
+        return SourceNames(self._secrets)
 
     def keeps_row(self, task: str, cells: list[str], lists_sources: bool) -> bool:
         row = " ".join(cells)
@@ -179,7 +186,7 @@ class Shipment:
         citable = [
             str(r.get(key) or "") for r in records for key in ("title", "author", "licence", "publisher")
         ]
-        wording = Wording(texts, [*citable, *(name for s in public for name in (s.title, s.author))])
+        wording = WordRuns(texts, [*citable, *(name for s in public for name in (s.title, s.author))])
         shared = {slug: wording.shared_with(self.corpus.text(held[slug])) for slug in guarded}
         if any(shared.values()):
             # Words that a restricted source itself takes from an open one in this app are free to ship.
@@ -195,7 +202,7 @@ class Shipment:
 
     def _quoted(self, texts: Mapping[str, str], guarded: list[str]) -> Iterator[tuple[str, str, str]]:
         """Shorter quotations of a restricted source, in its own distillation or beside its name."""
-        names = Names(self.standings[slug].source for slug in guarded)
+        names = SourceNames(self.standings[slug].source for slug in guarded)
         quotations = [
             (path, quotation.text, names.named_in(quotation.sentence))
             for path, text in texts.items()

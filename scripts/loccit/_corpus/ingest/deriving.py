@@ -7,7 +7,7 @@ from loccit._corpus.ingest.reading import IngestStage
 from loccit._corpus.ingest.wording import find_exact, not_found, places_of, prose_faults, refuse, value_faults
 from loccit._corpus.library.concepts import name_key
 from loccit._corpus.library.scopes import quotable
-from loccit._corpus.quotes.verbatim import RUN_WORDS, Wording, quoted_passages
+from loccit._corpus.quotes.verbatim import RUN_WORDS, WordRuns, quoted_passages
 from loccit._evidence.quotes.markdown_texts import QuotableText, Quotation
 from loccit._store.files import Json
 from loccit._store.markdown import shorten, unescape
@@ -81,7 +81,7 @@ class _Deriving(IngestStage):
         return faults
 
 
-class Light(_Deriving):
+class LightStage(_Deriving):
     name = "light"
     prompt = "corpus-ingest/stages/light.md"
     schema = "replies/corpus-light"
@@ -103,7 +103,7 @@ class Light(_Deriving):
         return Accepted(reply)
 
 
-class Distil(_Deriving):
+class DistilStage(_Deriving):
     name = "distil"
     prompt = "corpus-ingest/stages/distil.md"
     schema = "replies/corpus-distil"
@@ -173,7 +173,7 @@ class Distil(_Deriving):
 
     def _copy_faults(self, payload: Json, strings: dict[str, str]) -> list[str]:
         source = self.texts.quotable(payload["text"])
-        wording = Wording(strings, payload["citable"])
+        wording = WordRuns(strings, payload["citable"])
         copies = list(wording.passages(wording.shared_with(self.texts.text(payload["text"]))))
         for place, text in strings.items():
             copies += [

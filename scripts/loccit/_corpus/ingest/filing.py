@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from loccit._corpus.answering.routing import topic_lines
 from loccit._corpus.ingest.reading import IngestStage
 from loccit._corpus.ingest.wording import refuse
 from loccit._corpus.library.concepts import Concept, ConceptIndex, Topic, name_key
@@ -23,7 +22,7 @@ def index_from_json(stored: Json) -> ConceptIndex:
     return ConceptIndex(stored["version"], topics, concepts)
 
 
-class File(IngestStage):
+class FileStage(IngestStage):
     name = "file"
     prompt = "corpus-ingest/stages/file.md"
     schema = "replies/corpus-file"
@@ -64,7 +63,7 @@ class File(IngestStage):
                 *uses,
             ]
             listing.append(one_line(" | ".join(filter(None, parts))))
-        topics = "\n".join(line for topic in index.topics for line in topic_lines(topic, counts=False))
+        topics = "\n".join(line for topic in index.topics for line in topic.lines(counts=False))
         job = "Merge concepts and file them under topics." if payload["topics"] else "Only merge: no topics."
         return [
             Section("Job", job),

@@ -3,7 +3,7 @@
 from itertools import groupby
 
 from loccit._corpus.ingest.audit import ROUNDS
-from loccit._corpus.ingest.documents import Reading
+from loccit._corpus.ingest.rendering import Reading
 from loccit._corpus.ingest.text_store import RunTexts
 from loccit._corpus.library.corpus import Corpus, slugify
 from loccit._corpus.library.scopes import private, strictest
@@ -25,7 +25,7 @@ def failure(order: Order) -> str:
     return f"the {order.stage} order failed ({'; '.join(order.refusal[:2])})"
 
 
-class Reader:
+class FirstRounds:
     def __init__(self, run: Run, corpus: Corpus, texts: RunTexts) -> None:
         self._run, self._corpus, self._texts = run, corpus, texts
 

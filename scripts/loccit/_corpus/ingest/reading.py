@@ -39,7 +39,7 @@ class IngestStage(Stage):
         self.texts = texts
 
 
-class Describe(IngestStage):
+class DescribeStage(IngestStage):
     name = "describe"
     prompt = "corpus-ingest/stages/describe.md"
     schema = "replies/corpus-describe"
@@ -92,7 +92,7 @@ def _evidence(source: QuotableText, place: str, claim: Json) -> str:
     raise ReplyRefusedError(not_found(source, place, claim["quote"]))
 
 
-class Read(IngestStage):
+class ReadStage(IngestStage):
     name = "read"
     prompt = "corpus-ingest/stages/read.md"
     schema = "replies/corpus-read"
@@ -177,7 +177,7 @@ class Read(IngestStage):
         return faults
 
 
-class Outline(IngestStage):
+class OutlineStage(IngestStage):
     """Only for a source of several passages. It arranges claims and writes none, so all stay audited."""
 
     name = "outline"

@@ -7,8 +7,8 @@ from pathlib import Path
 from loccit import __version__
 from loccit._corpus.ingest.text_store import RunTexts
 from loccit._corpus.ingest.workflow import RESULT_FILE, WORKFLOW
-from loccit._corpus.library import catalogue as paths
-from loccit._corpus.library.catalogue import Catalogue, Source, record_of, scope_from_files
+from loccit._corpus.library import paths
+from loccit._corpus.library.catalogue import Catalogue, CorpusSource, record_of, scope_from_files
 from loccit._corpus.library.concepts import read_concepts
 from loccit._corpus.library.corpus import WORK_FOLDER, Corpus, corpus_at, require_slug
 from loccit._corpus.library.scopes import private
@@ -182,7 +182,7 @@ def _require_free(catalogue: Catalogue, slug: str, same_file: str | None, option
         raise InputError(
             f"{slug!r} would be taken for a deep reference. Choose a slug that does not end in -deep."
         )
-    held = catalogue.sources.get(slug, Source(slug)).files
+    held = catalogue.sources.get(slug, CorpusSource(slug)).files
     if held.keys() - {"converted"} and slug != same_file and not options.replace:
         raise RefusalError(f"The corpus already has {slug}. Choose another slug, or pass --replace.")
 

@@ -8,15 +8,15 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from loccit._corpus.ingest import documents
+from loccit._corpus.ingest import rendering
 from loccit._corpus.ingest.audit import Audit
-from loccit._corpus.ingest.deriving import Distil, Light
-from loccit._corpus.ingest.documents import Reading
-from loccit._corpus.ingest.filing import BATCH, File, index_from_json
-from loccit._corpus.ingest.first_rounds import Reader, failure
-from loccit._corpus.ingest.reading import Describe, Outline, Read
+from loccit._corpus.ingest.deriving import DistilStage, LightStage
+from loccit._corpus.ingest.filing import BATCH, FileStage, index_from_json
+from loccit._corpus.ingest.first_rounds import FirstRounds, failure
+from loccit._corpus.ingest.reading import DescribeStage, OutlineStage, ReadStage
+from loccit._corpus.ingest.rendering import Reading
 from loccit._corpus.ingest.text_store import RunTexts
-from loccit._corpus.library import catalogue as paths
+from loccit._corpus.library import paths
 from loccit._corpus.library.catalogue import Catalogue
 from loccit._corpus.library.concepts import name_key
 from loccit._corpus.library.corpus import open_corpus
@@ -25,7 +25,7 @@ from loccit._corpus.library.filing import apply_filing
 from loccit._corpus.library.indexes import Supplied, regenerate
 from loccit._corpus.library.scopes import private, quotable
 from loccit._corpus.library.tasks import slugs_in, tables_of, tables_path, with_routes
-from loccit._corpus.quotes.verbatim import Wording
+from loccit._corpus.quotes.verbatim import WordRuns
 from loccit._errors import RefusalError
 from loccit._store.files import Json, read_versioned, write_json
 from loccit._store.markdown import one_line
@@ -45,7 +45,10 @@ class IngestWorkflow(Workflow):
         self.texts = RunTexts(run)
 
     def stages(self) -> Sequence[Stage]:
-        return [stage(self.texts) for stage in (Describe, Read, Outline, Audit, Light, Distil, File)]
+        return [
+            stage(self.texts)
+            for stage in (DescribeStage, ReadStage, OutlineStage, Audit, LightStage, DistilStage, FileStage)
+        ]
 
     def replay(self) -> Finished:
         # Once published, a run only repeats its result: the operator may have edited the files since.
@@ -55,7 +58,7 @@ class IngestWorkflow(Workflow):
                 "This run had already finished. This is its result, and nothing was changed."
             )
             return earlier
-        readings, held = Reader(self.run, self.corpus, self.texts).read_all()
+        readings, held = FirstRounds(self.run, self.corpus, self.texts).read_all()
         sources = [*map(self._as_source, readings), *self.run.settings["existing"]]
         derived = [self._derive(source, readings) for source in sources]
         filings, filing_orders = self._file(readings)
@@ -92,7 +95,7 @@ class IngestWorkflow(Workflow):
             "title": reading.about["title"],
             "scope": reading.scope,
             "text": reading.file["text"],
-            "deep": self.texts.put({"text": documents.deep_text(reading)}),
+            "deep": self.texts.put({"text": rendering.deep_text(reading)}),
             "concepts": [concept["name"] for concept in reading.concepts],
             "light": True,
             "tasks": [task["slug"] for task in self.run.settings["tasks"]],
@@ -158,7 +161,7 @@ class IngestWorkflow(Workflow):
             secret = private(reading.scope)
             contexts = {name_key(c["name"]): one_line(c.get("context", "")) for c in reading.concepts}
             if not quotable(reading.scope):
-                wording = Wording(contexts)
+                wording = WordRuns(contexts)
                 copied = wording.passages(wording.shared_with(self.texts.text(reading.file["text"])))
                 contexts |= {key: "" for key, _ in copied}
             for found in reading.concepts:
@@ -188,7 +191,7 @@ class IngestWorkflow(Workflow):
             if not order.accepted:
                 outcome["problems"].append(f"{failure(order)}; run `loccit corpus distil {slug}`")
             elif order.stage == "light":
-                files[paths.light_path(slug)] = documents.light_text(deep, source["label"], order.result)
+                files[paths.light_path(slug)] = rendering.light_text(deep, source["label"], order.result)
                 outcome["light"] = True
             elif not order.result["applicable"]:
                 outcome["not_applicable"][task["slug"]] = order.result["reason"]
@@ -197,7 +200,7 @@ class IngestWorkflow(Workflow):
                     outcome["problems"].append(f"{old} is out of date and no longer applies; delete it")
             else:
                 content, path = order.result["distillation"], paths.distillation_path(slug, task["slug"])
-                files[path] = documents.distillation_text(
+                files[path] = rendering.distillation_text(
                     deep, source, task, content, order.payload["neighbours"]
                 )
                 outcome["distillations"].append(task["slug"])
@@ -212,10 +215,10 @@ class IngestWorkflow(Workflow):
 
     def _write_reading(self, reading: Reading, deep: str, files: dict[str, str]) -> Json:
         slug = reading.slug
-        files[paths.sidecar_path(slug)] = documents.record_text(reading)
+        files[paths.sidecar_path(slug)] = rendering.record_text(reading)
         files[paths.converted_path(slug)] = self.texts.text(reading.file["text"])
         files[paths.deep_path(slug)] = deep
-        files[f"references/_audit/{slug}.md"] = documents.audit_text(reading, deep)
+        files[f"references/_audit/{slug}.md"] = rendering.audit_text(reading, deep)
         verdicts = [verdict["verdict"] for _, verdict in reading.changes]
         return {
             "status": "ingested",

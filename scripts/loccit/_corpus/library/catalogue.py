@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from loccit._corpus.library import paths
 from loccit._corpus.library.corpus import SLUG, Corpus
 from loccit._corpus.library.documents import bold_field, fields_of, loose_fields
 from loccit._corpus.library.scopes import parse_scope, strictest
@@ -20,31 +21,7 @@ _SOURCE_LINE = re.compile(
 _SOURCE_TITLE = re.compile(r"(?<![*\\])\*((?:[^*\\]|\\.)+)\*(?!\*)|[\"“]([^\"”]+)[\"”]|\b_([^_]+)_\b")
 
 
-def light_path(slug: str) -> str:
-    return f"references/{slug}.md"
-
-
-def deep_path(slug: str) -> str:
-    return f"references/{slug}-deep.md"
-
-
-def converted_path(slug: str) -> str:
-    return f"sources/converted/{slug}.md"
-
-
-def sidecar_path(slug: str) -> str:
-    return f"sources/original/{slug}.source.md"
-
-
-def distillation_path(slug: str, task: str) -> str:
-    return f"distillations/{task}/{slug}-{task}.md"
-
-
-def slug_table_path(corpus: Corpus) -> str:
-    return "references/slug-table.json" if corpus.mode == "project" else "slug-table.json"
-
-
-def source_id(number: int) -> str:
+def id_for(number: int) -> str:
     if number >= len(_DIGITS) ** 3:
         raise RefusalError("The corpus has used all 46,656 source IDs. Start another corpus.")
     return "".join(_DIGITS[number // 36**place % 36] for place in (2, 1, 0))
@@ -63,7 +40,7 @@ def parse_source_line(text: str) -> Json:
 
 
 @dataclass
-class Source:
+class CorpusSource:
     slug: str
     id: str | None = None
     entry: Json = field(default_factory=dict)
@@ -106,7 +83,7 @@ class Catalogue:
                 self._entries[id_] = dict(entry)
                 if entry.get("slug"):
                     self.slugs[id_] = entry["slug"]
-        table = slug_table_path(corpus)
+        table = paths.slug_table_path(corpus)
         with corpus.reading(table):
             # Where an ID and a slug disagree, the ID wins.
             self.slugs.update(corpus.index(table).get("slugs", {}))
@@ -115,12 +92,14 @@ class Catalogue:
                     raise ValueError(f"{id_!r}: {slug!r} is not an ID with a slug")
 
     @cached_property
-    def sources(self) -> dict[str, Source]:
-        sources = {slug: Source(slug, id_, self._entries.get(id_, {})) for id_, slug in self.slugs.items()}
+    def sources(self) -> dict[str, CorpusSource]:
+        sources = {
+            slug: CorpusSource(slug, id_, self._entries.get(id_, {})) for id_, slug in self.slugs.items()
+        }
         for slug, layer, path in (
             self._project_files() if self.corpus.mode == "project" else self._app_files()
         ):
-            sources.setdefault(slug, Source(slug)).files[layer] = path
+            sources.setdefault(slug, CorpusSource(slug)).files[layer] = path
         for source in sources.values():
             described = [path for layer, path in source.files.items() if layer != "converted"]
             if described and not (source.author and source.title):
@@ -128,16 +107,16 @@ class Catalogue:
                 source.entry = {**stated, **{key: value for key, value in source.entry.items() if value}}
         return sources
 
-    def by_id(self, id_: str) -> Source:
-        return self.sources.get(self.slugs.get(id_, "")) or Source(f"unknown-{id_}", id_)
+    def by_id(self, id_: str) -> CorpusSource:
+        return self.sources.get(self.slugs.get(id_, "")) or CorpusSource(f"unknown-{id_}", id_)
 
-    def named(self, name: str) -> Source:
+    def named(self, name: str) -> CorpusSource:
         """The source with this ID or slug."""
         if source := self.sources.get(self.slugs.get(name, name)):
             return source
         raise InputError(f"{self.corpus.name} has no source {name!r}. `corpus sources` lists them.")
 
-    def owner(self, path: str) -> Source | None:
+    def owner(self, path: str) -> CorpusSource | None:
         return next((source for source in self.sources.values() if path in source.files.values()), None)
 
     def absent(self) -> list[str]:
@@ -148,16 +127,16 @@ class Catalogue:
         known = set(self.slugs.values())
         for name in self.corpus.names("references"):
             if name.endswith("-deep") and name not in known:
-                files.append((name.removesuffix("-deep"), "deep", light_path(name)))
+                files.append((name.removesuffix("-deep"), "deep", paths.light_path(name)))
             elif name in known or not (name.isupper() or name[0] == "_"):
-                files.append((name, "light", light_path(name)))
+                files.append((name, "light", paths.light_path(name)))
         converted = [name for name in self.corpus.names("sources/converted") if name.upper() != "README"]
         files.sort(key=lambda file: file[1] == "deep")
-        return files + [(name, "converted", converted_path(name)) for name in converted]
+        return files + [(name, "converted", paths.converted_path(name)) for name in converted]
 
     def _app_files(self) -> list[tuple[str, str, str]]:
         return [
-            (slug, task, distillation_path(slug, task))
+            (slug, task, paths.distillation_path(slug, task))
             for task in self.corpus.tasks()
             for slug in distilled(self.corpus, task)
         ]
@@ -178,16 +157,16 @@ def stated_scopes(text: str) -> list[str]:
 def scope_from_files(corpus: Corpus, slug: str) -> tuple[str | None, str]:
     """The strictest scope that a source's record and deep reference state, or None and the reason."""
     scopes = []
-    for path in filter(corpus.has, (sidecar_path(slug), deep_path(slug))):
+    for path in filter(corpus.has, (paths.sidecar_path(slug), paths.deep_path(slug))):
         for stated in stated_scopes(corpus.text(path)):
             if not (scope := parse_scope(stated)):
                 return None, f"{path} gives the invalid scope {stated[:60]!r}"
             scopes.append(scope)
     if not scopes:
-        return None, f"neither {sidecar_path(slug)} nor {deep_path(slug)} gives a scope"
+        return None, f"neither {paths.sidecar_path(slug)} nor {paths.deep_path(slug)} gives a scope"
     return strictest(scopes), ""
 
 
 def record_of(corpus: Corpus, slug: str) -> Json:
     """The frontmatter of a source's record under sources/original/."""
-    return fields_of(corpus.text(sidecar_path(slug))) if corpus.has(sidecar_path(slug)) else {}
+    return fields_of(corpus.text(paths.sidecar_path(slug))) if corpus.has(paths.sidecar_path(slug)) else {}

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from loccit._corpus.library.corpus import Corpus, slugify
 from loccit._store.files import Json, dump_json
+from loccit._store.markdown import one_line
 
 CONCEPT_INDEX = "concept-index.json"
 DEEP_INDEX = "concept-index-deep.json"
@@ -34,6 +35,22 @@ class Topic:
     concepts: int = 0
     sources: int = 0
     positions: list[str] = field(default_factory=list)
+
+    def lines(self, *, counts: bool = True) -> list[str]:
+        """The topic as a model is shown it: one line, and one more for each side of a debate."""
+        parts = [f"{self.id} {self.name}"]
+        if self.kind == "debate":
+            parts[0] += " (debate)"
+        if self.synonyms:
+            parts.append(f"also: {'; '.join(self.synonyms)}")
+        if self.boundary:
+            parts.append(f"boundary: {self.boundary}")
+        if self.broader:
+            parts.append(f"within {self.broader}")
+        if counts:
+            parts.append(f"{self.concepts} concepts, {self.sources} sources")
+        sides = [f"    {self.id}.{number} {one_line(side)}" for number, side in enumerate(self.positions, 1)]
+        return [one_line(" | ".join(parts)), *sides]
 
 
 @dataclass

@@ -2,30 +2,16 @@
 
 from collections.abc import Iterator
 
-from loccit._corpus.library.catalogue import Source
+from loccit._corpus.library.catalogue import CorpusSource
 from loccit._corpus.library.corpus import Corpus, slugify
-from loccit._errors import InputError
+from loccit._corpus.library.plain_yaml import load_yaml
 from loccit._store.files import Json, is_relative_inside
 
 IMAGE_INDEX = "sources/converted/IMAGE-INDEX.yaml"
 _FIELDS = ("file", "source_ref", "page", "description", "tags", "style", "suggested_use")
 
 
-def load_yaml(text: str, place: object) -> object:
-    """YAML in which every scalar stays text, so that a task named `no` or `2024` keeps its name."""
-    import yaml
-
-    try:
-        return yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
-    except yaml.YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        raise InputError(
-            f"{place}:{mark.line + 1 if mark else 1}: not valid YAML "
-            f"({getattr(error, 'problem', None) or error}). Correct that line."
-        ) from None
-
-
-def find_images(corpus: Corpus, source: Source | None, words: list[str]) -> list[Json]:
+def find_images(corpus: Corpus, source: CorpusSource | None, words: list[str]) -> list[Json]:
     """A source's entries, by `source_ref` or else by its author or title, narrowed by `words`."""
     entries = list(_entries(load_yaml(corpus.text(IMAGE_INDEX), corpus.root / IMAGE_INDEX), set()))
     if source:

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from loccit._corpus.library import catalogue as paths
-from loccit._corpus.library.catalogue import CATALOGUE, Catalogue, record_of, scope_from_files
+from loccit._corpus.library import paths
+from loccit._corpus.library.catalogue import CATALOGUE, Catalogue, id_for, record_of, scope_from_files
 from loccit._corpus.library.concepts import (
     CONCEPT_INDEX,
     DEEP_INDEX,
@@ -106,7 +106,7 @@ def _add_slug_table(future: Overlay) -> None:
         next_id = max([int(table.get("next_id", 0)), *(int(id_, 36) + 1 for id_ in slugs)])
     for source in catalogue.sources.values():
         if not source.id and "deep" in source.files:
-            slugs[paths.source_id(next_id)] = source.slug
+            slugs[id_for(next_id)] = source.slug
             next_id += 1
     if (table.get("slugs"), table.get("next_id")) != (slugs, next_id):
         future.files[path] = slug_table(future.name, slugs, next_id)

@@ -2,8 +2,8 @@
 
 import re
 
-from loccit._corpus.library import catalogue as paths
-from loccit._corpus.library.catalogue import APP_SOURCES, Catalogue, record_of, scope_from_files
+from loccit._corpus.library import paths
+from loccit._corpus.library.catalogue import APP_SOURCES, Catalogue, distilled, record_of, scope_from_files
 from loccit._corpus.library.corpus import Corpus
 from loccit._corpus.library.scopes import parse_scope
 from loccit._store.files import Json
@@ -24,7 +24,7 @@ def shipped_scopes(app: Corpus) -> dict[str, str | None]:
 def provenance(corpus: Corpus) -> list[Json]:
     """An entry for each source that is present. What its files do not record is None."""
     shipped = shipped_scopes(corpus) if corpus.mode == "app" else {}
-    tasks = {task: paths.distilled(corpus, task) for task in corpus.tasks()}
+    tasks = {task: distilled(corpus, task) for task in corpus.tasks()}
     return [
         {
             "slug": slug,

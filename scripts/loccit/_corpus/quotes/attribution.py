@@ -5,8 +5,8 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 
-from loccit._corpus.library.catalogue import Source
-from loccit._corpus.quotes.quotations import UNSPACED, Quotation
+from loccit._corpus.library.catalogue import CorpusSource
+from loccit._corpus.quotes.quotations import UNSPACED, DraftQuotation
 
 _TOKEN = re.compile(rf"[{UNSPACED}]|\d+|[^\W\d_{UNSPACED}]+")
 _BETWEEN_AUTHORS = re.compile(r"[;,&/()]|\b(?:and|with|et al)\b")
@@ -30,7 +30,7 @@ def _name(text: str) -> _Name:
     return tuple(token.casefold() for token in _tokens(text))
 
 
-def _certain_names(source: Source) -> Iterable[_Name]:
+def _certain_names(source: CorpusSource) -> Iterable[_Name]:
     """Surnames, acronyms and titles."""
     for author in _BETWEEN_AUTHORS.split(source.author):
         words = [word for word in author.split() if not _GENERIC.fullmatch(word.lower().strip("."))]
@@ -41,7 +41,7 @@ def _certain_names(source: Source) -> Iterable[_Name]:
         yield name[1:] if name[:1] in (("a",), ("an",), ("the",)) else name
 
 
-def _likely_names(source: Source) -> Iterable[_Name]:
+def _likely_names(source: CorpusSource) -> Iterable[_Name]:
     """What a filename suggests: `smith-pruning-basics` may be named as Smith or as Pruning Basics."""
     first, _, rest = source.slug.partition("-")
     yield from (_name(first), _name(source.slug))
@@ -49,10 +49,10 @@ def _likely_names(source: Source) -> Iterable[_Name]:
         yield from (words, words[:2])
 
 
-class Names:
+class SourceNames:
     """A name counts only where it starts with a capital, so `smith` and `warfighting` name nothing."""
 
-    def __init__(self, sources: Iterable[Source]) -> None:
+    def __init__(self, sources: Iterable[CorpusSource]) -> None:
         self._by_first: dict[str, list[tuple[_Name, str, bool]]] = defaultdict(list)
         for source in sources:
             names = [(name, True) for name in _certain_names(source)]
@@ -73,7 +73,7 @@ class Names:
         ]
         return list(dict.fromkeys(slugs))
 
-    def credited(self, quotation: Quotation) -> list[str]:
+    def credited(self, quotation: DraftQuotation) -> list[str]:
         """The sources that may fairly be taken as this quotation's, when the draft clearly names any."""
         citation = _OPENING_CITATION.match(quotation.follow_on)
         earlier_citation = (

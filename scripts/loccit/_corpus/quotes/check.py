@@ -8,14 +8,14 @@ from pathlib import Path
 from loccit._corpus.library.catalogue import Catalogue
 from loccit._corpus.library.corpus import Corpus
 from loccit._corpus.library.lenses import lens_files, lens_path
-from loccit._corpus.quotes.attribution import Names
+from loccit._corpus.quotes.attribution import SourceNames
 from loccit._corpus.quotes.marked import marked_in
 from loccit._corpus.quotes.omissions import caution_about
-from loccit._corpus.quotes.quotations import Quotation, is_passage, quotations_in, single_quoted_in
+from loccit._corpus.quotes.quotations import DraftQuotation, is_passage, quotations_in, single_quoted_in
 from loccit._corpus.quotes.sieve import Probe
-from loccit._corpus.quotes.texts import BREAK, Text, corpus_text, marked_only, without_notes
+from loccit._corpus.quotes.texts import BREAK, SearchedText, corpus_text, marked_only, without_notes
 from loccit._errors import InputError
-from loccit._evidence.quotes import markdown_texts as matcher
+from loccit._evidence.quotes.markdown_texts import QuotableText, Quotation, longest_opening
 from loccit._evidence.quotes.nearest import find_nearest
 from loccit._evidence.quotes.text_search import Quote
 from loccit._sources.document import Span
@@ -33,7 +33,7 @@ _LAYER_FIX = {
 
 
 @dataclass
-class Report:
+class QuoteReport:
     mode: str
     results: list[Json] = field(default_factory=list)
     # Quotations that got no verdict, each with the reason.
@@ -76,11 +76,11 @@ class Report:
 
 def check_draft(
     draft: str, corpus: Corpus | None, inputs: Sequence[Path], *, everything: bool = False
-) -> Report:
+) -> QuoteReport:
     """With no corpus, or with `everything`, a quotation is checked even if its sentence names no source."""
     if len(draft) > MAX_DRAFT_CHARACTERS:
         raise InputError(f"The draft is over {MAX_DRAFT_CHARACTERS:,} characters long. Check it in parts.")
-    report = Report(corpus.mode if corpus else "inputs")
+    report = QuoteReport(corpus.mode if corpus else "inputs")
     checker = _Checker(corpus, [_input_text(path, report) for path in inputs])
     for quotation in quotations_in(draft):
         text = one_line(quotation.text)
@@ -102,7 +102,7 @@ def check_draft(
     return report
 
 
-def _input_text(path: Path, report: Report) -> Text:
+def _input_text(path: Path, report: QuoteReport) -> SearchedText:
     from loccit._corpus.quotes.convert import running_text
     from loccit._sources.read import read_document
 
@@ -110,17 +110,17 @@ def _input_text(path: Path, report: Report) -> Text:
     if document.unread:
         places = shorten(", ".join(gap.loc for gap in document.unread), 200)
         report.warnings.append(f"{path}: {places} could not be read, so a quotation from there is not found.")
-    return Text(str(path), None, partial(matcher.QuotableText.of, running_text(document)), document)
+    return SearchedText(str(path), None, partial(QuotableText.of, running_text(document)), document)
 
 
 class _Checker:
-    def __init__(self, corpus: Corpus | None, inputs: list[Text]) -> None:
+    def __init__(self, corpus: Corpus | None, inputs: list[SearchedText]) -> None:
         self._corpus, self._inputs = corpus, inputs
         self._sources = Catalogue(corpus).sources if corpus else {}
-        self._names = Names(self._sources.values())
+        self._names = SourceNames(self._sources.values())
         # What makes a quotation `ok`, and what makes it only `LAYER`.
-        self._authorities: list[Text] = []
-        self._layers: list[Text] = []
+        self._authorities: list[SearchedText] = []
+        self._layers: list[SearchedText] = []
         for source in self._sources.values() if corpus else ():
             for layer, path in source.files.items():
                 assert corpus
@@ -131,9 +131,9 @@ class _Checker:
                     text
                 )
 
-    def judge(self, quotation: Quotation, regardless: bool) -> Json | None:
+    def judge(self, quotation: DraftQuotation, regardless: bool) -> Json | None:
         named = self._names.named_in(quotation.sentence)
-        wanted = matcher.Quotation(quotation.text)
+        wanted = Quotation(quotation.text)
         credited = self._names.credited(quotation)
         verdict = {"attributed": bool(named), "named": credited or named}
         if found := self._in_inputs(quotation.text, wanted):
@@ -154,7 +154,7 @@ class _Checker:
         candidates = first or self._inputs
         # How far it holds in the source that it is given to says most; failing that, how far anywhere.
         for searched in ([*first, *self._inputs], others):
-            if opening := matcher.longest_opening(wanted, (text.quotable for text in searched)):
+            if opening := longest_opening(wanted, (text.quotable for text in searched)):
                 holder = searched[opening.source]
                 missing |= {"closest": opening.text, "where": _address(holder, opening.span)}
                 candidates = list({text.path: text for text in (holder, *candidates)}.values())
@@ -163,7 +163,7 @@ class _Checker:
         advice = self._unconfirmable(credited or named) or self._in_lens(wanted)
         return {**missing, **self._nearest(wanted, candidates), "fix": fix + advice}
 
-    def _in_inputs(self, text: str, wanted: matcher.Quotation) -> Json | None:
+    def _in_inputs(self, text: str, wanted: Quotation) -> Json | None:
         if found := self._find(wanted, self._inputs):
             return found
         for held in self._inputs:
@@ -175,7 +175,7 @@ class _Checker:
                     return {"where": f"{held.path} ({match.citation})"}
         return None
 
-    def _find(self, wanted: matcher.Quotation, texts: Sequence[Text]) -> Json | None:
+    def _find(self, wanted: Quotation, texts: Sequence[SearchedText]) -> Json | None:
         probe = Probe(wanted)
         for text in texts:
             if text.may_hold(probe) and (span := text.quotable.find(wanted)):
@@ -184,7 +184,7 @@ class _Checker:
                 return {**found, "caution": caution} if caution else found
         return None
 
-    def _borrowed_marker(self, text: Text, span: Span) -> str | None:
+    def _borrowed_marker(self, text: SearchedText, span: Span) -> str | None:
         if not (self._corpus and self._corpus.mode == "app" and text in self._authorities):
             return None
         line, words = text.quotable.line_of(span.start), text.quotable.text[span.start : span.end]
@@ -210,14 +210,14 @@ class _Checker:
             return f" This app holds no distillation of {slugs[0]}."
         return f" {slugs[0]} has no converted text here; if you have its original, pass that as --input."
 
-    def _in_lens(self, wanted: matcher.Quotation) -> str:
+    def _in_lens(self, wanted: Quotation) -> str:
         for slug in lens_files(self._corpus) if self._corpus else ():
             assert self._corpus
             if corpus_text(self._corpus, lens_path(slug), None, without_notes).quotable.find(wanted):
                 return f" The words are in {lens_path(slug)}; to quote the lens itself, pass it as --input."
         return ""
 
-    def _nearest(self, wanted: matcher.Quotation, texts: Sequence[Text]) -> Json:
+    def _nearest(self, wanted: Quotation, texts: Sequence[SearchedText]) -> Json:
         from rapidfuzz.fuzz import partial_ratio
 
         candidates = []
@@ -234,19 +234,19 @@ class _Checker:
         return {"nearest": f'"{words}" at {address}'} if likeness >= 60 else {}
 
 
-def _nearest_span(source: matcher.QuotableText, piece: Quote) -> Span | None:
+def _nearest_span(source: QuotableText, piece: Quote) -> Span | None:
     """One slip leaves half of a quotation intact, and finding that half spares a search of the whole book."""
     middle = len(piece.letters) // 2
     for half in (piece.letters[:middle], piece.letters[middle:]) if middle >= _SHORTEST_HALF else ():
         if (hit := source.letters.find(half)) >= 0:
             at, reach = source.offset_of(hit), 2 * len(piece.text)
             start = max(0, at - reach)
-            span = find_nearest(matcher.QuotableText.of(source.text[start : at + reach]), piece, None)
+            span = find_nearest(QuotableText.of(source.text[start : at + reach]), piece, None)
             return span and Span(start + span.start, start + span.end)
     return find_nearest(source, piece, None)
 
 
-def _address(text: Text, span: Span) -> str:
+def _address(text: SearchedText, span: Span) -> str:
     if text.document and text.document.kind != "text":
         return f"{text.path} ({text.document.cite(span)})"
     return f"{text.path}:{text.quotable.line_of(span.start)}"

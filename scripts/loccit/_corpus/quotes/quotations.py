@@ -32,7 +32,7 @@ _REACH = 1_500
 
 
 @dataclass
-class Quotation:
+class DraftQuotation:
     line: int
     text: str
     # The sentence without its quoted passages, split at this one.
@@ -112,7 +112,7 @@ def blocks_in(text: str) -> list[Block]:
     return [Block(number, "\n".join(lines), quoted) for number, lines, quoted in blocks]
 
 
-def quotations_in(text: str) -> Iterator[Quotation]:
+def quotations_in(text: str) -> Iterator[DraftQuotation]:
     blocks = blocks_in(text)
     introduction = ""
     for number, block in enumerate(blocks):
@@ -130,12 +130,12 @@ def quotations_in(text: str) -> Iterator[Quotation]:
                 introduction = block.text[_sentence_around(masked, len(masked.rstrip()), len(masked))[0] :]
 
 
-def single_quoted_in(text: str) -> Iterator[Quotation]:
+def single_quoted_in(text: str) -> Iterator[DraftQuotation]:
     """Spans in single marks outside any other quotation. Apostrophes make them too unsure to judge."""
     for block in (block for block in blocks_in(text) if not block.quoted):
         prose = re.sub(r"`[^`\n]*`", "\0", _masked(block.text, quoted_spans(block.text)))
         for match in _SINGLE_QUOTED.finditer(prose):
-            yield Quotation(block.line + prose.count("\n", 0, match.start()), match[1])
+            yield DraftQuotation(block.line + prose.count("\n", 0, match.start()), match[1])
 
 
 def _ends_quote(block: Block) -> bool:
@@ -164,7 +164,7 @@ def _sentence_around(masked: str, start: int, end: int) -> tuple[int, int]:
     return first, last
 
 
-def inline_quotations(block: Block, introduction: str = "") -> Iterator[Quotation]:
+def inline_quotations(block: Block, introduction: str = "") -> Iterator[DraftQuotation]:
     text = block.text
     spans = quoted_spans(text)
     masked = _masked(text, spans)
@@ -173,7 +173,7 @@ def inline_quotations(block: Block, introduction: str = "") -> Iterator[Quotatio
     for start, end in spans:
         first, last = _sentence_around(masked, start, end)
         before, after = f"{introduction} {words[first:start]}", words[end:last]
-        yield Quotation(
+        yield DraftQuotation(
             block.line + text.count("\n", 0, start),
             text[start + 1 : end - 1],
             before.replace("\0", ""),
@@ -185,7 +185,7 @@ def inline_quotations(block: Block, introduction: str = "") -> Iterator[Quotatio
         )
 
 
-def _from_blockquote(block: Block, introduction: str, credit: str) -> Iterator[Quotation]:
+def _from_blockquote(block: Block, introduction: str, credit: str) -> Iterator[DraftQuotation]:
     lines = block.text.split("\n")
     cut = next((n for n, line in enumerate(lines) if _ATTRIBUTION_LINE.match(line)), len(lines))
     whole = re.sub(r"^\s*(?:[-*+]|\d+[.)])\s", "", MARKER.sub("", "\n".join(lines[:cut]))).strip()
@@ -202,4 +202,4 @@ def _from_blockquote(block: Block, introduction: str, credit: str) -> Iterator[Q
     for text in filter(None, texts):
         sentence = f"{introduction} {text} {credit}"
         around = (introduction, credit, introduction, credit, introduction)
-        yield Quotation(block.line, text, *around, sentence, True, [whole] * (whole != body))
+        yield DraftQuotation(block.line, text, *around, sentence, True, [whole] * (whole != body))

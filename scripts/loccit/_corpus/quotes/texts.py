@@ -39,7 +39,7 @@ def marked_only(text: str) -> str:
 
 
 @dataclass
-class Text:
+class SearchedText:
     """A file that may hold a quotation. Nothing is loaded until it is searched."""
 
     path: str
@@ -61,7 +61,7 @@ class Text:
         return not self._sieve or probe.may_be_in(self._sieve)
 
 
-def corpus_text(corpus: Corpus, path: str, source: str | None, view: Callable[[str], str]) -> Text:
+def corpus_text(corpus: Corpus, path: str, source: str | None, view: Callable[[str], str]) -> SearchedText:
     def prepare() -> QuotableText:
         return QuotableText.of(view(corpus.text(path)))
 
@@ -78,8 +78,8 @@ def corpus_text(corpus: Corpus, path: str, source: str | None, view: Callable[[s
         return sieve
 
     if view is marked_only:
-        return Text(path, source, prepare)
-    return Text(path, source, load, load_sieve=load_sieve)
+        return SearchedText(path, source, prepare)
+    return SearchedText(path, source, load, load_sieve=load_sieve)
 
 
 class _CacheEntry:

@@ -26,7 +26,7 @@ def _runs(words: list[str]) -> Iterator[_Run]:
     return zip(*(words[offset:] for offset in range(RUN_WORDS)), strict=False)
 
 
-class Wording:
+class WordRuns:
     """The runs of words in some texts, to compare with sources of any size.
 
     `citable` are titles and names, which may be repeated word for word.

@@ -166,10 +166,10 @@ def index(filing: str | None, corpus: Corpus, as_json: bool) -> None:
 @json_option
 def save_lens(file: str, replace: bool, corpus: Corpus, as_json: bool) -> None:
     """Check a lens's specification, save it and regenerate the lens index."""
-    from loccit._corpus.library import lenses as lenses_module
+    from loccit._corpus.library import lenses
 
-    slug = lenses_module.save_lens(corpus, text_of(file), file, replace=replace)
-    path = lenses_module.lens_path(slug)
+    slug = lenses.save_lens(corpus, text_of(file), file, replace=replace)
+    path = lenses.lens_path(slug)
     finish(as_json, {"slug": slug, "path": path}, f"Saved {corpus.root / path}")
 
 
