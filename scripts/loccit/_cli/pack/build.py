@@ -20,6 +20,7 @@ from loccit._pack.model.settings import MAX_ANCHORS
 from loccit._pack.privacy.policy import parse_policy, policy_lines, policy_name
 from loccit._work.workflow import Finished
 
+_ANSWERS = click.Choice(["yes", "no", "adjust-scope"], case_sensitive=False)
 folder_argument = click.argument("folder", type=click.Path(path_type=Path))
 _domain_option = click.option(
     "--domain", type=click.Choice([*FIELDS, "none"], case_sensitive=False), help="The template for notes."
@@ -183,11 +184,7 @@ def agreed_plan(request: Request, *, yes: bool, with_model: bool) -> Plan | None
         files = [entry for entry in plan.inventory.files if entry.path in paths]
         warn("\n".join(estimate(plan.root, files).lines(with_model=with_model)))
         warn(domain_line(plan.settings.domain, is_inferred=request.domain is None and not plan.earlier))
-        answer = (
-            "yes"
-            if yes
-            else _ask("Build?", click.Choice(["yes", "no", "adjust-scope"], case_sensitive=False))
-        )
+        answer = "yes" if yes else _ask("Build?", _ANSWERS)
         if answer == "no":
             return None
         if answer == "yes":

@@ -14,6 +14,7 @@ from loccit._store.files import Json
 from loccit._store.markdown import one_line
 
 _BUDGET = 8_000
+_CLOSING_LINE = 200
 
 
 @click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
@@ -72,8 +73,11 @@ def search(
                 print_json(hits)
             else:
                 print_text(_report(hits, scope))
-        about_notes = pack and scope == "notes" and [*_coverage_notices(pack), *library.drift_notices()]
-        for notice in library.unread_notices(within) if scope == "sources" else about_notes or []:
+        if pack and scope == "notes":
+            notices = [*_coverage_notices(pack), *library.drift_notices()]
+        else:
+            notices = library.unread_notices(within)
+        for notice in notices:
             warn(notice)
 
 
@@ -81,23 +85,24 @@ def _coverage_notices(pack: Pack) -> list[str]:
     if pack.coverage != "100":
         cause = one_line(str(pack.run.get("coverage_reason") or gaps_of(pack)))
         return [f"Coverage is partial ({cause}), so the notes may lack what you seek."]
-    return ["Coverage: 100% (producer-reported)."] * pack.imported
+    return ["Coverage: 100% (producer-reported)."] if pack.imported else []
 
 
 def _report(hits: list[Json], scope: Scope) -> list[str]:
     if not hits:
-        return [f"Nothing in the {scope} matches." + " Try --in sources." * (scope == "notes")]
+        advice = " Try --in sources." if scope == "notes" else ""
+        return [f"Nothing in the {scope} matches.{advice}"]
     lines: list[str] = []
-    room = _BUDGET - 200
+    room = _BUDGET - _CLOSING_LINE
     for hit in hits:
         place = f"{hit['path']} ({hit['citation'] or 'uncited'})"
         line = f"{one_line(place)}\n  {one_line(click.unstyle(hit['excerpt']))}"
         if (room := room - len(line) - 1) < 0:
             break
         lines.append(line)
-    left_out = f"; {len(hits) - len(lines)} more did not fit, and --json gives them" * (
-        len(lines) < len(hits)
-    )
+    left_out = ""
+    if len(lines) < len(hits):
+        left_out = f"; {len(hits) - len(lines)} more did not fit, and --json gives them"
     return [
         *lines,
         f"Best {len(lines)} from the {scope}, within a budget of {_BUDGET:,} characters{left_out}.",

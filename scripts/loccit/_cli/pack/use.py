@@ -67,8 +67,8 @@ def link(a: Path, b: Path, partial_ok: bool, as_json: bool) -> None:
 @json_option
 def serve(folder: Path, partial_ok: bool, as_json: bool) -> None:
     """Write an MCP server for FOLDER's pack to FOLDER/.context/server.py, and say how to register it."""
-    from loccit._pack.use.serving import serve as serve_module
+    from loccit._pack.use.serving.serve import write_server
 
     pack = open_pack(folder)
     require_writable(pack.root)
-    print_finished(serve_module.serve(pack, partial_ok=partial_ok), as_json)
+    print_finished(write_server(pack, partial_ok=partial_ok), as_json)

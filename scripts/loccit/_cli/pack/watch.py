@@ -84,7 +84,9 @@ class Watch:
         """One failed diff, say on a rate limit, does not end the watch."""
         try:
             changed = watcher.poll()
-            if changed := watcher.settled() if changed and wait else changed:
+            if changed and wait:
+                changed = watcher.settled()
+            if changed:
                 self._diff(watcher.root, changed)
             return bool(changed)
         except (LoccitError, OSError) as error:
@@ -106,11 +108,11 @@ class Watch:
             self._write_server(root)
 
     def _write_server(self, root: Path) -> None:
-        from loccit._pack.use.serving.serve import serve
+        from loccit._pack.use.serving.serve import write_server
 
         try:
             if self.serve:
-                print_finished(serve(open_pack(root), partial_ok=self.partial_ok), self.as_json)
+                print_finished(write_server(open_pack(root), partial_ok=self.partial_ok), self.as_json)
         except LoccitError as error:
             warn(f"No server was written. {error}")
 

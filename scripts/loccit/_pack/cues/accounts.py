@@ -33,7 +33,9 @@ class Account:
     @property
     def status(self) -> str:
         statuses = {mention.status for mention in self.mentions} - {""}
-        return statuses.pop() if len(statuses) == 1 else "in doubt" if statuses else ""
+        if len(statuses) > 1:
+            return "in doubt"
+        return statuses.pop() if statuses else ""
 
     @cached_property
     def conflict(self) -> Candidate | None:

@@ -46,8 +46,10 @@ def as_item(candidate: Candidate) -> Json:
     # Neither paths nor offsets go into the ID, so that a verdict outlasts a rename or a move.
     quotes = sorted("".join(spot.quote.split()) for spot in candidate.spots)
     said = sorted(f"{candidate.subject} {candidate.explanation}".replace(".", " ").split())
+    if candidate.rule == "event_date":
+        said = []
     return {
-        "id": "x" + fingerprint([candidate.rule, quotes, said * (candidate.rule != "event_date")], 10),
+        "id": "x" + fingerprint([candidate.rule, quotes, said], 10),
         "kind": "explicit" if candidate.rule == "named_amount" else "implicit",
         "status": "unconfirmed",
         "rule": candidate.rule,

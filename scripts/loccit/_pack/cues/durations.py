@@ -51,7 +51,7 @@ class Period(NamedTuple):
     unit: str
 
     def __str__(self) -> str:
-        return f"{self.length} {self.unit}{'s' * (self.length != 1)}"
+        return f"{self.length} {self.unit}{'' if self.length == 1 else 's'}"
 
     def fits(self, start: str, end: str) -> bool:
         expected = shifted(start, self.length, self.unit)
@@ -180,9 +180,12 @@ def _roles(reading: Reading, statement: Statement) -> list[_Dated]:
         ]
         if roles and _RANGE_LINK.fullmatch(gap) and (roles[-1] == "start" or gap.strip(", ") != "and"):
             roles[-1], cues = "start", [(0, "end")]
-        roles.append(
-            max(cues)[1] if cues else "end" if label == "to" or (roles and label.endswith(" to ")) else ""
-        )
+        if cues:
+            roles.append(max(cues)[1])
+        elif label == "to" or (roles and label.endswith(" to ")):
+            roles.append("end")
+        else:
+            roles.append("")
         start = day.span.end
     return [
         _Dated(day.value or "", role, reading.spot(statement.span, day.span))

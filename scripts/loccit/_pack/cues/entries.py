@@ -119,7 +119,10 @@ def mismatch(
     first = min(other.span.start for other in total.entry.figures.values())
     label = reading.text[statement.span.start : first].strip(" \t|*_#:.-") if total.entry.is_total else ""
     label = label if TOTAL.search(label.lower()) else "Total"
-    subject = shorten(label.replace("|", " "), 60) + f" ({heading})" * bool(heading) + " against its items"
+    subject = shorten(label.replace("|", " "), 60)
+    if heading:
+        subject += f" ({heading})"
+    subject += " against its items"
     summed = "1 item is" if count == 1 else f"{count} items add up to"
     stated = written(amount_of([total]), figure.unit)
     explanation = f"It is stated as {stated}, but its {summed} {written(added, figure.unit)}."

@@ -172,7 +172,9 @@ def describe(reading: Reading, statement: Statement, value: Value, room: Span, k
         kinds, words, names = _named_in(reading, statement, clause)
     kinds |= {match.lastgroup or "" for word in heading.split() if (match := _KIND.fullmatch(word))}
     said = f"{reading.words(*clause)} {heading}"
-    mood = "deadline" if _DEADLINE.search(said) else "past" if _PAST.search(said) else ""
+    mood = "past" if _PAST.search(said) else ""
+    if _DEADLINE.search(said):
+        mood = "deadline"
     if "pay" in kinds and (mood == "deadline" or "due" in kinds):
         # A promise to pay by some day is not the due date.
         kinds = {"due"} if "due" in kinds or re.search(r"\b(?:must|shall)\b", said) else {"promise"}
@@ -251,13 +253,16 @@ def shared_words(one: Event, other: Event, known: frozenset[str] = frozenset()) 
     extra = differing - known
     if any(map(_TELLS_APART.fullmatch, extra)):
         return None
-    count = len(shared) + len(differing & known) + 2 * same_key * bool(shared or one.kinds)
+    count = len(shared) + len(differing & known)
+    if same_key and (shared or one.kinds):
+        count += 2
     if not extra <= one.words and not extra <= other.words:
         is_reworded = (
             len(shared & one.names) >= 2 and len(extra) <= 3 and not extra & (one.names | other.names)
         )
         return count if is_reworded else None
-    return count if len(extra) <= (count + 1 if count > 1 else count) else None
+    most_extra = count + 1 if count > 1 else count
+    return count if len(extra) <= most_extra else None
 
 
 def _numbers(words: frozenset[str]) -> set[str]:

@@ -126,12 +126,10 @@ def mentions_in(reading: Reading, paper: Paper, own: dict[int, Key]) -> list[Men
     mentions = []
     for (start, key), end in zip(own.items(), [*list(own)[1:], len(statements)], strict=False):
         mention = _own_mention(reading, key, statements[start:end])
-        is_own = paper.kind in PRICED
-        mentions.append(
-            replace(mention, issuer=paper.issuer * (len(own) == 1))
-            if is_own
-            else replace(mention, origin="row")
-        )
+        if paper.kind in PRICED:
+            mentions.append(replace(mention, issuer=paper.issuer if len(own) == 1 else ""))
+        else:
+            mentions.append(replace(mention, origin="row"))
     numbers = {key.span for key in own.values()}
     rows: list[Mention] = []
     for position, statement in enumerate(statements):
@@ -230,7 +228,10 @@ def _in_row(reading: Reading, row: Statement, keys: list[Key]) -> Iterator[Menti
     words = reading.words(*row.span)
     cells = dict(zip(row.headings, (reading.words(*cell) for cell in row.cells), strict=False))
     ticked = cells.get("paid", cells.get("paid?", cells.get("bezahlt", "")))
-    words += " paid" if ticked in ("yes", "y", "true", "x", "ja") else " unpaid" * (ticked in ("no", "false"))
+    if ticked in ("yes", "y", "true", "x", "ja"):
+        words += " paid"
+    elif ticked in ("no", "false"):
+        words += " unpaid"
     mention = Mention(key, reading.spot(row.span, key.span), "row", status=_status(words))
     is_part = re.search(r"\b(?:partial|payment|instal+ment|credit note|refund|deposit)\b", words)
     if wholes and not is_part:

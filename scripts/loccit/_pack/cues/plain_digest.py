@@ -49,7 +49,7 @@ def in_turn(hands: Iterable[Iterable[_Thing]]) -> Iterator[_Thing]:
 def _around(text: str, at: int) -> str:
     """One line of `text` that holds the offset `at`, and enough before it to say what stands there."""
     start = text.find(" ", at - _LEAD, at) + 1 if len(text) > _LINE and at > _LEAD else 0
-    return shorten("… " * bool(start) + text[start:], _LINE)
+    return shorten(f"… {text[start:]}" if start else text, _LINE)
 
 
 def _from_claim(claim: Claim, cue: re.Pattern[str]) -> Json:
@@ -68,7 +68,9 @@ def _weight(event: Event) -> int:
     """Ends and deadlines matter most to someone who must act, then beginnings."""
     if "end" in event.kinds or event.mood == "deadline":
         return 0
-    return 1 if event.kinds & {"start", "sign"} else 2 if event.kinds else 3
+    if event.kinds & {"start", "sign"}:
+        return 1
+    return 2 if event.kinds else 3
 
 
 class PlainDigest:
@@ -108,7 +110,7 @@ class PlainDigest:
 
     def _on_conflicts(self) -> str:
         count = len(self._conflicts)
-        found = f"{count or 'no'} possible conflict{'s' * (count != 1)}"
+        found = f"{count or 'no'} possible conflict{'' if count == 1 else 's'}"
         if confirmed := sum(item["status"] == "confirmed" for item in self._conflicts):
             return (
                 f"The pack lists {found}, and a model has confirmed {confirmed}. "
@@ -127,7 +129,7 @@ class PlainDigest:
             for path, note in self._notes.items()
         )
         ordered = sorted(kinds.most_common(), key=lambda pair: pair[0] == names["docs"])
-        listed = ", ".join(f"{count} {kind}{'s' * (count != 1)}" for kind, count in ordered)
+        listed = ", ".join(f"{count} {kind}{'' if count == 1 else 's'}" for kind, count in ordered)
         has_papers = any(file.paper.is_instrument for file in facts.values())
         return f"The folder holds {listed if has_papers else listed.replace('other ', '')}."
 
@@ -189,9 +191,8 @@ class PlainDigest:
             if (name := (event.value, event.key and event.key.id)) not in seen:
                 seen.add(name)
                 bullet = self._described(event)
-                bullet["text"] += " (the date is disputed)" * (
-                    (event.spot.source, event.spot.start) in disputed
-                )
+                if (event.spot.source, event.spot.start) in disputed:
+                    bullet["text"] += " (the date is disputed)"
                 yield {"date": event.value, **bullet}
 
     def _actions(self) -> Iterator[Json]:

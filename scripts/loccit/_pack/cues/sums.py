@@ -119,7 +119,9 @@ def _checked(reading: Reading, total: Part, parts: list[Part], run: list[Entry])
     if not counted or (is_far_off and (not units or (carried and not is_chained))):
         return None
     span = Span(counted[0].entry.statement.span.start, counted[-1].entry.statement.span.end)
-    heading = total.entry.statement.heading_at(total.figure.span.start) * (len(total.entry.figures) > 1)
+    heading = (
+        total.entry.statement.heading_at(total.figure.span.start) if len(total.entry.figures) > 1 else ""
+    )
     return [mismatch(reading, total, span, len(counted), added, heading)]
 
 
@@ -139,7 +141,7 @@ def _readings(items: list[Part], run: list[Entry]) -> set[Decimal]:
         amount, label = amount_of([part]), part.entry.label
         is_optional = _INCLUDED.search(label) or TAX.search(label) or DEDUCTED.search(label)
         if is_optional and len(choices) < _MOST_OPTIONAL_ITEMS:
-            choices.append((amount, Decimal(0), *[-amount] * bool(DEDUCTED.search(label))))
+            choices.append((amount, Decimal(0), -amount) if DEDUCTED.search(label) else (amount, Decimal(0)))
         else:
             fixed.append(amount)
     plain = {sum(fixed, Decimal(0)), without_subtotals(fixed), without_subtotals(fixed[::-1])}

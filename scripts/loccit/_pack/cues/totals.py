@@ -159,9 +159,12 @@ class Totals:
                 self.found.append(self._total(label, items, dedup_key, gaps, "model"))
 
     def _naming(self, what: str, accounts: list[Account]) -> list[str]:
+        if not accounts:
+            return []
         keys = ", ".join(account.key for account in accounts[:_MOST_NAMED])
-        keys += f" and {len(accounts) - _MOST_NAMED} more" * (len(accounts) > _MOST_NAMED)
-        return [f"{what}: {len(accounts) if self._build.settings.medical else keys}"] * bool(accounts)
+        if len(accounts) > _MOST_NAMED:
+            keys += f" and {len(accounts) - _MOST_NAMED} more"
+        return [f"{what}: {len(accounts) if self._build.settings.medical else keys}"]
 
     def _folder_gaps(self) -> Iterator[str]:
         facts = self._build.facts

@@ -62,9 +62,8 @@ def _sample_problems(name: str, audit: Audit, notes: list[Note]) -> list[Problem
         problems += [
             Problem(note.path, f"the doubtful claim {claim.id} was not audited") for note, claim in doubtful
         ]
-        problems += [Problem("", "Spot-check: the verdicts are not of the seed's sample")] * (
-            keys != sample_of(audit, notes)
-        )
+        if keys != sample_of(audit, notes):
+            problems.append(Problem("", "Spot-check: the verdicts are not of the seed's sample"))
     elif name == "red_team":
         seen = {(item.key, item.detail["basis"]) for item in audit.items}
         problems += [

@@ -14,6 +14,9 @@ from loccit._sources.document import Span
 from loccit._store.files import Json
 
 _EXCUSE = re.compile(r"(?:None|No more) found: (.*)")
+# A second-level heading, and the lines up to the next one.
+_SECTION = re.compile(r"^## (.*)\n((?:(?!## ).*\n)*)", re.MULTILINE)
+_FEWEST_BULLETS = 2
 
 
 def finding_rows(
@@ -42,7 +45,7 @@ def finding_rows(
 
 
 def _digest_row(view: View, text: str) -> Row:
-    sections = dict(re.findall(r"^## (.*)\n((?:(?!## ).*\n)*)", text, re.MULTILINE))
+    sections = dict(_SECTION.findall(text))
     problems = []
     for title in ("TL;DR", *LISTS.values()):
         lines = [line for line in sections.get(title, "").splitlines() if line.strip()]
@@ -50,7 +53,8 @@ def _digest_row(view: View, text: str) -> Row:
         is_excused = any(
             (excuse := _EXCUSE.match(line)) and not PLACEHOLDER.fullmatch(excuse[1]) for line in lines
         )
-        is_enough = title == "TL;DR" or is_excused or sum(line.startswith("- ") for line in real) >= 2
+        bullets = sum(line.startswith("- ") for line in real)
+        is_enough = title == "TL;DR" or is_excused or bullets >= _FEWEST_BULLETS
         if not real or real != lines or not is_enough:
             problems.append(Problem("DIGEST.md", f"its section {title} is not completed"))
     digest = view.record.findings.get("digest", {})
@@ -72,11 +76,13 @@ def _conflict_row(view: View, sides: list[Json], volumes: Mapping[str, Volume]) 
     conflicts = view.record.findings.get("conflicts", {})
     is_current = conflicts.get("basis") == view.basis
     skipped = conflicts.get("semantic_skipped")
-    due = ["explicit", "implicit", *["semantic"] * (not skipped)]
+    due = ["explicit", "implicit"] if skipped else ["explicit", "implicit", "semantic"]
     unrun = [name for name in due if not is_current or name not in conflicts["ran"]]
     evidence = f"passes 1 and 2; pass 3 skipped, because {skipped}" if skipped else "all three passes"
-    problems = [Problem("", f"No model has run these contradiction passes: {', '.join(unrun)}")] * bool(unrun)
-    if not unrun and any(item["status"] == "unconfirmed" for item in conflicts["items"]):
+    problems = []
+    if unrun:
+        problems.append(Problem("", f"No model has run these contradiction passes: {', '.join(unrun)}"))
+    elif any(item["status"] == "unconfirmed" for item in conflicts["items"]):
         return Row(21, "", [Problem("CONFLICTS.md", "no model has judged some candidates")], needs_model=True)
     return Row(21, evidence, problems, needs_model=not is_current)
 

@@ -46,14 +46,12 @@ def inventory_rows(survey: Survey, settings: Settings) -> list[Row]:
         for link in inventory.skipped_symlinks
         if link.path not in settings.acknowledged
     ]
-    hardlinks = [
-        Problem(
-            source.path,
-            f"hardlinked from outside the folder{', acknowledged' * (source.path in settings.acknowledged)}. "
-            "Replace it with a copy.",
+    hardlinks = []
+    for source in survey.linked_outside:
+        remark = ", acknowledged" if source.path in settings.acknowledged else ""
+        hardlinks.append(
+            Problem(source.path, f"hardlinked from outside the folder{remark}. Replace it with a copy.")
         )
-        for source in survey.linked_outside
-    ]
     admitted = [
         Problem(path, "earlier output, admitted by --include") for path in inventory.admitted_artifacts
     ]
@@ -70,13 +68,11 @@ def _unread(case: Case, notes: list[Note]) -> list[Problem]:
     for note in notes:
         document = sources.get(note.path)
         places = {entry[0]: entry[1] for entry in note.unread}
-        places |= (
-            {gap.loc: gap.reason for gap in document.unread if gap.loc not in places} if document else {}
-        )
+        whole = (note.lines_total, note.pages_total)
+        if document:
+            whole = (document.lines_total, document.pages_total)
+            places |= {gap.loc: gap.reason for gap in document.unread if gap.loc not in places}
         problems += [Problem(note.path, f"unread ({loc}): {reason}") for loc, reason in places.items()]
-        whole = (
-            (document.lines_total, document.pages_total) if document else (note.lines_total, note.pages_total)
-        )
         if not places and (note.lines_read, note.pages_read) != whole:
             problems.append(Problem(note.path, "its note does not record that all of it was read"))
     return problems

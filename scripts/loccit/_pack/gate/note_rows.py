@@ -16,6 +16,7 @@ from loccit._store.markdown import shorten
 from loccit._store.schema import schema_errors
 
 _ESCAPES = re.compile(r"[\\\s]")
+_LONGEST_EXCERPT = 60
 
 
 def note_rows(case: Case) -> list[Row]:
@@ -28,27 +29,24 @@ def note_rows(case: Case) -> list[Row]:
         for note in notes
         if note.passes != ["A", "B"]
     ]
+    miscounted = [] if present == len(notes) == len(case.volumes) else [Problem("", counts)]
+    misshapen = [Problem(path, error) for path, note in case.written.items() for error in shape_errors(note)]
     stale = ", ".join(note.path for note in notes if note.stale)
+    waiting = [Problem("", f"dependent notes pending re-extraction: {stale}")] if stale else []
     undisclosed = [
         Problem(n.path, "its note is LOW, and Gaps does not say so") for n in notes if _is_hidden(case, n)
     ]
     return [
-        Row(1, counts, [Problem("", counts)] * (not present == len(notes) == len(case.volumes))),
+        Row(1, counts, miscounted),
         Row(2, f"{len(case.unchanged)} hashes match", list(_drift(case))),
         Row(3, f"{len(notes)} notes", unchecked),
         Row(4, f"{claims} citations", list(_bad_citations(case))),
         Row(6, f"{sum(len(note.todos) for note in notes)} found", list(_missed_todos(case))),
         Row(13, f"{len(notes)} notes", list(_unfilled(case))),
-        Row(
-            15,
-            f"{len(notes)} notes",
-            [Problem(p, m) for p, note in case.written.items() for m in shape_errors(note)],
-        ),
+        Row(15, f"{len(notes)} notes", misshapen),
         Row(16, f"{present} hashes match", list(_altered(case))),
         Row(22, f"{sum(note.confidence == 'LOW' for note in notes)} LOW notes", undisclosed),
-        Row(
-            26, "none waiting", [Problem("", f"dependent notes pending re-extraction: {stale}")] * bool(stale)
-        ),
+        Row(26, "none waiting", waiting),
         Row(28, f"{claims} quotes found", list(_lost_quotes(case))),
     ]
 
@@ -95,18 +93,24 @@ def _bad_citations(case: Case) -> Iterator[Problem]:
     for note, volume in case.unchanged:
         for claim in note.claims:
             if not volume.document.locate(claim.place.loc):
-                yield Problem(
-                    note.path, f'"{shorten(claim.line, 60)}" cites ({claim.place.loc}), which is not there'
-                )
-        written = case.written[note.path]
-        shown = [(b.loc, b.text) for title in ("Key content", "References out") for b in written.cited(title)]
-        shown += [(written.purpose_loc, written.prose("Purpose"))] if note.purpose else []
-        recorded = {(claim.place.loc, _ESCAPES.sub("", claim.shown)) for claim in note.claims}
-        for loc, text in shown:
-            if (loc, _ESCAPES.sub("", text)) not in recorded and note.origin != "imported":
-                yield Problem(note.path, f'its note says "{shorten(text, 60)}", which is no recorded claim')
-        if len(shown) < len(note.claims) and note.origin != "imported":
-            yield Problem(note.path, "its note lacks some of the recorded claims")
+                excerpt = shorten(claim.line, _LONGEST_EXCERPT)
+                yield Problem(note.path, f'"{excerpt}" cites ({claim.place.loc}), which is not there')
+        if note.origin != "imported":
+            yield from _differences_from_record(note, case.written[note.path])
+
+
+def _differences_from_record(note: Note, written: ParsedNote) -> Iterator[Problem]:
+    """Readers see the note's file, so it must say just what was checked."""
+    shown = [(b.loc, b.text) for title in ("Key content", "References out") for b in written.cited(title)]
+    if note.purpose:
+        shown.append((written.purpose_loc, written.prose("Purpose")))
+    recorded = {(claim.place.loc, _ESCAPES.sub("", claim.shown)) for claim in note.claims}
+    for loc, text in shown:
+        if (loc, _ESCAPES.sub("", text)) not in recorded:
+            excerpt = shorten(text, _LONGEST_EXCERPT)
+            yield Problem(note.path, f'its note says "{excerpt}", which is no recorded claim')
+    if len(shown) < len(note.claims):
+        yield Problem(note.path, "its note lacks some of the recorded claims")
 
 
 def _missed_todos(case: Case) -> Iterator[Problem]:

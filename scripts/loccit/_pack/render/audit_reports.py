@@ -1,11 +1,12 @@
 """RED_TEAM.md, SELF_TEST.md and OMISSIONS.md."""
 
+from typing import TypedDict
+
 from loccit._audit.wilson import wilson
 from loccit._pack.model.audit import Audit, Item
 from loccit._pack.render.note_text import bullets
-from loccit._pack.render.page import View, page
+from loccit._pack.render.page import Block, View, page
 from loccit._pack.stages.audits.scores import current, decoy_rates, described, of_type, rate_of
-from loccit._store.files import Json
 from loccit._store.markdown import escape
 from loccit._work.order import Isolation, weakest
 
@@ -14,6 +15,14 @@ _ISOLATION = {
     "observed": "each was a separate worker whose transcript shows no use of a tool",
     "prompt_only": "replies came by hand or from an unknown program, so their independence was not checked",
 }
+
+
+class AnchorResult(TypedDict):
+    """An entry of `anchors` in index.json."""
+
+    question: str
+    answered: bool
+    confidence: str
 
 
 def why_not_current(view: View, name: str) -> str:
@@ -29,7 +38,7 @@ def isolation_of(audit: Audit) -> Isolation:
     return weakest(round_.isolation for round_ in audit.rounds)
 
 
-def _about_the_auditors(audit: Audit | None) -> list[str | list[str]]:
+def _about_the_auditors(audit: Audit | None) -> list[Block]:
     if not audit or not audit.rounds:
         return []
     caught, cleared = decoy_rates(audit)
@@ -112,14 +121,15 @@ def self_test_report(view: View) -> str:
     items, rate = _headline(view, "self_test")
     audit = view.record.audits.get("self_test")
     summary = [f"Sample size: {len(items)}", f"Pass rate: {rate}"]
-    for kind, label in (("A", "Factual"), ("B", "Synthesis")) if audit and items else ():
-        questions = of_type(audit, kind) if audit else []
-        summary.append(
-            f"{label} (Type {kind}): Sample size: {len(questions)}; Pass rate: "
-            f"{rate_of(questions) or 'not applicable'}"
-        )
     results = [_result(view, item, "") for item in items]
-    results += [_result(view, item, "[superseded] ") for item in (audit.aside if audit and items else [])]
+    if audit and items:
+        for kind, label in (("A", "Factual"), ("B", "Synthesis")):
+            questions = of_type(audit, kind)
+            summary.append(
+                f"{label} (Type {kind}): Sample size: {len(questions)}; Pass rate: "
+                f"{rate_of(questions) or 'not applicable'}"
+            )
+        results += [_result(view, item, "[superseded] ") for item in audit.aside]
     return page(
         "Self-Test Calibration",
         bullets(summary),
@@ -177,16 +187,16 @@ def anchors_report(view: View) -> str:
     return page("Anchor questions", bullets(lines))
 
 
-def anchor_results(view: View) -> list[Json]:
+def anchor_results(view: View) -> list[AnchorResult]:
     items, _ = _headline(view, "self_test")
     asked = {item.detail["question"]: item for item in items if item.detail.get("anchor")}
-    return [
-        {
-            "question": question,
-            "answered": question in asked and asked[question].passed,
-            "confidence": asked[question].detail["confidence"]
-            if question in asked and asked[question].passed
-            else "LOW",
-        }
-        for question in view.settings.anchors
-    ]
+    results = []
+    for question in view.settings.anchors:
+        item = asked.get(question)
+        if item and item.passed:
+            results.append(
+                AnchorResult(question=question, answered=True, confidence=item.detail["confidence"])
+            )
+        else:
+            results.append(AnchorResult(question=question, answered=False, confidence="LOW"))
+    return results

@@ -2,13 +2,15 @@
 
 from loccit._pack.cues.totals import shown_value
 from loccit._pack.render.note_text import bullets
-from loccit._pack.render.page import View, page
+from loccit._pack.render.page import Block, View, page
 from loccit._pack.stages.digest import LISTS, MOST_CONFLICTS
 from loccit._store.files import Json
 from loccit._store.markdown import escape, link, shorten
 
 _PASSES = {"explicit": "Pass 1, explicit", "implicit": "Pass 2, implicit", "semantic": "Pass 3, semantic"}
 _MOST_ITEMS_CITED = 4
+_MOST_SIDES_CITED = 3
+_LONGEST_QUOTE = 700
 
 
 def digest_report(view: View) -> str:
@@ -18,7 +20,7 @@ def digest_report(view: View) -> str:
         + [escape(reason) for reason in digest["withheld_totals"]],
         "risks": _conflict_lines(view),
     }
-    blocks: list[str | list[str]] = ["## TL;DR", escape(digest["tldr"])]
+    blocks: list[Block] = ["## TL;DR", escape(digest["tldr"])]
     for key, title in LISTS.items():
         lines = by_code.get(key, []) + [
             _bullet(view, bullet) for bullet in digest[key] if view.claims.keys() >= set(bullet["claims"])
@@ -32,7 +34,8 @@ def digest_report(view: View) -> str:
 def total_line(view: View, total: Json) -> str:
     items = total["items"]
     cited = [f"{escape(i['key'])} in {view.cite(i['source'], i['loc'])}" for i in items[:_MOST_ITEMS_CITED]]
-    cited += [f"{len(items) - _MOST_ITEMS_CITED} more in findings.json"] * (len(items) > _MOST_ITEMS_CITED)
+    if len(items) > _MOST_ITEMS_CITED:
+        cited.append(f"{len(items) - _MOST_ITEMS_CITED} more in findings.json")
     rules = f"each {total['dedup_key']} counted once; {escape(total['completeness'])}"
     return f"{escape(total['label'])}: **{shown_value(total)}** ({rules}) — {'; '.join(cited)}"
 
@@ -40,7 +43,7 @@ def total_line(view: View, total: Json) -> str:
 def lapsed_conflicts(conflicts: Json) -> list[str]:
     subjects = "; ".join(subject.rstrip(".") for subject in conflicts.get("lapsed", []))
     lead = "Conflicts that a model found before their notes changed, and that may still hold"
-    return [f"{lead}: {subjects}. A build with a model looks again."] * bool(subjects)
+    return [f"{lead}: {subjects}. A build with a model looks again."] if subjects else []
 
 
 def _conflict_lines(view: View) -> list[str]:
@@ -48,11 +51,12 @@ def _conflict_lines(view: View) -> list[str]:
     items = conflicts["items"]
     lines = [
         f"{'Conflict' if item['status'] == 'confirmed' else 'Unconfirmed conflict'}: {_said(item)} — "
-        + view.cite_together((side["source"], side["loc"]) for side in item["sides"][:3])
+        + view.cite_together((side["source"], side["loc"]) for side in item["sides"][:_MOST_SIDES_CITED])
         for item in items[:MOST_CONFLICTS]
     ]
-    more = f"More conflicts: {len(items) - MOST_CONFLICTS}, in {link('CONFLICTS.md', 'CONFLICTS.md')}"
-    return [*lines, *[more] * (len(items) > MOST_CONFLICTS), *map(escape, lapsed_conflicts(conflicts))]
+    if (rest := len(items) - MOST_CONFLICTS) > 0:
+        lines.append(f"More conflicts: {rest}, in {link('CONFLICTS.md', 'CONFLICTS.md')}")
+    return [*lines, *map(escape, lapsed_conflicts(conflicts))]
 
 
 def _said(item: Json) -> str:
@@ -64,7 +68,8 @@ def _bullet(view: View, bullet: Json) -> str:
     claims = [view.claims[claim_id] for claim_id in bullet["claims"]]
     places = [(place["source"], place["loc"]) for place in bullet.get("places", [])]
     cited = view.cite_together([(note.path, claim.place.loc) for note, claim in claims] + places)
-    return f"{date}{escape(bullet['text'])}" + f" — {cited}" * bool(cited)
+    text = date + escape(bullet["text"])
+    return f"{text} — {cited}" if cited else text
 
 
 def conflicts_report(view: View) -> str:
@@ -78,30 +83,33 @@ def conflicts_report(view: View) -> str:
     passes = [f"{title}: {status[kind]}" for kind, title in _PASSES.items()]
     passes += [f"Not compared: {escape(what)}" for what in conflicts["not_compared"]]
     passes += map(escape, lapsed_conflicts(conflicts))
-    is_open = any(item["status"] == "unconfirmed" for item in conflicts["items"])
-    caveat = "Code computed the unconfirmed findings, and no model has judged them. Read both sides."
-    findings = [_finding(view, item) for item in conflicts["items"]] or [["(none)"]]
+    blocks: list[Block] = [bullets(passes), "## Findings"]
+    if any(item["status"] == "unconfirmed" for item in conflicts["items"]):
+        blocks.append(
+            "Code computed the unconfirmed findings, and no model has judged them. Read both sides."
+        )
+    blocks += [_finding(view, item) for item in conflicts["items"]] or [["(none)"]]
     rejected = [
         f"- {_said(item)} Rejected: {escape(item.get('reason') or 'no reason was given')} — "
         + "; ".join(view.cite(side["source"], side["loc"]) for side in item["sides"])
         for item in conflicts["rejected"]
     ]
-    aside = "## Candidates that a model rejected" * bool(rejected)
-    return page("Conflicts", bullets(passes), "## Findings", caveat * is_open, *findings, aside, rejected)
+    if rejected:
+        blocks += ["## Candidates that a model rejected", rejected]
+    return page("Conflicts", *blocks)
 
 
 def _finding(view: View, item: Json) -> list[str]:
-    label = "(unconfirmed) " * (item["status"] == "unconfirmed")
+    label = "(unconfirmed) " if item["status"] == "unconfirmed" else ""
     remark = f" Confirmed: {escape(item['reason'])}" if item.get("reason") else ""
     lines = [f"- [{item['kind']}] {label}{_said(item)}{remark}"]
     for side in item["sides"]:
         claim = view.claims[side["claim"]][1].line if side["claim"] in view.claims else ""
-        quote = f'"{shorten(side["quote"], 700)}"' if side["quote"] else ""
+        quote = f'"{shorten(side["quote"], _LONGEST_QUOTE)}"' if side["quote"] else ""
+        shown = quote or claim
         # A model's finding rests on claims, whose quotes may be too short to stand alone.
-        shown = (
-            f"{claim} ({quote})"
-            if quote and not item["rule"] and side["quote"] not in claim
-            else quote or claim
-        )
-        lines.append(f"  - {view.cite(side['source'], side['loc'])}" + f": {escape(shown)}" * bool(shown))
+        if quote and not item["rule"] and side["quote"] not in claim:
+            shown = f"{claim} ({quote})"
+        cited = view.cite(side["source"], side["loc"])
+        lines.append(f"  - {cited}: {escape(shown)}" if shown else f"  - {cited}")
     return lines

@@ -8,12 +8,14 @@ from loccit._pack.model.notes import CLAIM_TYPES, NOTHING_ABSENT, Confidence, No
 from loccit._pack.model.status import Status
 from loccit._pack.render.audit_reports import isolation_of, why_not_current
 from loccit._pack.render.note_text import bullets
-from loccit._pack.render.page import View, page
+from loccit._pack.render.page import Block, View, page
 from loccit._pack.stages.audits.scores import current, described
 from loccit._store.markdown import escape, link, shorten, table
 from loccit._work.order import Isolation, weakest
 
 _MOST_BINARIES = 50
+_LONGEST_PURPOSE = 200
+_MOST_FILES_LINKED = 3
 
 
 def glossary_report(view: View) -> str:
@@ -29,7 +31,7 @@ def glossary_report(view: View) -> str:
 
 def index_report(view: View, status: Status) -> str:
     notes, inbound = view.record.notes, inbound_counts(view.record.notes)
-    about = {note.path: escape(shorten(note.about, 200)) for note in notes}
+    about = {note.path: escape(shorten(note.about, _LONGEST_PURPOSE)) for note in notes}
     questions = [(note, line) for note in notes for line in (*note.open_questions, *note.disputes)]
     overall, reason = _confidence(view, status)
     not_covered = _not_covered(view)
@@ -53,7 +55,7 @@ def index_report(view: View, status: Status) -> str:
         "## Open questions",
         bullets([f"{view.link(note.path)}: {escape(line)}" for note, line in questions]),
         "## Corpus does NOT cover",
-        "Each topic is missing from the files beside it. Another file may cover it." * bool(not_covered),
+        "Each topic is missing from the files beside it. Another file may cover it." if not_covered else "",
         bullets(not_covered),
         "## Dangling references",
         bullets(
@@ -87,14 +89,18 @@ def _header(view: View, status: Status) -> list[str]:
     types = dict.fromkeys(
         kind for genre in sorted({note.genre for note in notes}) for kind in CLAIM_TYPES[genre]
     )
-    accuracy = described("self_test", audit) if audit else why_not_current(view, "self_test")
+    if audit:
+        accuracy = f"{described('self_test', audit)}; it is the self-test's rate"
+    else:
+        accuracy = why_not_current(view, "self_test")
+    has_caught_up = status.staleness and status.staleness.drifted
     return [
-        *["This build took those changes in"] * bool(status.staleness and status.staleness.drifted),
+        *(["This build took those changes in"] if has_caught_up else []),
         f"Generated: {status.finished_at}",
         f"Files: {len(notes)}",
         f"Coverage: {escape(status.coverage_text)}",
         *([] if status.staleness else ["Pack age: 0 days", f"Source drift: 0/{len(notes)} files"]),
-        f"Measured accuracy: {accuracy}" + "; it is the self-test's rate" * bool(audit),
+        f"Measured accuracy: {accuracy}",
         "Notes written by: " + "; ".join(f"{label} ({count})" for label, count in counts.items() if count),
         f"Isolation of workers: {pack_isolation(view) or 'no worker took part'}",
         f"Domain: {view.settings.domain or 'none'}",
@@ -102,22 +108,26 @@ def _header(view: View, status: Status) -> list[str]:
     ]
 
 
-def _map(view: View, about: dict[str, str]) -> list[str | list[str]]:
+def _map(view: View, about: dict[str, str]) -> list[Block]:
     folders: defaultdict[str, list[Note]] = defaultdict(list)
     for note in view.record.notes:
         folders[str(PurePosixPath(note.path).parent)].append(note)
-    blocks: list[str | list[str]] = []
+    blocks: list[Block] = []
     for folder, notes in sorted(folders.items()):
-        blocks += [f"### {escape(folder)}/" if len(folders) > 1 else ""]
-        blocks += [bullets([f"{view.link(note.path)} — {about[note.path]}" for note in notes])]
+        if len(folders) > 1:
+            blocks.append(f"### {escape(folder)}/")
+        blocks.append(bullets([f"{view.link(note.path)} — {about[note.path]}" for note in notes]))
     return blocks
 
 
-def _not_read(binaries: list[str]) -> list[str | list[str]]:
-    rest = len(binaries) - _MOST_BINARIES
-    lines = [*map(escape, binaries[:_MOST_BINARIES]), *[f"{rest} more, in manifest.json"] * (rest > 0)]
+def _not_read(binaries: list[str]) -> list[Block]:
+    if not binaries:
+        return []
+    lines = list(map(escape, binaries[:_MOST_BINARIES]))
+    if (rest := len(binaries) - _MOST_BINARIES) > 0:
+        lines.append(f"{rest} more, in manifest.json")
     advice = "These are not read and do not count. To have a picture read, save it as PDF; unpack an archive."
-    return ["### Binary files", advice, bullets(lines)] if binaries else []
+    return ["### Binary files", advice, bullets(lines)]
 
 
 def _dangling(view: View) -> dict[str, list[str]]:
@@ -140,15 +150,17 @@ def _not_covered(view: View) -> list[str]:
     for topic, path in entries:
         if topic != NOTHING_ABSENT:
             topics.setdefault(topic.casefold().rstrip("."), (topic, []))[1].append(path)
-    return [
-        f"{escape(topic)} — "
-        f"{', '.join(map(view.link, dict.fromkeys(paths))) if len(paths) <= 3 else f'{len(paths)} files'}"
-        for topic, paths in topics.values()
-    ]
+    return [f"{escape(topic)} — {_links_or_count(view, paths)}" for topic, paths in topics.values()]
 
 
-def _verification(status: Status) -> list[str | list[str]]:
-    blocks: list[str | list[str]] = []
+def _links_or_count(view: View, paths: list[str]) -> str:
+    if len(paths) > _MOST_FILES_LINKED:
+        return f"{len(paths)} files"
+    return ", ".join(map(view.link, dict.fromkeys(paths)))
+
+
+def _verification(status: Status) -> list[Block]:
+    blocks: list[Block] = []
     for title, judged in (("### Checked by code", False), ("### Judged by a model", True)):
         rows = [
             [str(row.number), "✓" if row.passed else "✗", row.title, escape(row.summary)]

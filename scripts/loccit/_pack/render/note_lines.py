@@ -17,6 +17,7 @@ _TABLE_RULE = re.compile(r"\|[-:| ]+\|?")
 _NOTE_LINK = re.compile(
     r"(?<!\\)\[((?:[^\[\]\\]|\\.)*)\]\(<?([^()<>]+)>?\)(?: → src)?(?: \(((?:[^()]|\([^()]*\))+)\))?"
 )
+_DEFINED_TERM = re.compile(r"\|? *(?:\*\*(.+?):?\*\*|`(.+?)`|(.{1,80}?)(?::| [—–|-]) )")
 
 
 class NoteLines(NamedTuple):
@@ -30,7 +31,7 @@ class NoteLines(NamedTuple):
     def passages(self, path: str) -> list[Passage]:
         # An extractive note on a short file repeats its purpose as key content.
         is_repeated = any(self.purpose.text in line.text for line in self.key_content)
-        lines = [*[self.purpose] * (not is_repeated), *self.key_content]
+        lines = self.key_content if is_repeated else [self.purpose, *self.key_content]
         return [Passage(line.loc, line.text, path) for line in lines if line.text]
 
 
@@ -73,7 +74,7 @@ def report_entries(text: str) -> list[tuple[str, str]]:
 
 def glossary_term(entry: str) -> str:
     """The term that an entry defines: `**term** …`, `term: …`, `term — …` or a row's first cell."""
-    term = re.match(r"\|? *(?:\*\*(.+?):?\*\*|`(.+?)`|(.{1,80}?)(?::| [—–|-]) )", entry)
+    term = _DEFINED_TERM.match(entry)
     return unescape(term[term.lastindex or 0]).strip("` ") if term else ""
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from loccit._pack.model.layout import GENERATED_BY
-from loccit._pack.model.notes import Note
+from loccit._pack.model.notes import Claim, Note
 from loccit._store.files import Json
 from loccit._store.markdown import escape, frontmatter, heading, scan_lines, split_frontmatter, unescape
 
@@ -25,6 +25,7 @@ _LEADING = re.compile(rf"\((?:([a-z]+):)? ?({_INSIDE})\) *(.*)")
 _ANYWHERE = re.compile(r"\(((?:L\d|p\d|¶\d|slide \d|cell \d|[^()!]+![A-Z]+\d)[^()]*)\)")
 _TYPE_FIRST = re.compile(r"([a-z]+):(?=\S)(.*)")
 _BULLET = re.compile(r"\s*(?:[-*+]|\d+\.) +(.*)")
+_PURPOSE_CITATION = re.compile(rf"\(({_INSIDE})\)")
 
 
 def bullets(lines: list[str], empty: str = NONE) -> list[str]:
@@ -54,13 +55,8 @@ def render_note(note: Note) -> str:
     ]
     bodies = [
         [escape(note.purpose.shown if note.purpose else note.about)],
-        # Only an imported claim can lack a citation.
-        bullets(
-            [f"({c.type}:{c.place.loc}) " * bool(c.place.loc) + escape(c.shown) for c in note.key_claims]
-        ),
-        bullets(
-            [f"({c.place.loc}) → " * bool(c.place.loc) + escape(c.shown) for c in note.with_role("reference")]
-        ),
+        bullets([_claim_line(claim, f"({claim.type}:{claim.place.loc})") for claim in note.key_claims]),
+        bullets([_claim_line(claim, f"({claim.place.loc}) →") for claim in note.with_role("reference")]),
         bullets(list(map(escape, note.does_not_cover))),
         bullets(list(map(escape, questions))),
         bullets([escape(f"{loc}: {line}") for loc, line in note.todos]),
@@ -72,8 +68,13 @@ def render_note(note: Note) -> str:
         f"# {escape(note.path)}",
     ]
     for title, body in zip(SECTIONS, bodies, strict=True):
-        lines += ["", f"## {title}{cited * (title == 'Purpose')}", "", *body]
+        lines += ["", f"## {title}{cited}" if title == "Purpose" else f"## {title}", "", *body]
     return "\n".join(lines) + "\n"
+
+
+def _claim_line(claim: Claim, citation: str) -> str:
+    # Only an imported claim can lack a citation.
+    return f"{citation} {escape(claim.shown)}" if claim.place.loc else escape(claim.shown)
 
 
 class Bullet(NamedTuple):
@@ -116,14 +117,10 @@ def parse_body(fields: Json, body: str) -> ParsedNote:
     note, lines = ParsedNote(fields), list[str]()
     for line in scan_lines(body):
         level, title = (line.text.startswith("#") and heading(line)) or (0, "")
-        known = (
-            next((name for name in SECTIONS if title.casefold().startswith(name.casefold())), None)
-            if level
-            else None
-        )
         if level == 2:
+            known = next((name for name in SECTIONS if title.casefold().startswith(name.casefold())), None)
             lines = note.sections.setdefault(known, []) if known else []
-            if known == "Purpose" and (cited := re.search(rf"\(({_INSIDE})\)", title)):
+            if known == "Purpose" and (cited := _PURPOSE_CITATION.search(title)):
                 note.purpose_loc = cited[1]
         elif line.text.strip() and not level:
             lines.append(line.text)

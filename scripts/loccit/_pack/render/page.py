@@ -15,9 +15,12 @@ from loccit._store.markdown import escape, frontmatter, link
 if TYPE_CHECKING:
     from loccit._pack.privacy.masking import Privacy
 
+# A paragraph, a heading or a list of lines.
+Block = str | list[str]
 
-def page(title: str, *blocks: str | list[str]) -> str:
-    """A report. Each block is a paragraph, a heading or a list of lines."""
+
+def page(title: str, *blocks: Block) -> str:
+    """A report. Empty blocks are left out."""
     texts = [block if isinstance(block, str) else "\n".join(block) for block in blocks if any(block)]
     return "\n\n".join([f"{frontmatter(GENERATED_BY)}\n# {title}", *texts]) + "\n"
 

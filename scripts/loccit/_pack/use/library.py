@@ -96,8 +96,11 @@ class Library:
         groups = {text: [p for p, why in self.withheld.items() if why == key] for key, text in causes.items()}
         groups["Added since the build, and without a note"] = staleness.added
         notices = [f"{text}: {named(paths)}." for text, paths in groups.items() if paths]
-        notices += [f"To bring the pack up to date: loccit build {quoted(self.root)}"] * bool(notices)
-        return notices + [staleness.warning or ""] * bool(staleness.warning)
+        if notices:
+            notices.append(f"To bring the pack up to date: loccit build {quoted(self.root)}")
+        if staleness.warning:
+            notices.append(staleness.warning)
+        return notices
 
     # Sources
 
@@ -129,10 +132,12 @@ class Library:
             if _is_within(path, within) and (why := source.skipped or self._unread.entries.get(_key(source)))
         ]
         closed = [path for path in pictures_and_archives(self.survey.sources) if _is_within(path, within)]
-        return [
-            *[f"Not searched, because it could not be read: {named(gaps, '; ')}."] * bool(gaps),
-            *[f"Not searched, because it is a picture or an archive: {named(closed)}."] * bool(closed),
-        ]
+        notices = []
+        if gaps:
+            notices.append(f"Not searched, because it could not be read: {named(gaps, '; ')}.")
+        if closed:
+            notices.append(f"Not searched, because it is a picture or an archive: {named(closed)}.")
+        return notices
 
     def _source_passages(self, paths: list[str]) -> Iterator[list[Passage]]:
         present = set(map(_key, self.sources.values())) - {_key(self.sources[path]) for path in paths}
@@ -186,7 +191,9 @@ class Library:
                 keys = {path: _key(source) for path, source in self.sources.items() if source.sha256}
                 # What could not be read is tried again after each build: Tesseract may be there by then.
                 build = self.pack.run_id if self.pack else ""
-                versions = {path: key + build * (key in self._unread.entries) for path, key in keys.items()}
+                versions = {
+                    path: key + build if key in self._unread.entries else key for path, key in keys.items()
+                }
                 index.sync(versions, self._source_passages)
         return self._indexes[scope]
 

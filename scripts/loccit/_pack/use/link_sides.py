@@ -19,6 +19,7 @@ _NAME = re.compile(
     r"\b(?!(?:The|This|That|Each|An?|If|In|On|At|By|For|To|From|Under|Dear)\b)"
     r"[A-Z][a-zß-ÿ]+(?: [A-Z][a-zß-ÿ]+){1,4}\b|\b[A-Z]{2,5}[-/]\d[\d/-]{2,}\b"
 )
+_PATH_LIKE = re.compile(r"[\w./%-]*\w")
 
 
 class Mention(NamedTuple):
@@ -71,7 +72,8 @@ class Side:
             label, colon, rest = line.text.partition(": ")
             # Our own labels are often headings, such as "Governing Law", which name no entity.
             found = _NAME.findall(rest if colon and not self.pack.imported else line.text)
-            found += [label] if colon and line.type == "entity" else []
+            if colon and line.type == "entity":
+                found.append(label)
             names |= {folded(name): name for name in found if " " in folded(name)}
         return names | {key: term for key, (term, _) in self.glossary.items()}
 
@@ -95,7 +97,7 @@ class Side:
     def files_named(self, target: str) -> list[str]:
         """The files of this pack that a reference names, with or without the way to its folder."""
         directory = self.directory
-        words = [word.rpartition(f"{self.pack.root.name}/")[2] for word in re.findall(r"[\w./%-]*\w", target)]
+        words = [word.rpartition(f"{self.pack.root.name}/")[2] for word in _PATH_LIKE.findall(target)]
         exact = [path for word in words if "." in word for path in directory.files_ending("", word, word)]
         spaced = directory.files_ending("", target, target)
         return sorted({*exact, *spaced} or directory.files_named_in(target))

@@ -12,12 +12,17 @@ from loccit._store.markdown import one_line, shorten
 PARTIAL = "⚠️ PARTIAL COVERAGE"
 _MOST_NAMED = 8
 _MARK = re.compile(r"""^(?:# )?generated_by: *["']?(?:deep-context|loccit)\b""", re.MULTILINE)
+_LONGEST_NAMED = 200
+# How far into a file its mark may stand.
+_MARK_REACH = 2_000
 
 
 def named(items: list[str], separator: str = ", ") -> str:
     """The first few of `items` on one line, and how many more there are."""
-    rest = [f"and {len(items) - _MOST_NAMED:,} more"] * (len(items) > _MOST_NAMED)
-    return separator.join([*(shorten(item, 200) for item in items[:_MOST_NAMED]), *rest])
+    shown = [shorten(item, _LONGEST_NAMED) for item in items[:_MOST_NAMED]]
+    if len(items) > _MOST_NAMED:
+        shown.append(f"and {len(items) - _MOST_NAMED:,} more")
+    return separator.join(shown)
 
 
 def gaps_of(pack: Pack) -> str:
@@ -76,7 +81,9 @@ def own_file(pack: Pack, name: str, unmarked: str) -> Path:
     path = confined(pack.folder, name)
     if path.is_symlink() or path.exists():
         text = path.read_bytes().decode("utf-8-sig", "replace") if path.is_file() else "?"
-        is_ours = not text.strip() or _MARK.search(text[:2000]) or re.search(unmarked, text, re.MULTILINE)
+        is_ours = (
+            not text.strip() or _MARK.search(text[:_MARK_REACH]) or re.search(unmarked, text, re.MULTILINE)
+        )
         if path.is_symlink() or not is_ours:
             raise RefusalError(
                 f"{path} was not written by a context pack, and would be overwritten. "

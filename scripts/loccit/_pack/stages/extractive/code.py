@@ -5,13 +5,27 @@ from collections.abc import Iterator
 from itertools import islice
 
 from loccit._pack.folder.shelf import Volume
-from loccit._pack.stages.extractive.pick import Pick, line_span, quotable, quotable_lines, verbatim
+from loccit._pack.stages.extractive.pick import (
+    LONGEST_QUOTED_LINE,
+    Pick,
+    line_span,
+    quotable,
+    quotable_lines,
+    verbatim,
+)
 from loccit._sources.code.symbols import Outline, Symbol
 from loccit._sources.document import Span
 from loccit._store.markdown import one_line, shorten
 
 _MOST_SETTINGS = 25
 _MOST_ROWS = 5
+_MOST_NAMED = 5
+# A private symbol is still listed if it runs on for more lines than this.
+_SHORT_SYMBOL_LINES = 5
+_LONGEST_SIGNATURE = 140
+_LONGEST_DOC = 240
+_LONGEST_ROW = 300
+_TEST_NAME = re.compile(r"[tT]est[_A-Z]")
 _FIRST_SENTENCE = re.compile(r".+?(?<!e\.g)(?<!i\.e)[.!?](?=\s|$)|.+")
 _DECORATION = re.compile(r"\[(?:Picture|Header|Footer)\b[^\]]*\]")
 _CELL = re.compile(r"\w[^|\t]*")
@@ -25,15 +39,17 @@ def pick_from_code(volume: Volume, outline: Outline) -> Iterator[Pick]:
     hidden = {symbol.name for symbol in outline.symbols if not symbol.public and not symbol.parent}
     for symbol in outline.symbols:
         is_wanted = symbol.public and symbol.parent not in hidden
-        is_block = not symbol.parent and symbol.end_line - symbol.line > 5
-        if (is_wanted or is_block) and (words := quotable(volume, line_span(volume, symbol.line - 1), 200)):
+        is_block = not symbol.parent and symbol.end_line - symbol.line > _SHORT_SYMBOL_LINES
+        if not is_wanted and not is_block:
+            continue
+        if words := quotable(volume, line_span(volume, symbol.line - 1), LONGEST_QUOTED_LINE):
             last = min(max(symbol.line, symbol.end_line), len(volume.document.units))
             yield Pick(
                 "key", _symbol_fields(symbol), words, volume.document.span_of(symbol.line - 1, last - 1)
             )
     lines = {entry.module: entry.line for entry in reversed(outline.imports)}
     for module, line in lines.items():
-        if words := quotable(volume, line_span(volume, line - 1), 200):
+        if words := quotable(volume, line_span(volume, line - 1), LONGEST_QUOTED_LINE):
             yield Pick("reference", {"name": module, "external": True}, words)
 
 
@@ -42,8 +58,8 @@ def _purpose(volume: Volume, outline: Outline) -> Iterator[Pick]:
     if outline.doc and outline.doc_line:
         text, first = _first_sentence(outline.doc), outline.doc_line - 1
     elif names:
-        more = f" and {len(names) - 5} more" if len(names) > 5 else ""
-        text, first = f"Defines {', '.join(names[:5])}{more}.", outline.symbols[0].line - 1
+        more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+        text, first = f"Defines {', '.join(names[:_MOST_NAMED])}{more}.", outline.symbols[0].line - 1
     else:
         text, first = "", 0
     for words, span in islice(quotable_lines(volume, first), 1):
@@ -51,10 +67,11 @@ def _purpose(volume: Volume, outline: Outline) -> Iterator[Pick]:
 
 
 def _symbol_fields(symbol: Symbol) -> dict[str, str]:
-    signature = shorten(symbol.signature, 140).replace("`", "'")
-    signature += " …" * signature.endswith(("=", "[", "(", "{", ","))
+    signature = shorten(symbol.signature, _LONGEST_SIGNATURE).replace("`", "'")
+    if signature.endswith(("=", "[", "(", "{", ",")):
+        signature += " …"
     return {
-        "type": "test" if re.match(r"[tT]est[_A-Z]", symbol.name) else "symbol",
+        "type": "test" if _TEST_NAME.match(symbol.name) else "symbol",
         "name": f"{symbol.parent}.{symbol.name}" if symbol.parent else symbol.name,
         "text": f"`{signature}` {_first_sentence(symbol.doc or '')}",
     }
@@ -62,7 +79,7 @@ def _symbol_fields(symbol: Symbol) -> dict[str, str]:
 
 def _first_sentence(text: str) -> str:
     match = _FIRST_SENTENCE.match(one_line(text.strip().split("\n\n")[0]))
-    return shorten(match[0].replace("``", "`"), 240) if match else ""
+    return shorten(match[0].replace("``", "`"), _LONGEST_DOC) if match else ""
 
 
 def pick_from_data(volume: Volume) -> Iterator[Pick]:
@@ -73,7 +90,9 @@ def pick_from_data(volume: Volume) -> Iterator[Pick]:
     with_cells = (index for index in filled[:_MOST_ROWS] if len(_CELL.findall(units[index].text)) > 1)
     first = next(with_cells, None) if volume.genre == "data" else None
     for words, span in islice(quotable_lines(volume, first or next(iter(filled), 0)), 1):
-        kind = ("row" if volume.genre == "data" else "line") + "s" * (len(filled) != 1)
+        kind = "row" if volume.genre == "data" else "line"
+        if len(filled) != 1:
+            kind += "s"
         text = f"{len(filled)} {kind} with text, opening with: {verbatim(volume, words, span)}"
         yield Pick("purpose", {"text": text}, words)
     if volume.genre != "data":
@@ -95,5 +114,5 @@ def _settings(volume: Volume) -> Iterator[Pick]:
 
 
 def _line_pick(volume: Volume, span: Span, name: str) -> Iterator[Pick]:
-    if words := quotable(volume, span, 300):
+    if words := quotable(volume, span, _LONGEST_ROW):
         yield Pick("key", {"name": name, "text": verbatim(volume, words, span)}, words)

@@ -7,12 +7,14 @@ from collections.abc import Iterator
 from loccit._pack.cues.facts import MOST_CHARACTERS
 from loccit._pack.cues.statements import Reading
 from loccit._pack.folder.shelf import Volume
-from loccit._pack.stages.extractive.pick import Pick, quotable
+from loccit._pack.stages.extractive.pick import Pick, marked_if_cut, quotable
 from loccit._pack.stages.extractive.prose import words_in
 from loccit._sources.document import Span
 
 _MOST_OF_A_FIELD = 2
 _LONGEST_QUOTE = 240
+# How much is quoted before a field that stands late in its sentence.
+_LEAD = 60
 _REST_OF_TAG = re.compile(r'[\w-]+="[^<>]*>')
 
 
@@ -83,12 +85,10 @@ def with_fields(volume: Volume, domain: str | None, picks: Iterator[Pick]) -> It
     """`picks` and the domain's fields. Where both quote the very same words, the field's name is used."""
     fields = {pick.words: pick for pick in _fields(volume, domain)}
     for pick in picks:
-        same = fields.pop(pick.words, None) if pick.role == "key" else None
-        yield (
-            pick._replace(fields={**pick.fields, **same.fields, "type": pick.fields["type"]})
-            if same
-            else pick
-        )
+        if pick.role == "key" and (same := fields.pop(pick.words, None)):
+            yield pick._replace(fields={**pick.fields, **same.fields, "type": pick.fields["type"]})
+        else:
+            yield pick
     yield from fields.values()
 
 
@@ -105,13 +105,17 @@ def _fields(volume: Volume, domain: str | None) -> Iterator[Pick]:
             if not match:
                 continue
             # Of a long sentence, quote the part that holds the field.
-            skip = text.rfind(" ", 0, match.start() - 60) + 1 if match.start() > _LONGEST_QUOTE // 2 else 0
+            skip = 0
+            if match.start() > _LONGEST_QUOTE // 2:
+                skip = text.rfind(" ", 0, match.start() - _LEAD) + 1
             if skip and (tag := _REST_OF_TAG.match(text, skip, match.start())):
                 skip = tag.end()
             span = Span(statement.span.start + skip, statement.span.end)
             if words := quotable(volume, span, _LONGEST_QUOTE):
                 counts[name] += 1
                 seen.add(text)
-                shown = "… " * bool(skip) + words_in(volume, words) + " …" * (words.end < span.end)
+                shown = marked_if_cut(words_in(volume, words), words, span)
+                if skip:
+                    shown = f"… {shown}"
                 shown = re.sub(rf"(?i)^{name}s?: *(?=\S)", "", shown)
                 yield Pick("key", {"type": "spec", "name": name, "text": shown}, words, statement.span)

@@ -12,6 +12,7 @@ from loccit._sources.document import Span
 from loccit._store.files import Json
 
 _LONGEST_QUOTE = 420
+LONGEST_QUOTED_LINE = 200
 _WORD = re.compile(r"[^\W_]")
 
 
@@ -27,13 +28,17 @@ def quotable(volume: Volume, span: Span, limit: int = _LONGEST_QUOTE) -> Span | 
     words = cut_to(volume.document.text, span, limit)
     if words == span and _WORD.search(volume.words(span)) and volume.genre != "docs":
         return span
-    return (
-        words if find_quote(volume.document, volume.words(words), volume.document.cite(words)).found else None
-    )
+    match = find_quote(volume.document, volume.words(words), volume.document.cite(words))
+    return words if match.found else None
+
+
+def marked_if_cut(text: str, words: Span, whole: Span) -> str:
+    """`text`, which shows `words`, with an ellipsis if they stop short of the end of `whole`."""
+    return f"{text} …" if words.end < whole.end else text
 
 
 def verbatim(volume: Volume, words: Span, span: Span) -> str:
-    return volume.words(words) + (" …" if words.end < span.end else "")
+    return marked_if_cut(volume.words(words), words, span)
 
 
 def line_span(volume: Volume, index: int) -> Span:
@@ -47,5 +52,5 @@ def quotable_lines(volume: Volume, first: int = 0) -> Iterator[tuple[Span, Span]
     """From unit `first` on, each unit that holds a word: what to quote of it, and all of it."""
     for index in range(first, len(volume.document.units)):
         span = line_span(volume, index)
-        if span.start < span.end and (words := quotable(volume, span, 200)):
+        if span.start < span.end and (words := quotable(volume, span, LONGEST_QUOTED_LINE)):
             yield words, span

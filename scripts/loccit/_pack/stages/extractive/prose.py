@@ -21,6 +21,9 @@ from loccit._store.markdown import one_line
 _LONGEST_FOOTER = 130
 _SHORTEST_PAGE = 600
 _LONGEST_TITLE = 90
+_LONGEST_RUN_IN_TITLE_WORDS = 8
+# At least this share of a title's characters are letters.
+_LETTER_SHARE = 0.45
 _LONGEST_READ = 1_500
 # Some files hold a page on each line, so a paragraph's end does not always end its title's reach.
 _TITLE_REACH = 1_200
@@ -53,6 +56,9 @@ _SHORT_FORM = re.compile(
 )
 _DAY_OF_MONTH = re.compile(r"\b\d\d?\.\s+(?:Jan|Feb|Mär|Apr|Mai|Ju[nl]|Aug|Sep|Okt|Nov|Dez)\w* \d{4}")
 _LABELLED = re.compile(r"\s*[^:.]{2,40}?(?:: |\s{2,}|\t)\s*\S.{0,80}$")
+_PAGE_NUMBER = re.compile(r"(?i)(?<=page )\d+|^\W*\d{1,3}\W*$")
+_AMOUNT = re.compile(r"[$€£%]|\d[.,]\d\d\b")
+_LOWER_CASE_START = re.compile(r"\s*[a-z]+[ ,]")
 
 
 class Sentence(NamedTuple):
@@ -105,7 +111,7 @@ def names_a_topic(words: str) -> bool:
     letters = sum(map(str.isalpha, name))
     return (
         len(name) <= _LONGEST_TITLE
-        and letters >= max(2, len(name) * 0.45)
+        and letters >= max(2, len(name) * _LETTER_SHARE)
         and not (name[0].islower() or name.endswith(","))
         and not (VALUE.search(name) or _PLACE.search(name) or _FORMULA.fullmatch(name))
     )
@@ -115,7 +121,7 @@ def _is_run_in_title(words: str) -> bool:
     """Such as "15. Force Majeure.", which passes for a sentence."""
     parts = without_number(words).split()
     return (
-        0 < len(parts) <= 8
+        0 < len(parts) <= _LONGEST_RUN_IN_TITLE_WORDS
         and (words.endswith(".") or bool(_NUMBERING.match(words)))
         and all(map(_TITLE_WORD.fullmatch, parts))
         and names_a_topic(words)
@@ -140,10 +146,10 @@ class Prose:
         for index, unit in enumerate(units):
             line = unit.text.strip()
             if 0 < len(line) <= _LONGEST_FOOTER and not line.endswith((".", ":", ";")) and line[0] != "#":
-                places[re.sub(r"(?i)(?<=page )\d+|^\W*\d{1,3}\W*$", "", line)].append(index)
+                places[_PAGE_NUMBER.sub("", line)].append(index)
         found = {index for index, unit in enumerate(units) if unit.running}
         for line, indexes in places.items():
-            if len(indexes) > 1 and not re.search(r"[$€£%]|\d[.,]\d\d\b", line):
+            if len(indexes) > 1 and not _AMOUNT.search(line):
                 starts = [self._document.span_of(index, index).start for index in indexes]
                 if median(later - start for start, later in pairwise(starts)) >= _SHORTEST_PAGE:
                     found.update(filter(self._stands_alone, indexes))
@@ -212,7 +218,7 @@ class Prose:
             if held:
                 before, after = text[max(held.start, held.end - 12) : held.end].rstrip(), text[slice(*block)]
                 goes_on = _UNFINISHED.search(before) or (
-                    re.match(r"\s*[a-z]+[ ,]", after) and not before.endswith((".", ":", ";"))
+                    _LOWER_CASE_START.match(after) and not before.endswith((".", ":", ";"))
                 )
                 is_near = block.start - held.end < 3 * _LONGEST_FOOTER and "|" not in before + after[:200]
                 if goes_on and is_near and starts.isdisjoint(range(held.end, block.start)):
@@ -220,7 +226,8 @@ class Prose:
                     continue
                 yield held
             held = block
-        yield from [held] if held else []
+        if held:
+            yield held
 
     def _sentences_of(self, block: Span) -> list[Span]:
         text, lines = self._document.text, self.volume.words(block).split("\n")

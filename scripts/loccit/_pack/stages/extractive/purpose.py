@@ -7,7 +7,7 @@ from itertools import islice, takewhile
 from loccit._evidence.passages import NAME
 from loccit._pack.cues.facts import facts_of
 from loccit._pack.cues.statements import written
-from loccit._pack.stages.extractive.pick import Pick, quotable, quotable_lines
+from loccit._pack.stages.extractive.pick import Pick, marked_if_cut, quotable, quotable_lines
 from loccit._pack.stages.extractive.prose import Prose, Sentence, plain
 from loccit._sources.document import Span
 
@@ -16,6 +16,12 @@ _FARTHEST_START = 12_000
 _LONGEST_PURPOSE = 300
 _SHORTEST_PURPOSE = 30
 _FEWEST_WORDS = 7
+# Of the words of running text, at least this share is in lower case.
+_LOWER_CASE_SHARE = 0.4
+_LONGEST_TITLE = 120
+_HEADINGS_TRIED_AS_TITLE = 8
+# A sentence that ends this soon after "between" leaves the parties to a list.
+_LEAD_IN_TAIL = 30
 _PARTIES = re.compile(r"\b(?:between|among)\b", re.IGNORECASE)
 _ITSELF = re.compile(
     r"agreement|contract|lease|amendment|addendum|\bmade\b|entered into|by and", re.IGNORECASE
@@ -37,7 +43,7 @@ def parties_sentence(prose: Prose) -> Span | None:
             break
         if (match := _PARTIES.search(words)) and _ITSELF.search(words, 0, match.end()):
             listed = [s for s in sentences[position + 1 : position + 4] if NAME.search(s.words)][:2]
-            is_lead_in = len(words) - match.end() < 30 and not words.endswith(".")
+            is_lead_in = len(words) - match.end() < _LEAD_IN_TAIL and not words.endswith(".")
             return Span(sentence.span.start, listed[-1].span.end) if is_lead_in and listed else sentence.span
     return None
 
@@ -49,16 +55,17 @@ def pick_purpose(prose: Prose) -> Iterator[Pick]:
         return
     opening = parties_sentence(prose) or _first_statement(prose) or _first_words(prose)
     if opening and (words := quotable(volume, opening, _LONGEST_PURPOSE)):
-        text, cited = prose.shown(words) + " …" * (words.end < opening.end), words
+        text, cited = marked_if_cut(prose.shown(words), words, opening), words
         if title := _title(prose, words):
             name = prose.shown(title).rstrip(".:")
             cited = Span(title.start, words.end)
-            text = text if name.casefold() in text[:120].casefold() else f"{name}. {text}"
+            if name.casefold() not in text[:_LONGEST_TITLE].casefold():
+                text = f"{name}. {text}"
         yield Pick("purpose", {"text": text}, words, cited)
         return
     for words, span in islice(quotable_lines(volume), 1):
         text = plain(volume.words(words)) or volume.words(words)
-        yield Pick("purpose", {"text": text + " …" * (words.end < span.end)}, words)
+        yield Pick("purpose", {"text": marked_if_cut(text, words, span)}, words)
 
 
 def _early(prose: Prose, reach: int) -> list[Sentence]:
@@ -86,7 +93,7 @@ def _first_statement(prose: Prose) -> Span | None:
             return sentence.span
         words = sentence.words.split()
         in_prose = sum(word.isalpha() and not word[0].isupper() for word in words)
-        is_long = len(words) >= _FEWEST_WORDS and in_prose >= 0.4 * len(words)
+        is_long = len(words) >= _FEWEST_WORDS and in_prose >= _LOWER_CASE_SHARE * len(words)
         is_whole = sentence.words.endswith((".", "。")) or len(words) > 5 * _FEWEST_WORDS
         if is_whole and (is_long or sentence.words.endswith("。")) and not _GREETING.match(sentence.words):
             return sentence.span
@@ -108,16 +115,16 @@ def _title(prose: Prose, opening: Span) -> Span | None:
         return Span(*declared.span(1))
     above = [
         heading
-        for heading in prose.headings[:8]
+        for heading in prose.headings[:_HEADINGS_TRIED_AS_TITLE]
         if heading.span.end <= opening.start and not heading.number and not _NO_TITLE.match(heading.words)
     ]
     if not above:
         return None
     title = next((heading for heading in above if _KIND.search(heading.words)), above[0]).span
+    if prose.volume.document.kind != "pdf" or _KIND.search(prose.shown(title)):
+        return title
     # In print, a long title wraps into two headings.
-    for heading in (
-        above if prose.volume.document.kind == "pdf" and not _KIND.search(prose.shown(title)) else []
-    ):
-        if heading.span.start == title.end + 1 and heading.span.end - title.start < 120:
+    for heading in above:
+        if heading.span.start == title.end + 1 and heading.span.end - title.start < _LONGEST_TITLE:
             return Span(title.start, heading.span.end)
     return title

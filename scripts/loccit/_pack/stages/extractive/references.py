@@ -11,6 +11,7 @@ from loccit._sources.document import Span
 from loccit._store.markdown import one_line
 
 _MOST_OF_A_KIND = 15
+_MOST_MATCHES = 2_000
 _OPENING = 600
 _LINK = re.compile(r"(?<=\]\()(?!#)[^\s()]{2,200}(?=\))|\bhttps?://[^\s<>()\[\]\"]{4,200}[\w/]")
 _FILE = re.compile(r"(?<![\w/.:@(\\-])\w[\w./-]{0,120}\.(?:md|txt|pdf|docx?|xlsx?|pptx|csv|eml)\b")
@@ -49,7 +50,7 @@ def pick_references(prose: Prose) -> Iterator[Pick]:
 def _found(pattern: re.Pattern[str], text: str) -> dict[str, Span]:
     """Each name with its first mention."""
     found: dict[str, Span] = {}
-    for match in islice(pattern.finditer(text), 2_000):
+    for match in islice(pattern.finditer(text), _MOST_MATCHES):
         group = match.lastindex or 0
         found.setdefault(one_line(match[group]).partition("#")[0], Span(*match.span(group)))
     return found

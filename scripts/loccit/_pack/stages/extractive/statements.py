@@ -10,7 +10,7 @@ from typing import NamedTuple
 from loccit._evidence.passages import NAME, OBLIGATION, VALUE
 from loccit._pack.cues.facts import facts_of
 from loccit._pack.folder.shelf import Volume
-from loccit._pack.stages.extractive.pick import Pick, quotable
+from loccit._pack.stages.extractive.pick import Pick, marked_if_cut, quotable
 from loccit._pack.stages.extractive.prose import Prose, Sentence, names_a_topic, without_number
 from loccit._pack.stages.extractive.purpose import parties_sentence, pick_purpose
 from loccit._pack.stages.extractive.references import pick_references
@@ -27,6 +27,24 @@ _OPENING = 2_500
 _SHORTEST_SENTENCE_BYTES = 25
 _SHORTEST_SECTION = 200
 _LONGEST_NAME = 50
+_LONGEST_TOTAL = 80
+_LONGEST_LABELLED_LINE = 120
+_LONGEST_LABEL_WORDS = 3
+
+# What a sentence is worth, and what each feature adds to that.
+_BASE_SCORE = 0.1
+_PARTIES_SCORE = 10
+_FOR_TOPIC = 3
+_FOR_VALUE = 2
+_FOR_OBLIGATION = 1
+_FOR_EARLY_NAME = 1
+_FOR_OPENING_SECTION = 1
+_FOR_OPENING_PARAGRAPH = 0.5
+# What each earlier sentence on the same topic takes away, and the most that they take together.
+_REPEAT_PENALTY = 0.3
+_MOST_PENALTY = 2.5
+_WORTH_PICKING = 0.5
+_DECISIVE_SCORE = 5
 
 # What readers of agreements look up first.
 _TOPICS = {
@@ -103,7 +121,7 @@ def _scored(prose: Prose) -> Iterator[_Scored]:
         # What a form prints in bold is an addressee or a column's name, and no section.
         sentence = found._replace(section="", opens_section=False) if is_form else found
         if parties and span.start == parties.start:
-            yield _Scored(sentence._replace(span=parties, title=""), 10, "Parties", binding)
+            yield _Scored(sentence._replace(span=parties, title=""), _PARTIES_SCORE, "Parties", binding)
             continue
         is_lead_in = words.endswith(":") and len(words) < 4 * _SHORTEST_SENTENCE_BYTES
         is_empty = is_lead_in or (len(words.encode()) < _SHORTEST_SENTENCE_BYTES and not has_value)
@@ -111,16 +129,31 @@ def _scored(prose: Prose) -> Iterator[_Scored]:
         if is_empty or words in seen or (parties and parties.start < span.start < parties.end):
             continue
         seen.add(words)
+        points = _FOR_VALUE if has_value else 0
         if _DEFINITION.match(without_number(words)):
-            yield _Scored(sentence, 0.1 + 2 * has_value, "", False)
+            yield _Scored(sentence, _BASE_SCORE + points, "", False)
             continue
         topic = _topic_of(words, is_agreement=is_agreement, binding=binding)
-        score = 3 * bool(topic) + 2 * has_value + binding + 0.1
-        score += span.start < _OPENING and bool(NAME.search(words))
+        if topic:
+            points += _FOR_TOPIC
+        if binding:
+            points += _FOR_OBLIGATION
+        score = _BASE_SCORE + points
+        if span.start < _OPENING and NAME.search(words):
+            score += _FOR_EARLY_NAME
         # Authors, addresses and menus open paragraphs too.
         if not is_form and _is_running_text(words):
-            score += sentence.opens_section + 0.5 * sentence.opens_paragraph
+            score += _points_for_place(sentence)
         yield _Scored(sentence, score, topic, binding)
+
+
+def _points_for_place(sentence: Sentence) -> float:
+    points = 0.0
+    if sentence.opens_section:
+        points += _FOR_OPENING_SECTION
+    if sentence.opens_paragraph:
+        points += _FOR_OPENING_PARAGRAPH
+    return points
 
 
 def _is_running_text(words: str) -> bool:
@@ -135,48 +168,63 @@ def _topic_of(words: str, *, is_agreement: bool, binding: bool) -> str:
         return "Decision"
     if is_agreement or binding:
         return next((name for name, cue in _TOPICS.items() if cue.search(words)), "")
-    return "Total" if len(words) < 80 and _TOTAL.match(words) else ""
+    return "Total" if len(words) < _LONGEST_TOTAL and _TOTAL.match(words) else ""
 
 
 def _by_worth(sentences: list[_Scored]) -> list[_Scored]:
     """The best first, where each further sentence on one topic is worth less."""
     ranked, count = [], Counter[str]()
     for sentence in sorted(sentences, key=lambda sentence: -sentence.score):
-        ranked.append(
-            (sentence.score - min(2.5, 0.3 * count[sentence.topic]) * bool(sentence.topic), sentence)
-        )
+        penalty = min(_MOST_PENALTY, _REPEAT_PENALTY * count[sentence.topic]) if sentence.topic else 0
+        ranked.append((sentence.score - penalty, sentence))
         count[sentence.topic] += 1
     ranked.sort(key=lambda entry: -entry[0])
-    return [scored for position, (worth, scored) in enumerate(ranked) if worth > 0.5 or position < _FEWEST]
+    return [
+        scored
+        for position, (worth, scored) in enumerate(ranked)
+        if worth > _WORTH_PICKING or position < _FEWEST
+    ]
 
 
 def _sentence_pick(prose: Prose, scored: _Scored, words: Span) -> Pick:
     """The document's own word for a sentence names it better than a guess at its topic."""
     sentence = scored.sentence
-    text = prose.shown(words) + " …" * (words.end < sentence.span.end)
+    text = marked_if_cut(prose.shown(words), words, sentence.span)
     name = sentence.title or scored.topic or sentence.section
     if sentence.title and without_number(text).startswith(f"{name}. "):
         text = without_number(text).removeprefix(f"{name}. ")
-    label = _LABEL.match(text) if len(text) < 120 else None
+    label = _LABEL.match(text) if len(text) < _LONGEST_LABELLED_LINE else None
     if defined := _DEFINITION.match(without_number(text)):
         name = defined[1]
-    elif label and len(label[1].split()) <= 3 and names_a_topic(label[1]) and scored.topic != "Decision":
+    elif label and _is_a_name(label[1]) and scored.topic != "Decision":
         name, text = label[1], text[label.end() :]
     fallback = "Obligation" if scored.binding else _kind_of(text)
     fields = {
-        "type": "decision" if scored.topic == "Decision" else "requirement" if scored.binding else "spec",
+        "type": _claim_type(scored),
         "name": shorten(name, _LONGEST_NAME) or fallback,
         "text": text,
-        "decisive": scored.score >= 5,
+        "decisive": scored.score >= _DECISIVE_SCORE,
     }
     return Pick("key", fields, words, sentence.span)
+
+
+def _is_a_name(label: str) -> bool:
+    return len(label.split()) <= _LONGEST_LABEL_WORDS and names_a_topic(label)
+
+
+def _claim_type(scored: _Scored) -> str:
+    if scored.topic == "Decision":
+        return "decision"
+    return "requirement" if scored.binding else "spec"
 
 
 def _kind_of(text: str) -> str:
     values = [match[0] for match in VALUE.finditer(text)]
     if any(map(_MONEY.search, values)):
         return "Amount"
-    return "Date" if any(map(_DATE.search, values)) else "Figure" if values else "Statement"
+    if any(map(_DATE.search, values)):
+        return "Date"
+    return "Figure" if values else "Statement"
 
 
 def _bare_headings(prose: Prose, chosen: list[Pick]) -> Iterator[Pick]:

@@ -16,6 +16,7 @@ from loccit._work.workflow import Finished
 
 _NOTE_PASSAGES, _SOURCE_PASSAGES = 4, 3
 _NO_MATCH = "Nothing in the notes or the sources matches the question."
+_LONGEST_REMARK = 600
 
 
 class Question(NamedTuple):
@@ -86,7 +87,8 @@ def passages_only(finder: Finder, question: Question, refused_for: list[str] | N
     places = finder.located((hit["path"], hit["citation"], hit["excerpt"]) for hit in hits)
     conflicts, conflict_lines = _conflicts(finder, places)
     lines += ["", "Confidence: LOW", *conflict_lines]
-    lines += ["For an answer, add --worker claude."] * (not refused_for)
+    if not refused_for:
+        lines.append("For an answer, add --worker claude.")
     summary: Json = {"kind": "passages", "answer": None, "confidence": "LOW"}
     summary |= {"passages": hits, "conflicts": conflicts}
     best = [f"Passages only; the best was {_cite(finder, h['path'], h['citation'], '')}." for h in hits[:1]]
@@ -95,14 +97,14 @@ def passages_only(finder: Finder, question: Question, refused_for: list[str] | N
         finder.pack, question, "".join(best) or _NO_MATCH, fallbacks if hits or refused_for else None
     )
     if refused_for:
-        notices.append(f"The last reply was refused: {shorten(' '.join(refused_for), 600)}")
+        notices.append(f"The last reply was refused: {shorten(' '.join(refused_for), _LONGEST_REMARK)}")
     return Finished(*_with_warnings(finder, question, summary, lines), int(bool(refused_for)), notices)
 
 
 def _conflicts(finder: Finder, places: list[Json]) -> tuple[list[str], list[str]]:
     """The recorded conflicts at these places, and the lines that show them."""
     texts = [showable(finder.pack, without_links(entry.markdown)) for entry in finder.conflicts_about(places)]
-    return texts, [f"Recorded conflict: {escape(shorten(text, 600))}" for text in texts]
+    return texts, [f"Recorded conflict: {escape(shorten(text, _LONGEST_REMARK))}" for text in texts]
 
 
 def _limits(finder: Finder, statements: list[Json]) -> dict[str, Confidence]:
@@ -150,7 +152,7 @@ def _record(
 ) -> list[str]:
     """`fallbacks` are the places that had to be read in the sources; None if they too had no answer."""
     files, asked = AskFiles(pack), f'"{escape(question.text)}"'
-    lines = [f"[partial-ok override] {asked}"] * (pack.coverage != "100")
+    lines = [f"[partial-ok override] {asked}"] if pack.coverage != "100" else []
     if fallbacks is None:
         lines.append(f"MISS: {asked} → unanswerable — not in source")
     elif fallbacks:
@@ -168,12 +170,12 @@ def _record(
 
 def _with_warnings(finder: Finder, question: Question, summary: Json, lines: list[str]) -> tuple[Json, str]:
     pack, library = finder.pack, finder.library
-    warnings = [
-        *[partial_warning(pack)] * (pack.coverage != "100"),
-        *["Coverage is as the pack's producer reported it (producer-reported)."] * pack.imported,
-        *finder.notices(),
-        *library.unread_notices(),
-    ]
+    warnings = []
+    if pack.coverage != "100":
+        warnings.append(partial_warning(pack))
+    if pack.imported:
+        warnings.append("Coverage is as the pack's producer reported it (producer-reported).")
+    warnings += [*finder.notices(), *library.unread_notices()]
     fields = {
         "question": question.text,
         "passages": [],
@@ -187,4 +189,4 @@ def _with_warnings(finder: Finder, question: Question, summary: Json, lines: lis
         "staleness": pack.staleness(library.survey).to_json(),
         "warnings": warnings,
     }
-    return fields, "\n".join([*warnings, *[""] * bool(warnings), *lines])
+    return fields, "\n".join([*warnings, "", *lines] if warnings else lines)

@@ -15,13 +15,14 @@ _LONGEST_REMEMBERED = 1_500
 _STALE = "[stale — pack rebuilt since this exchange]"
 _EXCHANGE = re.compile(r"\[[^\]]+\] (?:\[run_id: ([^\]]*)\] )?Q: (.*)")
 _UPDATE = re.compile(r"\[[^\]]+\] PACK UPDATED")
+_UNFIT_IN_RUN_ID = re.compile(r"[\s\]]")
 
 
 class AskFiles:
     def __init__(self, pack: Pack) -> None:
         self._pack = pack
         # The older manifests of deep-context name no run.
-        self._run_id = re.sub(r"[\s\]]", "_", pack.run_id or pack.built_at)
+        self._run_id = _UNFIT_IN_RUN_ID.sub("_", pack.run_id or pack.built_at)
         self._log, self._context = (own_file(pack, name, DATED_LINE) for name in (ASK_LOG, ASK_CONTEXT))
 
     def history(self) -> list[list[str]]:
@@ -59,7 +60,9 @@ class AskFiles:
             with layout.pack_lock(self._pack.root):
                 earlier = self._pack.read(ASK_LOG) or to_bytes(_opening("Ask log"))
                 added = "".join(f"[{timestamp()}] {line}\n" for line in lines)
-                write_atomic(self._log, earlier + b"\n" * (not earlier.endswith(b"\n")) + to_bytes(added))
+                if not earlier.endswith(b"\n"):
+                    earlier += b"\n"
+                write_atomic(self._log, earlier + to_bytes(added))
 
     def _entries(self) -> list[list[str]]:
         """The lines of each exchange, and of each notice that the pack was updated."""
@@ -73,7 +76,9 @@ class AskFiles:
 
     def _write_history(self, entries: list[list[str]]) -> None:
         blocks = ["---\n" + "\n".join(entry) + "\n\n" for entry in entries]
-        write_atomic(self._context, "".join([_opening("Ask context"), *blocks, "---\n" * bool(blocks)]))
+        if blocks:
+            blocks.append("---\n")
+        write_atomic(self._context, "".join([_opening("Ask context"), *blocks]))
 
 
 def _opening(title: str) -> str:

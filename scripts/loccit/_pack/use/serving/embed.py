@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 
 from loccit._bundle import PACKAGE
 
+_SPARE_BLANK_LINES = re.compile(r"\n{4,}")
+
 
 @dataclass
 class _Module:
@@ -82,8 +84,9 @@ def embedded(name: str) -> str:
             assert clash.startswith("_"), f"two modules define {clash}, and only a private name can change"
             text = re.sub(rf"(?<![\w.]){clash}\b", f"{clash}_{len(parts)}", text)
         taken |= bound
-        parts += [f"# ---- From {module.name} ----\n\n{text}"] * bool(nodes)
-    return re.sub(r"\n{4,}", "\n\n\n", "\n\n\n".join(parts)).rstrip() + "\n"
+        if nodes:
+            parts.append(f"# ---- From {module.name} ----\n\n{text}")
+    return _SPARE_BLANK_LINES.sub("\n\n\n", "\n\n\n".join(parts)).rstrip() + "\n"
 
 
 def _names_bound_by(node: ast.stmt) -> list[str]:

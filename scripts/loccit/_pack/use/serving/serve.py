@@ -18,6 +18,8 @@ _SERVER = "server.py"
 _WRITTEN_BY_DEEP_CONTEXT = r"(?s)\A(?=.*deep[-_]context)(?=.*search_notes)(?=.*get_digest)"
 # Claude Code puts the name into each tool's, and a tool's name holds 64 characters.
 _LONGEST_FOLDER_NAME = 31
+_HASH_LENGTH = 6
+_UNFIT_IN_NAME = re.compile(r"[^A-Za-z0-9_]+")
 _OPENING = '''\
 # generated_by: deep-context
 # /// script
@@ -33,18 +35,23 @@ The tools are at the end of the file. `loccit serve` writes it afresh, so an edi
 '''
 
 
-def serve(pack: Pack, *, partial_ok: bool) -> Finished:
+def write_server(pack: Pack, *, partial_ok: bool) -> Finished:
     require_full(pack, "serve", partial_ok=partial_ok)
     path = own_file(pack, _SERVER, _WRITTEN_BY_DEEP_CONTEXT)
     write_atomic(path, _OPENING + embedded("loccit._pack.use.serving.server"))
     name = f"deep-context-{_server_name(pack.root.name)}"
     # This interpreter has the SDK, whichever way Loccit was installed. The flags keep it from importing
     # anything through PYTHONPATH, or from `.context/`, where other tools keep files too.
-    python = [sys.executable, "-E", *["-P"] * (sys.version_info >= (3, 11))]
+    python = [sys.executable, "-E"]
+    if sys.version_info >= (3, 11):
+        python.append("-P")
     words = ["claude", "mcp", "add", "--scope", "user", name, "--", *python, str(path)]
     command = subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
-    warnings = [partial_warning(pack)] * (pack.coverage != "100")
-    warnings += ["Coverage is producer-reported."] * pack.imported
+    warnings = []
+    if pack.coverage != "100":
+        warnings.append(partial_warning(pack))
+    if pack.imported:
+        warnings.append("Coverage is producer-reported.")
     if altered := pack.altered():
         warnings.append(f"Altered since the build, and so not served: {named(altered)}.")
     if drifted := pack.staleness(quick_survey(pack.root, pack.settings, None, rehash=True)).drifted:
@@ -68,7 +75,8 @@ def serve(pack: Pack, *, partial_ok: bool) -> Finished:
 def _server_name(folder: str) -> str:
     """Claude Code takes only letters, digits, `-` and `_`. A hash stands for whatever had to be cut."""
     plain = "".join(c for c in unicodedata.normalize("NFKD", folder) if not unicodedata.combining(c))
-    name = re.sub(r"[^A-Za-z0-9_]+", "-", plain).strip("-")
+    name = _UNFIT_IN_NAME.sub("-", plain).strip("-")
     if name and plain.isascii() and len(name) <= _LONGEST_FOLDER_NAME:
         return name
-    return f"{name[: _LONGEST_FOLDER_NAME - 7]}-{sha256_of(folder)[:6]}".lstrip("-")
+    suffix = f"-{sha256_of(folder)[:_HASH_LENGTH]}"
+    return (name[: _LONGEST_FOLDER_NAME - len(suffix)] + suffix).lstrip("-")

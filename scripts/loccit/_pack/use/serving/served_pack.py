@@ -17,6 +17,9 @@ from loccit._store.files import Json, is_relative_inside, sha256_of
 
 _STALE_DAYS = 90
 _GAPS_IN_WARNING = 8
+_LONGEST_GAP = 200
+_NOTES_RECORD = re.compile(r"(?:parts/[^/]+/)?notes\.jsonl")
+_PATH_LIKE = re.compile(r"[\w./-]*\w")
 
 
 class ServedPack:
@@ -70,11 +73,11 @@ class ServedPack:
     def _inbound(self) -> dict[str, int]:
         counts: Counter[str] = Counter()
         for file in self._hashes:
-            if re.fullmatch(r"(?:parts/[^/]+/)?notes\.jsonl", file):
+            if _NOTES_RECORD.fullmatch(file):
                 for line in filter(None, (self._intact(file) or "").split("\n")):
                     counts.update(json.loads(line)["refers_to"])
         for path, note in self.notes.items() if self.imported else ():
-            words = {w.rpartition("/")[2] for r in note.references for w in re.findall(r"[\w./-]*\w", r.text)}
+            words = {w.rpartition("/")[2] for r in note.references for w in _PATH_LIKE.findall(r.text)}
             counts.update(other for other in self.notes if other != path and Path(other).name in words)
         hot = [entry for entry in self.index.get("hot_files", []) if isinstance(entry, dict)]
         return {**counts, **{e["path"]: e.get("inbound_refs") or e.get("inbound") or 0 for e in hot}}
@@ -109,10 +112,11 @@ class ServedPack:
         """What every reply must say."""
         gaps, warnings = self.run["gaps"], []
         if self.partial:
-            listed = "; ".join(gap[:200] for gap in gaps[:_GAPS_IN_WARNING]) or "none were named"
+            listed = "; ".join(gap[:_LONGEST_GAP] for gap in gaps[:_GAPS_IN_WARNING]) or "none were named"
+            if len(gaps) > _GAPS_IN_WARNING:
+                listed += "; get_metrics lists the rest"
             warnings.append(
-                "⚠️ PARTIAL COVERAGE: this pack is incomplete, so its confidence is LOW. "
-                f"Gaps: {listed}{'; get_metrics lists the rest' * (len(gaps) > _GAPS_IN_WARNING)}."
+                f"⚠️ PARTIAL COVERAGE: this pack is incomplete, so its confidence is LOW. Gaps: {listed}."
             )
         if self.altered:
             files = ", ".join(f".context/{file}" for file in self.altered[:_GAPS_IN_WARNING])
