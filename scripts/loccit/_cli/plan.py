@@ -15,7 +15,7 @@ from loccit._plan.consolidate import Consolidated, consolidate, discarded_notice
 from loccit._plan.context.correlate import EMPTY_POOL, render_pool
 from loccit._plan.context.kept import render_trace
 from loccit._plan.context.target import Answers
-from loccit._plan.inputs.findings import AbortError, Question, UnansweredError
+from loccit._plan.inputs.findings import AbortError, Question, UnansweredError, finding_json, finding_line
 from loccit._plan.inputs.project import Project, find_root
 from loccit._store.files import Json
 
@@ -101,9 +101,9 @@ def validate(files: tuple[Path, ...], as_json: bool) -> None:
     from loccit._plan.validate import validate
 
     paths, findings = validate(Project(find_root(Path.cwd())), files)
-    result = {"ok": not findings, "files": paths, "findings": [finding._asdict() for finding in findings]}
+    result = {"ok": not findings, "files": paths, "findings": [finding_json(finding) for finding in findings]}
     summary = f"{len(paths)} file(s) checked: {len(findings) or 'no'} finding(s)."
-    finish(as_json, result, [summary, *map(str, findings)], 1 if findings else 0)
+    finish(as_json, result, [summary, *map(finding_line, findings)], 1 if findings else 0)
 
 
 @plan.command()
@@ -133,10 +133,10 @@ def _warnings(project: Project, as_json: bool) -> Json:
     """Print the warnings to stderr, and return them as a JSON field."""
     findings = project.findings
     for finding in findings[:_MOST_WARNINGS]:
-        warn(str(finding))
+        warn(finding_line(finding))
     if len(findings) > _MOST_WARNINGS and not as_json:
         warn(f"… {len(findings) - _MOST_WARNINGS} more warnings left out; --json gives everything.")
-    return {"warnings": [finding._asdict() for finding in findings]}
+    return {"warnings": [finding_json(finding) for finding in findings]}
 
 
 def _print_result(project: Project, done: Consolidated, trace: bool, dry_run: bool, as_json: bool) -> None:

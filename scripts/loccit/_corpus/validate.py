@@ -1,7 +1,6 @@
 """Checking a corpus's stamps, scopes, marked quotations and cross-references."""
 
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
 
 from loccit._corpus.library import paths
 from loccit._corpus.library.catalogue import CATALOGUE, Catalogue, CorpusSource, distilled, scope_from_files
@@ -20,17 +19,11 @@ from loccit._corpus.library.tasks import (
 from loccit._corpus.quotes.marked import has_verbatim_marker, marked_in
 from loccit._corpus.quotes.texts import quotable_source
 from loccit._corpus.quotes.verbatim import unfounded
+from loccit._evidence.finding import Finding
 from loccit._store.files import sha256_of
 from loccit._store.markdown import shorten
 
 _REINDEX = "Run `loccit corpus index`."
-
-
-class Finding(NamedTuple):
-    level: Literal["error", "warning"]
-    check: str
-    path: str
-    message: str
 
 
 def validate_corpus(corpus: Corpus) -> list[Finding]:
@@ -46,20 +39,20 @@ def _slugs(catalogue: Catalogue) -> Iterator[Finding]:
     corpus, table = catalogue.corpus, paths.slug_table_path(catalogue.corpus)
     if absent := catalogue.absent():
         message = f"{len(absent)} sources are named but absent: {', '.join(absent)}."
-        yield Finding("warning", "absent", table, message)
+        yield Finding.warning("absent", table, message)
     if len(set(catalogue.slugs.values())) < len(catalogue.slugs):
-        yield Finding("error", "slug-table", table, "A slug has two IDs. Remove the newer one.")
+        yield Finding.error("slug-table", table, "A slug has two IDs. Remove the newer one.")
     next_id = corpus.index(table).get("next_id")
     if not isinstance(next_id, int) or any(int(id_, 36) >= next_id for id_ in catalogue.slugs):
-        yield Finding("error", "slug-table", table, f"`next_id` would reuse an ID. {_REINDEX}")
+        yield Finding.error("slug-table", table, f"`next_id` would reuse an ID. {_REINDEX}")
     for id_, entry in corpus.index(CATALOGUE).get("refs", {}).items():
         if entry.get("slug") != catalogue.slugs.get(id_):
-            yield Finding("error", "catalogue", CATALOGUE, f"{id_} differs from the slug table. {_REINDEX}")
+            yield Finding.error("catalogue", CATALOGUE, f"{id_} differs from the slug table. {_REINDEX}")
     for task in corpus.tasks():
         for slug in distilled(corpus, task):
             if slug not in catalogue.slugs.values():
                 message = f"{slug} has no ID. Give it a deep reference. {_REINDEX}"
-                yield Finding("error", "reference", paths.distillation_path(slug, task), message)
+                yield Finding.error("reference", paths.distillation_path(slug, task), message)
 
 
 def _concepts(catalogue: Catalogue) -> Iterator[Finding]:
@@ -72,17 +65,17 @@ def _concepts(catalogue: Catalogue) -> Iterator[Finding]:
         unknown = [id_ for id_ in concept.source_ids if id_ not in catalogue.slugs]
         if unknown := unknown + [tag for tag in concept.topics if tag not in tags]:
             message = f"{concept.name!r} names {', '.join(unknown)}, which no table holds. Correct the row."
-            yield Finding("error", "reference", CONCEPT_INDEX, message)
+            yield Finding.error("reference", CONCEPT_INDEX, message)
     for topic in index.topics:
         if topic.broader and topic.broader not in tags:
             message = f"{topic.id} lies within the unknown {topic.broader}. Correct the row."
-            yield Finding("error", "reference", CONCEPT_INDEX, message)
+            yield Finding.error("reference", CONCEPT_INDEX, message)
     if index.topics:
         with corpus.reading(CONCEPT_INDEX):
             first, last = corpus.index(CONCEPT_INDEX, 3)["topic_lines"]
             block = corpus.text(CONCEPT_INDEX).split("\n")[first - 1 : last]
         if [line.strip()[2:6] for line in block] != [topic.id for topic in index.topics]:
-            yield Finding("error", "topic-lines", CONCEPT_INDEX, f"`topic_lines` is wrong. {_REINDEX}")
+            yield Finding.error("topic-lines", CONCEPT_INDEX, f"`topic_lines` is wrong. {_REINDEX}")
 
 
 def _task_indexes(catalogue: Catalogue) -> Iterator[Finding]:
@@ -90,55 +83,53 @@ def _task_indexes(catalogue: Catalogue) -> Iterator[Finding]:
     for task in corpus.tasks():
         index, path = read_task_index(corpus, task), task_index_path(task)
         for shard in index.missing_shards:
-            yield Finding("error", "reference", path, f"{shard} is absent. {_REINDEX}")
+            yield Finding.error("reference", path, f"{shard} is absent. {_REINDEX}")
         named = {id_ for section in index.sections for row in section.named_rows() for id_ in ids_in(row)}
         if unknown := sorted(named - catalogue.slugs.keys()):
-            yield Finding(
-                "error", "reference", path, f"No source has the ID {', '.join(unknown)}. {_REINDEX}"
-            )
+            yield Finding.error("reference", path, f"No source has the ID {', '.join(unknown)}. {_REINDEX}")
         if corpus.has(tables_path(task)):
             derived = derive_task_index(task, corpus.text(tables_path(task)), catalogue.slugs)
             if derived.sections != index.sections:
-                yield Finding("warning", "stale", path, f"It differs from {tables_path(task)}. {_REINDEX}")
+                yield Finding.warning("stale", path, f"It differs from {tables_path(task)}. {_REINDEX}")
 
 
 def _lenses(corpus: Corpus) -> Iterator[Finding]:
     indexed, present = read_lenses(corpus), lens_files(corpus)
     if absent := sorted(indexed.keys() - set(present)):
-        yield Finding("warning", "absent", LENS_INDEX, f"No specification for: {', '.join(absent)}.")
+        yield Finding.warning("absent", LENS_INDEX, f"No specification for: {', '.join(absent)}.")
     for slug in present:
         for fault in frontmatter_faults(corpus.text(lens_path(slug))):
-            yield Finding("error", "lens", lens_path(slug), f"{fault}.")
+            yield Finding.error("lens", lens_path(slug), f"{fault}.")
         if slug not in indexed:
-            yield Finding("error", "lens", lens_path(slug), f"It is not in the lens index. {_REINDEX}")
+            yield Finding.error("lens", lens_path(slug), f"It is not in the lens index. {_REINDEX}")
 
 
 def _source(corpus: Corpus, source: CorpusSource) -> Iterator[Finding]:
     slug, deep = source.slug, paths.deep_path(source.slug)
     layers = {"light": paths.light_path(slug), "deep": deep, "converted": paths.converted_path(slug)}
     for layer in sorted(layers.keys() - source.files.keys()):
-        yield Finding("warning", "absent", layers[layer], f"The {layer} text of {slug} is absent.")
+        yield Finding.warning("absent", layers[layer], f"The {layer} text of {slug} is absent.")
     if "deep" not in source.files:
         return
     scope, why = scope_from_files(corpus, slug)
     if not scope:
-        yield Finding("error", "scope", deep, f"{why}, so no app can ship it. State a valid scope.")
+        yield Finding.error("scope", deep, f"{why}, so no app can ship it. State a valid scope.")
     elif corpus.shareable and private(scope):
-        yield Finding("error", "scope", deep, f"A {scope} source is shared here. Move it to corpus.local/.")
+        yield Finding.error("scope", deep, f"A {scope} source is shared here. Move it to corpus.local/.")
     if not source.id:
-        yield Finding("error", "reference", deep, f"{slug} has no ID. {_REINDEX}")
+        yield Finding.error("reference", deep, f"{slug} has no ID. {_REINDEX}")
     elif (source.entry.get("scope"), source.entry.get("lines_deep")) != (
         scope,
         line_count(corpus.text(deep)),
     ):
-        yield Finding("warning", "stale", CATALOGUE, f"The entry of {slug} is out of date. {_REINDEX}")
+        yield Finding.warning("stale", CATALOGUE, f"The entry of {slug} is out of date. {_REINDEX}")
     distillations = list(filter(corpus.has, (paths.distillation_path(slug, t) for t in corpus.tasks())))
     derived = [*filter(corpus.has, [layers["light"]]), *distillations]
     for path in derived:
         yield from stamp_findings(corpus, slug, path)
     for path in distillations if not quotable(scope) else ():
         if has_verbatim_marker(text := corpus.text(path)) or marked_in(text):
-            yield Finding("error", "verbatim", path, "It quotes a source above open-nc. Paraphrase instead.")
+            yield Finding.error("verbatim", path, "It quotes a source above open-nc. Paraphrase instead.")
     if "converted" in source.files:
         yield from _quotes(corpus, layers["converted"], [deep, *derived])
 
@@ -151,22 +142,20 @@ def _quotes(corpus: Corpus, converted: str, documents: list[str]) -> Iterator[Fi
         if path.startswith("distillations/"):
             for passage in wrong:
                 message = f'Marked text is not in the converted source: "{shorten(passage.text, 120)}"'
-                yield Finding("error", "quote", f"{path}:{passage.line}", f"{message}. Correct it.")
+                yield Finding.error("quote", f"{path}:{passage.line}", f"{message}. Correct it.")
         elif wrong:
             lines = ", ".join(map(str, dict.fromkeys(passage.line for passage in wrong)))
             message = f"{len(wrong)} passages marked as verbatim are not in the converted source"
-            yield Finding("warning", "quote", path, f"{message}, on lines {lines}. They cannot be quoted.")
+            yield Finding.warning("quote", path, f"{message}, on lines {lines}. They cannot be quoted.")
 
 
 def stamp_findings(corpus: Corpus, slug: str, path: str) -> Iterator[Finding]:
     deep, stamp = paths.deep_path(slug), STAMP.search(corpus.text(path))
     if not stamp:
-        yield Finding(
-            "warning", "stamp", path, "It has no derived-from-deep stamp, so it may be out of date."
-        )
+        yield Finding.warning("stamp", path, "It has no derived-from-deep stamp, so it may be out of date.")
     elif corpus.has(deep):
         # A change of line ends or encoding alone leaves the reference as it was.
         hashes = (sha256_of(corpus.text(deep)), sha256_of(corpus.path(deep).read_bytes()))
         if stamp[1].lower() not in hashes:
             message = f"{deep} has changed since this was derived. Run `loccit corpus distil {slug}`."
-            yield Finding("error", "stamp", path, message)
+            yield Finding.error("stamp", path, message)

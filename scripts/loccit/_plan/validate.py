@@ -6,11 +6,12 @@ from pathlib import Path
 
 from loccit._bundle import SKILLS
 from loccit._errors import InputError
+from loccit._evidence.finding import Finding
 from loccit._plan.context.inherit import dependency_cycle
 from loccit._plan.context.subprojects import guide_names, guide_path, parse_guide
 from loccit._plan.context.target import unknown_capabilities
 from loccit._plan.inputs.docs import DOC_NAME, DecisionsDoc, Library
-from loccit._plan.inputs.findings import Finding, Findings
+from loccit._plan.inputs.findings import Findings
 from loccit._plan.inputs.inventory import Verb, parse_inventory
 from loccit._plan.inputs.phases import Phase, Plan, parse_plan
 from loccit._plan.inputs.project import DECISIONS, INVENTORIES, PLAN, Project, Source

@@ -184,7 +184,8 @@ def validate(corpus: Corpus, as_json: bool) -> None:
     errors = sum(finding.level == "error" for finding in findings)
     lines = [f"{errors} errors, {len(findings) - errors} warnings in {corpus.root}"]
     lines += [f"{finding.level}: {finding.path}: {finding.message}" for finding in findings]
-    finish(as_json, {"ok": not errors, "findings": [f._asdict() for f in findings]}, lines, int(errors > 0))
+    listed = [finding.json_fields("level", "check", "path", "message") for finding in findings]
+    finish(as_json, {"ok": not errors, "findings": listed}, lines, int(errors > 0))
 
 
 @click.command()

@@ -95,6 +95,7 @@ def site() -> None:
 @json_option
 def site_build(include_withheld: bool, as_json: bool) -> None:
     """Render the knowledge base to .context/site/kb/."""
+    from loccit._kb.files.checks import finding_json, finding_line
     from loccit._kb.files.shapes import id_ranges
     from loccit._kb.site.build import build_site
 
@@ -102,7 +103,7 @@ def site_build(include_withheld: bool, as_json: bool) -> None:
     index = ".context/site/kb/index.html"
     withheld = [{"path": f".context/{path}", "reason": reason} for path, reason in built.withheld.items()]
     if built.faults:
-        lines = [f"The site was not built: {len(built.faults)} fault(s).", *map(str, built.faults)]
+        lines = [f"The site was not built: {len(built.faults)} fault(s).", *map(finding_line, built.faults)]
     else:
         lines = [f"Built {index}: {built.pages} page(s), {built.evidence_rows} evidence row(s)."]
         lines += [f"Withheld {page['path']}: {page['reason']}." for page in withheld]
@@ -122,7 +123,7 @@ def site_build(include_withheld: bool, as_json: bool) -> None:
     result |= {"broken_quotes": built.broken}
     finish(
         as_json,
-        {**result, "findings": [fault.as_json() for fault in built.faults]},
+        {**result, "findings": [finding_json(fault) for fault in built.faults]},
         lines,
         int(bool(built.faults)),
     )
@@ -133,13 +134,14 @@ def site_build(include_withheld: bool, as_json: bool) -> None:
 @json_option
 def doctor(strict: bool, as_json: bool) -> None:
     """Check the knowledge base. Writes nothing, and exits 0 whatever it finds."""
+    from loccit._kb.files.checks import finding_json, finding_line
     from loccit._kb.review.doctor import review
 
     project = Project()
     project.require_setup()
     findings = review(project)
-    lines = [f"{len(findings)} finding(s)." if findings else "No findings.", *map(str, findings)]
-    result = {"ok": not findings, "findings": [finding.as_json() for finding in findings]}
+    lines = [f"{len(findings)} finding(s)." if findings else "No findings.", *map(finding_line, findings)]
+    result = {"ok": not findings, "findings": [finding_json(finding) for finding in findings]}
     finish(as_json, result, lines, int(strict and bool(findings)))
 
 

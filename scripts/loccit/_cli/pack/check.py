@@ -7,6 +7,7 @@ import click
 
 from loccit._cli.output import finish, json_option, warn
 from loccit._errors import InputError
+from loccit._evidence.finding import Finding
 from loccit._pack.folder.activity import reported_to
 from loccit._pack.stored import validate as validate_module
 from loccit._pack.stored import verify as verify_module
@@ -21,12 +22,16 @@ def _open(folder: Path) -> Pack:
         raise InputError(str(error)) from None
 
 
-def _conclude(
-    as_json: bool, findings: list[verify_module.Finding], fields: Json, lines: Iterable[str]
-) -> None:
-    result = {"ok": not findings, **fields, "findings": [finding._asdict() for finding in findings]}
+def _conclude(as_json: bool, findings: list[Finding], fields: Json, lines: Iterable[str]) -> None:
+    listed = [finding.json_fields("check", "path", "message") for finding in findings]
+    result = {"ok": not findings, **fields, "findings": listed}
     verdict = f"{len(findings)} findings:" if findings else "No findings."
-    finish(as_json, result, [verdict, *(f"  {finding}" for finding in findings), *lines], int(bool(findings)))
+    finish(
+        as_json,
+        result,
+        [verdict, *(f"  {verify_module.finding_line(finding)}" for finding in findings), *lines],
+        int(bool(findings)),
+    )
 
 
 @click.command()

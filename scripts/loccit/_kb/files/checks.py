@@ -1,31 +1,19 @@
-"""Findings, and the checks that both the site build and the review make."""
+"""The checks that both the site build and the review make, and how their findings are shown."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
+from loccit._evidence.finding import Finding
 from loccit._kb.files.pages import Page, topic_slugs
 from loccit._kb.files.project import Project
 from loccit._kb.files.shapes import EVIDENCE, LEDGER, SHAPES, SOURCE_MAP, id_ranges, ids_in
 
 
-class Finding(NamedTuple):
-    path: str
-    line: int
-    check: str
-    message: str
-    source: str = ""
-    """The source to ingest again, if that mends it."""
+def finding_line(finding: Finding) -> str:
+    return f".context/{finding.path}:{finding.line}: {finding.message}"
 
-    def __str__(self) -> str:
-        return f".context/{self.path}:{self.line}: {self.message}"
 
-    def as_json(self) -> dict[str, object]:
-        return {
-            "path": f".context/{self.path}",
-            "line": self.line,
-            "check": self.check,
-            "message": self.message,
-        }
+def finding_json(finding: Finding) -> dict[str, object]:
+    return {"path": f".context/{finding.path}", **finding.json_fields("line", "check", "message")}
 
 
 def unresolved(project: Project, path: str, line: int, cited: list[str]) -> Iterator[Finding]:

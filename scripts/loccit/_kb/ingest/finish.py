@@ -134,12 +134,13 @@ def _lower_others(project: Project, outcome: Outcome) -> None:
 
 def _validate(project: Project, outcome: Outcome) -> list[str]:
     """Reindex, build the site and weigh the rubric. Returns the causes that defer every topic."""
+    from loccit._kb.files.checks import finding_line
     from loccit._kb.site.build import stage_site
 
     try:
         reindex(project)
         site = stage_site(project)
-        faults = [str(finding) for finding in site.faults]
+        faults = [finding_line(finding) for finding in site.faults]
         for page in (page for slug in outcome.record.topics for page in load_pages(project, slug)):
             if page.path in site.withheld:
                 outcome.hints.append(f"The site omits `{page.path}`: {site.withheld[page.path]}.")

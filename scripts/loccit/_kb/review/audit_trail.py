@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from loccit._kb.files.checks import Finding
+from loccit._evidence.finding import Finding
 from loccit._kb.files.pages import Page, load_page
 from loccit._kb.files.project import Project
 from loccit._kb.files.prose import find_section

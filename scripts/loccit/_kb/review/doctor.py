@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from datetime import datetime, timezone
 
 from loccit._errors import LoccitError
+from loccit._evidence.finding import Finding
 from loccit._kb.evidence.rows import is_reworded
 from loccit._kb.files.bands import (
     BANDS,
@@ -17,7 +18,7 @@ from loccit._kb.files.bands import (
     open_questions,
     overruled,
 )
-from loccit._kb.files.checks import Finding, build_faults, unresolved
+from loccit._kb.files.checks import build_faults, unresolved
 from loccit._kb.files.dates import iso_date
 from loccit._kb.files.pages import Page, index_path, load_pages
 from loccit._kb.files.project import LANDING, Project

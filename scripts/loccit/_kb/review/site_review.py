@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from loccit._evidence.finding import Finding
 from loccit._kb.files.bands import band_in, first_word
-from loccit._kb.files.checks import Finding
+from loccit._kb.files.checks import finding_json, finding_line
 from loccit._kb.files.pages import load_pages
 from loccit._kb.files.project import Project, cell
 from loccit._kb.files.shapes import EVIDENCE, GLOSSARY
@@ -25,12 +26,12 @@ def review_site(project: Project) -> tuple[Json, list[str]]:
             "What changed": bullets(fixes, "Nothing."),
             "Flags": bullets(f"`{flag.path}:{flag.line}`: {cell(flag.message)}" for flag in flags),
         }
-        findings = [f"Fixed: {len(fixes)}", f"Flags: {len(flags)}", *map(str, flags[:30])]
+        findings = [f"Fixed: {len(fixes)}", f"Flags: {len(flags)}", *map(finding_line, flags[:30])]
         findings += [f"… and {len(flags) - 30} more, in the closeout"] if len(flags) > 30 else []
         action = _next_action(project, flags)
         name, summary = close_sibling(project, "site-review", sections, findings, action)
     places = [{"path": f".context/{path}", "line": line} for path, line in fixed]
-    result = {"ok": not flags, "fixed": places, "findings": [flag.as_json() for flag in flags]}
+    result = {"ok": not flags, "fixed": places, "findings": [finding_json(flag) for flag in flags]}
     return {**result, "closeout": name, "next_recommended_action": action}, summary
 
 

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 
 from loccit._errors import InputError, RefusalError
-from loccit._kb.files.checks import Finding, build_faults, unresolved
+from loccit._evidence.finding import Finding
+from loccit._kb.files.checks import build_faults, unresolved
 from loccit._kb.files.pages import Page, load_pages
 from loccit._kb.files.project import LANDING, Project
 from loccit._kb.site.markdown import SITE

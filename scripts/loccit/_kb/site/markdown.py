@@ -11,7 +11,7 @@ from urllib.parse import quote, unquote
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from loccit._kb.files.checks import Finding
+from loccit._evidence.finding import Finding
 from loccit._kb.files.pages import Page
 from loccit._kb.files.project import LANDING, Project
 from loccit._kb.files.prose import without_comments

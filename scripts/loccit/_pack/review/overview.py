@@ -17,7 +17,7 @@ from loccit._pack.stages.audits.scores import (
     strata,
 )
 from loccit._pack.stored.open import Pack
-from loccit._pack.stored.verify import verify
+from loccit._pack.stored.verify import finding_line, verify
 from loccit._store.files import Json
 
 _STRATA = {"Type A": "Factual questions", "Type B": "Questions across files", "all": "Passed"}
@@ -30,7 +30,7 @@ def standing_of(pack: Pack, survey: Survey) -> Json:
     reason = str(pack.run.get("coverage_reason") or "")
     is_full = pack.coverage == "100" and not drifted and not faults
     if is_full and not pack.imported:
-        faults = [str(finding) for finding in verify(pack).findings]
+        faults = [finding_line(finding) for finding in verify(pack).findings]
         is_full = not faults
     if pack.coverage == "100" and not is_full:
         reason = (

@@ -7,6 +7,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from loccit._errors import InputError, LoccitError
+from loccit._evidence.finding import Finding
 from loccit._pack.folder.shelf import Shelf
 from loccit._pack.folder.survey import take_survey
 from loccit._pack.gate.note_rows import shape_errors
@@ -14,7 +15,6 @@ from loccit._pack.model import layout
 from loccit._pack.model.record import parse_json_lines
 from loccit._pack.render.note_text import parse_note
 from loccit._pack.stored.open import NoPackError, Pack, open_pack
-from loccit._pack.stored.verify import Finding
 from loccit._store.files import is_relative_inside, parse_json, require_version
 from loccit._store.markdown import frontmatter_end, scan_lines
 from loccit._store.schema import schema_errors
@@ -51,12 +51,12 @@ def validate(path: Path) -> list[Finding]:
     except InputError as error:
         if not path.is_dir():
             raise
-        return [Finding("schema", f"{layout.CONTEXT}/{layout.MANIFEST}", str(error))]
+        return [Finding.error("schema", f"{layout.CONTEXT}/{layout.MANIFEST}", str(error))]
     notes, findings = set(pack.note_files.values()), []
     for file in sorted({layout.MANIFEST, layout.INDEX_JSON, *layout.REPORTS, *pack.hashes, *notes}):
         place, data = f"{layout.CONTEXT}/{file}", pack.read(file)
         if data is None:
-            findings.append(Finding("layout", place, "missing. Build again."))
+            findings.append(Finding.error("layout", place, "missing. Build again."))
         elif not pack.imported and (file in notes or posixpath.basename(file) in _SCHEMAS):
             findings += _file_findings(place, data)
     return findings
@@ -80,7 +80,7 @@ def _file_findings(place: str, data: bytes) -> Iterator[Finding]:
             )
     except LoccitError as error:
         errors = [str(error)]
-    return (Finding("schema", place, error) for error in errors)
+    return (Finding.error("schema", place, error) for error in errors)
 
 
 def audit_links(pack: Pack) -> tuple[int, list[Finding]]:
@@ -94,7 +94,7 @@ def audit_links(pack: Pack) -> tuple[int, list[Finding]]:
         volume = volumes.get(source)
         is_comparable = not (pack.imported and volume and volume.document.kind != "text")
         if is_comparable and not (volume and all(volume.document.locate(one) for one in loc.split(", "))):
-            findings.append(Finding("citation", place, f"{source} has no place ({loc}). Build again."))
+            findings.append(Finding.error("citation", place, f"{source} has no place ({loc}). Build again."))
 
     for file in sorted(name for name in {*layout.REPORTS, *pack.hashes, *sources} if name.endswith(".md")):
         text = pack.text(file)
@@ -108,7 +108,7 @@ def audit_links(pack: Pack) -> tuple[int, list[Finding]]:
                 count += 1
                 found = _resolve(pack, file, target)
                 if found is None:
-                    findings.append(Finding("link", place, f"{target} leads nowhere. Build again."))
+                    findings.append(Finding.error("link", place, f"{target} leads nowhere. Build again."))
                 elif loc and found in sources:
                     check_citation(place, sources[found], loc)
     for note in pack.load_record().notes:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from loccit._errors import LoccitError
+from loccit._evidence.finding import Finding
 from loccit._pack.build.split import survey_of_part
 from loccit._pack.folder.activity import counted
 from loccit._pack.folder.cross_index import CrossIndex, Directory
@@ -24,23 +24,17 @@ from loccit._pack.stored.open import Pack
 _HASH_ROWS = (2, 16)
 
 
-class Finding(NamedTuple):
-    check: str
-    path: str
-    message: str
-
-    def __str__(self) -> str:
-        return (
-            f"{self.path}: {self.message} [{self.check}]" if self.path else f"{self.message} [{self.check}]"
-        )
-
-
 @dataclass
 class Verification:
     coverage: str
     staleness: Staleness
     findings: list[Finding]
     rows: list[Row] = field(default_factory=list)
+
+
+def finding_line(finding: Finding) -> str:
+    place = f"{finding.path}: " if finding.path else ""
+    return f"{place}{finding.message} [{finding.check}]"
 
 
 def verify(pack: Pack, *, require_full: bool = False) -> Verification:
@@ -55,16 +49,18 @@ def verify(pack: Pack, *, require_full: bool = False) -> Verification:
             view, rows = _derive(pack, survey)
             findings += list(_untruths(pack, view, rows, is_altered=bool(findings)))
         except LoccitError as error:
-            findings.append(Finding("evidence", layout.CONTEXT, str(error)))
+            findings.append(Finding.error("evidence", layout.CONTEXT, str(error)))
         except (KeyError, TypeError, IndexError, ValueError, AttributeError) as error:
             problem = f"the evidence does not hold together ({type(error).__name__}: {error}). Build again."
-            findings.append(Finding("evidence", layout.CONTEXT, problem))
+            findings.append(Finding.error("evidence", layout.CONTEXT, problem))
     is_full = pack.coverage == "100" and not findings and (pack.imported or coverage_of(rows) == "100")
     if require_full and (pack.imported or not is_full):
         cause = "is only as its producer reported it" if is_full else "is partial"
         fix = "Close the gaps in INDEX.md, and build with a model (--worker claude)."
         findings.append(
-            Finding("coverage", layout.CONTEXT, f"full coverage is required, and this pack's {cause}. {fix}")
+            Finding.error(
+                "coverage", layout.CONTEXT, f"full coverage is required, and this pack's {cause}. {fix}"
+            )
         )
     return Verification("100" if is_full else "partial", staleness, findings, rows)
 
@@ -76,7 +72,7 @@ def _drift(staleness: Staleness) -> Iterator[Finding]:
         (staleness.deleted, "gone or left out"),
     ):
         yield from (
-            Finding("source", path, f"{what} since the pack was built. Build again.") for path in paths
+            Finding.error("source", path, f"{what} since the pack was built. Build again.") for path in paths
         )
 
 
@@ -84,7 +80,7 @@ def _alterations(pack: Pack) -> Iterator[Finding]:
     notes = set(pack.note_files.values())
     for file in pack.altered():
         what = "missing" if pack.read(file) is None else "edited since the pack was built"
-        yield Finding(
+        yield Finding.error(
             "note" if file in notes else "report",
             f"{layout.CONTEXT}/{file}",
             f"{what}. Build again to restore it.",
@@ -92,7 +88,7 @@ def _alterations(pack: Pack) -> Iterator[Finding]:
     required = [] if pack.imported else [layout.INDEX_JSON, layout.FINDINGS, *layout.REPORTS]
     for file in required:
         if file not in pack.hashes:
-            yield Finding(
+            yield Finding.error(
                 "report", f"{layout.CONTEXT}/{file}", "the manifest has no hash for it. Build again."
             )
 
@@ -143,10 +139,12 @@ def _untruths(pack: Pack, view: View, rows: list[Row], *, is_altered: bool) -> I
                 row.judged or row.needs_model or str(problem) in pack.gaps
             )
             if not is_disclosed:
-                yield Finding(f"row {row.number}", problem.path, problem.message)
+                yield Finding.error(f"row {row.number}", problem.path, problem.message)
     manifest, index = (f"{layout.CONTEXT}/{file}" for file in (layout.MANIFEST, layout.INDEX_JSON))
     if pack.coverage == "100" and coverage_of(rows) != "100":
-        yield Finding("coverage", manifest, "it states a coverage of 100, which the evidence does not earn.")
+        yield Finding.error(
+            "coverage", manifest, "it states a coverage of 100, which the evidence does not earn."
+        )
     if pack.is_intact(layout.INDEX_JSON):
         stated = {
             **pack.index.get("metrics", {}),
@@ -155,12 +153,14 @@ def _untruths(pack: Pack, view: View, rows: list[Row], *, is_altered: bool) -> I
         }
         for key, value in {**audit_metrics(view), "coverage": pack.coverage, "gaps": pack.gaps}.items():
             if stated.get(key, value) != value:
-                yield Finding("metrics", index, f"its {key} disagrees with the manifest or the evidence.")
+                yield Finding.error(
+                    "metrics", index, f"its {key} disagrees with the manifest or the evidence."
+                )
         if pack.index.get("aggregates") != aggregates(view):
-            yield Finding("row 19", index, "its aggregates are not the totals that the evidence gives.")
+            yield Finding.error("row 19", index, "its aggregates are not the totals that the evidence gives.")
     says_full = "\n- Coverage: 100%\n" in pack.text("INDEX.md")
     if says_full and pack.coverage != "100":
-        yield Finding(
+        yield Finding.error(
             "coverage",
             f"{layout.CONTEXT}/INDEX.md",
             "it states a coverage of 100%, and the manifest does not.",
@@ -176,6 +176,6 @@ def _unresolved_citations(pack: Pack, survey: Survey) -> Iterator[Finding]:
             for claim in note.claims:
                 for loc in claim.place.loc.split(","):
                     if loc.strip().startswith("L") and not volume.document.locate(loc.strip()):
-                        yield Finding(
+                        yield Finding.error(
                             "citation", note.path, f"its note cites ({loc.strip()}), which is not there."
                         )

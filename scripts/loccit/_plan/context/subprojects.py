@@ -113,7 +113,7 @@ def testing_requirements(project: Project, subprojects: Subprojects, texts: list
             sources.append(source)
             findings = Findings(source.path)
             rows = parse_guide(source, findings)
-            project.report(finding._replace(level="warning") for finding in findings)
+            project.report(finding.as_warning() for finding in findings)
             body = "\n".join(table(["Artifact type", "Required layers"], rows)) if rows else NO_GUIDE
         parts.append(f"### {name}\n\n{body}")
     return Testing("\n\n".join(parts), sources)

@@ -145,7 +145,7 @@ def _inherited_components(project: Project, folders: list[Folder]) -> tuple[list
         if source is None:
             continue
         inventory, before = parse_inventory(source), len(lines)
-        project.report(finding._replace(level="warning") for finding in inventory.findings)
+        project.report(finding.as_warning() for finding in inventory.findings)
         for screen in inventory.screens:
             for row in screen.components:
                 if isinstance(row, Component) and row.exists:

@@ -3,8 +3,9 @@
 import re
 from functools import cached_property
 
+from loccit._evidence.finding import Finding
 from loccit._plan.inputs.decision import Decision, parse_decisions
-from loccit._plan.inputs.findings import Finding, Findings
+from loccit._plan.inputs.findings import Findings
 from loccit._plan.inputs.frontmatter import Frontmatter, read_frontmatter
 from loccit._plan.inputs.project import DECISIONS, Folder, Project, Source
 from loccit._plan.inputs.words import fold
@@ -136,5 +137,5 @@ class Library:
             if may_belong and not doc.is_classified:
                 findings += doc.header_findings
             elif not doc.is_classified or number in (doc.related_phases or []):
-                findings += [finding._replace(level="warning") for finding in doc.header_findings]
+                findings += [finding.as_warning() for finding in doc.header_findings]
         self.project.report(findings)

@@ -3,20 +3,22 @@
 from typing import Literal, NamedTuple
 
 from loccit._errors import RefusalError
+from loccit._evidence.finding import Finding, Level
 from loccit._store.files import Json
 
-Level = Literal["error", "warning", "cosmetic"]
 _PREFIX = {"error": "ERROR", "warning": "WARN", "cosmetic": "WARN [cosmetic]"}
 
 
-class Finding(NamedTuple):
-    path: str
-    line: int
-    message: str
-    level: Level = "warning"
+def finding_at(path: str, line: int, message: str, level: Level = "warning") -> Finding:
+    return Finding(path, line, check="", message=message, level=level)
 
-    def __str__(self) -> str:
-        return f"{_PREFIX[self.level]}: {self.path}:{self.line}: {self.message}"
+
+def finding_line(finding: Finding) -> str:
+    return f"{_PREFIX[finding.level]}: {finding.path}:{finding.line}: {finding.message}"
+
+
+def finding_json(finding: Finding) -> Json:
+    return finding.json_fields("path", "line", "message", "level")
 
 
 class Findings(list[Finding]):
@@ -27,7 +29,7 @@ class Findings(list[Finding]):
         self.path = path
 
     def add(self, line: int, message: str, level: Level = "warning") -> None:
-        self.append(Finding(self.path, line, message, level))
+        self.append(finding_at(self.path, line, message, level))
 
 
 class AbortError(RefusalError):

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from loccit._errors import InputError
-from loccit._plan.inputs.findings import Finding, Level
+from loccit._evidence.finding import Finding, Level
+from loccit._plan.inputs.findings import finding_at, finding_line
 from loccit._sources.text import decode_text, looks_like_text
 from loccit._store.files import sha256_of
 
@@ -95,13 +96,13 @@ class Project:
         return list(self._findings)
 
     def warn(self, path: str, line: int, message: str, level: Level = "warning") -> None:
-        self._findings[Finding(path, line, message, level)] = None
+        self._findings[finding_at(path, line, message, level)] = None
 
     def report(self, findings: Iterable[Finding]) -> None:
         """Keep the warnings for the user, and stop at errors."""
         findings = list(findings)
         self._findings.update((finding, None) for finding in findings if finding.level != "error")
-        if errors := [str(finding) for finding in findings if finding.level == "error"]:
+        if errors := [finding_line(finding) for finding in findings if finding.level == "error"]:
             raise InputError("\n".join([*errors, "Correct this, then run again. No files written."]))
 
     def exists(self, path: str) -> bool:
