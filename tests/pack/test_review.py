@@ -11,9 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from loccit._pack.build import split
-from loccit._pack.folder.shelf import Volume
-from loccit._pack.review import source as source_module
-from loccit._pack.review.source import Source
+from loccit._review import source as review_source
+from loccit._review.source import ShownSource
 from loccit._sources.document import Document, Span, Unit
 from support import pack_worker
 from support.commands import loccit, snapshot, write_tree
@@ -72,7 +71,7 @@ def test_a_mark_names_its_span_in_utf_16(lines, data):
     document = Document("text", [Unit(f"L{n}", line) for n, line in enumerate(lines, 1)], "test")
     ink = st.sampled_from([index for index, character in enumerate(document.text) if character != "\n"])
     start, last = sorted([data.draw(ink), data.draw(ink)])
-    source = Source("a", "current", None, Volume("a", "", document), None, "", private=False)
+    source = ShownSource(document)
     mark = source.mark(Span(start, last + 1))
     assert marked_text(source.to_json(), mark) == document.text[start : last + 1]
 
@@ -212,7 +211,7 @@ def test_an_imported_medical_pack_shows_no_source_either(tmp_path):
 
 
 def test_of_a_very_long_file_the_cited_rows_are_kept(tmp_path, monkeypatch):
-    monkeypatch.setattr(source_module, "WHOLE_TEXT_CHARACTERS", 500)
+    monkeypatch.setattr(review_source, "WHOLE_TEXT_CHARACTERS", 500)
     folder = write_tree(tmp_path / "f", {"a.txt": "Terms\n\n" + "la\n\n" * 200 + FEE + "\n"})
     built(folder)
     entry = file_of(data_of(reviewed(folder)), "a.txt")

@@ -12,6 +12,7 @@ import pypdfium2.raw as pdfium
 
 # Boxes are measured on a page of this many units each way.
 _GRID = 10_000
+_LINE_OR_CELL_END = re.compile(r"[\t\n]")
 
 # Left, bottom, right and top, in the PDF's own space.
 Box = tuple[float, float, float, float]
@@ -45,8 +46,10 @@ class _Layer:
         start, end = self._indexes[first], self._indexes[last - 1] + 1
         lettered = [n for n, character in enumerate(words) if _folded(character)]
         before, after = words[: lettered[0]], words[lettered[-1] + 1 :]
-        start -= len(before) if self._printed.endswith(before, 0, start) else 0
-        end += len(after) if self._printed.startswith(after, end) else 0
+        if self._printed.endswith(before, 0, start):
+            start -= len(before)
+        if self._printed.startswith(after, end):
+            end += len(after)
         return [self._text.get_charbox(n, loose=True) for n in range(start, end) if self._printed[n].strip()]
 
 
@@ -87,7 +90,7 @@ def _runs(
         return [(first, first + len(_fold(words)), words)]
     # The file stores this paragraph in another order than it is read in. Its lines or cells may be whole.
     runs = []
-    for part in filter(_fold, re.split(r"[\t\n]", words)):
+    for part in filter(_fold, _LINE_OR_CELL_END.split(words)):
         places = _places(letters, _fold(part))
         if len(places) == len(_places(in_order, _fold(part))) == 1:
             runs.append((places[0], places[0] + len(_fold(part)), part))

@@ -9,13 +9,15 @@ from loccit._cli.output import finish, json_option, warn
 from loccit._pack.folder.activity import reported_to
 from loccit._pack.review.write import MEGABYTE, write_review
 
+_MOST_MEGABYTES = 200
+
 
 @click.command()
 @click.argument("folder", type=click.Path(path_type=Path))
 @click.option("--open", "show", is_flag=True, help="Show the page in your browser.")
 @click.option(
     "--image-budget",
-    type=click.FloatRange(0, 200),
+    type=click.FloatRange(0, _MOST_MEGABYTES),
     default=20,
     show_default=True,
     metavar="MB",
@@ -28,7 +30,7 @@ def review(folder: Path, show: bool, image_budget: float, as_json: bool) -> None
     The page is one file that works offline. Unless the pack is medical, it contains the sources' text.
     """
     if math.isnan(image_budget):
-        raise click.BadParameter("give a number from 0 to 200.", param_hint="--image-budget")
+        raise click.BadParameter(f"give a number from 0 to {_MOST_MEGABYTES}.", param_hint="--image-budget")
     with reported_to(warn):
         page = write_review(folder, int(image_budget * MEGABYTE), warn)
     if page["contains_source_text"]:

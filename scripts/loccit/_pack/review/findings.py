@@ -4,21 +4,27 @@ from decimal import Decimal
 
 from loccit._pack.model.record import Record
 from loccit._pack.render.finding_reports import lapsed_conflicts
-from loccit._pack.review.source import Source
+from loccit._pack.review.sources import NotedSource
 from loccit._pack.stages.digest import LISTS
 from loccit._pack.stored.open import Pack
-from loccit._sources.document import Document, Span
+from loccit._review.records import (
+    Citation,
+    ShownBullet,
+    ShownConflict,
+    ShownConflicts,
+    ShownDigest,
+    ShownFindings,
+    ShownList,
+    ShownTotal,
+)
+from loccit._review.source import ESSENTIAL, excerpt_at
+from loccit._sources.document import Span
 from loccit._store.files import Json
 from loccit._store.markdown import heading, scan_lines, unescape
 
-# A finding's page gets its image before any other.
-_WEIGHT = 3
-_CONTEXT_CHARACTERS = 220
-_LONGEST_PASSAGE = 1_500
 
-
-class Findings:
-    def __init__(self, pack: Pack, record: Record, sources: dict[str, Source]) -> None:
+class FindingsPresenter:
+    def __init__(self, pack: Pack, record: Record, sources: dict[str, NotedSource]) -> None:
         self._pack = pack
         self._record = record
         self._sources = sources
@@ -26,7 +32,7 @@ class Findings:
         self._claims = record.claims_by_id()
         self._digest: Json = record.findings.get("digest", {})
 
-    def to_json(self) -> Json:
+    def to_json(self) -> ShownFindings:
         return {
             "digest": self._imported_digest() if self._pack.imported else self._own_digest(),
             "conflicts": self._conflicts(),
@@ -34,9 +40,9 @@ class Findings:
             "withheldTotals": self._digest.get("withheld_totals", []),
         }
 
-    def _own_digest(self) -> Json:
+    def _own_digest(self) -> ShownDigest:
         digest = self._digest
-        lists = [
+        lists: list[ShownList] = [
             {
                 "key": key,
                 "title": title,
@@ -49,19 +55,19 @@ class Findings:
         ]
         return {"tldr": digest.get("tldr", ""), "lists": lists}
 
-    def _bullet(self, bullet: Json) -> Json:
+    def _bullet(self, bullet: Json) -> ShownBullet:
         places: dict[tuple[str, str], Json] = {}
         for side in (*map(self._side_of, bullet["claims"]), *bullet.get("places", [])):
             places.setdefault((side["source"], side["loc"]), side)
         cites = list(map(self._place, places.values()))
         return {"text": bullet["text"], "date": bullet.get("date", ""), "cites": cites}
 
-    def _imported_digest(self) -> Json:
+    def _imported_digest(self) -> ShownDigest:
         """Another tool's reports are shown as the plain text that they are."""
         sections = self._sections("DIGEST.md")
         tldr = next((title for title in sections if title.casefold().startswith("tl;dr")), "")
         lead = " ".join(sections.pop(tldr, []))
-        lists = [
+        lists: list[ShownList] = [
             {
                 "key": "timeline" if title.casefold().startswith("timeline") else "",
                 "title": title,
@@ -82,7 +88,7 @@ class Findings:
                 lines.append(unescape(text))
         return sections
 
-    def _conflicts(self) -> Json:
+    def _conflicts(self) -> ShownConflicts:
         if self._pack.imported:
             reported = [line for lines in self._sections("CONFLICTS.md").values() for line in lines]
             remark = "As the pack's producer reported them, unchecked." if reported else "None are shown."
@@ -101,7 +107,7 @@ class Findings:
             remarks.append(f"Too large for their values to be compared: {', '.join(too_large)}.")
         return {"items": items, "compared": compared, "remark": " ".join(remarks), "reported": []}
 
-    def _conflict(self, item: Json) -> Json:
+    def _conflict(self, item: Json) -> ShownConflict:
         sides = item.get("sides") or [self._side_of(c) for c in item["claims"] if c in self._claims]
         return {
             "kind": item["kind"],
@@ -111,7 +117,7 @@ class Findings:
             "sides": [self._passage(side) for side in sides],
         }
 
-    def _total(self, total: Json) -> Json:
+    def _total(self, total: Json) -> ShownTotal:
         def money(amount: str) -> str:
             return f"{total['unit']} {Decimal(amount):,}"
 
@@ -143,34 +149,20 @@ class Findings:
             return span
         return next(iter(source.spans.get(side.get("claim") or "", [])), None)
 
-    def _place(self, side: Json) -> Json:
+    def _place(self, side: Json) -> Citation:
         span, claim = self._span_of(side), side.get("claim")
-        place = {"file": side["source"], "loc": side["loc"], "found": bool(span)}
+        place: Citation = {"file": side["source"], "loc": side["loc"], "found": bool(span)}
         source = self._sources.get(side["source"])
-        if source and source.volume and span and not source.private:
-            place["mark"] = source.mark(span, _WEIGHT)
+        if source and source.volume and span and not source.shown.private:
+            place["mark"] = source.shown.mark(span, ESSENTIAL)
             if source.state == "changed":
                 place["loc"] = source.volume.document.cite(span)
         return {**place, "claim": claim if claim in self._claims else None}
 
-    def _passage(self, side: Json) -> Json:
+    def _passage(self, side: Json) -> Citation:
         place, span, source = self._place(side), self._span_of(side), self._sources.get(side["source"])
         if self._medical:
             return {**place, "says": self._claims[place["claim"]][1].line if place["claim"] else None}
         if not source or not source.volume or not span:
             return {**place, "quote": side.get("quote")}
-        return {**place, **_in_context(source.volume.document, span)}
-
-
-def _in_context(document: Document, span: Span) -> Json:
-    """The words of `span`, and what stands around them in their own units."""
-    units = document.units_in(span)
-    start, end = document.span_of(units[0], units[-1])
-    before, quote, after = (document.text[a:b] for a, b in ((start, span.start), span, (span.end, end)))
-    if len(before) > _CONTEXT_CHARACTERS:
-        before = "… " + before[-_CONTEXT_CHARACTERS:].split(" ", 1)[-1]
-    if len(quote) > _LONGEST_PASSAGE:
-        quote, after = quote[:_LONGEST_PASSAGE], " …"
-    elif len(after) > _CONTEXT_CHARACTERS:
-        after = after[:_CONTEXT_CHARACTERS].rsplit(" ", 1)[0] + " …"
-    return {"before": before, "quote": quote, "after": after}
+        return {**place, **excerpt_at(source.volume.document, span)}

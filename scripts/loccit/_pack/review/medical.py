@@ -1,10 +1,9 @@
 """What the page may show of a medical pack."""
 
-from typing import Any
+from typing import Any, TypeVar
 
-from loccit._pack.review.source import Source
+from loccit._pack.review.sources import NotedSource
 from loccit._pack.stored.open import Pack
-from loccit._store.files import Json
 
 # Fields that code fills with IDs, times and fixed words, which a scrub could only damage.
 _GENERATED = frozenset(
@@ -13,8 +12,10 @@ _GENERATED = frozenset(
 # Our own medical packs already name their files safely, and links need the names to stay distinct.
 _FILE_NAMES = frozenset({"path", "file"})
 
+_Data = TypeVar("_Data")
 
-def shown(pack: Pack, data: Json, sources: list[Source]) -> Json:
+
+def masked(pack: Pack, data: _Data, sources: list[NotedSource]) -> _Data:
     """`data`, which may speak of `sources`, as it may stand on the page. Every text passes through here."""
     privacy = pack.privacy
     if not privacy:
@@ -31,5 +32,5 @@ def shown(pack: Pack, data: Json, sources: list[Source]) -> Json:
             return [clean(item) for item in value]
         return privacy.retell(value, volumes) if isinstance(value, str) else value
 
-    cleaned: Json = clean(data)
+    cleaned: _Data = clean(data)
     return cleaned

@@ -2,35 +2,38 @@
 
 from loccit._pack.model.notes import Claim
 from loccit._pack.model.record import Record
-from loccit._pack.review.source import Source
-from loccit._pack.review.strip import strip_of, strip_units
-from loccit._store.files import Json
+from loccit._pack.review.sources import NotedSource
+from loccit._review.records import FileEntry, ShownClaim, ShownNote, Strip
+from loccit._review.source import IMPORTANT, USEFUL
+from loccit._review.strip import empty_strip, strip_of, strip_units, unread_strip
+
+_ROLES_IN_ORDER = ("purpose", "key", "reference")
 
 
-def note_of(source: Source, record: Record, verdicts: dict[str, bool]) -> Json:
+def note_of(source: NotedSource, record: Record, verdicts: dict[str, bool]) -> ShownNote:
     note = source.note
     if not note:
         return {"claims": []}
-    claims = sorted(note.claims, key=lambda claim: ("purpose", "key", "reference").index(claim.role))
-    document = source.volume.document if source.volume else None
+    claims = sorted(note.claims, key=lambda claim: _ROLES_IN_ORDER.index(claim.role))
+    document, private = source.shown.document, source.shown.private
+    unread = [document.units_in(span) for span in source.unread_spans] if document else []
     return {
         "claims": [_claim(source, claim, verdicts.get(claim.id)) for claim in claims],
         "reason": " ".join(filter(None, [note.demotion, note.reason, *note.remarks])),
         "absent": note.does_not_cover,
-        "questions": [*note.open_questions, *([] if source.private else note.disputes)],
-        "todos": [] if source.private else note.todos,
+        "questions": [*note.open_questions, *([] if private else note.disputes)],
+        "todos": [] if private else note.todos,
         "unread": note.unread,
         "corrections": sum(entry["source"] == note.path for entry in record.corrections),
-        "holes": source.holes,
-        "unreadUnits": [[units[0], units[-1]] for units in map(document.units_in, source.unread_spans)]
-        if document
-        else [],
-        "stripUnits": strip_units(source),
+        "holes": source.shown.holes,
+        "unreadUnits": [[units[0], units[-1]] for units in unread],
+        "stripUnits": strip_units(source.shown),
     }
 
 
-def _claim(source: Source, claim: Claim, supported: bool | None) -> Json:
-    spans = source.spans[claim.id]
+def _claim(source: NotedSource, claim: Claim, supported: bool | None) -> ShownClaim:
+    spans, private = source.spans[claim.id], source.shown.private
+    weight = IMPORTANT if claim.decisive else USEFUL
     is_found = bool(spans) and claim.origin != "imported"
     has_moved = is_found and (source.state == "changed" or spans[0] != claim.place.span)
     return {
@@ -44,14 +47,13 @@ def _claim(source: Source, claim: Claim, supported: bool | None) -> Json:
         # A verdict was about the text as it stood.
         "supported": supported if is_found and source.state == "current" else None,
         "decisive": claim.decisive,
-        "lacks": [] if source.private else claim.missing_values,
-        "marks": [] if source.private else [source.mark(span, 1 + claim.decisive) for span in spans],
-        "lostQuote": None if is_found or source.private else claim.quote,
+        "lacks": [] if private else claim.missing_values,
+        "marks": [] if private else [source.shown.mark(span, weight) for span in spans],
+        "lostQuote": None if is_found or private else claim.quote,
     }
 
 
-def entry_of(source: Source, body: Json) -> Json:
-    """What the overview needs of a file, so that it can appear before any text is unpacked."""
+def entry_of(source: NotedSource, body: ShownNote) -> FileEntry:
     claims, note = body["claims"], source.note
     return {
         "path": source.path,
@@ -64,5 +66,14 @@ def entry_of(source: Source, body: Json) -> Json:
         "claims": len(claims),
         "found": sum(claim["found"] for claim in claims),
         "supported": sum(claim["supported"] is True for claim in claims),
-        **strip_of(source),
+        **_strip(source),
     }
+
+
+def _strip(source: NotedSource) -> Strip:
+    if source.state == "gone":
+        return empty_strip()
+    if not source.note:
+        return unread_strip()
+    cited = [span for spans in source.spans.values() for span in spans]
+    return strip_of(source.shown, cited, source.unread_spans)

@@ -18,12 +18,12 @@ from loccit._pack.stages.audits.scores import (
 )
 from loccit._pack.stored.open import Pack
 from loccit._pack.stored.verify import finding_line, verify
-from loccit._store.files import Json
+from loccit._review.records import AuditResult, Gauge, ShownAudit, Standing
 
 _STRATA = {"Type A": "Factual questions", "Type B": "Questions across files", "all": "Passed"}
 
 
-def standing_of(pack: Pack, survey: Survey) -> Json:
+def standing_of(pack: Pack, survey: Survey) -> Standing:
     """A pack that claims full coverage has to earn it again, as under `loccit verify`."""
     drifted = pack.staleness(survey).drifted
     faults = [f"{file} is missing or was edited after the build." for file in pack.altered()]
@@ -45,12 +45,12 @@ def standing_of(pack: Pack, survey: Survey) -> Json:
     }
 
 
-def audits_of(pack: Pack, record: Record) -> list[Json]:
+def audits_of(pack: Pack, record: Record) -> list[ShownAudit]:
     view = View(pack.name, record, pack.settings, pack.note_files)
     return [{"key": name, "title": title, **_audit(pack, view, name)} for name, title in TITLES.items()]
 
 
-def _audit(pack: Pack, view: View, name: str) -> Json:
+def _audit(pack: Pack, view: View, name: str) -> AuditResult:
     if pack.imported:
         return {"rates": [], "auditors": [], "remark": _as_reported(pack, name)}
     ran = view.record.audits.get(name)
@@ -69,16 +69,24 @@ def _audit(pack: Pack, view: View, name: str) -> Json:
     return {"rates": rates, "auditors": auditors, "remark": "; ".join(remarks)}
 
 
-def _auditors(audit: Audit) -> list[Json]:
+def _auditors(audit: Audit) -> list[Gauge]:
     labels = ("Planted faults caught", "True controls passed")
     rates = zip(labels, decoy_rates(audit), strict=True)
     return [_gauge(label, rate, DECOY_THRESHOLD) for label, rate in rates if rate]
 
 
-def _gauge(label: str, rate: Interval, threshold: int) -> Json:
+def _gauge(label: str, rate: Interval, threshold: int) -> Gauge:
     percent, _, detail = str(rate).partition(" ")
-    words = {"percent": percent, "detail": detail.strip("()")}
-    return {"label": label, **rate._asdict(), **words, "threshold": threshold}
+    return {
+        "label": label,
+        "rate": rate.rate,
+        "low": rate.low,
+        "high": rate.high,
+        "n": rate.n,
+        "percent": percent,
+        "detail": detail.strip("()"),
+        "threshold": threshold,
+    }
 
 
 def _as_reported(pack: Pack, name: str) -> str:

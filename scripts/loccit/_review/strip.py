@@ -3,57 +3,70 @@
 import math
 import re
 
-from loccit._pack.review.source import Source
+from loccit._review.records import Strip
+from loccit._review.source import ShownSource
 from loccit._sources.document import Document, Span
-from loccit._store.files import Json
 
 CELLS = 120
 _CITED, _UNREAD = 1, 2
+_UNREAD_CELL = "u"
+_FULLY_CITED_CELL = 9
 _SPACES = re.compile(r"\s+")
 # The size of what could not be read is unknown. It is drawn as a page, or as this share of the text.
 _HOLE_SHARE = 0.05
 
 
-def strip_of(source: Source) -> Json:
-    """`strip` has a character for each cell: the cited share from 0 to 9, or "u" if any of it is unread."""
-    if not source.volume or not source.note:
-        is_known = source.state != "gone"
-        return {"strip": "u" * is_known, "cited": 0, "unread": 100 * is_known}
-    document = source.volume.document
-    marks = _marks(source, document)
+def strip_of(source: ShownSource, cited: list[Span], unread: list[Span]) -> Strip:
+    """`unread` is text that is there and that nobody read; the source's holes count as unread too."""
+    if not source.document:
+        return unread_strip()
+    marks = _marks(source, source.document, cited, unread)
     width = len(marks) / CELLS
     cells = [marks[int(n * width) : math.ceil((n + 1) * width)] for n in range(CELLS if marks else 0)]
     return {
-        "strip": "".join(
-            "u" if _UNREAD in cell else str(math.ceil(9 * cell.count(_CITED) / len(cell))) for cell in cells
-        ),
+        "strip": "".join(map(_character_for, cells)),
         "cited": _percent(marks.count(_CITED), len(marks)),
         "unread": _percent(marks.count(_UNREAD), len(marks)),
     }
 
 
-def strip_units(source: Source) -> list[int]:
+def unread_strip() -> Strip:
+    return {"strip": _UNREAD_CELL, "cited": 0, "unread": 100}
+
+
+def empty_strip() -> Strip:
+    return {"strip": "", "cited": 0, "unread": 0}
+
+
+def _character_for(cell: bytearray) -> str:
+    if _UNREAD in cell:
+        return _UNREAD_CELL
+    return str(math.ceil(_FULLY_CITED_CELL * cell.count(_CITED) / len(cell)))
+
+
+def strip_units(source: ShownSource) -> list[int]:
     """The unit that each cell leads to."""
-    if not source.volume or not source.volume.document.units:
+    document = source.document
+    if not document or not document.units:
         return []
-    document = source.volume.document
     size = _hole_size(document)
     holes = [_offset_of(document, unit) for unit, _, _ in source.holes]
     units = []
     for cell in range(CELLS):
         offset = cell * (len(document.text) + size * len(holes)) // CELLS
         for start in holes:
-            offset = max(start, offset - size) if offset > start else offset
+            if offset > start:
+                offset = max(start, offset - size)
         offset = max(min(offset, len(document.text) - 1), 0)
         units.append(document.units_in(Span(offset, offset))[0])
     return units
 
 
-def _marks(source: Source, document: Document) -> bytearray:
+def _marks(source: ShownSource, document: Document, cited: list[Span], unread: list[Span]) -> bytearray:
     """A byte for each character."""
     marks = bytearray(len(document.text))
-    cited = [_with_spaces(document.text, span) for spans in source.spans.values() for span in spans]
-    for value, spans in ((_CITED, cited), (_UNREAD, source.unread_spans)):
+    cited = [_with_spaces(document.text, span) for span in cited]
+    for value, spans in ((_CITED, cited), (_UNREAD, unread)):
         for start, end in spans:
             marks[start:end] = bytes([value]) * (end - start)
     for unit, _, _ in reversed(source.holes):
@@ -79,4 +92,8 @@ def _hole_size(document: Document) -> int:
 
 def _percent(part: int, whole: int) -> int:
     """Rounded, but never to none or to all."""
-    return 0 if not part else 100 if part == whole else min(max(round(100 * part / whole), 1), 99)
+    if not part:
+        return 0
+    if part == whole:
+        return 100
+    return min(max(round(100 * part / whole), 1), 99)

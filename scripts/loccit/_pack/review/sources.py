@@ -1,10 +1,8 @@
-"""A source as the page shows it: as it is today, with the pack's places found in it again."""
+"""A pack's sources as they are today, with the places of its claims found in them again."""
 
 from bisect import bisect_left
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
-from typing import Literal
 
 from loccit._evidence.quotes.finder import find_quote
 from loccit._pack.folder.places import Follower
@@ -14,33 +12,21 @@ from loccit._pack.model import layout
 from loccit._pack.model.notes import Claim, Note
 from loccit._pack.model.record import Record
 from loccit._pack.stored.open import Pack
+from loccit._review.records import State
+from loccit._review.source import ShownSource
 from loccit._sources.document import Document, Span
-from loccit._store.files import Json, cache_folder
-
-State = Literal["current", "changed", "gone", "new", "unreadable"]
-
-# Of a longer text, the page carries only the marked units and their neighbours.
-WHOLE_TEXT_CHARACTERS = 2_000_000
-_NEIGHBOURS = 5
+from loccit._store.files import cache_folder
 
 
 @dataclass
-class Source:
+class NotedSource:
     path: str
     state: State
     note: Note | None
     volume: Volume | None
-    file: Path | None
     # Why there is no text or no note.
     problem: str
-    # Whether its words must stay off the page.
-    private: bool
-    # The spans that the page can lead to, and how much each needs its page's image.
-    marked: dict[Span, int] = field(default_factory=dict)
-    # Of a PDF: each page's image or the reason for none, and each span's boxes on those images.
-    images: dict[int, Json] = field(default_factory=dict)
-    no_image: dict[int, str] = field(default_factory=dict)
-    boxes: dict[Span, list[list[float]]] = field(default_factory=dict)
+    shown: ShownSource
 
     @cached_property
     def spans(self) -> dict[str, list[Span]]:
@@ -62,8 +48,10 @@ class Source:
 
     def _cited_by(self, claim: Claim, document: Document) -> list[Span]:
         """Another tool numbers a page's paragraphs its own way, so there the whole page stands in."""
+        if self.state != "current" or not claim.place.loc:
+            return []
         spans = []
-        for loc in claim.place.loc.split(",") if self.state == "current" and claim.place.loc else []:
+        for loc in claim.place.loc.split(","):
             if document.kind == "pdf":
                 spans.append(_whole_page(document, loc.strip().partition(" ")[0]))
             elif document.kind != "document":
@@ -74,56 +62,6 @@ class Source:
     def _follower(self) -> Follower:
         assert self.volume
         return Follower(self.volume)
-
-    def mark(self, span: Span, weight: int = 1) -> str:
-        """The page's name for `span`: first unit, column, last unit, column, in UTF-16 as browsers count."""
-        assert self.volume
-        document = self.volume.document
-        self.marked[span] = max(weight, self.marked.get(span, 0))
-        units = document.units_in(span)
-        numbers = []
-        for index, offset in ((units[0], span.start), (units[-1], span.end)):
-            before = document.units[index].text[: offset - document.span_of(index, index).start]
-            numbers += [index, len(before.encode("utf-16-le", "surrogatepass")) // 2]
-        return ".".join(map(str, numbers))
-
-    def to_json(self) -> Json:
-        """The text and images' places. Call it last, when every span has been marked."""
-        if not self.volume or self.private:
-            return {"rows": None}
-        document = self.volume.document
-        kept = self._kept_units(document)
-        rows = [
-            _row(document, index) if kept is None or index in kept else None
-            for index in range(len(document.units))
-        ]
-        return {
-            "rows": rows,
-            "kind": document.kind,
-            "fixedWidth": self.volume.genre != "docs",
-            "pages": document.pages_total,
-            "noImage": self.no_image,
-            "boxes": {self.mark(span): boxes for span, boxes in self.boxes.items()},
-        }
-
-    def _kept_units(self, document: Document) -> set[int] | None:
-        if len(document.text) <= WHOLE_TEXT_CHARACTERS:
-            return None
-        runs = map(document.units_in, self.marked)
-        return {index for run in runs for index in range(run.start - _NEIGHBOURS, run.stop + _NEIGHBOURS)}
-
-    @cached_property
-    def holes(self) -> list[tuple[int, str, str]]:
-        """What is missing from the text: the unit that it would stand before, its address and the reason."""
-        if not self.volume:
-            return []
-        document = self.volume.document
-        pages = [unit.page or 0 for unit in document.units]
-        holes = [
-            (bisect_left(pages, gap.page + 1) if gap.page else len(pages), gap.loc, gap.reason)
-            for gap in document.unread
-        ]
-        return sorted(holes, key=lambda hole: hole[0])
 
     @cached_property
     def unread_spans(self) -> list[Span]:
@@ -155,15 +93,7 @@ def _beyond_reach(document: Document, note: Note) -> list[Span]:
     return [document.span_of(first, last)] if first <= last else []
 
 
-def _row(document: Document, index: int) -> str | list[object]:
-    unit = document.units[index]
-    if document.kind == "text":
-        return unit.text
-    flags = "h" * unit.heading + "o" * unit.ocr + "r" * unit.running
-    return [unit.text, unit.loc, unit.page, flags]
-
-
-def open_sources(pack: Pack, record: Record, survey: Survey) -> dict[str, Source]:
+def open_sources(pack: Pack, record: Record, survey: Survey) -> dict[str, NotedSource]:
     """Every file that the pack answers for or that has appeared since, by path."""
     notes, medical = {note.path: note for note in record.notes}, pack.is_medical
     then = pack.source_hashes
@@ -185,6 +115,12 @@ def open_sources(pack: Pack, record: Record, survey: Survey) -> dict[str, Source
             state, problem = "unreadable", str(found.skipped or recorded or "Its note is missing or edited.")
         else:
             state, problem = "current", ""
-        file = pack.root / found.entry.path if found else None
-        sources[path] = Source(path, state, note, volumes.get(path), file, problem, medical)
+        volume = volumes.get(path)
+        shown = ShownSource(None, private=medical)
+        if found and volume:
+            file, is_prose = pack.root / found.entry.path, volume.genre == "docs"
+            shown = ShownSource(
+                volume.document, file, volume.sha256, fixed_width=not is_prose, private=medical
+            )
+        sources[path] = NotedSource(path, state, note, volume, problem, shown)
     return sources
