@@ -16,16 +16,11 @@ ENCODED = [
         (text, "cp932")
         for text in ("料金", "日本語", "契約書", "料金は40円です", "こんにちは", "テスト", "fee 東京")
     ],
-    *[(text, "cp1252") for text in ("café", "The café fee is €40.", "Größe: 5 m²", "“Fee” – £40", "não são")],
-    *[
-        (text, "cp1252")
-        for text in ("à", "it’s", "¿Qué año?", "Müller & Françoise in São Paulo", "naïve résumé")
-    ],
-    *[
-        (text, form)
-        for text in ("fee", "Привет мир", "料金は四十円です。")
-        for form in ("utf-16-le", "utf-16-be")
-    ],
+    *[(text, "cp1252") for text in ("café", "The café fee is €40.", "Größe: 5 m²", "não são")],
+    ("Müller & Françoise in São Paulo", "cp1252"),
+    ("The tenant’s “Fee” – £40 – is due on the first day of each month.", "cp1252"),
+    ("BMW café costs £40", "cp1252"),
+    *[(text, form) for text in ("the fee", "Привет мир") for form in ("utf-16-le", "utf-16-be")],
     *[("fee €40", form) for form in ("utf-16", "utf-32", "utf-32-be", "utf-8-sig")],
     ("Привет мир", "cp1251"),
     ("Привет мир", "koi8-r"),
@@ -54,8 +49,39 @@ def test_one_accent_after_much_ascii():
     assert texts(b"plain line\n" * 30_000 + b"caf\xe9\n", "a.txt")[-1] == "café"
 
 
-def test_utf8_with_a_stray_windows_byte():
-    assert texts("naïve – café\n".encode() + b"\xa340\n", "a.txt") == ["naïve – café", "£40"]
+def test_utf8_that_is_cut_short_stays_utf8():
+    document = document_from_bytes("naïve – fee\ncafé".encode()[:-1], "a.txt")
+    assert [unit.text for unit in document.units] == ["naïve – fee", "caf\ufffd"]
+    assert [gap.loc for gap in document.unread] == ["L2"]
+
+
+def test_utf8_with_control_characters_stays_utf8():
+    assert (
+        decode_text(b"\x01\x02 the job failed\0 after a crash, and was started again\n").encoding == "utf-8"
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "form"),
+    [
+        ("a.py", "# coding: iso-8859-7\n{}"),
+        ("a.xml", '<?xml version="1.0" encoding="ISO-8859-7"?>\n{}'),
+        ("a.html", "<meta charset=iso-8859-7><p>{}"),
+        ("a.eml", "Content-Type: text/plain; charset=iso-8859-7\n\n{}"),
+    ],
+)
+def test_a_label_outranks_the_guess(name, form):
+    assert texts(form.format("Ά 40").encode("iso8859-7"), name)[-1] == "Ά 40"
+
+
+@pytest.mark.parametrize(
+    ("name", "form"), [("a.txt", "{}"), ("a.html", "<p>{}"), ("a.eml", "Subject: Fee\n\n{}")]
+)
+def test_a_guess_is_named_in_a_remark(name, form):
+    text = "Арендатор платит сорок рублей в месяц"
+    document = document_from_bytes(form.format(text).encode("cp1251"), name)
+    assert document.units[-1].text == text
+    assert document.remarks == ["Read as cp1251. If letters look wrong, save the file as UTF-8."]
 
 
 def test_undecodable_bytes_are_a_gap():

@@ -10,7 +10,6 @@ from email.message import Message
 from loccit._sources import limits
 from loccit._sources.formats.flow import Flow
 from loccit._sources.formats.html import from_base64, read_markup
-from loccit._sources.text import decode_text
 
 _HEADERS = ("From", "To", "Cc", "Bcc", "Reply-To", "Date", "Subject")
 _MAILBOX_SEPARATOR = re.compile(rb"^From \S+ .*\d\d:\d\d.*\d{4}.*\n(?=[\w-]+:)", re.MULTILINE)
@@ -21,7 +20,7 @@ _ENCRYPTED = ("encrypted", "pkcs7-mime", "x-pkcs7-mime")
 
 def read(data: bytes, flow: Flow) -> None:
     if data.startswith((b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")) or b"\0" in data[:4]:
-        data = decode_text(data).text.encode()
+        data = flow.decode(data).encode()
     data = data.lstrip()
     for message in filter(None, _MAILBOX_SEPARATOR.split(data)) if data.startswith(b"From ") else [data]:
         _read_message(message_from_bytes(message), flow, 0)
@@ -32,12 +31,12 @@ def _read_message(message: Message, flow: Flow, depth: int) -> None:
     for name in _HEADERS:
         for key, value in message.raw_items():
             if key.lower() == name.lower():
-                flow.add(f"{name}: {_header_text(value)}", heading=name == "Subject")
+                flow.add(f"{name}: {_header_text(value, flow)}", heading=name == "Subject")
     _read_part(message, flow, depth)
 
 
-def _header_text(value: str) -> str:
-    text = " ".join(decode_text(value.encode("utf-8", "surrogateescape")).text.split())
+def _header_text(value: str, flow: Flow) -> str:
+    text = " ".join(flow.decode(value.encode("utf-8", "surrogateescape")).split())
 
     def decoded(words: re.Match[str]) -> str:
         try:
@@ -45,7 +44,7 @@ def _header_text(value: str) -> str:
         except HeaderParseError:
             return words[0]
         return "".join(
-            part if isinstance(part, str) else decode_text(part, charset).text for part, charset in pieces
+            part if isinstance(part, str) else flow.decode(part, charset) for part, charset in pieces
         )
 
     return " ".join(re.sub(r"=\?\S+\?=(?: =\?\S+\?=)*", decoded, text).split())
@@ -113,10 +112,10 @@ def _read_leaf(part: Message, flow: Flow) -> None:
         flow.gap("a part of the message is cut short or damaged. Export it again.")
     if name or not kind.startswith(("text/", "multipart/")):
         flow.attachment(
-            _header_text(name) if name else f"unnamed{mimetypes.guess_extension(kind) or ''}", data
+            _header_text(name, flow) if name else f"unnamed{mimetypes.guess_extension(kind) or ''}", data
         )
         return
-    text = decode_text(data, part.get_content_charset()).text
+    text = flow.decode(data, part.get_content_charset())
     if kind == "text/html":
         read_markup(text, flow)
     elif kind in ("text/css", "text/javascript"):

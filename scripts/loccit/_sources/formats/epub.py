@@ -6,7 +6,6 @@ from loccit._sources.document import UnreadableError
 from loccit._sources.formats.flow import Flow
 from loccit._sources.formats.html import read_markup
 from loccit._sources.formats.package import Package, attribute
-from loccit._sources.text import decode_text
 
 
 def read(data: bytes, flow: Flow) -> None:
@@ -37,7 +36,7 @@ def read(data: bytes, flow: Flow) -> None:
         elif item is not None and item.get("media-type", "").startswith("image/"):
             flow.picture(package.read(name))
         else:
-            read_markup(decode_text(package.read(name)).text, flow, partial(_picture, package, name))
+            read_markup(flow.decode(package.read(name)), flow, partial(_picture, package, name))
 
 
 def _picture(package: Package, chapter: str, source: str) -> bytes | None:

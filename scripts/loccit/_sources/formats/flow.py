@@ -14,7 +14,7 @@ from loccit._sources.addresses import CELL_SEPARATOR, join_cells
 from loccit._sources.document import Document, Unit, Unread, UnreadableError
 from loccit._sources.reading import ocr as ocr_engine
 from loccit._sources.reading.watchdog import made_progress
-from loccit._sources.text import is_binary
+from loccit._sources.text import decode_text, is_binary
 
 #: A picture under this many square inches is taken for a logo or an icon.
 LOGO_AREA = 4.0
@@ -116,6 +116,13 @@ class Flow:
         if text not in self.document.remarks:
             self.document.remarks.append(text)
 
+    def decode(self, data: bytes, declared: str | None = None) -> str:
+        """The text of `data`. An unsure guess at its encoding becomes a remark."""
+        decoded = decode_text(data, declared)
+        if decoded.unsure:
+            self.remark(decoded.remark)
+        return decoded.text
+
     def leave_out(self, what: str) -> None:
         """Count something that holds no text to read. `what` is a plural."""
         self._left_out[what] += 1
@@ -160,7 +167,7 @@ class Flow:
         if data.lstrip()[:1] == b"<" and b"<svg" in data[:2048]:
             from loccit._sources.formats.html import read_markup
 
-            read_markup(data.decode("utf-8", "replace"), self)
+            read_markup(self.decode(data), self)
         elif not ocr_engine.can_transcribe(data):
             self.gap(
                 "a drawing that OCR cannot open may hold text. Export the document as PDF and read that."

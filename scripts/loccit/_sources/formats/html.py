@@ -12,7 +12,6 @@ from loccit._sources.formats.clauses import Clauses
 from loccit._sources.formats.flow import Flow, hidden, raised, row_text, struck_out
 from loccit._sources.formats.office.list_numbers import STYLE_OF_SAMPLE, list_number
 from loccit._sources.reading.sniff import ReadAsTextError
-from loccit._sources.text import decode_text
 
 _HEADINGS = frozenset(["h1", "h2", "h3", "h4", "h5", "h6", "title"])
 _BLOCK_NAMES = (
@@ -90,7 +89,7 @@ def _style_of(tag: str, attributes: dict[str, str]) -> Callable[[str], str] | No
 
 
 def read(data: bytes, flow: Flow) -> None:
-    text = decode_text(data).text
+    text = flow.decode(data)
     # A template or an application is source code: its meaning is in what a browser would not show.
     if "<" not in text or _TEMPLATE_SYNTAX.search(text):
         raise ReadAsTextError

@@ -7,7 +7,6 @@ from typing import Any
 from loccit._sources.document import Unit, UnreadableError
 from loccit._sources.formats.flow import Flow, visible
 from loccit._sources.formats.html import from_base64, read_markup
-from loccit._sources.text import decode_text
 
 _COLOURS = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 _PICTURE_TYPES = ("image/png", "image/jpeg", "image/gif")
@@ -17,7 +16,7 @@ _PLACEHOLDER = re.compile(r"<[^<>\n]*>|")
 
 def read(data: bytes, flow: Flow) -> None:
     try:
-        notebook = json.loads(decode_text(data).text)
+        notebook = json.loads(flow.decode(data))
     except json.JSONDecodeError as error:
         raise UnreadableError(
             f"the notebook is not valid JSON (line {error.lineno}: {error.msg}). Restore it or save it again."

@@ -30,7 +30,7 @@ def read_plain(data: bytes, name: str) -> Document:
         lines.pop()
     document = Document("text", [], "text/1")
     if not decoded.encoding.startswith("utf"):
-        document.remarks.append(f"Read as {decoded.encoding}. If letters look wrong, save the file as UTF-8.")
+        document.remarks.append(decoded.remark)
     if "\ufffd" in decoded.text:
         document.unread += _undecodable(data, decoded.encoding, lines)
     if suffix_of(name) in _TABLE_SUFFIXES and (separator := _separator(lines, suffix_of(name))):

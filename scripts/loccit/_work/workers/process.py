@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import IO
 
+from loccit._sources.text import decode_text
 from loccit._store.files import to_bytes
 from loccit._work.submit import MAX_REPLY_CHARACTERS
 
@@ -68,7 +69,8 @@ class Child:
             process.wait()
         for pipe in pipes:
             pipe.join(_SECONDS_TO_DRAIN)
-        return Exit(process.returncode, _decoded(out), _decoded(err), self._cut_short)
+        output, errors = decode_text(bytes(out)).text, decode_text(bytes(err)).text
+        return Exit(process.returncode, output, errors, self._cut_short)
 
     def kill(self) -> None:
         with suppress(OSError):
@@ -93,8 +95,3 @@ def _feed(stream: IO[bytes], data: bytes) -> None:
     # A program may end without reading its input.
     with suppress(OSError), stream:
         stream.write(data)
-
-
-def _decoded(data: bytearray) -> str:
-    utf16 = data.startswith((b"\xff\xfe", b"\xfe\xff"))
-    return data.decode("utf-16" if utf16 else "utf-8-sig", "replace")
