@@ -15,10 +15,10 @@ from _measure import ROOT
 
 sys.path.insert(0, str(ROOT / "scripts"))
 
+from loccit._audit.jobs import Desk, Job
 from loccit._audit.wilson import wilson
-from loccit._pack.folder.shelf import Shelf
 from loccit._pack.stages.audits.spot_check import SpotCheckStage
-from loccit._pack.stages.jobs import Desk, Job
+from loccit._sources.folder.shelf import Shelf
 from loccit._store.files import fingerprint, sha256_of
 from loccit._work.render import render
 from loccit._work.run import Run, Waiting

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from loccit._pack.cues.candidates import conflicts_between, find_candidates
 from loccit._pack.cues.facts import facts_in
-from loccit._pack.folder.shelf import Volume
+from loccit._sources.folder.volume import Volume
 from loccit._sources.read import document_from_bytes
 from support import pack_worker
 from support.commands import loccit

@@ -118,8 +118,8 @@ def test_a_roman_numeral_is_no_open_action(tmp_path):
 
 def test_only_long_work_reports_its_progress(tmp_path, monkeypatch):
     files = {"a.txt": OPENING, "b.txt": filler("bread")}
-    monkeypatch.setattr("loccit._pack.folder.activity.monotonic", lambda: 0)
+    monkeypatch.setattr("loccit._sources.folder.activity.monotonic", lambda: 0)
     assert " of 2" not in loccit("build", write_tree(tmp_path / "quick", files), "--yes", "--no-anchors").err
-    monkeypatch.setattr("loccit._pack.folder.activity.monotonic", itertools.count(step=10).__next__)
+    monkeypatch.setattr("loccit._sources.folder.activity.monotonic", itertools.count(step=10).__next__)
     result = loccit("build", write_tree(tmp_path / "slow", files), "--yes", "--no-anchors", "--json")
     assert "Writing notes: 2 of 2" in result.err and result.json["files_scanned"] == 2

@@ -111,3 +111,8 @@ def require_version(value: object, supported: int, place: object, key: str = "sc
 
 def read_versioned(path: Path, supported: int = 1) -> Json:
     return require_version(read_json(path), supported, path)
+
+
+def known_fields(cls: Any, record: Json) -> Json:
+    """The entries of a stored record that the dataclass `cls` has; a later release may add others."""
+    return {key: value for key, value in record.items() if key in cls.__dataclass_fields__}

@@ -12,12 +12,12 @@ from loccit._cli.pack.watch import Watch, watch_options
 from loccit._cli.workers import WorkerChoice, print_finished, run_workflow, worker_options
 from loccit._errors import InputError, RefusalError
 from loccit._pack.build.plan import Plan, Request, checked_anchors, plan_build
-from loccit._pack.folder.activity import reported_to
 from loccit._pack.folder.estimate import estimate
 from loccit._pack.model.domains import FIELDS, domain_line
 from loccit._pack.model.layout import require_writable
 from loccit._pack.model.settings import MAX_ANCHORS
 from loccit._pack.privacy.policy import parse_policy, policy_lines, policy_name
+from loccit._sources.folder.activity import reported_to
 from loccit._work.workflow import Finished
 
 _ANSWERS = click.Choice(["yes", "no", "adjust-scope"], case_sensitive=False)

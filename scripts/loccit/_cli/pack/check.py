@@ -8,10 +8,10 @@ import click
 from loccit._cli.output import finish, json_option, warn
 from loccit._errors import InputError
 from loccit._evidence.finding import Finding
-from loccit._pack.folder.activity import reported_to
 from loccit._pack.stored import validate as validate_module
 from loccit._pack.stored import verify as verify_module
 from loccit._pack.stored.open import NoPackError, Pack, open_pack
+from loccit._sources.folder.activity import reported_to
 from loccit._store.files import Json
 
 

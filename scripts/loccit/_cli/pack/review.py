@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from loccit._cli.output import finish, json_option, warn
-from loccit._pack.folder.activity import reported_to
 from loccit._pack.review.write import MEGABYTE, write_review
+from loccit._sources.folder.activity import reported_to
 
 _MOST_MEGABYTES = 200
 

@@ -1,14 +1,11 @@
 """The closing report of a build, from the pack as it is published."""
 
 from loccit._pack.model.layout import quoted
+from loccit._pack.model.row import coverage_text
 from loccit._pack.model.staleness import Staleness
 from loccit._pack.stored.open import Pack
 from loccit._store.markdown import one_line
 from loccit._work.workflow import Finished
-
-
-def coverage_text(coverage: str, reason: str) -> str:
-    return "100%" if coverage == "100" else f"partial ({reason})"
 
 
 def closing(pack: Pack, staleness: Staleness | None, *, changed: bool, notices: list[str]) -> Finished:

@@ -5,31 +5,33 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
+from loccit._audit.jobs import Desk, together
 from loccit._errors import LoccitError
 from loccit._pack.build.edition import Edition, Occasion
-from loccit._pack.build.split import anchors_by_part, assign_parts, survey_of_part
+from loccit._pack.build.split import anchors_by_part, assign_parts
 from loccit._pack.cues.facts import Facts
 from loccit._pack.folder.cross_index import Directory
 from loccit._pack.folder.glossary import Glossary
-from loccit._pack.folder.shelf import Shelf, Volume
-from loccit._pack.folder.survey import Source, Survey
 from loccit._pack.gate.case import Case
 from loccit._pack.gate.derive import derive_gate, derive_parent_gate
 from loccit._pack.model import layout
 from loccit._pack.model.notes import Note
 from loccit._pack.model.record import Record, parent_record
+from loccit._pack.model.redactor import PackRedactor
 from loccit._pack.model.row import Row
 from loccit._pack.model.settings import Settings
 from loccit._pack.model.status import Status
 from loccit._pack.render.note_text import render_note
 from loccit._pack.render.page import View
 from loccit._pack.stages.conflicts import find_conflicts
-from loccit._pack.stages.context import Build
+from loccit._pack.stages.context import BuildContext
 from loccit._pack.stages.digest import write_digest
-from loccit._pack.stages.jobs import Desk, together
 from loccit._pack.stages.notes.reuse import Changes
 from loccit._pack.stages.pipeline import compile_record
 from loccit._pack.stored.open import Pack
+from loccit._sources.folder.shelf import Shelf
+from loccit._sources.folder.survey import Survey, SurveyedFile
+from loccit._sources.folder.volume import Volume
 from loccit._store.files import Json
 
 
@@ -39,6 +41,7 @@ class Compiler:
     settings: Settings
     occasion: Occasion
     shelf: Shelf
+    redactor: PackRedactor
     # The pack whose notes may be reused, and the corrections to apply.
     earlier: Pack | None
     corrections: list[Json]
@@ -50,21 +53,16 @@ class Compiler:
             return _Parent(self, directory).compile()
         previous = reusable_record(self.earlier)
         previous.corrections = self.corrections
-        build = self.build(self.survey, self.settings, directory, previous)
+        build = self.context(self.survey, self.settings, directory, previous)
         edition, rows = edition_of(build, self.survey, self.survey.name)
         return edition, edition.close(rows, self.occasion)
 
-    def build(self, survey: Survey, settings: Settings, directory: Directory, previous: Record) -> Build:
-        volumes = self.shelf.read(survey.sources)
-        return Build(
-            settings,
-            self.occasion.started_at,
-            survey.sources,
-            volumes,
-            directory,
-            previous,
-            self.desk,
-            privacy=self.shelf.privacy,
+    def context(
+        self, survey: Survey, settings: Settings, directory: Directory, previous: Record
+    ) -> BuildContext:
+        volumes, started_at = self.shelf.read(survey.sources), self.occasion.started_at
+        return BuildContext(
+            settings, survey.sources, volumes, self.redactor, started_at, directory, previous, self.desk
         )
 
 
@@ -75,15 +73,15 @@ def reusable_record(pack: Pack | None) -> Record:
     return Record()
 
 
-def edition_of(build: Build, survey: Survey, name: str) -> tuple[Edition, list[Row]]:
+def edition_of(build: BuildContext, survey: Survey, name: str) -> tuple[Edition, list[Row]]:
     record, changes = compile_record(build)
     view = View(
-        name, record, build.settings, layout.note_files(note.path for note in record.notes), build.privacy
+        name, record, build.settings, layout.note_files(note.path for note in record.notes), build.redactor
     )
     edition = Edition(view, survey, changes)
     for note in record.notes:
         on_disk = build.directory.on_disk.get(note.path, note.path)
-        kept = build.privacy.kept_section(note, build.volumes[note.path], on_disk) if build.privacy else ""
+        kept = build.redactor.kept_section(note, build.volumes[note.path], on_disk)
         edition.add(view.note_files[note.path], render_note(note) + kept)
     for file, text in record.to_files().items():
         edition.add(file, text)
@@ -129,16 +127,14 @@ class _Parent:
         anchors = anchors_by_part(parts, compiler.settings.anchors, compiler.shelf, compiler.earlier)
         together(
             *(
-                partial(self._compile_part, name, survey_of_part(compiler.survey, sources), anchors[name])
+                partial(self._compile_part, name, compiler.survey.part(sources), anchors[name])
                 for name, sources in parts.items()
             )
         )
         record = parent_record(self._records, Record(corrections=compiler.corrections))
-        record.findings = self._findings(record.notes)
-        if privacy := compiler.shelf.privacy:
-            record.findings = privacy.guard_data(record.findings)
+        record.findings = compiler.redactor.guard_data(self._findings(record.notes))
         edition = Edition(
-            View(compiler.survey.name, record, compiler.settings, self._note_files, privacy),
+            View(compiler.survey.name, record, compiler.settings, self._note_files, compiler.redactor),
             compiler.survey,
             self._changes,
         )
@@ -155,7 +151,7 @@ class _Parent:
     def _compile_part(self, name: str, survey: Survey, anchors: list[str]) -> None:
         compiler, prefix = self._compiler, f"parts/{name}/"
         settings = replace(compiler.settings, anchors=anchors, split=False)
-        build = compiler.build(survey, settings, self._directory, self._previous(prefix, survey))
+        build = compiler.context(survey, settings, self._directory, self._previous(prefix, survey))
         build.changed_elsewhere = self._changed - survey.hashes.keys()
         try:
             edition, rows = edition_of(build, survey, name)
@@ -201,7 +197,7 @@ class _Parent:
             if old.get("sha256") not in hashes and old.get("content") not in texts
         }
 
-    def _read_alone(self, source: Source) -> list[Volume]:
+    def _read_alone(self, source: SurveyedFile) -> list[Volume]:
         volumes = list(self._compiler.shelf.read([source]).values())
         self._compiler.shelf.clear()
         return volumes
@@ -212,15 +208,15 @@ class _Parent:
         with suppress(LoccitError):
             previous = earlier.load_own_record() if earlier and earlier.is_split else previous
         volumes = _OnDemand(compiler.shelf, notes)
-        build = Build(
+        build = BuildContext(
             compiler.settings,
-            compiler.occasion.started_at,
             compiler.survey.sources,
             volumes,
+            compiler.redactor,
+            compiler.occasion.started_at,
             self._directory,
             previous,
             compiler.desk,
-            privacy=compiler.shelf.privacy,
         )
         build.facts = self._facts
         conflicts = find_conflicts(build, notes, self._records)

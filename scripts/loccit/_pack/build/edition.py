@@ -3,13 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from loccit._pack.folder.survey import Survey
 from loccit._pack.gate.derive import disclosures, gaps_of
 from loccit._pack.model import layout
 from loccit._pack.model.row import Row
 from loccit._pack.model.staleness import Staleness
 from loccit._pack.model.status import Status
-from loccit._pack.privacy.policy import REDACTION_REPORT, redaction_report
+from loccit._pack.privacy.policy import REDACTION_REPORT, redaction_report_blocks
 from loccit._pack.render.audit_reports import (
     anchors_report,
     omissions_report,
@@ -20,8 +19,9 @@ from loccit._pack.render.changes import Before, changes_report
 from loccit._pack.render.finding_reports import conflicts_report, digest_report
 from loccit._pack.render.index import glossary_report, index_report
 from loccit._pack.render.manifest import index_json, manifest
-from loccit._pack.render.page import View
+from loccit._pack.render.page import View, page
 from loccit._pack.stages.notes.reuse import Changes
+from loccit._sources.folder.survey import Survey
 from loccit._store.clock import timestamp
 from loccit._store.files import Json, dump_json, sha256_of, to_bytes
 
@@ -65,7 +65,7 @@ class Edition:
         self.hashes[name] = sha256_of(self.files[name])
 
     def _add_report(self, name: str, markdown: str) -> None:
-        self.add(name, self.view.privacy.guard_lines(markdown) if self.view.privacy else markdown)
+        self.add(name, self.view.redactor.guard_lines(markdown))
 
     def close(
         self, rows: list[Row], occasion: Occasion, prefix: str = "", parts: dict[str, str] | None = None
@@ -89,9 +89,12 @@ class Edition:
         self.add(layout.INDEX_JSON, dump_json(index_json(view, status, survey, occasion.batches)))
         if occasion.before:
             self._add_report("CHANGES.md", changes_report(view, status, self.changes, occasion.before))
-        if view.privacy and not prefix:
-            self.add(REDACTION_REPORT, redaction_report(view.settings, status.finished_at))
-            self.add(layout.IDENTIFIERS, view.privacy.remembered())
+        if view.redactor.redacts and not prefix:
+            self.add(
+                REDACTION_REPORT,
+                page("Redaction", *redaction_report_blocks(view.settings, status.finished_at)),
+            )
+            self.add(layout.IDENTIFIERS, view.redactor.remembered())
         self.add(
             layout.MANIFEST, dump_json(manifest(view, status, survey, self.hashes, prefix, occasion.usage))
         )

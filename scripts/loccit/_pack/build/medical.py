@@ -5,18 +5,16 @@ from itertools import islice
 from pathlib import Path
 
 from loccit._errors import InputError
-from loccit._pack.folder.shelf import Shelf
-from loccit._pack.folder.survey import Survey
 from loccit._pack.model import layout
 from loccit._pack.model.settings import MAX_FILES, Settings
 from loccit._pack.privacy.masking import Privacy
 from loccit._pack.privacy.scrub import ScrubError
-from loccit._pack.privacy.staging import discard, own_files
+from loccit._pack.privacy.staging import discard
 from loccit._pack.stored.open import Pack
+from loccit._sources.folder.shelf import Shelf
+from loccit._sources.folder.survey import Survey
 from loccit._store.files import Json, dump_json, to_bytes, write_atomic
 from loccit._work.run import Run
-
-_LOGS = ("ASK_LOG.md", "ASK_CONTEXT.md", "LINKS.md")
 
 
 def privacy_after(earlier: Pack | None, settings: Settings) -> Privacy:
@@ -91,13 +89,3 @@ def carried_corrections(corrections: list[Json], survey: Survey, privacy: Privac
     for entry in kept:
         entry.update(was="", reason=privacy.mask(entry["reason"]), now=privacy.retell_data(entry["now"]))
     return kept
-
-
-def guarded_copies(copies: dict[str, bytes], earlier: Pack, privacy: Privacy) -> dict[str, bytes]:
-    """Files that were edited by hand, and the logs and links, masked with all that is known now."""
-    logs = {name: earlier.read(name) or b"" for name in own_files(earlier.root, _LOGS)}
-    guarded = {}
-    for file, data in (logs | copies).items():
-        masked = privacy.guard_lines if file in _LOGS else privacy.mask_page
-        guarded[file] = to_bytes(masked(data.decode(errors="replace")))
-    return guarded

@@ -10,15 +10,16 @@ from loccit._pack.build.closing import closing
 from loccit._pack.build.leftovers import pack_or_remains, set_aside, unfinished_run
 from loccit._pack.build.publish import require_ours
 from loccit._pack.folder.domain_inference import infer_domain
-from loccit._pack.folder.survey import BINARY, Survey, list_files, require_within_cap, take_survey
+from loccit._pack.folder.listing import list_files, require_within_cap
 from loccit._pack.model import layout
 from loccit._pack.model.settings import MAX_ANCHORS, Settings
 from loccit._pack.model.staleness import Staleness
-from loccit._pack.privacy.names import link_name
+from loccit._pack.privacy.names import link_name, survey_for
 from loccit._pack.privacy.policy import REDACTION_REPORT, require_generic_scope
 from loccit._pack.privacy.staging import discard_leftovers
 from loccit._pack.stored.open import Pack
 from loccit._sources.folder.inventory import Inventory
+from loccit._sources.folder.survey import BINARY, Survey
 from loccit._sources.secrets.masking import mask_secrets
 from loccit._store.markdown import one_line
 from loccit._work.run import Run
@@ -82,7 +83,7 @@ class Plan:
 
     @cached_property
     def survey(self) -> Survey:
-        return take_survey(self.root, self.settings, self.inventory)
+        return survey_for(self.root, self.settings, self.inventory)
 
     @cached_property
     def staleness(self) -> Staleness | None:
@@ -188,7 +189,7 @@ def _settle_medical(settings: Settings, root: Path, inventory: Inventory, earlie
     require_generic_scope(settings)
     if settings.acknowledged:
         names = {link.path: link_name(link) for link in inventory.skipped_symlinks}
-        names |= {s.entry.path: s.path for s in take_survey(root, settings, inventory).linked_outside}
+        names |= {s.entry.path: s.path for s in survey_for(root, settings, inventory).linked_outside}
         settings.acknowledged = sorted(
             {names.get(path, path) for path in settings.acknowledged} & {*names.values()}
         )

@@ -3,19 +3,16 @@
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from loccit._errors import RefusalError
 from loccit._pack.model import layout
+from loccit._pack.model.redactor import PackRedactor
 from loccit._pack.privacy.policy import REDACTION_REPORT
 from loccit._pack.privacy.staging import own_files, unredacted_files
 from loccit._pack.stored.open import Pack
 from loccit._sources.folder.recognise import is_earlier_output, opening_text
 from loccit._store.clock import timestamp
-from loccit._store.files import confined
-
-if TYPE_CHECKING:
-    from loccit._pack.privacy.masking import Privacy
+from loccit._store.files import confined, to_bytes
 
 ASK_LOG = "ASK_LOG.md"
 ASK_CONTEXT = "ASK_CONTEXT.md"
@@ -23,6 +20,7 @@ ASK_CONTEXT = "ASK_CONTEXT.md"
 DATED_LINE = r"^\[\d{4}-\d\d-\d\d[^\]\n]*\].* (?:MISS:|Q:|PACK UPDATED|\[partial-ok override\])"
 _FIXED_FILES = (layout.MANIFEST, layout.INDEX_JSON, *layout.REPORTS, *layout.EVIDENCE)
 _MISS = re.compile(r"^\[([^\]]+)\] MISS:", re.MULTILINE)
+_LOGS = ("ASK_LOG.md", "ASK_CONTEXT.md", "LINKS.md")
 
 
 def require_ours(root: Path, earlier: Pack | None, files: Iterable[str] = _FIXED_FILES) -> None:
@@ -60,14 +58,13 @@ def publish(
     earlier: Pack | None,
     run_id: str,
     staging: str,
-    privacy: "Privacy | None" = None,
+    redactor: PackRedactor,
 ) -> list[str]:
     """Returns notices for the user. `files` ends with the manifest."""
     require_ours(root, earlier, files)
     writes, deletes, notices = dict(files), [], []
-    if privacy:
-        privacy.require_clean(files)
-    if privacy and not (earlier and earlier.settings.medical):
+    redactor.require_clean(files)
+    if redactor.redacts and not (earlier and earlier.settings.medical):
         deletes = unredacted_files(root)
         if earlier:
             deletes += [*earlier.hashes, *earlier.note_files.values()]
@@ -94,10 +91,8 @@ def publish(
         history = earlier.read(ASK_CONTEXT)
         if history and re.search(DATED_LINE, history.decode(errors="replace"), re.MULTILINE):
             saved[ASK_CONTEXT] = history + f"\n[{timestamp()}] PACK UPDATED (run_id: {run_id})\n".encode()
-        if privacy:
-            from loccit._pack.build.medical import guarded_copies
-
-            saved = guarded_copies(saved, earlier, privacy)
+        if redactor.redacts:
+            saved = _guarded_copies(saved, earlier, redactor)
             # The page may show someone who was not yet known, and `loccit review` writes it again.
             deletes += own_files(root, ["review.html"]) if layout.IDENTIFIERS in writes else []
         writes = saved | writes
@@ -112,3 +107,13 @@ def _worth_saving(earlier: Pack, replacements: dict[str, bytes]) -> list[str]:
     # Without their evidence the notes cannot be reused, and a model's work would be lost with them.
     lost_evidence = any(file.rpartition("/")[2] in layout.EVIDENCE for file in altered)
     return [*altered, *(earlier.note_files.values() if lost_evidence else [])]
+
+
+def _guarded_copies(copies: dict[str, bytes], earlier: Pack, redactor: PackRedactor) -> dict[str, bytes]:
+    """Files that were edited by hand, and the logs and links, masked with all that is known now."""
+    logs = {name: earlier.read(name) or b"" for name in own_files(earlier.root, _LOGS)}
+    guarded = {}
+    for file, data in (logs | copies).items():
+        masked = redactor.guard_lines if file in _LOGS else redactor.mask_page
+        guarded[file] = to_bytes(masked(data.decode(errors="replace")))
+    return guarded

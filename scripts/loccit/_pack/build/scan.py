@@ -6,11 +6,11 @@ from loccit._errors import LoccitError
 from loccit._pack.build.plan import Request, settings_for
 from loccit._pack.folder.domain_inference import infer_domain
 from loccit._pack.folder.estimate import estimate
-from loccit._pack.folder.survey import inventory_fields, source_entry, take_survey
+from loccit._pack.folder.listing import inventory_fields, source_entry
 from loccit._pack.model import layout
 from loccit._pack.model.domains import domain_line
 from loccit._pack.model.settings import MAX_FILES, Settings
-from loccit._pack.privacy.names import file_names
+from loccit._pack.privacy.names import file_names, survey_for
 from loccit._pack.privacy.policy import policy_lines
 from loccit._pack.stored.open import find_pack
 from loccit._store.files import Json
@@ -28,7 +28,7 @@ def scan_folder(request: Request, *, brief: bool = False) -> tuple[Json, list[st
         warnings.append(str(error))
     settings = settings_for(request, root, pack.settings if pack else Settings())
     # The lists give the names on disk, also of a medical folder.
-    survey = take_survey(root, replace(settings, domain=None))
+    survey = survey_for(root, replace(settings, domain=None))
     names = file_names((source.path, source.sha256) for source in survey.sources)
     is_inferred = request.domain is None and not pack
     domain = infer_domain(root, survey.inventory) if is_inferred else settings.domain

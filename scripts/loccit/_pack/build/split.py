@@ -6,13 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from loccit._evidence.search.index import Passage, SearchIndex, passages_of
-from loccit._pack.folder.shelf import Shelf
-from loccit._pack.folder.survey import Source, Survey
 from loccit._pack.model.settings import MAX_FILES
 from loccit._pack.stored.open import Pack
-from loccit._sources.folder.inventory import Inventory
+from loccit._sources.folder.shelf import Shelf
+from loccit._sources.folder.survey import Survey, SurveyedFile
 
-Parts = dict[str, list[Source]]
+Parts = dict[str, list[SurveyedFile]]
 
 
 def assign_parts(survey: Survey, earlier: Pack | None) -> Parts:
@@ -22,7 +21,7 @@ def assign_parts(survey: Survey, earlier: Pack | None) -> Parts:
     then = earlier.source_hashes if earlier else {}
     by_hash = {then.get(path): name for path, name in homes.items() if path not in survey.hashes}
     by_folder = {posixpath.dirname(path): name for path, name in homes.items()}
-    parts: defaultdict[str, list[Source]] = defaultdict(list)
+    parts: defaultdict[str, list[SurveyedFile]] = defaultdict(list)
     homeless = []
     for source in sorted(sources, key=lambda source: source.path not in homes):
         name = (
@@ -37,10 +36,6 @@ def assign_parts(survey: Survey, earlier: Pack | None) -> Parts:
     for group in _packed(_groups(homeless, 0)):
         parts[_free_name(group, {*parts, *homes.values()})] = group
     return {name: sorted(parts[name], key=lambda source: source.path) for name in sorted(parts)}
-
-
-def survey_of_part(whole: Survey, sources: list[Source]) -> Survey:
-    return Survey(whole.root, Inventory(), sources, whole.discreet)
 
 
 def anchors_by_part(
@@ -71,12 +66,12 @@ def anchors_by_part(
     return {name: [anchor for anchor in anchors if homes[anchor] == name] for name in parts}
 
 
-def _groups(sources: list[Source], depth: int) -> Iterator[list[Source]]:
+def _groups(sources: list[SurveyedFile], depth: int) -> Iterator[list[SurveyedFile]]:
     """Whole directories where they fit, and otherwise their subdirectories and runs of their files."""
     if len(sources) <= MAX_FILES:
         yield from [sources] if sources else []
         return
-    folders: defaultdict[str, list[Source]] = defaultdict(list)
+    folders: defaultdict[str, list[SurveyedFile]] = defaultdict(list)
     for source in sources:
         *parents, _ = source.path.split("/")
         folders[parents[depth] if len(parents) > depth else ""].append(source)
@@ -86,9 +81,9 @@ def _groups(sources: list[Source], depth: int) -> Iterator[list[Source]]:
         yield from _groups(inside, depth + 1)
 
 
-def _packed(groups: Iterator[list[Source]]) -> list[list[Source]]:
+def _packed(groups: Iterator[list[SurveyedFile]]) -> list[list[SurveyedFile]]:
     """Small neighbours share a part, because every part pays for its own audits."""
-    packed: list[list[Source]] = []
+    packed: list[list[SurveyedFile]] = []
     for group in groups:
         if packed and len(packed[-1]) + len(group) <= MAX_FILES:
             packed[-1] += group
@@ -97,7 +92,7 @@ def _packed(groups: Iterator[list[Source]]) -> list[list[Source]]:
     return packed
 
 
-def _free_name(group: list[Source], taken: set[str]) -> str:
+def _free_name(group: list[SurveyedFile], taken: set[str]) -> str:
     first, shared = (
         posixpath.dirname(group[0].path),
         posixpath.commonpath([posixpath.dirname(s.path) for s in group]),

@@ -6,24 +6,27 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from loccit._audit.jobs import Desk, JobStage
 from loccit._errors import InputError
 from loccit._pack.build.closing import closing
 from loccit._pack.build.compile import Compiler
 from loccit._pack.build.edition import Edition, Occasion
 from loccit._pack.build.plan import Plan
 from loccit._pack.build.publish import ask_misses_since, publish
-from loccit._pack.folder.shelf import Shelf
-from loccit._pack.folder.survey import Survey, require_within_cap, take_survey
+from loccit._pack.folder.listing import require_within_cap
 from loccit._pack.model import layout
 from loccit._pack.model.record import parse_json_lines
+from loccit._pack.model.redactor import PLAIN
 from loccit._pack.model.settings import Settings
+from loccit._pack.privacy.names import survey_for
 from loccit._pack.privacy.policy import REDACTION_REPORT
 from loccit._pack.privacy.staging import discard, discarded_on_abort, marked_as_driven
 from loccit._pack.render.changes import Before
-from loccit._pack.stages.jobs import Desk, JobStage
 from loccit._pack.stages.notes.extract import ExtractStage
 from loccit._pack.stages.pipeline import STAGES
 from loccit._pack.stored.open import Pack, find_pack, open_pack
+from loccit._sources.folder.shelf import Shelf
+from loccit._sources.folder.survey import Survey
 from loccit._store.clock import timestamp
 from loccit._store.files import Json, cache_folder, parse_json, write_atomic
 from loccit._work.order import Order
@@ -33,18 +36,28 @@ from loccit._work.workflow import Finished, Workflow
 
 if TYPE_CHECKING:
     from loccit._pack.build.medical import RunMemory
+    from loccit._pack.privacy.masking import Privacy
 
 # What a build writes anew even when nothing else differs.
 _DATED = ("INDEX.md", "CHANGES.md", REDACTION_REPORT, layout.INDEX_JSON, layout.MANIFEST)
 
 
-def shelf_for(root: Path, settings: Settings) -> Shelf:
-    """A medical pack's shelf has no cache, since it may keep no source text on disk."""
+def _privacy_for(root: Path, settings: Settings) -> "Privacy | None":
     if not settings.medical:
-        return Shelf(root, cache_folder(layout.context_of(root)))
+        return None
     from loccit._pack.build.medical import privacy_after
 
-    return Shelf(root, None, privacy_after(find_pack(root), settings))
+    return privacy_after(find_pack(root), settings)
+
+
+def _shelf_with(root: Path, privacy: "Privacy | None") -> Shelf:
+    if privacy:
+        return Shelf(root, None, privacy)
+    return Shelf(root, cache_folder(layout.context_of(root)))
+
+
+def shelf_for(root: Path, settings: Settings) -> Shelf:
+    return _shelf_with(root, _privacy_for(root, settings))
 
 
 class PackWorkflow(Workflow):
@@ -54,13 +67,14 @@ class PackWorkflow(Workflow):
         super().__init__(run)
         self._root = run.folder.resolve().parents[1]
         self._settings = Settings.from_json(run.settings)
-        self._shelf = shelf_for(self._root, self._settings)
+        self._privacy = _privacy_for(self._root, self._settings)
+        self._shelf = _shelf_with(self._root, self._privacy)
         self._stages = [stage(self._shelf) for stage in STAGES]
         self._memory: RunMemory | None = None
-        if self._shelf.privacy:
+        if self._privacy:
             from loccit._pack.build import medical
 
-            self._memory = medical.RunMemory(self._root, run, self._shelf.privacy)
+            self._memory = medical.RunMemory(self._root, run, self._privacy)
 
     @classmethod
     def start(cls, plan: Plan) -> "PackWorkflow":
@@ -90,8 +104,7 @@ class PackWorkflow(Workflow):
             return closing(pack, None, changed=True, notices=["Another Loccit command finished this build."])
 
     def storable(self, refusal: str) -> str:
-        privacy = self._shelf.privacy
-        return privacy.retell(refusal, self._shelf.in_memory()) if privacy else refusal
+        return self._shelf.redactor.retell(refusal, self._shelf.in_memory())
 
     @contextmanager
     def driving(self) -> Iterator[None]:
@@ -108,10 +121,12 @@ class PackWorkflow(Workflow):
             return super().advance()
 
     def replay(self) -> Finished:
-        survey = take_survey(self._root, self._settings)
+        survey = survey_for(self._root, self._settings)
         if self._memory:
             self._memory.catch_up(survey, self._shelf)
-        finished = _build(survey, self._settings, self._shelf, self.run, rebuild=self.run.settings["rebuild"])
+        finished = _build(
+            survey, self._settings, self._shelf, self._privacy, self.run, rebuild=self.run.settings["rebuild"]
+        )
         # The run file goes first, so that a kill leaves no run with half of its orders.
         (self.run.folder / "run.json").unlink()
         shutil.rmtree(self.run.folder, ignore_errors=True)
@@ -143,9 +158,16 @@ def build_without_model(plan: Plan, corrections: list[Json] | None = None) -> Fi
             _discard_unredacted_run(plan)
             stack.enter_context(signals_as_interrupts())
             stack.enter_context(discarded_on_abort(plan.root, None))
-        shelf = shelf_for(plan.root, plan.settings)
+        privacy = _privacy_for(plan.root, plan.settings)
+        shelf = _shelf_with(plan.root, privacy)
         return _build(
-            plan.survey, plan.settings, shelf, None, rebuild=plan.rebuild, new_corrections=corrections
+            plan.survey,
+            plan.settings,
+            shelf,
+            privacy,
+            None,
+            rebuild=plan.rebuild,
+            new_corrections=corrections,
         )
 
 
@@ -153,6 +175,7 @@ def _build(
     survey: Survey,
     settings: Settings,
     shelf: Shelf,
+    privacy: "Privacy | None",
     run: Run | None,
     *,
     rebuild: bool,
@@ -167,7 +190,8 @@ def _build(
     corrections = [*_corrections_of(earlier), *(new_corrections or [])]
     # Only a model may replace a model's notes.
     reusable = None if rebuild and run else earlier
-    if privacy := shelf.privacy:
+    redactor = privacy or PLAIN
+    if privacy:
         from loccit._pack.build import medical
 
         medical.study_folder(privacy, survey, shelf)
@@ -176,13 +200,20 @@ def _build(
             reusable, occasion.before = None, None
             corrections = medical.carried_corrections(corrections, survey, privacy)
     edition, status = Compiler(
-        survey, settings, occasion, shelf, reusable, corrections, Desk(run, privacy) if run else None
+        survey,
+        settings,
+        occasion,
+        shelf,
+        redactor,
+        reusable,
+        corrections,
+        Desk(run, redactor) if run else None,
     ).compile()
     notices = list(survey.inventory.warnings)
     if earlier and not rebuild and _is_the_same(edition, status.gaps, earlier):
         return closing(earlier, occasion.staleness, changed=False, notices=notices)
     staging = f"{run.folder.name}/pack" if run else layout.STAGING
-    notices += publish(root, edition.files, earlier, status.run_id, staging, privacy)
+    notices += publish(root, edition.files, earlier, status.run_id, staging, redactor)
     layout.remove_abandoned_staging(root)
     shelf.forget_all_but(survey.hashes.values())
     return closing(open_pack(root), occasion.staleness, changed=True, notices=notices)

@@ -7,8 +7,8 @@ from loccit._pack.cues.event_matcher import EventMatcher
 from loccit._pack.cues.facts import Facts, facts_in
 from loccit._pack.cues.named_amounts import named_conflicts
 from loccit._pack.cues.statements import Candidate
-from loccit._pack.folder.shelf import Volume
 from loccit._sources.document import Document
+from loccit._sources.folder.volume import Volume
 from loccit._store.files import Json, fingerprint
 
 

@@ -15,9 +15,9 @@ from loccit._pack.cues.named_amounts import NamedAmount, named_amounts
 from loccit._pack.cues.papers import Paper, paper_of
 from loccit._pack.cues.statements import Candidate, Reading
 from loccit._pack.cues.sums import sum_candidates
-from loccit._pack.folder.activity import counted
-from loccit._pack.folder.shelf import Volume
 from loccit._sources.document import Document
+from loccit._sources.folder.activity import counted
+from loccit._sources.folder.volume import Volume
 
 MOST_CHARACTERS = 2_000_000
 _SMALL_TABLE = 50_000

@@ -9,11 +9,11 @@ from typing import TypeVar
 from loccit._evidence.passages import OBLIGATION, VALUE
 from loccit._pack.cues.events import Event
 from loccit._pack.cues.mentions import key_id
+from loccit._pack.cues.read_folder import ReadFolder
 from loccit._pack.cues.sides import claim_at
 from loccit._pack.cues.statements import Spot, written
 from loccit._pack.cues.totals import Totals
 from loccit._pack.model.notes import Claim, Note
-from loccit._pack.stages.context import Build
 from loccit._sources.document import Span
 from loccit._store.files import Json
 from loccit._store.markdown import one_line, shorten
@@ -74,7 +74,7 @@ def _weight(event: Event) -> int:
 
 
 class PlainDigest:
-    def __init__(self, build: Build, notes: list[Note], conflicts: Json, totals: Totals) -> None:
+    def __init__(self, build: ReadFolder, notes: list[Note], conflicts: Json, totals: Totals) -> None:
         self._build = build
         self._notes = {note.path: note for note in notes}
         self._prose = [note for note in notes if note.path in build.facts]
@@ -85,8 +85,8 @@ class PlainDigest:
 
     def _dates_a_birth(self, spot: Spot) -> bool:
         """Even the year of a patient's birth must stay out of the timeline."""
-        privacy, span = self._build.privacy, Span(spot.start, spot.end)
-        return privacy is not None and privacy.has_birth_date(self._build.volumes[spot.source], span)
+        redactor, span = self._build.redactor, Span(spot.start, spot.end)
+        return redactor.redacts and redactor.hides_birth_date(self._build.volumes[spot.source], span)
 
     def written(self) -> Json:
         lists = {
@@ -98,7 +98,7 @@ class PlainDigest:
         }
         digest: Json = {key: list(islice(bullets, _MOST[key])) for key, bullets in lists.items()}
         digest["timeline"].sort(key=lambda bullet: bullet["date"])
-        for bullet in digest["timeline"] if self._build.settings.medical else ():
+        for bullet in digest["timeline"] if self._build.redactor.redacts else ():
             bullet["date"] = bullet["date"][:4]
         holds = self._contents()
         return {
@@ -137,7 +137,7 @@ class PlainDigest:
         claim = claim_at(self._notes.get(spot.source), spot.start, spot.end)
         places = [] if claim else [{"source": spot.source, "loc": spot.loc}]
         text = re.sub(r"^[\s#>*-]+|\*\*", "", text)
-        if self._build.privacy:
+        if self._build.redactor.redacts:
             text = self._build.volumes[spot.source].retold(text, Span(spot.start, spot.end))
         text = shorten(text, _LINE)
         return {"text": text or "Undescribed", "claims": [claim.id] if claim else [], "places": places}

@@ -2,8 +2,8 @@
 
 import re
 
+from loccit._pack.cues.read_folder import ReadFolder
 from loccit._pack.model.notes import Claim, Note
-from loccit._pack.stages.context import Build
 from loccit._sources.document import Span
 from loccit._store.files import Json
 
@@ -27,20 +27,21 @@ def claim_at(note: Note | None, start: int, end: int) -> Claim | None:
     )
 
 
-def storable(build: Build, text: str, place: Json | None = None) -> str:
+def storable(build: ReadFolder, text: str, place: Json | None = None) -> str:
     """Every text that a finding takes from a source passes through here before it is stored.
 
     `place` is where its words were copied from. What stands around them may show that they are identifiers.
     """
-    if not build.privacy:
+    if not build.redactor.redacts:
+        # Looking up the volume would read a file of a split pack for nothing.
         return text
     if not place:
-        return build.privacy.mask(text)
+        return build.redactor.mask(text)
     volume, span = build.volumes[place["source"]], Span(place["start"], place["end"])
-    retold = build.privacy.retell_at(text, volume, span, copied=False)
+    retold = build.redactor.retell_at(text, volume, span, copied=False)
     # Code writes dates its own way, and then nothing shows that they are dates of birth.
     return (
         re.sub(r"\[DATE:\d+\]", "[REDACTED:dob]", retold)
-        if build.privacy.has_birth_date(volume, span)
+        if build.redactor.hides_birth_date(volume, span)
         else retold
     )

@@ -11,13 +11,13 @@ from loccit._pack.cues.accounts import Account, accounts_in
 from loccit._pack.cues.candidates import as_item
 from loccit._pack.cues.facts import facts_of
 from loccit._pack.cues.mentions import PRICED, Mention, key_id
+from loccit._pack.cues.read_folder import ReadFolder
 from loccit._pack.cues.sides import claim_at, storable
 from loccit._pack.cues.statements import written
-from loccit._pack.folder.shelf import Volume
-from loccit._pack.folder.survey import BINARY, pictures_and_archives
 from loccit._pack.model.notes import Note
-from loccit._pack.stages.context import Build
 from loccit._sources.document import Span
+from loccit._sources.folder.survey import BINARY, pictures_and_archives
+from loccit._sources.folder.volume import Volume
 from loccit._store.files import Json
 
 AGGREGATE_FIELDS = ("label", "value", "unit", "contributing_notes", "dedup_key", "completeness", "complete")
@@ -62,7 +62,9 @@ def checked_item(volume: Volume, cited: Span, proposal: Json) -> Item | str:
 class Totals:
     """`found` are the sums that meet every rule, and `withheld` says why others are not given."""
 
-    def __init__(self, build: Build, notes: list[Note], conflicts: Json, note_files: dict[str, str]) -> None:
+    def __init__(
+        self, build: ReadFolder, notes: list[Note], conflicts: Json, note_files: dict[str, str]
+    ) -> None:
         self._build = build
         self._note_files = note_files
         self._notes = {note.path: note for note in notes}
@@ -164,7 +166,7 @@ class Totals:
         keys = ", ".join(account.key for account in accounts[:_MOST_NAMED])
         if len(accounts) > _MOST_NAMED:
             keys += f" and {len(accounts) - _MOST_NAMED} more"
-        return [f"{what}: {len(accounts) if self._build.settings.medical else keys}"]
+        return [f"{what}: {len(accounts) if self._build.redactor.redacts else keys}"]
 
     def _folder_gaps(self) -> Iterator[str]:
         facts = self._build.facts
@@ -203,7 +205,7 @@ class Totals:
     def _stored(self, item: Item, number: int) -> Json:
         claim = claim_at(self._notes.get(item.source), *item.span)
         return {
-            "key": f"item {number}" if self._build.settings.medical else item.key,
+            "key": f"item {number}" if self._build.redactor.redacts else item.key,
             "amount": f"{item.amount:f}",
             "source": item.source,
             "loc": item.loc,

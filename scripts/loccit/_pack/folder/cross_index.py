@@ -11,12 +11,12 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from loccit._pack.folder.shelf import Volume, outline_together
-from loccit._pack.folder.survey import Survey
+from loccit._evidence.contents import contents_of
 from loccit._pack.model.notes import Claim, Note
-from loccit._pack.privacy.names import mentioned_name
 from loccit._sources.code.imports import ImportResolver
 from loccit._sources.document import Span
+from loccit._sources.folder.survey import ON_DISK, Survey
+from loccit._sources.folder.volume import Volume, outline_together
 
 _MOST_HOT_FILES = 10
 _COMMON_EXTENSIONS = "md txt pdf docx doc xlsx xls pptx csv json yaml yml toml py js ts go rs java sh sql eml"
@@ -52,7 +52,8 @@ class Directory:
     def __init__(self, root: Path, paths: Iterable[str]) -> None:
         self._root = root
         self.paths = set(paths)
-        # In a medical pack: the pack's name for each of these paths, and the way back.
+        self.naming = ON_DISK
+        # Where names are hidden: the pack's name for each of these paths, and the way back.
         self.in_pack: dict[str, str] = {}
         self.on_disk: dict[str, str] = {}
         # When verifying: the files and folders that the build left out, which a clone may lack.
@@ -74,7 +75,8 @@ class Directory:
     @classmethod
     def of(cls, survey: Survey) -> "Directory":
         directory = cls(survey.root, (source.entry.path for source in survey.sources))
-        if survey.discreet:
+        directory.naming = survey.naming
+        if survey.naming is not ON_DISK:
             directory.in_pack = {source.entry.path: source.path for source in survey.sources}
             directory.on_disk = {source.path: source.entry.path for source in survey.sources}
         return directory
@@ -129,7 +131,7 @@ class CrossIndex:
 
     def missing_files(self) -> list[Dangling]:
         """Files that documentation names, and local imports, that are not there."""
-        shown = mentioned_name if self._directory.in_pack else str
+        shown = self._directory.naming.mentioned
         return _once(entry._replace(target=shown(entry.target)) for entry in self._missing_files)
 
     def loose_references(self, notes: Collection[Note]) -> list[Dangling]:
@@ -182,7 +184,7 @@ class CrossIndex:
         return {
             " ".join(_WORD.findall(volume.document.units[index].text.casefold())): path
             for path, volume in self._volumes.items()
-            for index in volume.headings[:2]
+            for index in contents_of(volume).headings[:2]
         }
 
     def _targets(self, volume: Volume) -> Iterator[str]:

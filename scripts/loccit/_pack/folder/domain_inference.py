@@ -7,8 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from loccit._errors import LoccitError
 from loccit._evidence.language import fold
-from loccit._pack.folder.shelf import Volume
-from loccit._sources.document import Document
+from loccit._sources.folder.genre import genre_by_name
 from loccit._sources.folder.inventory import Inventory, SourceFile
 from loccit._sources.read import read_document
 from loccit._sources.text import decode_text, looks_like_text
@@ -97,7 +96,7 @@ _CLINICAL = _cues(
 def infer_domain(root: Path, inventory: Inventory) -> str | None:
     """The domain that most files clearly belong to; None for a mixed folder. Nothing is written."""
     files = [
-        (file, Volume(file.path, "", Document("text", [], "")).genre)
+        (file, genre_by_name(file.path))
         for file in inventory.files
         if not file.skipped and not _FURNITURE.match(PurePosixPath(file.path).name)
     ]

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from loccit._evidence.passages import cut_to
-from loccit._pack.folder.shelf import Volume
 from loccit._sources.document import Span
+from loccit._sources.folder.volume import Volume
 from loccit._store.files import Json
 from loccit._store.markdown import one_line
 
@@ -81,8 +81,8 @@ class Glossary:
                     places[term] = min(places.get(term, (3, 0)), (rank, match.start()))
         for term, (rank, offset) in places.items():
             if (
-                volume.privacy
-                and volume.privacy.mask_at(term, volume, _sentence_around(text, offset)) != term
+                volume.redactor.redacts
+                and volume.redactor.mask_at(term, volume, _sentence_around(text, offset)) != term
             ):
                 continue
             self._users[term].append(volume.path)

@@ -2,20 +2,20 @@
 
 from collections.abc import Iterable, Mapping
 
+from loccit._evidence.contents import contents_of
 from loccit._evidence.passages import Passage
-from loccit._evidence.search import index as index_module
-from loccit._pack.folder.shelf import Volume
+from loccit._evidence.search.index import Passage as IndexedText
+from loccit._evidence.search.index import SearchIndex
 from loccit._pack.model.notes import Claim, Note
+from loccit._sources.folder.volume import Volume
 
 
-def _index(texts: Mapping[str, list[str]]) -> index_module.SearchIndex:
+def _index(texts: Mapping[str, list[str]]) -> SearchIndex:
     """An index in memory in which a hit's citation is its position in its file's list."""
-    index = index_module.SearchIndex()
+    index = SearchIndex()
     index.sync(
         dict.fromkeys(texts, ""),
-        lambda paths: (
-            [index_module.Passage(str(n), text) for n, text in enumerate(texts[path])] for path in paths
-        ),
+        lambda paths: ([IndexedText(str(n), text) for n, text in enumerate(texts[path])] for path in paths),
     )
     return index
 
@@ -23,12 +23,15 @@ def _index(texts: Mapping[str, list[str]]) -> index_module.SearchIndex:
 class PassageFinder:
     def __init__(self, volumes: Mapping[str, Volume]) -> None:
         self._volumes = volumes
-        self._index = _index({path: [v.words(p.span) for p in v.passages] for path, v in volumes.items()})
+        self._index = _index(
+            {path: [v.words(p.span) for p in contents_of(v).passages] for path, v in volumes.items()}
+        )
 
     def find(self, text: str, count: int, path: str | None = None) -> list[tuple[Volume, Passage]]:
         hits = self._index.search(text, top_k=count, path=path)
         return [
-            (self._volumes[hit.path], self._volumes[hit.path].passages[int(hit.citation)]) for hit in hits
+            (self._volumes[hit.path], contents_of(self._volumes[hit.path]).passages[int(hit.citation)])
+            for hit in hits
         ]
 
 

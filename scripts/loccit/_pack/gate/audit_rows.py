@@ -1,19 +1,12 @@
 """Rows that a model judged."""
 
-from loccit._pack.model.audit import Audit
+from loccit._audit.rates import decoy_rates
+from loccit._audit.record import Audit
 from loccit._pack.model.notes import Note
 from loccit._pack.model.row import Problem, Row
 from loccit._pack.render.audit_reports import anchor_results, isolation_of, why_not_current
 from loccit._pack.render.page import View
-from loccit._pack.stages.audits.scores import (
-    MINIMUM,
-    TITLES,
-    current,
-    decoy_rates,
-    described,
-    shortfalls,
-    strata,
-)
+from loccit._pack.stages.audits.scores import MINIMUM, TITLES, current, described, shortfalls, strata
 from loccit._pack.stages.audits.spot_check import sample_of
 
 _ROWS = {"spot_check": 5, "red_team": 10, "self_test": 11, "omission_probe": 14}

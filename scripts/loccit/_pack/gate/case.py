@@ -6,11 +6,11 @@ from functools import cached_property
 
 from loccit._errors import InputError
 from loccit._pack.folder.cross_index import CrossIndex
-from loccit._pack.folder.shelf import Volume
-from loccit._pack.folder.survey import Survey
 from loccit._pack.model.notes import Note
 from loccit._pack.render.note_text import ParsedNote, parse_note
 from loccit._pack.render.page import View
+from loccit._sources.folder.survey import Survey
+from loccit._sources.folder.volume import Volume
 
 
 @dataclass

@@ -2,8 +2,6 @@
 
 from collections.abc import Callable, Iterable, Mapping
 
-from loccit._pack.folder.shelf import Volume
-from loccit._pack.folder.survey import Survey
 from loccit._pack.gate.audit_rows import audit_rows
 from loccit._pack.gate.case import Case
 from loccit._pack.gate.finding_rows import finding_rows
@@ -12,6 +10,8 @@ from loccit._pack.gate.note_rows import low_note_gap, note_rows
 from loccit._pack.model.layout import MANIFEST
 from loccit._pack.model.row import Problem, Row, merged
 from loccit._pack.render.page import View
+from loccit._sources.folder.survey import Survey
+from loccit._sources.folder.volume import Volume
 
 
 def derive_gate(case: Case) -> list[Row]:
@@ -46,9 +46,9 @@ def _rows_of_any_pack(
 def _scrub_row(view: View, read: Callable[[str], bytes | None], files: Iterable[str]) -> Row:
     if not view.settings.medical:
         return Row(27, "not a medical pack")
-    if not view.privacy:
+    if not view.redactor.redacts:
         return Row(27, "", [Problem("", "no scrub has run")])
-    hits = view.privacy.hits({file: read(file) or b"" for file in {*files, MANIFEST}})
+    hits = view.redactor.hits({file: read(file) or b"" for file in {*files, MANIFEST}})
     problems = [Problem(file, f"the scrub found PHI: {snippet}") for file, snippet in sorted(hits.items())]
     return Row(
         27, "disabled by no-scrub" if "no-scrub" in view.settings.redaction else "nothing found", problems

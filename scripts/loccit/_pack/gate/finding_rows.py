@@ -3,14 +3,15 @@
 import re
 from collections.abc import Callable, Mapping
 
-from loccit._pack.folder.shelf import Shelf, Volume
-from loccit._pack.folder.survey import Survey
 from loccit._pack.gate.total_row import total_row
 from loccit._pack.model.layout import CHECK_REPORTS
 from loccit._pack.model.row import Problem, Row
 from loccit._pack.render.page import View
 from loccit._pack.stages.digest import LISTS, PLACEHOLDER
 from loccit._sources.document import Span
+from loccit._sources.folder.shelf import Shelf
+from loccit._sources.folder.survey import Survey
+from loccit._sources.folder.volume import Volume
 from loccit._store.files import Json
 
 _EXCUSE = re.compile(r"(?:None|No more) found: (.*)")

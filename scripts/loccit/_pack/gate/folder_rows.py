@@ -1,11 +1,11 @@
 """Rows about the folder: what was read, and what its files refer to."""
 
 from loccit._pack.folder.cross_index import Dangling
-from loccit._pack.folder.survey import BINARY, Survey
 from loccit._pack.gate.case import Case
 from loccit._pack.model.notes import Note
 from loccit._pack.model.row import Problem, Row
 from loccit._pack.model.settings import Settings
+from loccit._sources.folder.survey import BINARY, Survey
 
 
 def folder_rows(case: Case) -> list[Row]:

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator
 
+from loccit._evidence.pins import place_at
 from loccit._evidence.quotes.finder import find_quote
-from loccit._pack.folder.places import place_at
-from loccit._pack.folder.shelf import Volume
 from loccit._pack.folder.todos import todo_lines
 from loccit._pack.gate.case import Case
 from loccit._pack.model.notes import Claim, Note
 from loccit._pack.model.row import Problem, Row
 from loccit._pack.render.note_text import SECTIONS, ParsedNote
+from loccit._sources.folder.volume import Volume
 from loccit._store.files import sha256_of
 from loccit._store.markdown import shorten
 from loccit._store.schema import schema_errors

@@ -6,11 +6,11 @@ from decimal import Decimal
 from loccit._evidence.values.finder import find_values
 from loccit._pack.cues.facts import facts_of
 from loccit._pack.cues.mentions import Mention, key_id
-from loccit._pack.folder.shelf import Volume
 from loccit._pack.model.row import Problem, Row
 from loccit._pack.render.finding_reports import total_line
 from loccit._pack.render.page import View
 from loccit._sources.document import Span
+from loccit._sources.folder.volume import Volume
 from loccit._store.files import Json
 
 

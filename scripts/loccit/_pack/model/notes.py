@@ -2,15 +2,15 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Literal
 
-from loccit._sources.document import Span
-from loccit._store.files import Json, fingerprint
+from loccit._evidence.place import Place
+from loccit._sources.folder.genre import Genre
+from loccit._store.files import Json, fingerprint, known_fields
 from loccit._work.order import Isolation
 
 Confidence = Literal["HIGH", "MEDIUM", "LOW"]
 Depth = Literal["shallow", "standard", "deep"]
-Genre = Literal["code", "config", "docs", "data"]
 Origin = Literal["model", "extractive", "user", "imported"]
 Role = Literal["purpose", "key", "reference"]
 
@@ -28,19 +28,6 @@ NOTHING_ABSENT = "No expected topic was found to be absent."
 
 def lowest(*levels: Confidence) -> Confidence:
     return min(levels, key=CONFIDENCES.index)
-
-
-class Place(NamedTuple):
-    """A citation, the offsets of the words that it rests on, and a pin to find both again after a move."""
-
-    loc: str
-    start: int
-    end: int
-    pin: str
-
-    @property
-    def span(self) -> Span:
-        return Span(self.start, self.end)
 
 
 @dataclass
@@ -165,11 +152,6 @@ class Note:
     @classmethod
     def from_json(cls, record: Json) -> "Note":
         return cls(**known_fields(cls, record))
-
-
-def known_fields(cls: Any, record: Json) -> Json:
-    """The entries of a stored record that the dataclass `cls` has; a later release may add others."""
-    return {key: value for key, value in record.items() if key in cls.__dataclass_fields__}
 
 
 def basis_of(notes: Iterable[Note]) -> str:

@@ -3,9 +3,9 @@
 import json
 from dataclasses import dataclass, field
 
+from loccit._audit.record import Audit, pooled
 from loccit._errors import InputError
 from loccit._pack.model import layout
-from loccit._pack.model.audit import Audit, pooled
 from loccit._pack.model.notes import Claim, Note, basis_of
 from loccit._store.files import Json, dump_json, parse_json, require_version
 

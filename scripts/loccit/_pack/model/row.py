@@ -93,3 +93,7 @@ def merged(groups: list[list[Row]]) -> list[Row]:
         evidence = same[0].evidence if len({row.evidence for row in same}) == 1 else "passed in every part"
         rows.append(Row(number, evidence, problems, bool(failed) and all(row.needs_model for row in failed)))
     return rows
+
+
+def coverage_text(coverage: str, reason: str) -> str:
+    return "100%" if coverage == "100" else f"partial ({reason})"

@@ -2,8 +2,7 @@
 
 from dataclasses import asdict, dataclass, field
 
-from loccit._pack.model.notes import known_fields
-from loccit._store.files import Json
+from loccit._store.files import Json, known_fields
 
 MAX_FILES = 200
 MAX_ANCHORS = 5

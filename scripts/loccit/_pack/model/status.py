@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from loccit._pack.build.closing import coverage_text
-from loccit._pack.model.row import Row, coverage_of
+from loccit._pack.model.row import Row, coverage_of, coverage_text
 from loccit._pack.model.staleness import Staleness
 
 

@@ -1,27 +1,25 @@
-"""The one redacting writer. Whatever a medical pack stores or shows passes through a `Privacy`.
-
-There are three strengths. `retell` is for text that may repeat a source, `mask` for any other text from a
-person or a model, and `guard` for what code composes from such texts and its own words.
-"""
+"""The redactor of a medical pack. Whatever such a pack stores or shows passes through it."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Any
 from weakref import WeakKeyDictionary
 
+from loccit._audit.record import Audit
+from loccit._bundle import SKILLS
 from loccit._evidence.redaction.redact import MARKER, Identifier, KnownIdentifiers, marker_for, redact
-from loccit._pack.folder.shelf import Volume
-from loccit._pack.model.audit import Audit
-from loccit._pack.model.notes import Claim, Note
+from loccit._pack.model.notes import Note
 from loccit._pack.model.record import Record
+from loccit._pack.model.redactor import PackRedactor
 from loccit._pack.model.settings import Settings
-from loccit._pack.privacy.names import OPAQUE, is_generic
+from loccit._pack.privacy.names import OPAQUE, OPAQUE_NAMES, is_generic, survey_for
 from loccit._pack.privacy.scrub import GENERATED, KEPT_HEADING, Scrubber, ScrubError, each_text
 from loccit._pack.privacy.wording import Run, runs_in, terse, unquoted
 from loccit._sources.document import Span
+from loccit._sources.folder.volume import Volume
 from loccit._store.files import Json, dump_json, parse_json
 from loccit._store.markdown import escape, one_line
 
@@ -49,7 +47,10 @@ class _Reading:
         return redact(self.text).spans
 
 
-class Privacy:
+class Privacy(PackRedactor):
+    redacts = True
+    naming = OPAQUE_NAMES
+
     def __init__(self, settings: Settings, memory: bytes | None = None, place: object = "") -> None:
         """`memory` is what `remembered` gave earlier, as read from `place`."""
         self.settings = settings
@@ -58,6 +59,13 @@ class Privacy:
         self._studied: set[str] = set(stored.get("sources", [])) if stored else set()
         self._readings: WeakKeyDictionary[Volume, _Reading] = WeakKeyDictionary()
         self._scrubber = Scrubber(self._known)
+
+    def paths_by_hash(self, root: Path) -> dict[str | None, str]:
+        return {source.sha256: source.entry.path for source in survey_for(root, self.settings).sources}
+
+    def instructions(self, *, for_writing: bool) -> list[str]:
+        prompt = "medical-writing.md" if for_writing else "medical-reading.md"
+        return [(SKILLS / "deep-context/stages" / prompt).read_text(encoding="utf-8").strip()]
 
     # Learning
 
@@ -120,7 +128,6 @@ class Privacy:
         return self._scrubber.scrubbed(text).text
 
     def mask_at(self, text: str, volume: Volume, span: Span) -> str:
-        """Mask a text about `span`, with what only its surroundings show, such as the heading of a column."""
         source, markers = volume.document.text, dict[str, str]()
         for found in self._identifiers_at(volume, span):
             words = source[found.start : found.end].split()
@@ -139,21 +146,19 @@ class Privacy:
         return self._unquoted(self.mask(text), volumes)
 
     def retell_at(self, text: str, volume: Volume, span: Span, *, copied: bool = True) -> str:
-        """`copied` says that code took the text from the source, and may have cut it inside a name."""
         masked = self.mask_at(_CUT_WORD.sub("", text) if copied else text, volume, span)
         return self._unquoted(terse(masked) if copied else masked, [volume])
 
-    @staticmethod
-    def without_markers(text: str) -> str:
+    def without_markers(self, text: str) -> str:
         return MARKER.sub(" ", text)
 
     def _unquoted(self, text: str, volumes: Sequence[Volume]) -> str:
         return self.guard(unquoted(text, lambda run: any(run in self._of(v).runs for v in volumes)))
 
-    def has_birth_date(self, volume: Volume, span: Span) -> bool:
+    def hides_birth_date(self, volume: Volume, span: Span) -> bool:
         return any(found.type == "dob" for found in self._identifiers_at(volume, span))
 
-    def is_mostly_identifiers(self, volume: Volume, span: Span) -> bool:
+    def hides_most_of(self, volume: Volume, span: Span) -> bool:
         masked = sum(found.end - found.start for found in self._identifiers_at(volume, span))
         return 2 * masked > span.end - span.start
 
@@ -171,36 +176,33 @@ class Privacy:
     def guard_data(self, value: Any) -> Any:
         return each_text(_without_quotes(value), self.guard)
 
-    def retell_claim(self, claim: Claim, volume: Volume, cited: Span) -> None:
-        copied = claim.origin == "extractive"
-        claim.name, claim.text = (
-            self.retell_at(t, volume, cited, copied=copied) for t in (claim.name, claim.text)
-        )
-        claim.quote = None
-        self._guard_line(claim)
+    def retell_pair(
+        self, name: str, text: str, volume: Volume, span: Span, *, copied: bool
+    ) -> tuple[str, str]:
+        name, text = (self.retell_at(half, volume, span, copied=copied) for half in (name, text))
+        return self._guard_pair(name, text)
 
-    def _guard_line(self, claim: Claim) -> None:
+    def _guard_pair(self, name: str, text: str) -> tuple[str, str]:
         """A claim's name can be the label that makes an identifier of its text."""
-        line = self.guard(claim.line)
-        if line != claim.line:
-            text = line.removeprefix(f"{claim.name}: ")
-            claim.name, claim.text = (claim.name, text) if text != line else ("", line)
+        line = ": ".join(filter(None, (name, text)))
+        guarded = self.guard(line)
+        if guarded == line:
+            return name, text
+        if guarded.startswith(f"{name}: "):
+            return name, guarded.removeprefix(f"{name}: ")
+        return "", guarded
 
     def refresh(self, notes: Iterable[Note]) -> None:
-        """Mask in older notes what has been learned since they were written."""
-
         def refreshed(text: str) -> str:
             return self.mask(text) if next(self._known.find(MARKER.sub("\0", text)), None) else text
 
         for note in notes:
             for claim in note.claims:
-                claim.name, claim.text = refreshed(claim.name), refreshed(claim.text)
-                self._guard_line(claim)
+                claim.name, claim.text = self._guard_pair(refreshed(claim.name), refreshed(claim.text))
             note.does_not_cover = list(map(self.guard, note.does_not_cover))
             note.open_questions = list(dict.fromkeys(map(refreshed, note.open_questions)))
 
     def guard_record(self, record: Record) -> None:
-        """The last pass, over everything that a pack knows."""
         self.refresh(record.notes)
         for note in record.notes:
             vars(note).update(self.guard_data(note.to_json()))
@@ -213,17 +215,15 @@ class Privacy:
     # Files
 
     def mask_page(self, text: str) -> str:
-        """A file of the pack that a person has written in."""
         return self.guard_lines(redact(text, self._known, exempt=GENERATED).text)
 
     def guard_lines(self, markdown: str) -> str:
         return "\n".join(map(self.guard, markdown.split("\n")))
 
     def kept_section(self, note: Note, volume: Volume, path_on_disk: str) -> str:
-        """What the overrides add to a note's file. It comes from the source, and goes nowhere else."""
         identifiers = "keep-identifiers" in self.settings.redaction
         excerpts = "keep-excerpts" in self.settings.redaction
-        lines = [f"File: {path_on_disk}"] * (identifiers and path_on_disk != note.path)
+        lines = [f"File: {path_on_disk}"] if identifiers and path_on_disk != note.path else []
         for claim in note.claims if identifiers or excerpts else []:
             quote, loc = volume.words(claim.place.span), claim.place.loc
             if excerpts:
@@ -246,7 +246,6 @@ class Privacy:
         return [f"{kind}: {words}" for words, kind in named.items()]
 
     def hits(self, files: Mapping[str, bytes]) -> dict[str, str]:
-        """For each file in which the scrub finds something, the masked surroundings."""
         if "no-scrub" in self.settings.redaction:
             return {}
         hits = {}

@@ -4,10 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import PurePosixPath
+from datetime import datetime, timezone
+from pathlib import Path, PurePosixPath
 
-from loccit._sources.document import Document
+from loccit._pack.folder.listing import list_files
+from loccit._pack.model.settings import Settings
+from loccit._sources.document import Document, UnreadableError
 from loccit._sources.folder.inventory import Exclusion, Inventory, SkippedSymlink
+from loccit._sources.folder.survey import ON_DISK, Hasher, Naming, Survey, take_survey
 from loccit._store.files import fingerprint
 
 OPAQUE = r"(?:file|link|path)-[0-9a-f]+(?:-\d+)?"
@@ -51,8 +55,45 @@ def is_generic(name: str) -> bool:
     return len(others) <= 1 and all(map(_HARMLESS_NUMBER.fullmatch, others))
 
 
-def folder_name(name: str) -> str:
-    return name if is_generic(name) else HIDDEN_FOLDER
+class OpaqueNaming(Naming):
+    """Keeps the names that identify nobody, and gives every other file an ID."""
+
+    def hides(self, path: str) -> bool:
+        return not is_generic(path)
+
+    def folder(self, name: str) -> str:
+        return name if is_generic(name) else HIDDEN_FOLDER
+
+    def mentioned(self, written: str) -> str:
+        return mentioned_name(written)
+
+    def modified(self, moment: datetime) -> datetime:
+        # A record is often saved on the day of the visit.
+        return datetime(moment.year, 1, 1, tzinfo=timezone.utc)
+
+    def survey(self, on_disk: Survey) -> Survey:
+        names = file_names((source.path, source.sha256) for source in on_disk.sources)
+        sources = [replace(source, path=names[source.path], naming=self) for source in on_disk.sources]
+        # The order of the names on disk would give away their initials.
+        sources.sort(key=lambda source: source.path)
+        return Survey(on_disk.root, _discreet_inventory(on_disk.inventory, names), sources, self)
+
+    def document(self, document: Document) -> Document:
+        return _discreet_document(document)
+
+    def error(self, error: UnreadableError, path: str) -> UnreadableError:
+        return UnreadableError(_without_file_names(error.reason), path)
+
+
+OPAQUE_NAMES = OpaqueNaming()
+
+
+def survey_for(
+    root: Path, settings: Settings, inventory: Inventory | None = None, hasher: Hasher | None = None
+) -> Survey:
+    """The files that a pack's settings admit, under the names that it may use."""
+    naming = OPAQUE_NAMES if settings.medical else ON_DISK
+    return take_survey(root, inventory or list_files(root, settings), naming, hasher)
 
 
 def mentioned_name(written: str) -> str:
@@ -79,7 +120,7 @@ def file_names(hashes: Iterable[tuple[str, str | None]]) -> dict[str, str]:
     return names
 
 
-def discreet_inventory(inventory: Inventory, names: dict[str, str]) -> Inventory:
+def _discreet_inventory(inventory: Inventory, names: dict[str, str]) -> Inventory:
     """`inventory` with no identifying name in what a manifest records of it."""
     numbers: dict[str, int] = {}
 
@@ -102,7 +143,7 @@ def discreet_inventory(inventory: Inventory, names: dict[str, str]) -> Inventory
     )
 
 
-def discreet_document(document: Document) -> Document:
+def _discreet_document(document: Document) -> Document:
     """The same text, with nothing identifying in its addresses or in what its reader says about it."""
     places = [*(unit.loc for unit in document.units), *(gap.loc for gap in document.unread)]
     labels = dict.fromkeys(map(_sheet_of, places) if document.kind == "sheet" else ())
@@ -116,7 +157,7 @@ def discreet_document(document: Document) -> Document:
     def remark(text: str) -> str:
         for label, shown in sheets.items():
             text = re.sub(rf"(?<!\w){re.escape(label.strip(chr(39)))}(?!\w)", shown, text)
-        return without_file_names(text)
+        return _without_file_names(text)
 
     return replace(
         document,
@@ -127,7 +168,7 @@ def discreet_document(document: Document) -> Document:
     )
 
 
-def without_file_names(message: str) -> str:
+def _without_file_names(message: str) -> str:
     """A reader's message, which may name an attachment or a picture. Such a name can hold spaces."""
     named = rf"[^\s\":(][^\":]{{0,200}}?(?<=\S){_EXTENSION.pattern}"
     return re.sub(named, lambda match: mentioned_name(match[0]), message, flags=re.IGNORECASE)

@@ -37,34 +37,35 @@ def policy_name(settings: Settings) -> str:
 def policy_lines(*, replaces_a_pack: bool = False) -> list[str]:
     from loccit._evidence.redaction.redact import WARNING
 
-    replaced = "The pack that is there now is not under this policy. It is deleted, with its logs and links."
-    return [
+    lines = [
         "Redaction policy (--redaction)",
         "  default:",
         *(f"    {line}" for line in DEFAULT),
         "  Overrides, separated by commas. Reports, logs and links stay redacted:",
         *(f"    {name}: {effect}" for name, effect in OVERRIDES.items()),
         f"  Warning: {WARNING}",
-        *[f"  {replaced}"] * replaces_a_pack,
     ]
+    if replaces_a_pack:
+        lines.append(
+            "  The pack that is there now is not under this policy. It is deleted, with its logs and links."
+        )
+    return lines
 
 
-def redaction_report(settings: Settings, time: str) -> str:
+def redaction_report_blocks(settings: Settings, time: str) -> list[str | list[str]]:
     """A hit stops the build, so a report that was published follows a scrub that passed or did not run."""
     from loccit._evidence.redaction.redact import WARNING
-    from loccit._pack.render.page import page
 
     scrub = "disabled by no-scrub" if "no-scrub" in settings.redaction else "passed"
     overrides = [f"  - {name}: {OVERRIDES[name]}" for name in settings.redaction]
-    return page(
-        "Redaction",
+    return [
         [f"- Time: {time}", f"- Overrides:{'' if overrides else ' none'}", *overrides, f"- Scrub: {scrub}"],
         "## Default policy",
         [f"- {escape(line)}" for line in DEFAULT],
         "## Warning",
         WARNING,
         "`identifiers.json` holds salted hashes, against which a guess can be tested. Keep it private.",
-    )
+    ]
 
 
 def require_generic_scope(settings: Settings) -> None:

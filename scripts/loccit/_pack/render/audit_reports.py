@@ -2,11 +2,12 @@
 
 from typing import TypedDict
 
+from loccit._audit.rates import decoy_rates, rate_of
+from loccit._audit.record import Audit, Item
 from loccit._audit.wilson import wilson
-from loccit._pack.model.audit import Audit, Item
 from loccit._pack.render.note_text import bullets
 from loccit._pack.render.page import Block, View, page
-from loccit._pack.stages.audits.scores import current, decoy_rates, described, of_type, rate_of
+from loccit._pack.stages.audits.scores import current, described, of_type
 from loccit._store.markdown import escape
 from loccit._work.order import Isolation, weakest
 

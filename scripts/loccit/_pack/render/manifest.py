@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 
 from loccit import __version__
+from loccit._audit.rates import decoy_rates, rate_of
 from loccit._audit.wilson import Interval
 from loccit._pack.cues.totals import AGGREGATE_FIELDS
 from loccit._pack.folder.cross_index import hot_files, inbound_counts
-from loccit._pack.folder.survey import Survey, inventory_fields, source_entry
+from loccit._pack.folder.listing import inventory_fields, source_entry
 from loccit._pack.model.layout import CONTEXT
 from loccit._pack.model.notes import Note
 from loccit._pack.model.staleness import FRESH
@@ -14,7 +15,8 @@ from loccit._pack.model.status import Status
 from loccit._pack.render.audit_reports import anchor_results
 from loccit._pack.render.index import pack_isolation
 from loccit._pack.render.page import View
-from loccit._pack.stages.audits.scores import TITLES, current, decoy_rates, of_type, rate_of
+from loccit._pack.stages.audits.scores import TITLES, current, of_type
+from loccit._sources.folder.survey import Survey
 from loccit._store.files import Json
 
 SCHEMA_VERSION = "1.0"

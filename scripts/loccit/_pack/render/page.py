@@ -3,17 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
-from loccit._pack.model.audit import Spot
+from loccit._audit.record import Spot
 from loccit._pack.model.layout import GENERATED_BY
 from loccit._pack.model.notes import Claim, Note
 from loccit._pack.model.record import Record
+from loccit._pack.model.redactor import PLAIN, PackRedactor
 from loccit._pack.model.settings import Settings
 from loccit._store.markdown import escape, frontmatter, link
-
-if TYPE_CHECKING:
-    from loccit._pack.privacy.masking import Privacy
 
 # A paragraph, a heading or a list of lines.
 Block = str | list[str]
@@ -32,7 +29,7 @@ class View:
     settings: Settings
     # Each source's note, relative to the reports.
     note_files: dict[str, str]
-    privacy: "Privacy | None" = None
+    redactor: PackRedactor = PLAIN
 
     @cached_property
     def basis(self) -> str:

@@ -17,12 +17,12 @@ _Data = TypeVar("_Data")
 
 def masked(pack: Pack, data: _Data, sources: list[NotedSource]) -> _Data:
     """`data`, which may speak of `sources`, as it may stand on the page. Every text passes through here."""
-    privacy = pack.privacy
-    if not privacy:
+    redactor = pack.redactor
+    if not redactor.redacts:
         return data
     volumes = [source.volume for source in sources if source.volume]
     for volume in volumes:
-        privacy.study(volume)
+        redactor.study(volume)
     kept = _GENERATED if pack.imported else _GENERATED | _FILE_NAMES
 
     def clean(value: Any) -> Any:
@@ -30,7 +30,7 @@ def masked(pack: Pack, data: _Data, sources: list[NotedSource]) -> _Data:
             return {key: item if key in kept else clean(item) for key, item in value.items()}
         if isinstance(value, list | tuple):
             return [clean(item) for item in value]
-        return privacy.retell(value, volumes) if isinstance(value, str) else value
+        return redactor.retell(value, volumes) if isinstance(value, str) else value
 
     cleaned: _Data = clean(data)
     return cleaned

@@ -1,24 +1,16 @@
 """How far the pack can be trusted: its coverage, its gaps and its audits."""
 
+from loccit._audit.rates import decoy_rates, rate_of
+from loccit._audit.record import DECOY_THRESHOLD, Audit
 from loccit._audit.wilson import Interval
-from loccit._pack.folder.survey import Survey
-from loccit._pack.model.audit import DECOY_THRESHOLD, Audit
 from loccit._pack.model.record import Record
 from loccit._pack.render.audit_reports import isolation_of, why_not_current
 from loccit._pack.render.page import View
-from loccit._pack.stages.audits.scores import (
-    THRESHOLDS,
-    TITLES,
-    current,
-    decoy_rates,
-    described,
-    rate_of,
-    shortfalls,
-    strata,
-)
+from loccit._pack.stages.audits.scores import THRESHOLDS, TITLES, current, described, shortfalls, strata
 from loccit._pack.stored.open import Pack
 from loccit._pack.stored.verify import finding_line, verify
 from loccit._review.records import AuditResult, Gauge, ShownAudit, Standing
+from loccit._sources.folder.survey import Survey
 
 _STRATA = {"Type A": "Factual questions", "Type B": "Questions across files", "all": "Passed"}
 

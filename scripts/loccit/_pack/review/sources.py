@@ -4,10 +4,8 @@ from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cached_property
 
+from loccit._evidence.pins import Follower
 from loccit._evidence.quotes.finder import find_quote
-from loccit._pack.folder.places import Follower
-from loccit._pack.folder.shelf import Shelf, Volume
-from loccit._pack.folder.survey import Survey
 from loccit._pack.model import layout
 from loccit._pack.model.notes import Claim, Note
 from loccit._pack.model.record import Record
@@ -15,6 +13,9 @@ from loccit._pack.stored.open import Pack
 from loccit._review.records import State
 from loccit._review.source import ShownSource
 from loccit._sources.document import Document, Span
+from loccit._sources.folder.shelf import Shelf
+from loccit._sources.folder.survey import Survey
+from loccit._sources.folder.volume import Volume
 from loccit._store.files import cache_folder
 
 

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypedDict
 
-from loccit._pack.folder.survey import take_survey
 from loccit._pack.model import layout
+from loccit._pack.privacy.names import survey_for
 from loccit._pack.review.findings import FindingsPresenter
 from loccit._pack.review.medical import masked
 from loccit._pack.review.notes import entry_of, note_of
@@ -53,7 +53,7 @@ def _compose(
 ) -> tuple[str, Summary, list[NotedSource]]:
     medical = pack.is_medical
     record = pack.load_record()
-    survey = take_survey(pack.root, pack.settings)
+    survey = survey_for(pack.root, pack.settings)
     by_path = open_sources(pack, record, survey)
     sources = list(by_path.values())
     verdicts = record.audited_claims()

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from loccit._audit.jobs import Job, JobStage, numbered, picked, together
+from loccit._evidence.contents import contents_of
 from loccit._pack.cues.across_parts import with_counterparts
 from loccit._pack.cues.candidates import as_item, find_candidates
 from loccit._pack.cues.facts import MOST_CHARACTERS
@@ -11,8 +13,7 @@ from loccit._pack.cues.sides import claim_at, side_of_claim, storable
 from loccit._pack.folder.lookup import ClaimFinder
 from loccit._pack.model.notes import Claim, Note, basis_of
 from loccit._pack.model.record import Record
-from loccit._pack.stages.context import Build
-from loccit._pack.stages.jobs import Job, JobStage, numbered, picked, together
+from loccit._pack.stages.context import BuildContext
 from loccit._sources.document import Span
 from loccit._store.files import Json, fingerprint
 from loccit._store.markdown import one_line, shorten
@@ -47,7 +48,7 @@ class ConflictStage(JobStage):
         lines = [candidate["says"]]
         for number, ref, start, end in candidate["sides"]:
             volume = self.shelf.get(ref)
-            heading = volume.heading_above(volume.document.units_in(Span(start, end))[0])
+            heading = contents_of(volume).heading_above(volume.document.units_in(Span(start, end))[0])
             under = f" (under {shorten(heading.strip('#* '), 50)})" * bool(heading)
             words = " / ".join(filter(None, map(one_line, volume.words(Span(start, end)).split("\n"))))
             lines.append(f"   F{number}{under}: {words}")
@@ -82,7 +83,7 @@ class SemanticStage(ConflictStage):
 CONFLICT_STAGES = (ConflictStage, SemanticStage)
 
 
-def find_conflicts(build: Build, notes: list[Note], parts: Sequence[Record] = ()) -> Json:
+def find_conflicts(build: BuildContext, notes: list[Note], parts: Sequence[Record] = ()) -> Json:
     """`{basis, notes, ran, semantic_skipped, items, rejected, not_compared, lapsed}`.
 
     A verdict stands for as long as its quotes do, and a model's own finding for as long as its claims do.
@@ -150,7 +151,7 @@ def _everything(conflicts: Json) -> list[Json]:
     return [*conflicts.get("items", []), *conflicts.get("rejected", [])]
 
 
-def _computed(build: Build, inherited: list[Json]) -> list[Json]:
+def _computed(build: BuildContext, inherited: list[Json]) -> list[Json]:
     items = [as_item(candidate) for candidate in find_candidates(build.facts)]
     for item in items:
         item.update({key: storable(build, item[key], item["sides"][0]) for key in ("subject", "explanation")})
@@ -183,20 +184,20 @@ def _covers(sides: list[Json], others: list[Json]) -> bool:
     )
 
 
-def _finish(build: Build, notes: list[Note], computed: list[Json], items: list[Json]) -> None:
+def _finish(build: BuildContext, notes: list[Note], computed: list[Json], items: list[Json]) -> None:
     by_path = {note.path: note for note in notes}
     for item in computed:
         for side in item["sides"]:
             claim = claim_at(by_path.get(side["source"]), side["start"], side["end"])
             side["claim"] = claim and claim.id
         item["claims"] = list(dict.fromkeys(side["claim"] for side in item["sides"] if side["claim"]))
-    for item in (*computed, *items) if build.settings.medical else ():
+    for item in (*computed, *items) if build.redactor.redacts else ():
         item.update({k: storable(build, item[k]) for k in ("subject", "explanation", "reason") if k in item})
         item["sides"] = [{**side, "quote": None} for side in item["sides"]]
 
 
 def _ask(
-    build: Build,
+    build: BuildContext,
     notes: list[Note],
     candidates: list[Json],
     state: Json,
@@ -224,7 +225,7 @@ def _ask(
     return results, {"basis": basis_of(notes), "notes": sorted(note.basis for note in notes), "ran": ran}
 
 
-def _why_no_semantic_pass(build: Build, notes: list[Note]) -> str | None:
+def _why_no_semantic_pass(build: BuildContext, notes: list[Note]) -> str | None:
     if build.settings.domain in ("legal", "finance", "medical"):
         return None
     if any(file.paper.is_instrument for file in build.facts.values()) or any(

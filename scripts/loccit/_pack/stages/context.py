@@ -1,33 +1,23 @@
 """What every step of one build needs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING
 
-from loccit._pack.cues.facts import Facts, facts_in
+from loccit._audit.jobs import Desk, Done, Job, JobStage
+from loccit._pack.cues.read_folder import ReadFolder
 from loccit._pack.folder.cross_index import CrossIndex, Directory
 from loccit._pack.folder.lookup import PassageFinder
-from loccit._pack.folder.shelf import Volume
-from loccit._pack.folder.survey import Source
 from loccit._pack.model.notes import basis_of
 from loccit._pack.model.record import Record
-from loccit._pack.model.settings import Settings
-from loccit._pack.stages.jobs import Desk, Done, Job, JobStage
 from loccit._work.workflow import Section
-
-if TYPE_CHECKING:
-    from loccit._pack.privacy.masking import Privacy
 
 _PASSAGES_PER_ANCHOR = 4
 
 
 @dataclass
-class Build:
-    settings: Settings
+class BuildContext(ReadFolder):
     started_at: str
-    sources: list[Source]
-    volumes: Mapping[str, Volume]
     directory: Directory
     # What the folder's pack held before; empty for a first build.
     previous: Record
@@ -35,8 +25,6 @@ class Build:
     desk: Desk | None
     # For a part of a split pack: files of other parts that were modified or deleted.
     changed_elsewhere: set[str] = field(default_factory=set)
-    # The redacting writer of a medical pack.
-    privacy: "Privacy | None" = None
 
     def __post_init__(self) -> None:
         self.generation = basis_of(self.previous.notes)
@@ -45,10 +33,6 @@ class Build:
     @cached_property
     def cross(self) -> CrossIndex:
         return CrossIndex(self.directory, self.volumes)
-
-    @cached_property
-    def facts(self) -> dict[str, Facts]:
-        return facts_in(self.volumes)
 
     @cached_property
     def finder(self) -> PassageFinder:

@@ -2,14 +2,14 @@
 
 import re
 
+from loccit._audit.jobs import Job, JobStage, numbered, picked
 from loccit._evidence.passages import VALUE
 from loccit._evidence.values.unstated import missing_values
 from loccit._pack.cues.plain_digest import PlainDigest, in_turn
 from loccit._pack.cues.totals import Totals, checked_item, shown_value
 from loccit._pack.model import layout
 from loccit._pack.model.notes import Claim, Note, basis_of
-from loccit._pack.stages.context import Build
-from loccit._pack.stages.jobs import Job, JobStage, numbered, picked
+from loccit._pack.stages.context import BuildContext
 from loccit._sources.document import Span
 from loccit._store.files import Json
 from loccit._store.markdown import one_line, shorten
@@ -97,7 +97,7 @@ def _problems(key: str, text: str, support: str) -> list[str]:
 
 
 def write_digest(
-    build: Build, notes: list[Note], conflicts: Json, note_files: dict[str, str] | None = None
+    build: BuildContext, notes: list[Note], conflicts: Json, note_files: dict[str, str] | None = None
 ) -> Json:
     """`{basis, origin, summary, tldr, why_few, totals}`, and for each list its bullets, `{text, claims}`.
 
@@ -133,7 +133,7 @@ def _in_turn(notes: list[Note], conflicts: Json) -> list[tuple[Note, Claim]]:
     return sorted(in_turn(hands), key=lambda pair: weight(pair[1])[:3])
 
 
-def _job(build: Build, notes: list[Note], conflicts: Json, totals: Totals) -> Job:
+def _job(build: BuildContext, notes: list[Note], conflicts: Json, totals: Totals) -> Job:
     chosen, size = [], 0
     for note, claim in _in_turn(notes, conflicts):
         size += len(claim.line) + 10
@@ -151,11 +151,11 @@ def _job(build: Build, notes: list[Note], conflicts: Json, totals: Totals) -> Jo
         *(f"Total: {t['label']}, {shown_value(t)} ({t['completeness']})" for t in totals.found),
         *totals.withheld,
     ]
-    # Where the lines that may hold an amount stand. A medical pack may not store the keys of a proposal.
+    # Where the lines that may hold an amount stand. A redacted pack may not store the keys of a proposal.
     places = {
         claim.id: [[note.path, note.sha256], claim.place.loc, *claim.place.span]
         for note, claim in chosen
-        if note.path in build.facts and re.search(r"\d", claim.text) and not build.settings.medical
+        if note.path in build.facts and re.search(r"\d", claim.text) and not build.redactor.redacts
     }
     by_code = {"key_numbers": len(totals.found) + len(totals.withheld), "risks": len(conflicts["items"])}
     return Job({"facts": "\n".join(facts), "lines": lines, "places": places, "by_code": by_code}, size)

@@ -1,8 +1,8 @@
 """From sources to a record, step by step. With a model, each step may raise `Waiting`."""
 
-from loccit._pack.folder.activity import counted
+from loccit._audit.jobs import JobStage, together
+from loccit._audit.record import Audit
 from loccit._pack.folder.glossary import Glossary
-from loccit._pack.model.audit import Audit
 from loccit._pack.model.notes import Note, basis_of
 from loccit._pack.model.record import Record
 from loccit._pack.stages.audits.probe import ProbeStage, omission_probe
@@ -13,14 +13,14 @@ from loccit._pack.stages.audits.self_test import AnswerStage, GradeStage, SelfTe
 from loccit._pack.stages.audits.settle import repair_what_failed, settle_confidence
 from loccit._pack.stages.audits.spot_check import SpotCheckStage, spot_check
 from loccit._pack.stages.conflicts import CONFLICT_STAGES, find_conflicts
-from loccit._pack.stages.context import Build
+from loccit._pack.stages.context import BuildContext
 from loccit._pack.stages.digest import DigestStage, write_digest
 from loccit._pack.stages.extractive.note import extractive_note
-from loccit._pack.stages.jobs import JobStage, together
 from loccit._pack.stages.notes.corrections import apply_corrections
 from loccit._pack.stages.notes.extract import ExtractStage, draft_notes
 from loccit._pack.stages.notes.reuse import Changes, carry_over
 from loccit._pack.stages.notes.revise import CheckStage, RepairStage, pass_b
+from loccit._sources.folder.activity import counted
 
 STAGES: tuple[type[JobStage], ...] = (
     ExtractStage,
@@ -37,13 +37,11 @@ STAGES: tuple[type[JobStage], ...] = (
 )
 
 
-def compile_record(build: Build) -> tuple[Record, Changes]:
-    if build.privacy:
-        build.privacy.refresh(build.previous.notes)
+def compile_record(build: BuildContext) -> tuple[Record, Changes]:
+    build.redactor.refresh(build.previous.notes)
     changes = carry_over(build)
     notes = sorted([*changes.kept, *_new_notes(build, changes)], key=lambda note: note.path)
-    if build.privacy:
-        build.privacy.refresh(notes)
+    build.redactor.refresh(notes)
     for note in notes:
         note.refers_to = build.cross.refers_to[note.path]
     record = Record(notes, dict(build.previous.audits), {}, build.previous.corrections)
@@ -71,13 +69,12 @@ def compile_record(build: Build) -> tuple[Record, Changes]:
         build.settings.anchors if build.desk else build.previous.findings.get("anchors", [])
     )
     record.findings["glossary"] = Glossary().add(build.volumes.values()).entries()
-    if build.privacy:
-        build.privacy.guard_record(record)
+    build.redactor.guard_record(record)
     record.findings["dangling"] = [entry._asdict() for entry in build.cross.dangling(notes)]
     return record, changes
 
 
-def _new_notes(build: Build, changes: Changes) -> list[Note]:
+def _new_notes(build: BuildContext, changes: Changes) -> list[Note]:
     kept = {note.path for note in changes.kept}
     volumes = [volume for path, volume in build.volumes.items() if path not in kept]
     if not build.desk:
@@ -87,7 +84,7 @@ def _new_notes(build: Build, changes: Changes) -> list[Note]:
     return [draft.note for draft in drafts]
 
 
-def _audits_stand(build: Build, notes: list[Note]) -> bool:
+def _audits_stand(build: BuildContext, notes: list[Note]) -> bool:
     """Whether all four audits have passed these very notes, with these anchors."""
     audits: dict[str, Audit | None] = {
         name: current(name, build.previous.audits, basis_of(notes)) for name in TITLES

@@ -1,40 +1,33 @@
 """The notes of a pack that deep-context wrote. They have citations but no quotes, so nothing is checked."""
 
-from typing import TYPE_CHECKING
+from pathlib import Path
 
 from loccit._errors import InputError
-from loccit._pack.model.notes import CONFIDENCES, Claim, Note, Place, Role
-from loccit._pack.model.record import Record
+from loccit._evidence.place import Place
+from loccit._pack.model.notes import CONFIDENCES, Claim, Note, Role
 from loccit._pack.render.note_lines import read_note, split_front
 from loccit._pack.render.note_text import Bullet, parse_body, parse_note
 from loccit._sources.secrets.masking import mask_secrets
 from loccit._store.clock import parse_timestamp, timestamp
-from loccit._store.files import fingerprint
+from loccit._store.files import Json, fingerprint
 from loccit._store.markdown import one_line, unescape
 
-if TYPE_CHECKING:
-    from loccit._pack.stored.open import Pack
 
-
-def imported_record(pack: "Pack") -> Record:
-    files = {path: file for path, file in sorted(pack.note_files.items()) if pack.is_intact(file)}
-    return Record([_note(pack, path, file) for path, file in files.items()])
-
-
-def _note(pack: "Pack", path: str, file: str) -> Note:
+def imported_note(path: str, written: str, file: Path, entry: Json, built_at: str) -> Note:
+    """The note on the source at `path`, from what is `written` in `file` and its manifest's `entry`."""
     # The other tool may have copied a secret into a note, and an upgrade would carry it on.
-    text = mask_secrets(pack.text(file))
+    text = mask_secrets(written)
     lines_of_note = read_note(text)
     try:
-        parsed = parse_note(text, pack.folder / file)
+        parsed = parse_note(text, file)
     except InputError:
         # A model wrote this frontmatter, and the manifest has the same facts.
         parsed = parse_body({}, split_front(text)[1])
-    facts = {**parsed.fields, **{k: v for k, v in pack.sources.get(path, {}).items() if v is not None}}
+    facts = {**parsed.fields, **{k: v for k, v in entry.items() if v is not None}}
     counts = {key: value for key, value in facts.items() if isinstance(value, int)}
     lines = counts.get("lines_total", counts.get("lines"))
     confidence = next(level for level in CONFIDENCES if level == lines_of_note.confidence)
-    scanned_at = str(pack.sources.get(path, {}).get("scanned_at") or pack.built_at)
+    scanned_at = str(entry.get("scanned_at") or built_at)
     note = Note(
         id=fingerprint([path, text], 10),
         path=path,

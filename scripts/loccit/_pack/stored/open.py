@@ -5,18 +5,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from loccit._errors import InputError, RefusalError
-from loccit._pack.folder.survey import BINARY, Survey
 from loccit._pack.model import layout
 from loccit._pack.model.dialects import as_hashed, in_one_dialect
 from loccit._pack.model.layout import CONTEXT, MANIFEST
 from loccit._pack.model.settings import Settings
 from loccit._pack.model.staleness import Staleness
-from loccit._pack.privacy.names import folder_name
+from loccit._pack.privacy.names import OPAQUE_NAMES
+from loccit._sources.folder.survey import BINARY, Survey
 from loccit._store.files import Json, is_relative_inside, parse_json, require_version, sha256_of
 
 if TYPE_CHECKING:
     from loccit._pack.model.record import Record
-    from loccit._pack.privacy.masking import Privacy
+    from loccit._pack.model.redactor import PackRedactor
 
 _LISTS_IN_SETTINGS = ("include", "exclude", "acknowledged", "anchors", "redaction")
 _LISTS_OF_PATHS = ("reports", "excluded", "skipped_symlinks", "hardlinked_files")
@@ -113,7 +113,7 @@ class Pack:
 
     @property
     def name(self) -> str:
-        own = folder_name(self.root.name) if self.is_medical else self.root.name
+        own = OPAQUE_NAMES.folder(self.root.name) if self.is_medical else self.root.name
         return self.prefix.removeprefix("parts/").rstrip("/") or own
 
     @cached_property
@@ -124,10 +124,12 @@ class Pack:
         return self.run.get("domain") == "medical" or self.read("REDACTION.md") is not None
 
     @cached_property
-    def privacy(self) -> "Privacy | None":
-        """The writer for all that is stored or shown of a medical pack; None for any other pack."""
+    def redactor(self) -> "PackRedactor":
+        """For all that is stored or shown of this pack."""
+        from loccit._pack.model.redactor import PLAIN
+
         if not self.is_medical:
-            return None
+            return PLAIN
         from loccit._pack.privacy.masking import Privacy
 
         memory = None if self.imported else self._journal.read(layout.IDENTIFIERS)
@@ -193,11 +195,18 @@ class Pack:
 
     def load_record(self) -> "Record":
         """The pack's notes, audits and findings; for a split pack, those of all its parts together."""
-        from loccit._pack.model.record import parent_record
-        from loccit._pack.stored import imported
+        from loccit._pack.model.record import Record, parent_record
+        from loccit._pack.stored.imported import imported_note
 
         if self.imported:
-            return imported.imported_record(self)
+            notes = [
+                imported_note(
+                    path, self.text(file), self.folder / file, self.sources.get(path, {}), self.built_at
+                )
+                for path, file in sorted(self.note_files.items())
+                if self.is_intact(file)
+            ]
+            return Record(notes)
         if self.is_split:
             return parent_record([part.load_record() for part in self.parts], self.load_own_record())
         return self.load_own_record()

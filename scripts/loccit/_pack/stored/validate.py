@@ -8,13 +8,13 @@ from urllib.parse import unquote
 
 from loccit._errors import InputError, LoccitError
 from loccit._evidence.finding import Finding
-from loccit._pack.folder.shelf import Shelf
-from loccit._pack.folder.survey import take_survey
 from loccit._pack.gate.note_rows import shape_errors
 from loccit._pack.model import layout
 from loccit._pack.model.record import parse_json_lines
+from loccit._pack.privacy.names import survey_for
 from loccit._pack.render.note_text import parse_note
 from loccit._pack.stored.open import NoPackError, Pack, open_pack
+from loccit._sources.folder.shelf import Shelf
 from loccit._store.files import is_relative_inside, parse_json, require_version
 from loccit._store.markdown import frontmatter_end, scan_lines
 from loccit._store.schema import schema_errors
@@ -85,7 +85,7 @@ def _file_findings(place: str, data: bytes) -> Iterator[Finding]:
 
 def audit_links(pack: Pack) -> tuple[int, list[Finding]]:
     """How many links and citations the pack's Markdown holds, and those that lead nowhere."""
-    survey = take_survey(pack.root, pack.settings)
+    survey = survey_for(pack.root, pack.settings)
     volumes = Shelf(pack.root, None).read(survey.sources)
     sources = {file: path for path, file in pack.note_files.items()}
     count, findings = 0, []

@@ -5,20 +5,20 @@ from dataclasses import dataclass, field
 
 from loccit._errors import LoccitError
 from loccit._evidence.finding import Finding
-from loccit._pack.build.split import survey_of_part
-from loccit._pack.folder.activity import counted
 from loccit._pack.folder.cross_index import CrossIndex, Directory
-from loccit._pack.folder.shelf import Shelf
-from loccit._pack.folder.survey import Survey, take_survey
 from loccit._pack.gate.case import Case
 from loccit._pack.gate.derive import derive_gate, derive_parent_gate
 from loccit._pack.model import layout
 from loccit._pack.model.record import Record, parent_record
 from loccit._pack.model.row import Row, coverage_of
 from loccit._pack.model.staleness import Staleness
+from loccit._pack.privacy.names import survey_for
 from loccit._pack.render.manifest import aggregates, audit_metrics
 from loccit._pack.render.page import View
 from loccit._pack.stored.open import Pack
+from loccit._sources.folder.activity import counted
+from loccit._sources.folder.shelf import Shelf
+from loccit._sources.folder.survey import Survey
 
 # These rows repeat what the comparison of hashes has already said.
 _HASH_ROWS = (2, 16)
@@ -38,7 +38,7 @@ def finding_line(finding: Finding) -> str:
 
 
 def verify(pack: Pack, *, require_full: bool = False) -> Verification:
-    survey = take_survey(pack.root, pack.settings)
+    survey = survey_for(pack.root, pack.settings)
     staleness = pack.staleness(survey)
     findings = [*_drift(staleness), *_alterations(pack)]
     rows: list[Row] = []
@@ -99,7 +99,7 @@ def _derive(pack: Pack, survey: Survey) -> tuple[View, list[Row]]:
     directory.once_left_out = [entry["path"].rstrip("/") for entry in pack.manifest["excluded"]]
 
     def gate_of(part: Pack, its_survey: Survey) -> tuple[View, list[Row]]:
-        view = View(part.name, part.load_own_record(), part.settings, part.note_files, pack.privacy)
+        view = View(part.name, part.load_own_record(), part.settings, part.note_files, pack.redactor)
         volumes = shelf.read(its_survey.sources)
         shelf.clear()
         cross = CrossIndex(directory, volumes)
@@ -115,7 +115,7 @@ def _derive(pack: Pack, survey: Survey) -> tuple[View, list[Row]]:
         sources = [
             s for s in survey.sources if (s.path in part.sources if position else s.path not in claimed)
         ]
-        view, rows = gate_of(part, survey_of_part(survey, sources))
+        view, rows = gate_of(part, survey.part(sources))
         records.append(view.record)
         gates.append(rows)
     view = View(
@@ -123,7 +123,7 @@ def _derive(pack: Pack, survey: Survey) -> tuple[View, list[Row]]:
         parent_record(records, pack.load_own_record()),
         pack.settings,
         pack.note_files,
-        pack.privacy,
+        pack.redactor,
     )
     return view, derive_parent_gate(gates, view, survey, pack.read, pack.hashes)
 

@@ -9,17 +9,18 @@ from typing import TYPE_CHECKING, Literal, get_args
 from loccit import __version__
 from loccit._errors import InputError
 from loccit._evidence.search.index import Passage, SearchIndex, passages_of
-from loccit._pack.folder.survey import Source, Survey, pictures_and_archives
 from loccit._pack.model.layout import CONTEXT, quoted
 from loccit._pack.model.settings import Settings
 from loccit._pack.stored.open import Pack
 from loccit._pack.use.memo import Memo, quick_survey, writable_cache
 from loccit._pack.use.rules import is_redacted, named, showable
+from loccit._sources.folder.survey import Survey, SurveyedFile, pictures_and_archives
 from loccit._store.files import Json, sha256_of
 
 if TYPE_CHECKING:
-    from loccit._pack.folder.shelf import Shelf, Volume
     from loccit._pack.render.note_lines import NoteLines
+    from loccit._sources.folder.shelf import Shelf
+    from loccit._sources.folder.volume import Volume
 
 Scope = Literal["notes", "sources"]
 _FILES_AT_ONCE = 50
@@ -105,14 +106,14 @@ class Library:
     # Sources
 
     @property
-    def sources(self) -> dict[str, Source]:
+    def sources(self) -> dict[str, SurveyedFile]:
         return self.survey.counted
 
     @cached_property
     def _shelf(self) -> "Shelf":
-        from loccit._pack.folder.shelf import Shelf
+        from loccit._sources.folder.shelf import Shelf
 
-        return Shelf(self.root, self._cache, self.pack.privacy if self.pack else None)
+        return Shelf(self.root, self._cache, self.pack.redactor) if self.pack else Shelf(self.root, None)
 
     def volume(self, path: str) -> "Volume | None":
         return self._shelf.read([self.sources[path]]).get(path) if path in self.sources else None
@@ -198,7 +199,7 @@ class Library:
         return self._indexes[scope]
 
 
-def _key(source: Source) -> str:
+def _key(source: SurveyedFile) -> str:
     return f"{__version__} {source.sha256}"
 
 

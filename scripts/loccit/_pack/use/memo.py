@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from loccit._errors import LoccitError
-from loccit._pack.folder.survey import Survey, take_survey
 from loccit._pack.model import layout
 from loccit._pack.model.settings import Settings
+from loccit._pack.privacy.names import survey_for
 from loccit._sources.folder.hashing import hash_file
 from loccit._sources.folder.inventory import SourceFile
+from loccit._sources.folder.survey import Survey
 from loccit._store.files import cache_folder, sha256_of, write_json
 
 # Some file systems keep times to two seconds, so a file written just now can change again unnoticed.
@@ -54,6 +55,6 @@ def quick_survey(root: Path, settings: Settings, cache: Path | None, *, rehash: 
             settled[key] = sha256
         return sha256
 
-    survey = take_survey(root, settings, hasher=hash_of)
+    survey = survey_for(root, settings, hasher=hash_of)
     memo.keep(settled)
     return survey

@@ -73,7 +73,7 @@ def showable(pack: Pack | None, text: str) -> str:
     from loccit._sources.secrets.masking import mask_secrets
 
     text = mask_secrets(text)
-    return pack.privacy.mask(text) if pack and pack.privacy else text
+    return pack.redactor.mask(text) if pack else text
 
 
 def own_file(pack: Pack, name: str, unmarked: str) -> Path:

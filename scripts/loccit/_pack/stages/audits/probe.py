@@ -3,16 +3,17 @@
 import re
 from itertools import cycle, islice
 
+from loccit._audit.decoys import decoy_count, decoy_line
+from loccit._audit.jobs import Job, JobStage, numbered, picked
+from loccit._audit.record import CONTROL, Audit, DecoyLabel, Item
+from loccit._audit.rounds import Decoy, judge
 from loccit._evidence.passages import overlap
 from loccit._pack.folder.lookup import ClaimFinder
-from loccit._pack.model.audit import Audit, Item
 from loccit._pack.model.notes import Claim, Note, basis_of
-from loccit._pack.stages.audits.decoys import decoy_count, decoy_line
-from loccit._pack.stages.audits.rounds import Decoy, conclude, judge, resume
+from loccit._pack.stages.audits.carry_over import conclude, resume
 from loccit._pack.stages.audits.scores import MINIMUM
 from loccit._pack.stages.audits.slices import Slice, ranked_slices
-from loccit._pack.stages.context import Build
-from loccit._pack.stages.jobs import Job, JobStage, numbered, picked
+from loccit._pack.stages.context import BuildContext
 from loccit._pack.stages.notes.claims import cited_span
 from loccit._sources.document import Span
 from loccit._store.files import Json, fingerprint
@@ -52,7 +53,7 @@ class ProbeStage(JobStage):
         return Accepted({"passed": passed, "verdict": verdict, "issue": one_line(answer.get("missing", ""))})
 
 
-def omission_probe(build: Build, notes: list[Note]) -> Audit:
+def omission_probe(build: BuildContext, notes: list[Note]) -> Audit:
     audit, earlier = resume(build, "omission_probe", basis_of(notes))
     ranked = ranked_slices(build, audit, notes)
     sample = _draw(build, audit, ranked)
@@ -62,7 +63,7 @@ def omission_probe(build: Build, notes: list[Note]) -> Audit:
     shown = [_bearing_on(piece, finder) for piece in due]
     jobs = [_job(piece, claims) for piece, claims in zip(due, shown, strict=True)]
     in_view = {claim.id for claims in shown for claim in claims}
-    judged = judge(build, audit, ProbeStage, jobs, lambda salt: _decoys(ranked, in_view, len(jobs), salt))
+    judged = judge(build.ask, audit, ProbeStage, jobs, lambda salt: _decoys(ranked, in_view, len(jobs), salt))
     for piece, verdict in zip(due, judged.verdicts, strict=True):
         detail = {"basis": piece.note.basis, "verdict": verdict.get("verdict")}
         spot = piece.spot(verdict["issue"])
@@ -74,7 +75,7 @@ def omission_probe(build: Build, notes: list[Note]) -> Audit:
     return conclude(build, "omission_probe", audit)
 
 
-def _draw(build: Build, audit: Audit, ranked: dict[str, list[Slice]]) -> list[Slice]:
+def _draw(build: BuildContext, audit: Audit, ranked: dict[str, list[Slice]]) -> list[Slice]:
     drawn = {slices[0].key: slices[0] for slices in ranked.values()}
     for path in filter(ranked.__contains__, build.cross.hot):
         slices = ranked[path]
@@ -126,8 +127,8 @@ def _decoys(ranked: dict[str, list[Slice]], in_view: set[str], items: int, salt:
     decoys = []
     for turn, piece in enumerate(islice(cycle(pool), 2 * count)):
         is_control = turn >= count
-        label = {
-            "kind": "control" if is_control else "removed fact",
+        label: DecoyLabel = {
+            "kind": CONTROL if is_control else "removed fact",
             "source": piece.note.path,
             "loc": piece.volume.document.cite(piece.passage.span),
         }

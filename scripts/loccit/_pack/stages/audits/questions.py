@@ -4,12 +4,13 @@ import math
 from collections.abc import Iterator
 from itertools import chain, islice, zip_longest
 
+from loccit._audit.jobs import Job, JobStage
+from loccit._audit.record import Audit, Item
+from loccit._evidence.contents import contents_of
 from loccit._evidence.quotes.finder import find_quote
-from loccit._pack.model.audit import Audit, Item
 from loccit._pack.model.notes import Note
 from loccit._pack.stages.audits.slices import Slice, ranked_slices, slice_of
-from loccit._pack.stages.context import Build
-from loccit._pack.stages.jobs import Job, JobStage
+from loccit._pack.stages.context import BuildContext
 from loccit._sources.document import Span
 from loccit._store.files import Json, fingerprint
 from loccit._store.markdown import one_line, shorten
@@ -31,7 +32,7 @@ class QuestionStage(JobStage):
         sections = []
         for ref, span in job["passages"]:
             volume = self.shelf.get(ref)
-            heading = volume.heading_above(volume.document.units_in(Span(*span))[0])
+            heading = contents_of(volume).heading_above(volume.document.units_in(Span(*span))[0])
             under = f', under "{shorten(heading, 80)}"' if heading else ""
             sections.append(Section(f"passage of {volume.path}{under}", volume.excerpt(Span(*span))))
         return sections
@@ -48,16 +49,13 @@ class QuestionStage(JobStage):
         return Accepted({"question": one_line(answer["question"]), "expected": one_line(answer["answer"])})
 
 
-def set_questions(build: Build, audit: Audit, notes: list[Note], kept: list[Item]) -> list[Item]:
+def set_questions(build: BuildContext, audit: Audit, notes: list[Note], kept: list[Item]) -> list[Item]:
     """New questions, not yet answered, that bring `kept` and the anchors up to a full test."""
-    ranked = ranked_slices(build, audit, notes)
-    if privacy := build.privacy:
-        # A letterhead offers nothing to ask that a redacted note could answer.
-        ranked = {
-            path: [s for s in slices if not privacy.is_mostly_identifiers(s.volume, s.passage.span)]
-            or slices[:1]
-            for path, slices in ranked.items()
-        }
+    # A letterhead offers nothing to ask that a redacted note could answer.
+    ranked = {
+        path: [s for s in slices if not build.redactor.hides_most_of(s.volume, s.passage.span)] or slices[:1]
+        for path, slices in ranked_slices(build, audit, notes).items()
+    }
     taken = {item.key for item in kept}
     have = {kind: sum(item.detail["type"] == kind for item in kept) for kind in "AB"}
     earlier = {note.id for note in build.previous.notes}
@@ -109,7 +107,7 @@ def _pick(stream: Iterator[Slot], first: list[Slot], taken: set[str], count: int
     return list(slots.values())
 
 
-def _in_turn(build: Build, audit: Audit, ranked: dict[str, list[Slice]]) -> Iterator[Slice]:
+def _in_turn(build: BuildContext, audit: Audit, ranked: dict[str, list[Slice]]) -> Iterator[Slice]:
     """A slice of each file in turn. Hot files, and those that an anchor is about, go first and twice."""
     favoured = [path for path in ranked if path in build.cross.hot or build.anchors_about(path)]
     others = sorted(ranked.keys() - favoured, key=lambda path: audit.rank(ranked[path][0].note.id))
@@ -124,7 +122,7 @@ def _in_turn(build: Build, audit: Audit, ranked: dict[str, list[Slice]]) -> Iter
     )
 
 
-def _pairs(build: Build, ranked: dict[str, list[Slice]], seeds: list[Slice]) -> Iterator[Slot]:
+def _pairs(build: BuildContext, ranked: dict[str, list[Slice]], seeds: list[Slice]) -> Iterator[Slot]:
     """Each seed with the passage most like it in another file, a file that it refers to if there is one."""
     for seed in seeds[:_PAIRING_TRIES] if len(ranked) > 1 else []:
         related = [path for path in build.cross.refers_to[seed.note.path] if path in ranked][:3]

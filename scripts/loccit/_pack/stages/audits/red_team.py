@@ -3,20 +3,22 @@
 import math
 from dataclasses import dataclass, field
 
+from loccit._audit.decoys import FEWEST_DECOYS, decoy_label, decoy_line, sentence_decoys
+from loccit._audit.jobs import Done, Job, JobStage, numbered, picked
+from loccit._audit.record import Audit, Item, Spot
+from loccit._audit.rounds import TRIES, next_round_id, record_round
 from loccit._evidence.passages import cut_to, overlap
+from loccit._evidence.pins import place_at
+from loccit._evidence.place import Place
 from loccit._evidence.quotes.finder import find_quote
-from loccit._pack.folder.places import place_at
-from loccit._pack.folder.shelf import Volume
-from loccit._pack.model.audit import Audit, Item, Spot
-from loccit._pack.model.notes import NOTHING_ABSENT, Claim, Note, Place, basis_of
-from loccit._pack.stages.audits.decoys import FEWEST_DECOYS, decoy_label, decoy_line, sentence_decoys
-from loccit._pack.stages.audits.rounds import TRIES, conclude, next_round_id, record_round, resume
-from loccit._pack.stages.context import Build
-from loccit._pack.stages.jobs import Done, Job, JobStage, numbered, picked
+from loccit._pack.model.notes import NOTHING_ABSENT, Claim, Note, basis_of
+from loccit._pack.stages.audits.carry_over import conclude, resume
+from loccit._pack.stages.context import BuildContext
 from loccit._pack.stages.notes.claims import Refused
 from loccit._pack.stages.notes.parts import part_title, parts_of
 from loccit._pack.stages.notes.revise import Issue, RepairStage, around, issue_about, revise
 from loccit._sources.document import Span
+from loccit._sources.folder.volume import Volume
 from loccit._store.files import Json
 from loccit._store.markdown import one_line
 from loccit._work.workflow import Accepted, ReplyRefusedError, Section
@@ -83,7 +85,7 @@ class _Part:
         ]
 
 
-def red_team(build: Build, notes: list[Note]) -> Audit:
+def red_team(build: BuildContext, notes: list[Note]) -> Audit:
     audit, earlier = resume(build, "red_team", basis_of(notes))
     readable = [note for note in notes if note.claims]
     standing = {
@@ -153,7 +155,7 @@ def _findings(parts: list[_Part], note: Note) -> list[Spot]:
     return [spot for part in parts if part.note is note for spot in part.findings]
 
 
-def _read(build: Build, audit: Audit, parts: list[_Part]) -> bool:
+def _read(build: BuildContext, audit: Audit, parts: list[_Part]) -> bool:
     """Have fresh auditors read `parts`. Returns whether their verdicts count."""
     for _ in range(TRIES if parts else 0):
         salt = audit.rank(next_round_id(audit))

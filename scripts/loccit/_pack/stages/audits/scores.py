@@ -1,10 +1,9 @@
-"""Rates and thresholds. Every figure that a pack states about an audit is derived here."""
+"""A pack's four audits: how large each must be, and what it must reach."""
 
 import math
-from collections.abc import Sequence
 
-from loccit._audit.wilson import Interval, wilson
-from loccit._pack.model.audit import Audit, Item
+from loccit._audit.rates import rate_of
+from loccit._audit.record import Audit, Item
 
 TITLES = {
     "spot_check": "Spot-check",
@@ -22,10 +21,6 @@ def spot_check_size(population: int) -> int:
     return (
         population if population < _CENSUS_BELOW else max(MINIMUM["spot_check"], math.ceil(population / 10))
     )
-
-
-def rate_of(items: Sequence[Item]) -> Interval | None:
-    return wilson(sum(item.passed for item in items), len(items)) if items else None
 
 
 def of_type(audit: Audit, question_type: str) -> list[Item]:
@@ -59,17 +54,6 @@ def current(name: str, audits: dict[str, Audit], basis: str) -> Audit | None:
     """The audit, if its verdicts count and are about the notes as they are now."""
     audit = audits.get(name)
     return audit if audit and audit.basis == basis and audit.counts else None
-
-
-def decoy_rates(audit: Audit) -> tuple[Interval | None, Interval | None]:
-    """The catch rate and the control pass rate, pooled over the rounds that its verdicts come from."""
-    used = {round_id for item in (*audit.items, *audit.aside) for round_id in item.rounds}
-    rounds = [round_ for round_ in audit.rounds if round_.id in used]
-    plants, controls = sum(len(r.plants) for r in rounds), sum(len(r.controls) for r in rounds)
-    return (
-        wilson(sum(r.caught for r in rounds), plants) if plants else None,
-        wilson(sum(r.cleared for r in rounds), controls) if controls else None,
-    )
 
 
 def described(name: str, audit: Audit) -> str:

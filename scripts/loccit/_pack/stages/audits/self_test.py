@@ -3,14 +3,15 @@
 from dataclasses import replace
 from itertools import cycle, islice
 
+from loccit._audit.decoys import decoy_count, falsification
+from loccit._audit.jobs import Job, JobStage, numbered, picked
+from loccit._audit.record import CONTROL, Audit, DecoyLabel, Item
+from loccit._audit.rounds import Decoy, judge
 from loccit._pack.folder.lookup import ClaimFinder
-from loccit._pack.model.audit import Audit, Item
 from loccit._pack.model.notes import Claim, Note, basis_of
-from loccit._pack.stages.audits.decoys import decoy_count, falsification
+from loccit._pack.stages.audits.carry_over import conclude, resume
 from loccit._pack.stages.audits.questions import set_questions
-from loccit._pack.stages.audits.rounds import Decoy, conclude, judge, resume
-from loccit._pack.stages.context import Build
-from loccit._pack.stages.jobs import Job, JobStage, numbered, picked
+from loccit._pack.stages.context import BuildContext
 from loccit._pack.stages.notes.claims import cited_span
 from loccit._sources.document import Span
 from loccit._store.files import Json, fingerprint
@@ -86,7 +87,7 @@ def _by_file(lines: list[list[str]]) -> str:
 class SelfTest:
     """Questions are set from the sources while the spot-check runs, and answered from what it leaves."""
 
-    def __init__(self, build: Build, notes: list[Note]) -> None:
+    def __init__(self, build: BuildContext, notes: list[Note]) -> None:
         self._build = build
         self._notes = {note.id: note for note in notes}
         self._audit, self._earlier = resume(build, "self_test", basis_of(notes))
@@ -120,7 +121,7 @@ class SelfTest:
             for item, done in zip(due, answers, strict=True)
         ]
         jobs = [self._grade_job(item, item.detail["answer"], claims) for item in due]
-        judged = judge(build, audit, GradeStage, jobs, lambda salt: self._decoys(len(jobs), salt))
+        judged = judge(build.ask, audit, GradeStage, jobs, lambda salt: self._decoys(len(jobs), salt))
         for item, verdict in zip(due, judged.verdicts, strict=True):
             # An answer that rests on no line of a note came from the worker's own knowledge.
             item.passed, item.rounds = verdict["passed"] and bool(item.detail["claims"]), [judged.round]
@@ -182,10 +183,10 @@ class SelfTest:
         pool.sort(key=lambda item: not edits.get(item.key))
         decoys = []
         for turn, item in enumerate(islice(cycle(pool), 2 * count)):
-            answer, kind, edit = item.detail["expected"], "control", edits.get(item.key)
+            answer, kind, edit = item.detail["expected"], CONTROL, edits.get(item.key)
             if turn < count:
                 answer, kind = (edit.applied_to(answer), edit.kind) if edit else (_NO_ANSWER, "removed fact")
-            label = {
+            label: DecoyLabel = {
                 "kind": kind,
                 "source": self._notes[item.spots[0].note].path,
                 "loc": item.spots[0].place.loc,

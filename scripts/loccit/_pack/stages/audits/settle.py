@@ -2,15 +2,15 @@
 
 from collections import defaultdict
 
-from loccit._pack.model.audit import Audit, Spot
+from loccit._audit.record import Audit, Spot
 from loccit._pack.model.notes import Note
 from loccit._pack.stages.audits.red_team import issues_from
 from loccit._pack.stages.audits.scores import has_failed
-from loccit._pack.stages.context import Build
+from loccit._pack.stages.context import BuildContext
 from loccit._pack.stages.notes.revise import RepairStage, revise
 
 
-def repair_what_failed(build: Build, notes: list[Note]) -> None:
+def repair_what_failed(build: BuildContext, notes: list[Note]) -> None:
     """Give writers the findings of the last build's failed audits."""
     findings: defaultdict[str, list[Spot]] = defaultdict(list)
     for name, audit in build.previous.audits.items():

@@ -2,22 +2,17 @@
 
 from itertools import cycle, islice
 
-from loccit._pack.folder.shelf import Volume
-from loccit._pack.model.audit import Audit, Item, Spot
+from loccit._audit.decoys import decoy_count, decoy_label, decoy_line, falsification, sentence_decoys
+from loccit._audit.jobs import Job, JobStage
+from loccit._audit.record import Audit, Item, Spot
+from loccit._audit.rounds import Decoy, judge
 from loccit._pack.model.notes import Claim, Note, basis_of
-from loccit._pack.stages.audits.decoys import (
-    decoy_count,
-    decoy_label,
-    decoy_line,
-    falsification,
-    sentence_decoys,
-)
-from loccit._pack.stages.audits.rounds import Decoy, conclude, judge, resume
+from loccit._pack.stages.audits.carry_over import conclude, resume
 from loccit._pack.stages.audits.scores import spot_check_size
-from loccit._pack.stages.context import Build
-from loccit._pack.stages.jobs import Job, JobStage
+from loccit._pack.stages.context import BuildContext
 from loccit._pack.stages.notes.claims import cited_span, shown_around
 from loccit._sources.document import Span
+from loccit._sources.folder.volume import Volume
 from loccit._store.files import Json, fingerprint
 from loccit._store.markdown import one_line
 from loccit._work.workflow import Accepted, Section
@@ -60,7 +55,7 @@ def sample_of(audit: Audit, notes: list[Note]) -> list[str]:
     return sorted(population, key=audit.rank)[: spot_check_size(len(population))]
 
 
-def spot_check(build: Build, notes: list[Note]) -> Audit:
+def spot_check(build: BuildContext, notes: list[Note]) -> Audit:
     """Judge the sample and every doubtful claim, then take out what failed."""
     audit, earlier = resume(build, "spot_check", basis_of(notes))
     claims = {claim.id: (note, claim) for note in notes for claim in note.key_claims}
@@ -70,7 +65,7 @@ def spot_check(build: Build, notes: list[Note]) -> Audit:
     spare = [claims[key] for key in claims.keys() - {*sample, *doubtful}]
     jobs = [_job(build.volumes[note.path], note, claim) for note, claim in map(claims.__getitem__, due)]
     judged = judge(
-        build, audit, SpotCheckStage, jobs, lambda salt: _decoys(build, notes, spare, len(jobs), salt)
+        build.ask, audit, SpotCheckStage, jobs, lambda salt: _decoys(build, notes, spare, len(jobs), salt)
     )
     items = {key: earlier[key] for key in population_of(notes) if key in earlier}
     for key, verdict in zip(due, judged.verdicts, strict=True):
@@ -106,7 +101,7 @@ def _job(volume: Volume, note: Note, claim: Claim, line: str | None = None) -> J
 
 
 def _decoys(
-    build: Build, notes: list[Note], spare: list[tuple[Note, Claim]], items: int, salt: str
+    build: BuildContext, notes: list[Note], spare: list[tuple[Note, Claim]], items: int, salt: str
 ) -> list[Decoy]:
     """Where claims are left over, up to half of the plants are such claims with a figure changed."""
     count, altered = decoy_count(items), list[Decoy]()

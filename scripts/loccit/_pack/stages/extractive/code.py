@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from loccit._pack.folder.shelf import Volume
 from loccit._pack.stages.extractive.pick import (
     LONGEST_QUOTED_LINE,
     Pick,
@@ -15,6 +14,7 @@ from loccit._pack.stages.extractive.pick import (
 )
 from loccit._sources.code.symbols import Outline, Symbol
 from loccit._sources.document import Span
+from loccit._sources.folder.volume import Volume
 from loccit._store.markdown import one_line, shorten
 
 _MOST_SETTINGS = 25

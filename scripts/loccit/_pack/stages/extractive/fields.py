@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from loccit._pack.cues.facts import MOST_CHARACTERS
 from loccit._pack.cues.statements import Reading
-from loccit._pack.folder.shelf import Volume
 from loccit._pack.stages.extractive.pick import Pick, marked_if_cut, quotable
 from loccit._pack.stages.extractive.prose import words_in
 from loccit._sources.document import Span
+from loccit._sources.folder.volume import Volume
 
 _MOST_OF_A_FIELD = 2
 _LONGEST_QUOTE = 240

@@ -1,16 +1,16 @@
 """Notes without a model: the source's own key sentences, headings and symbols."""
 
-from loccit._pack.folder.shelf import Volume
 from loccit._pack.model.notes import Note
-from loccit._pack.stages.context import Build
+from loccit._pack.stages.context import BuildContext
 from loccit._pack.stages.extractive.code import pick_from_code, pick_from_data
 from loccit._pack.stages.extractive.fields import with_fields
 from loccit._pack.stages.extractive.statements import pick_from_prose
 from loccit._pack.stages.notes.blank import blank_note
 from loccit._pack.stages.notes.claims import claim_from
+from loccit._sources.folder.volume import Volume
 
 
-def extractive_note(build: Build, volume: Volume) -> Note:
+def extractive_note(build: BuildContext, volume: Volume) -> Note:
     note = blank_note(build, volume, "extractive")
     if volume.empty:
         return note

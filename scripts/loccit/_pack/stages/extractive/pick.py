@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from loccit._evidence.passages import cut_to
 from loccit._evidence.quotes.finder import find_quote
-from loccit._pack.folder.shelf import Volume
 from loccit._pack.model.notes import Role
 from loccit._sources.document import Span
+from loccit._sources.folder.volume import Volume
 from loccit._store.files import Json
 
 _LONGEST_QUOTE = 420

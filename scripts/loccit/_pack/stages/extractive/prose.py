@@ -11,11 +11,12 @@ from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
+from loccit._evidence.contents import contents_of
 from loccit._evidence.passages import NAME, VALUE, blocks_in
 from loccit._evidence.sentences import pinned_sentences_in
-from loccit._pack.folder.shelf import Volume
 from loccit._pack.stages.extractive.pick import line_span
 from loccit._sources.document import Span
+from loccit._sources.folder.volume import Volume
 from loccit._store.markdown import one_line
 
 _LONGEST_FOOTER = 130
@@ -166,7 +167,7 @@ class Prose:
 
     @cached_property
     def _heading_lines(self) -> dict[int, Span]:
-        lines = {index: line_span(self.volume, index) for index in self.volume.headings}
+        lines = {index: line_span(self.volume, index) for index in contents_of(self.volume).headings}
         lines = {index: span for index, span in lines.items() if not self._document.units[index].running}
         return {
             index: span

@@ -35,8 +35,8 @@ def pick_references(prose: Prose) -> Iterator[Pick]:
     annexes = _found(_ANNEX, text) if facts_of(volume).paper.kind == "agreement" else {}
     kinds = [
         (_found(_LINK, text), True),
-        # In a medical folder, the name of a file may be that of a patient.
-        ({} if volume.privacy else _found(_FILE, text), True),
+        # The name of a file may be that of a person.
+        ({} if volume.redactor.redacts else _found(_FILE, text), True),
         (_in_full(_found(_STATUTE, text)), True),
         ({n: s for n, s in _in_full(_found(_AGREEMENT, text)).items() if not _is_itself(n, folded)}, False),
         ({n: s for n, s in annexes.items() if not _is_attached(n, text)}, False),

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from loccit._evidence.passages import NAME, OBLIGATION, VALUE
 from loccit._pack.cues.facts import facts_of
-from loccit._pack.folder.shelf import Volume
 from loccit._pack.stages.extractive.pick import Pick, marked_if_cut, quotable
 from loccit._pack.stages.extractive.prose import Prose, Sentence, names_a_topic, without_number
 from loccit._pack.stages.extractive.purpose import parties_sentence, pick_purpose
 from loccit._pack.stages.extractive.references import pick_references
 from loccit._sources.document import Span
+from loccit._sources.folder.volume import Volume
 from loccit._store.markdown import shorten
 
 # A note points to its source. Past a few sentences, it repeats no more than this share of it.

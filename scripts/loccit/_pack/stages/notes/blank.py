@@ -1,10 +1,10 @@
 """The fields of a note that come from code, whoever writes the rest."""
 
-from loccit._pack.folder.shelf import Volume
 from loccit._pack.folder.todos import todo_lines
 from loccit._pack.model.notes import Depth, Note, Origin
-from loccit._pack.stages.context import Build
+from loccit._pack.stages.context import BuildContext
 from loccit._sources.document import Span
+from loccit._sources.folder.volume import Volume
 from loccit._store.files import fingerprint
 
 _SHALLOW_LINES = 30
@@ -14,7 +14,7 @@ _DEEP_INBOUND = 5
 _PRINTED_LINE = 100
 
 
-def depth_of(build: Build, volume: Volume) -> Depth:
+def depth_of(build: BuildContext, volume: Volume) -> Depth:
     lines = max(len(volume.document.units), len(volume.document.text) // _PRINTED_LINE)
     if build.cross.inbound[volume.path] >= _DEEP_INBOUND or build.anchors_about(volume.path):
         return "deep"
@@ -23,7 +23,7 @@ def depth_of(build: Build, volume: Volume) -> Depth:
     return "deep" if lines > _DEEP_LINES else "standard"
 
 
-def blank_note(build: Build, volume: Volume, origin: Origin) -> Note:
+def blank_note(build: BuildContext, volume: Volume, origin: Origin) -> Note:
     note = Note(
         id=fingerprint([volume.ref, origin, build.generation], 10),
         path=volume.path,
@@ -43,7 +43,7 @@ def blank_note(build: Build, volume: Volume, origin: Origin) -> Note:
     return note
 
 
-def describe_source(build: Build, note: Note, volume: Volume) -> None:
+def describe_source(build: BuildContext, note: Note, volume: Volume) -> None:
     """Record `volume` as the note's source, wholly read apart from what its reader could not."""
     document = volume.document
     note.path, note.sha256 = volume.ref

@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
+from loccit._evidence.pins import place_at
 from loccit._evidence.quotes.finder import find_quote
 from loccit._evidence.values.unstated import missing_values
-from loccit._pack.folder.places import place_at
-from loccit._pack.folder.shelf import Volume
 from loccit._pack.model.notes import CLAIM_TYPES, Claim, Origin, Role
 from loccit._sources.document import Span
+from loccit._sources.folder.volume import Volume
 from loccit._sources.secrets.masking import mask_secrets
 from loccit._store.files import Json, sha256_of
 from loccit._store.markdown import one_line, shorten
@@ -50,13 +50,14 @@ def claim_from(
         name=name,
         text=text,
         place=place_at(volume, words, cited),
-        quote=quote,
+        quote=None if volume.redactor.redacts else quote,
         origin=origin,
         decisive=fields.get("decisive", False),
         external=fields.get("external", False),
     )
-    if volume.privacy:
-        volume.privacy.retell_claim(claim, volume, cited or words)
+    claim.name, claim.text = volume.redactor.retell_pair(
+        name, text, volume, cited or words, copied=origin == "extractive"
+    )
     return claim
 
 
@@ -83,7 +84,7 @@ def check_claim(
     claim = claim_from(volume, note_id, role, fields, match.span, cited, origin)
     claim.moved = match.moved
     if role == "key":
-        stated = volume.privacy.without_markers(claim.line) if volume.privacy else claim.line
+        stated = volume.redactor.without_markers(claim.line)
         claim.missing_values = missing_values(stated, volume.words(cited_span(volume, claim)))
     return claim
 

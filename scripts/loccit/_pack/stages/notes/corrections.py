@@ -2,11 +2,12 @@
 
 from loccit._errors import InputError, RefusalError
 from loccit._evidence.passages import overlap
-from loccit._pack.folder.places import Follower
-from loccit._pack.folder.shelf import Volume
-from loccit._pack.model.notes import Claim, Note, Place
-from loccit._pack.stages.context import Build
+from loccit._evidence.pins import Follower
+from loccit._evidence.place import Place
+from loccit._pack.model.notes import Claim, Note
+from loccit._pack.stages.context import BuildContext
 from loccit._pack.stages.notes.claims import Refused, check_claim, claim_from
+from loccit._sources.folder.volume import Volume
 from loccit._store.files import Json, fingerprint
 
 
@@ -20,11 +21,9 @@ def new_correction(volume: Volume, note: Note, claim: Claim, change: Json, at: s
         "role": claim.role,
         "was": claim.line,
         "place": claim.place._asdict(),
-        "reason": change.get("reason") or "",
+        "reason": volume.redactor.retell(change.get("reason") or "", [volume]),
         "now": None,
     }
-    if volume.privacy:
-        entry["reason"] = volume.privacy.retell(entry["reason"], [volume])
     if claim.origin == "imported":
         raise RefusalError(
             f"{claim.id} was imported and has no quote. Build with a model first, then correct it."
@@ -52,7 +51,7 @@ def new_correction(volume: Volume, note: Note, claim: Claim, change: Json, at: s
 
 
 def apply_corrections(
-    build: Build, notes: list[Note], corrections: list[Json], renamed: dict[str, str]
+    build: BuildContext, notes: list[Note], corrections: list[Json], renamed: dict[str, str]
 ) -> None:
     """Apply the log in order. An entry follows its text into a rewritten note, and lapses without it."""
     by_path = {note.path: note for note in notes}

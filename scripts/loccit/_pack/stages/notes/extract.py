@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from loccit._pack.folder.shelf import Volume
+from loccit._audit.jobs import Done, Job, JobStage
 from loccit._pack.model.domains import domain_sections
 from loccit._pack.model.notes import CLAIM_TYPES, NOTHING_ABSENT, Claim, Note, Role, lowest
-from loccit._pack.stages.context import Build
-from loccit._pack.stages.jobs import Done, Job, JobStage
+from loccit._pack.stages.context import BuildContext
 from loccit._pack.stages.notes.blank import blank_note, mark_unread
 from loccit._pack.stages.notes.claims import Refused, check_claim
 from loccit._pack.stages.notes.parts import part_title, parts_of
 from loccit._sources.document import Span
+from loccit._sources.folder.volume import Volume
 from loccit._store.files import Json
 from loccit._store.markdown import one_line, shorten
 from loccit._work.order import weakest
@@ -32,7 +32,7 @@ class ExtractStage(JobStage):
     name = "extract"
     prompt = "deep-context/stages/extract.md"
     schema = "replies/pack-extract"
-    medical_prompt = "deep-context/stages/medical-writing.md"
+    writes = True
 
     def show(self, job: Json) -> list[Section]:
         volume, span = self.shelf.get(job["file"]), Span(*job["span"])
@@ -79,14 +79,14 @@ def lines_of(texts: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(filter(None, map(one_line, texts))))
 
 
-def writer_sections(build: Build) -> list[Section]:
+def writer_sections(build: BuildContext) -> list[Section]:
     """What every writer is told about the pack as a whole."""
     anchors = build.settings.anchors
     asked = [Section("Questions that the user wants answered", "\n".join(anchors))] if anchors else []
     return [*asked, *domain_sections(build.settings)]
 
 
-def draft_notes(build: Build, volumes: list[Volume]) -> list[Draft]:
+def draft_notes(build: BuildContext, volumes: list[Volume]) -> list[Draft]:
     drafts = {volume.path: Draft(blank_note(build, volume, "model")) for volume in volumes}
     parts = [(volume, span) for volume in volumes if not volume.empty for span in parts_of(volume)]
     jobs = []

@@ -3,8 +3,8 @@
 import math
 
 from loccit._evidence.passages import cut_to
-from loccit._pack.folder.shelf import Volume
 from loccit._sources.document import Span
+from loccit._sources.folder.volume import Volume
 
 _PART_CHARACTERS = 70_000
 

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, field
 
-from loccit._pack.folder.places import Follower
-from loccit._pack.folder.shelf import Volume
-from loccit._pack.model.notes import DEPTHS, Note, Place
-from loccit._pack.stages.context import Build
+from loccit._evidence.pins import Follower
+from loccit._evidence.place import Place
+from loccit._pack.model.notes import DEPTHS, Note
+from loccit._pack.stages.context import BuildContext
 from loccit._pack.stages.notes.blank import depth_of, describe_source
+from loccit._sources.folder.volume import Volume
 
 _LOST = Place("moved", 0, 0, "")
 
@@ -30,7 +31,7 @@ class Changes:
         self.invalidated |= part.invalidated
 
 
-def carry_over(build: Build) -> Changes:
+def carry_over(build: BuildContext) -> Changes:
     changes = Changes()
     earlier = {note.path: note for note in build.previous.notes}
     vanished = [note for path, note in earlier.items() if path not in build.volumes]
@@ -57,7 +58,7 @@ def _same_text(note: Note, volume: Volume) -> bool:
     return note.sha256 == volume.sha256 if note.origin == "imported" else note.content == volume.content
 
 
-def _follow(build: Build, note: Note, volume: Volume) -> bool:
+def _follow(build: BuildContext, note: Note, volume: Volume) -> bool:
     """Point the note at `volume`, if all the text that it cites is still there."""
     is_same_reading = (note.sha256, note.extractor) == (volume.sha256, volume.document.extractor)
     if is_same_reading:
@@ -80,7 +81,7 @@ def _follow(build: Build, note: Note, volume: Volume) -> bool:
     return True
 
 
-def _invalidate(build: Build, changes: Changes) -> None:
+def _invalidate(build: BuildContext, changes: Changes) -> None:
     changed = {note.path for note in (*changes.modified, *changes.deleted)} | build.changed_elsewhere
     new_anchors = set(build.settings.anchors) - set(build.previous.findings.get("anchors", []))
     for note in changes.kept:
@@ -91,9 +92,9 @@ def _invalidate(build: Build, changes: Changes) -> None:
     changes.kept = [note for note in changes.kept if note.path not in changes.invalidated]
 
 
-def _reason_to_rewrite(build: Build, note: Note, new_anchors: set[str]) -> str | None:
+def _reason_to_rewrite(build: BuildContext, note: Note, new_anchors: set[str]) -> str | None:
     if note.recipe != build.settings.recipe and (
-        build.desk or note.origin == "extractive" or build.settings.medical
+        build.desk or note.origin == "extractive" or build.redactor.redacts
     ):
         return "the domain or the redaction policy has changed"
     if not build.desk:

@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from loccit._audit.jobs import ORDER_CHARACTERS, Job, JobStage, picked
+from loccit._evidence.contents import contents_of
 from loccit._evidence.passages import Passage, overlap
-from loccit._pack.folder.shelf import Volume
 from loccit._pack.model.notes import CLAIM_TYPES, NOTHING_ABSENT, Claim, Note, lowest
-from loccit._pack.stages.context import Build
-from loccit._pack.stages.jobs import ORDER_CHARACTERS, Job, JobStage, picked
+from loccit._pack.stages.context import BuildContext
 from loccit._pack.stages.notes.claims import cited_span
 from loccit._pack.stages.notes.extract import Draft, check_drafts, lines_of, writer_sections
 from loccit._sources.document import Span
+from loccit._sources.folder.volume import Volume
 from loccit._store.files import Json
 from loccit._work.workflow import Accepted, Section
 
@@ -30,7 +31,7 @@ class CheckStage(JobStage):
     name = "check"
     prompt = "deep-context/stages/check.md"
     schema = "replies/pack-revise"
-    medical_prompt = "deep-context/stages/medical-writing.md"
+    writes = True
 
     def show(self, job: Json) -> list[Section]:
         volume = self.shelf.get(job["file"])
@@ -59,7 +60,7 @@ class RepairStage(CheckStage):
     prompt = "deep-context/stages/repair.md"
 
 
-def pass_b(build: Build, drafts: list[Draft]) -> None:
+def pass_b(build: BuildContext, drafts: list[Draft]) -> None:
     """Hand back what code refused or doubts, and the Tier 1 passages that no claim covers yet."""
     drafted = [draft for draft in drafts if draft.note.passes == ["A"]]
     work = [(draft.note, list(_pass_b_issues(build.volumes[draft.note.path], draft))) for draft in drafted]
@@ -75,7 +76,7 @@ def pass_b(build: Build, drafts: list[Draft]) -> None:
 
 
 def revise(
-    build: Build, stage: type[CheckStage], work: list[tuple[Note, list[Issue]]], turn: str = ""
+    build: BuildContext, stage: type[CheckStage], work: list[tuple[Note, list[Issue]]], turn: str = ""
 ) -> set[str]:
     """Apply the writer's answers. Returns the IDs of notes with no answer, or with quotes refused twice."""
     unsettled: set[str] = set()
@@ -119,7 +120,7 @@ def _pass_b_issues(volume: Volume, draft: Draft) -> Iterator[Issue]:
         if claim.missing_values:
             yield issue_about(volume, claim, f"the cited text lacks {', '.join(claim.missing_values)}.")
     cited = [(cited_span(volume, claim), claim.place.span) for claim in note.key_claims]
-    for passage in volume.passages:
+    for passage in contents_of(volume).passages:
         if passage.tier == 1 and not _is_covered(volume, passage, cited):
             yield Issue("No claim covers this passage yet.", passage.span)
 

@@ -57,8 +57,8 @@ class Finder:
 
     def shown_text(self, piece: Json) -> str:
         volume = None if piece["note"] else self.library.volume(piece["path"])
-        if volume and volume.privacy:
-            return volume.privacy.mask_at(self.cited_text(piece), volume, Span(piece["start"], piece["end"]))
+        if volume and volume.redactor.redacts:
+            return volume.redactor.mask_at(self.cited_text(piece), volume, Span(piece["start"], piece["end"]))
         return showable(self.pack, piece["note"] or self.cited_text(piece))
 
     def in_notes(self, queries: list[str]) -> list[Json]:

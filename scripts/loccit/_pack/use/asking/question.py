@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 
 from loccit._errors import LoccitError
-from loccit._pack.folder.survey import Survey
+from loccit._sources.folder.survey import Survey
 from loccit._sources.limits import read_limited
 from loccit._sources.reading.sniff import format_of
 from loccit._sources.secrets.masking import MASK, mask_secrets

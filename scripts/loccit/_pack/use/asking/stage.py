@@ -3,9 +3,9 @@
 import re
 from pathlib import PurePosixPath
 
+from loccit._audit.jobs import numbered
 from loccit._evidence.quotes.finder import QuoteMatch, find_quote
 from loccit._evidence.values.unstated import missing_values
-from loccit._pack.stages.jobs import numbered
 from loccit._pack.use.asking.evidence import Finder
 from loccit._pack.use.rules import is_redacted, showable
 from loccit._sources.document import Document, Span, Unit
@@ -126,9 +126,9 @@ class AskStage(Stage):
         }
 
     def _retold(self, text: str, places: list[Json]) -> str:
-        privacy, library = self._finder.pack.privacy, self._finder.library
-        if privacy:
-            text = privacy.retell(text, [v for place in places if (v := library.volume(place["path"]))])
+        redactor, library = self._finder.pack.redactor, self._finder.library
+        if redactor.redacts:
+            text = redactor.retell(text, [v for place in places if (v := library.volume(place["path"]))])
         return self._plain(text)
 
     def _plain(self, text: str) -> str:

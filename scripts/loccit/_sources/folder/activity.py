@@ -31,7 +31,7 @@ def reported_to(say: Callable[[str], None]) -> Iterator[None]:
 
 
 def counted(doing: str, things: Iterable[_Thing], total: int) -> Iterator[_Thing]:
-    """`things`, reported by count only: a medical folder's names must not reach a log."""
+    """`things`, reported by count only: a file's name may identify someone, and must not reach a log."""
     listener = _LISTENER.get()
     for done, thing in enumerate(things, 1):
         if listener and monotonic() >= listener.due:

@@ -1,6 +1,6 @@
 """Citations that can follow their text when it moves.
 
-A pin holds hashes and counts, never words, so it serves packs that may keep no source text. It covers the
+A pin holds hashes and counts, never words, so it serves where no source text may be kept. It covers the
 heading above the cited lines too: the same words under another heading may mean something else.
 """
 
@@ -8,9 +8,10 @@ import re
 from collections import defaultdict
 from zlib import crc32
 
-from loccit._pack.folder.shelf import Volume
-from loccit._pack.model.notes import Place
+from loccit._evidence.contents import contents_of
+from loccit._evidence.place import Place
 from loccit._sources.document import Span
+from loccit._sources.folder.volume import Volume
 from loccit._store.files import sha256_of, to_bytes
 
 
@@ -68,5 +69,8 @@ def _line_hash(line: str) -> str:
 
 def _lines_hash(volume: Volume, indexes: list[int]) -> str:
     units = volume.document.units
-    lines = [volume.heading_above(indexes[0]), *[units[index].text.rstrip() for index in indexes]]
+    lines = [
+        contents_of(volume).heading_above(indexes[0]),
+        *[units[index].text.rstrip() for index in indexes],
+    ]
     return sha256_of("\n".join(lines))[:10]

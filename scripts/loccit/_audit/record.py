@@ -1,12 +1,19 @@
 """The record of one audit: its seed, its sample with verdicts, and how each round's auditors did."""
 
 from dataclasses import dataclass, field, replace
+from typing import TypedDict
 
-from loccit._pack.model.notes import Place, known_fields
-from loccit._store.files import Json, fingerprint
+from loccit._evidence.place import Place
+from loccit._store.files import Json, fingerprint, known_fields
 from loccit._work.order import Isolation
 
+# The percentage of plants, and of controls, that auditors must judge right for their round to count.
 DECOY_THRESHOLD = 80
+CONTROL = "control"
+
+
+def enough_right(right: int, total: int) -> bool:
+    return 100 * right >= DECOY_THRESHOLD * total
 
 
 @dataclass
@@ -40,13 +47,33 @@ class Item:
         return cls(**known_fields(cls, {**record, "spots": spots}))
 
 
+class DecoyLabel(TypedDict):
+    """What is kept of a decoy: never its text. `kind` is `CONTROL`, or says how a plant was falsified."""
+
+    kind: str
+    source: str
+    loc: str
+
+
+class JudgedDecoy(DecoyLabel):
+    # A plant is judged right if it is caught, and a control if it is passed.
+    right: bool
+
+
+class AuditAttempt(TypedDict):
+    at: str
+    n: int
+    passed: int
+    counted: bool
+
+
 @dataclass
 class Round:
-    """Decoys as `{kind, source, loc, right}`: a plant is judged right if caught, a control if passed."""
+    """One pass of auditors over items with decoys mixed in."""
 
     id: str
-    plants: list[Json]
-    controls: list[Json]
+    plants: list[JudgedDecoy]
+    controls: list[JudgedDecoy]
     # Whether every real item got a verdict.
     complete: bool
     isolation: Isolation
@@ -62,15 +89,13 @@ class Round:
     @property
     def counts(self) -> bool:
         tallies = ((self.caught, len(self.plants)), (self.cleared, len(self.controls)))
-        return self.complete and all(
-            total and 100 * right >= DECOY_THRESHOLD * total for right, total in tallies
-        )
+        return self.complete and all(total and enough_right(right, total) for right, total in tallies)
 
 
 @dataclass
 class Audit:
     seed: str
-    # The notes that it was drawn from.
+    # Identifies the work that it was drawn from.
     basis: str
     # For each stratum: how many items there were to draw from, and how many had to be drawn.
     population: dict[str, int] = field(default_factory=dict)
@@ -79,8 +104,8 @@ class Audit:
     # Judged, but outside the rate: doubtful claims, and questions that a change superseded.
     aside: list[Item] = field(default_factory=list)
     rounds: list[Round] = field(default_factory=list)
-    # `{at, n, passed, counted}` for every build that judged anything, oldest first.
-    attempts: list[Json] = field(default_factory=list)
+    # One for every run that judged anything, oldest first.
+    attempts: list[AuditAttempt] = field(default_factory=list)
 
     def rank(self, key: object) -> str:
         """Sorting by rank draws a random sample in which an item's luck does not depend on the others."""
@@ -115,7 +140,7 @@ class Audit:
 
 
 def pooled(audits: list[Audit], basis: str) -> Audit:
-    """The audits of a split pack's parts as one, for its reports. The gate judges each part by itself."""
+    """The audits of several parts as one, to report on. Whether each part passed is judged by itself."""
     whole = Audit("", basis)
     for number, audit in enumerate(audits, 1):
         for mine, theirs in ((whole.items, audit.items), (whole.aside, audit.aside)):

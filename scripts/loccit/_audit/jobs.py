@@ -1,26 +1,27 @@
-"""Every model stage of a pack is a list of jobs. This puts them into orders and collects the answers."""
+"""Many small questions for a model, put into orders of a useful size, and their answers collected."""
 
 import re
 from abc import abstractmethod
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
-from loccit._bundle import SKILLS
-from loccit._pack.folder.shelf import Shelf, Volume
+from loccit._sources.folder.shelf import Shelf
+from loccit._sources.folder.volume import NO_REDACTION, Redactor, Volume
 from loccit._store.files import Json, fingerprint
 from loccit._work.order import Isolation, Order
 from loccit._work.run import Run, Waiting, wait_for
 from loccit._work.workflow import Accepted, ReplyRefusedError, Section, Stage
 
-if TYPE_CHECKING:
-    from loccit._pack.privacy.masking import Privacy
-
 ORDER_CHARACTERS = 48_000
 # The first request and two retries.
 _MOST_REQUESTS = 3
+# A failed order has used up its own attempts, so its jobs are not asked again.
+_REQUESTS_SPENT = {"open": 0, "accepted": 1, "failed": _MOST_REQUESTS}
+# A text up to this long is cheaper to repeat than to refer to.
+_LONGEST_REPEATED = 200
 _SHA256 = re.compile(r"[0-9a-f]{64}")
 
 
@@ -48,8 +49,8 @@ class JobStage(Stage):
 
     most_jobs: ClassVar[int] = 25
     most_characters: ClassVar[int] = ORDER_CHARACTERS
-    # What follows the prompt in a medical pack.
-    medical_prompt: ClassVar[str] = "deep-context/stages/medical-reading.md"
+    # Whether its worker writes lines that are kept, or only judges them.
+    writes: ClassVar[bool] = False
 
     def __init__(self, shelf: Shelf) -> None:
         self.shelf = shelf
@@ -63,9 +64,7 @@ class JobStage(Stage):
         """What is kept of one job's answer. May raise `ReplyRefusedError`."""
 
     def instructions(self) -> str:
-        added = (
-            [(SKILLS / self.medical_prompt).read_text(encoding="utf-8").strip()] if self.shelf.privacy else []
-        )
+        added = self.shelf.redactor.instructions(for_writing=self.writes)
         return "\n\n".join([super().instructions(), *added])
 
     def material(self, payload: Json) -> list[Section]:
@@ -73,19 +72,18 @@ class JobStage(Stage):
         first_shown: dict[str, int] = {}
         for number, job in enumerate(payload["jobs"], 1):
             for title, text in self.show(job):
-                first = first_shown.setdefault(text, number) if len(text) > 200 else number
+                first = first_shown.setdefault(text, number) if len(text) > _LONGEST_REPEATED else number
                 shown = text if first == number else f"(the same as in item {first})"
                 sections.append(Section(f"Item {number}: {title}", shown))
         return sections
 
     def accept(self, payload: Json, reply: Json) -> Accepted:
         jobs, results, remarks, reasons = payload["jobs"], {}, [], []
-        keys, privacy = payload["keys"], self.shelf.privacy
-        volumes = list(dict.fromkeys(self._volumes_in(jobs))) if privacy else []
-        if privacy:
-            privacy.take_report(
-                (e for answer in reply["answers"] for e in answer.get("identifiers", [])), volumes
-            )
+        keys, redactor = payload["keys"], self.shelf.redactor
+        # Finding the volumes means reading them, which is of no use unless something is hidden.
+        volumes = list(dict.fromkeys(self._volumes_in(jobs))) if redactor.redacts else []
+        reported = (entry for answer in reply["answers"] for entry in answer.get("identifiers", []))
+        redactor.take_report(reported, volumes)
         for answer in reply["answers"]:
             number = int(answer["item"])
             if not 1 <= number <= len(jobs) or keys[number - 1] in results:
@@ -96,9 +94,7 @@ class JobStage(Stage):
             except ReplyRefusedError as refusal:
                 reasons += [f"Item {number}: {reason}" for reason in refusal.reasons]
                 continue
-            results[keys[number - 1]] = (
-                privacy.retell_data(accepted.result, volumes) if privacy else accepted.result
-            )
+            results[keys[number - 1]] = redactor.retell_data(accepted.result, volumes)
             remarks += [f"Item {number}: {remark}" for remark in accepted.remarks]
         if reasons:
             raise ReplyRefusedError(*reasons)
@@ -110,11 +106,43 @@ class JobStage(Stage):
 
     def _volumes_in(self, value: Any) -> Iterator[Volume]:
         """The sources that a payload names, each as its path and hash."""
-        parts = list(value.values()) if isinstance(value, dict) else value if isinstance(value, list) else []
-        if isinstance(value, list) and [type(p) for p in parts] == [str, str] and _SHA256.fullmatch(parts[1]):
-            yield self.shelf.get(parts)
-        for part in parts:
-            yield from self._volumes_in(part)
+        if _is_ref(value):
+            yield self.shelf.get(value)
+        elif isinstance(value, dict):
+            yield from self._volumes_in(list(value.values()))
+        elif isinstance(value, list):
+            for part in value:
+                yield from self._volumes_in(part)
+
+
+def _is_ref(value: Any) -> bool:
+    is_pair = isinstance(value, list) and [type(part) for part in value] == [str, str]
+    return is_pair and bool(_SHA256.fullmatch(value[1]))
+
+
+class _Ledger:
+    """What became of the jobs of one stage that share a header, by job key."""
+
+    def __init__(self) -> None:
+        self.done: dict[str, Done] = {}
+        self.requests: Counter[str] = Counter()
+        self._open_by_first_job: defaultdict[str, list[Order]] = defaultdict(list)
+
+    def add(self, order: Order) -> None:
+        keys = order.payload["keys"]
+        for key, result in order.result.get("answers", {}).items():
+            self.done[key] = Done(result, order.isolation)
+        self.requests.update(dict.fromkeys(keys, _REQUESTS_SPENT[order.state]))
+        if order.state == "open":
+            self._open_by_first_job[keys[0]].append(order)
+
+    def is_due(self, key: str) -> bool:
+        return key not in self.done and self.requests[key] < _MOST_REQUESTS
+
+    def open_orders(self, keys: Iterable[str]) -> list[Order]:
+        """The open orders that begin with one of these jobs."""
+        orders = (order for key in keys for order in self._open_by_first_job.get(key, []))
+        return sorted(orders, key=lambda order: order.id)
 
 
 class Desk:
@@ -124,43 +152,41 @@ class Desk:
     batches fall differently, nothing that was accepted is asked for again.
     """
 
-    def __init__(self, run: Run, privacy: "Privacy | None" = None) -> None:
+    def __init__(self, run: Run, redactor: Redactor = NO_REDACTION) -> None:
         self._run = run
-        self._guarded = privacy.guard_data if privacy else lambda value: value
-        self._orders = list(run.orders())
+        self._redactor = redactor
+        self._ledgers: defaultdict[Hashable, _Ledger] = defaultdict(_Ledger)
+        for order in run.orders():
+            # A run may hold orders of other kinds too.
+            if order.payload.keys() >= {"shared", "keys"}:
+                self._ledger(order.stage, order.payload["shared"]).add(order)
+
+    def _ledger(self, stage: str, header: list[list[str]]) -> _Ledger:
+        return self._ledgers[stage, tuple(map(tuple, header))]
 
     def ask(
         self, stage: type[JobStage], jobs: Sequence[Job], shared: Sequence[Section] = ()
     ) -> list[Done | None]:
         """Each job's answer, or None where a worker gave none in all its tries. Raises `Waiting`."""
-        header = self._guarded([list(section) for section in shared])
-        orders = [o for o in self._orders if o.stage == stage.name and o.payload["shared"] == header]
-        done = {
-            key: Done(result, order.isolation)
-            for order in orders
-            for key, result in order.result.get("answers", {}).items()
-        }
-        requests: Counter[str] = Counter()
-        for order in orders:
-            cost = {"open": 0, "accepted": 1, "failed": _MOST_REQUESTS}[order.state]
-            requests.update(dict.fromkeys(order.payload["keys"], cost))
-        due = {job.key: job for job in jobs if job.key not in done and requests[job.key] < _MOST_REQUESTS}
+        header = self._redactor.guard_data([list(section) for section in shared])
+        ledger = self._ledger(stage.name, header)
+        due = {job.key: job for job in jobs if ledger.is_due(job.key)}
         waiting: list[Order] = []
-        for order in orders:
-            if order.state == "open" and due.keys() >= set(order.payload["keys"]):
+        for order in ledger.open_orders(due):
+            if all(key in due for key in order.payload["keys"]):
                 waiting.append(order)
                 for key in order.payload["keys"]:
                     del due[key]
         for batch in _batches(stage, list(due.values())):
             payload = {
                 "shared": header,
-                "jobs": self._guarded([job.payload for job in batch]),
+                "jobs": self._redactor.guard_data([job.payload for job in batch]),
                 "keys": [job.key for job in batch],
-                "requests": [requests[job.key] for job in batch],
+                "requests": [ledger.requests[job.key] for job in batch],
             }
             waiting.append(self._run.order(stage.name, payload))
         wait_for(waiting)
-        return [done.get(job.key) for job in jobs]
+        return [ledger.done.get(job.key) for job in jobs]
 
 
 def _batches(stage: type[JobStage], jobs: list[Job]) -> Iterator[list[Job]]:

@@ -5,10 +5,12 @@ from collections.abc import Iterable
 from itertools import cycle, islice
 from typing import NamedTuple
 
+from loccit._audit.record import CONTROL, DecoyLabel
+from loccit._evidence.contents import contents_of
 from loccit._evidence.passages import cut_to, overlap
 from loccit._evidence.sentences import pinned_sentences_in
-from loccit._pack.folder.shelf import Volume
 from loccit._sources.document import Span
+from loccit._sources.folder.volume import Volume
 from loccit._store.files import Json, fingerprint
 from loccit._store.markdown import one_line
 
@@ -67,7 +69,11 @@ def sentence_decoys(
 ) -> list[Json]:
     """`count` plants and `count` controls from sentences of the source, as offsets and edits."""
     avoid = list(avoid)
-    passages = [p.span for p in volume.passages if within.start <= p.span.start and p.span.end <= within.end]
+    passages = [
+        p.span
+        for p in contents_of(volume).passages
+        if within.start <= p.span.start and p.span.end <= within.end
+    ]
     passages.sort(key=lambda span: fingerprint([salt, span]))
     text = volume.document.text
     sentences = [
@@ -85,7 +91,7 @@ def sentence_decoys(
         span: falsification(volume.words(span), text, salt, prose=volume.genre == "docs")
         for span in sentences
     }
-    if volume.privacy:
+    if volume.redactor.redacts:
         # A changed identifier is masked like the true one, and then no auditor could tell them apart.
         edits = {span: edit if edit and _shows(volume, span, edit) else None for span, edit in edits.items()}
     planted = sorted(sentences, key=lambda span: edits[span] is None)[:count]
@@ -98,7 +104,7 @@ def sentence_decoys(
 
 def _as_noted(volume: Volume, span: Span, text: str) -> str:
     """A decoy has the markers that a claim would have, or its auditor would know it for one."""
-    return volume.privacy.mask_at(text, volume, span) if volume.privacy else text
+    return volume.redactor.mask_at(text, volume, span)
 
 
 def _shows(volume: Volume, span: Span, edit: Edit) -> bool:
@@ -125,7 +131,6 @@ def decoy_line(volume: Volume, decoy: Json) -> str:
     return f"{name}: {one_line(_as_noted(volume, span, stated))}"
 
 
-def decoy_label(volume: Volume, decoy: Json) -> Json:
-    """What a round's record keeps of a decoy: never its text."""
-    kind = decoy["edit"][0] if decoy["edit"] else "control"
+def decoy_label(volume: Volume, decoy: Json) -> DecoyLabel:
+    kind = decoy["edit"][0] if decoy["edit"] else CONTROL
     return {"kind": kind, "source": volume.path, "loc": volume.document.cite(Span(*decoy["span"]))}
