@@ -47,7 +47,8 @@ def launch(*command):  # type: (*str) -> None
     from _environment import activate
 
     activate()
-    from loccit.cli import main
+    # Not through `loccit.cli`: after `cp -R` over an older copy, its `cli/` folder hides `cli.py`.
+    from loccit._cli.root import main
 
     sys.argv[1:1] = command
     main()

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from loccit import __version__
-from loccit._bundle import BUNDLE_ROOT, PACKAGE
+from loccit._bundle import BUNDLE_ROOT, package_files, with_bytecode
 from loccit._errors import InputError, RefusalError
 from loccit._store.files import Json, confined, dump_json, parse_json, require_version, sha256_of
 from loccit._store.journal import Journal
@@ -51,7 +51,8 @@ def install_bundle(skills_folder: Path, *, force: bool = False) -> Change:
         if in_the_way := [name for name in files if name not in written and os.path.lexists(target / name)]:
             raise RefusalError(f"Loccit did not write {target / in_the_way[0]}. Move it, then run again.")
         hashes = {name: sha256_of(data) for name, data in files.items()}
-        journal.publish({**files, RECEIPT: _receipt_text(hashes)}, written)
+        retired = with_bytecode(target, written.keys() - files.keys())
+        journal.publish({**files, RECEIPT: _receipt_text(hashes)}, retired)
     action = "installed" if not written else "unchanged" if hashes == written else "upgraded"
     skills = sorted(name.split("/")[1] for name in files if Path(name).match("skills/*/SKILL.md"))
     clashes = [name for name in skills if (skills_folder / name / "SKILL.md").exists()]
@@ -65,10 +66,8 @@ def remove_bundle(skills_folder: Path, *, force: bool = False) -> Change:
     _require_ours(target)
     with _changing(target, force) as (journal, before):
         written: dict[str, str] = before.get("files", {})
-        for folder in {confined(target, name).parent for name in written if name.endswith(".py")}:
-            shutil.rmtree(folder / "__pycache__", ignore_errors=True)
         # The receipt stays, empty, beside any files of the user's, so that the folder is still known as ours.
-        journal.publish({RECEIPT: _receipt_text({})}, written)
+        journal.publish({RECEIPT: _receipt_text({})}, with_bytecode(target, written))
     left = [path.relative_to(target).as_posix() for path in target.rglob("*") if not path.is_dir()]
     kept = sorted(set(left) - {RECEIPT, _LOCK})
     if not kept:
@@ -91,9 +90,7 @@ def _bundle_files() -> dict[str, bytes]:
     """The bundle laid out as in a checkout, whether it comes from one or from a wheel."""
     patterns = [*_PARTS, *(f"{tree}/**/*" for tree in _TREES)]
     paths = {path.relative_to(BUNDLE_ROOT): path for part in patterns for path in BUNDLE_ROOT.glob(part)}
-    for path in PACKAGE.rglob("*"):
-        if not path.is_relative_to(PACKAGE / "_data"):
-            paths["scripts/loccit" / path.relative_to(PACKAGE)] = path
+    paths |= {Path(name): path for name, path in package_files().items()}
     files = {
         name.as_posix(): path.read_bytes()
         for name, path in sorted(paths.items())

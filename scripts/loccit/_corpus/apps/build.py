@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from loccit import __version__
-from loccit._bundle import BUNDLE_ROOT, PACKAGE, SKILLS
+from loccit._bundle import BUNDLE_ROOT, SKILLS, package_files, with_bytecode
 from loccit._corpus.apps.profiles import Profile
 from loccit._corpus.apps.shipping import Shipment, exclusion
 from loccit._corpus.library import paths
@@ -209,9 +209,7 @@ def _runtime() -> dict[str, bytes]:
     """Loccit itself, laid out so that the skills find the launcher where they always do."""
     found = [path for pattern in (*_RUNTIME, *_LAUNCHERS) for path in BUNDLE_ROOT.glob(pattern)]
     files = {path.relative_to(BUNDLE_ROOT).as_posix(): path for path in found}
-    for path in _files_below(PACKAGE):
-        if not (relative := path.relative_to(PACKAGE).as_posix()).startswith("_data/"):
-            files[f"scripts/loccit/{relative}"] = path
+    files |= package_files()
     return {f".claude/{name}": path.read_bytes() for name, path in files.items()}
 
 
@@ -247,4 +245,4 @@ def _publish(profile: Profile, files: dict[str, bytes | str]) -> None:
                 f"{output / name} was not written by a Loccit build. Move it, then build again."
             )
     receipt = {"schema_version": 1, "loccit": __version__, "profile": profile.name, "files": sorted(files)}
-    journal.publish({**files, RECEIPT: dump_json(receipt)}, ours)
+    journal.publish({**files, RECEIPT: dump_json(receipt)}, with_bytecode(output, ours - files.keys()))
