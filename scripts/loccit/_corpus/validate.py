@@ -3,7 +3,14 @@
 from collections.abc import Iterator
 
 from loccit._corpus.library import paths
-from loccit._corpus.library.catalogue import CATALOGUE, Catalogue, CorpusSource, distilled, scope_from_files
+from loccit._corpus.library.catalogue import (
+    CATALOGUE,
+    Catalogue,
+    CorpusSource,
+    distilled,
+    number_of,
+    scope_from_files,
+)
 from loccit._corpus.library.concepts import CONCEPT_INDEX, read_concepts
 from loccit._corpus.library.corpus import Corpus
 from loccit._corpus.library.documents import STAMP, line_count
@@ -43,7 +50,7 @@ def _slugs(catalogue: Catalogue) -> Iterator[Finding]:
     if len(set(catalogue.slugs.values())) < len(catalogue.slugs):
         yield Finding.error("slug-table", table, "A slug has two IDs. Remove the newer one.")
     next_id = corpus.index(table).get("next_id")
-    if not isinstance(next_id, int) or any(int(id_, 36) >= next_id for id_ in catalogue.slugs):
+    if not isinstance(next_id, int) or any(number_of(id_) >= next_id for id_ in catalogue.slugs):
         yield Finding.error("slug-table", table, f"`next_id` would reuse an ID. {_REINDEX}")
     for id_, entry in corpus.index(CATALOGUE).get("refs", {}).items():
         if entry.get("slug") != catalogue.slugs.get(id_):

@@ -149,7 +149,7 @@ def index(filing: str | None, corpus: Corpus, as_json: bool) -> None:
     from loccit._store.files import parse_json
     from loccit._store.schema import schema_errors
 
-    given = parse_json(text_of(filing), filing) if filing else {}
+    given: Any = parse_json(text_of(filing), filing) if filing else {}
     if filing and (errors := schema_errors("stored/corpus-filing", given)):
         raise InputError("\n".join(f"{filing}: {error}" for error in errors[:20]))
     result = regenerate(corpus, supplied=Supplied(given.get("catalogue", []), [given]))

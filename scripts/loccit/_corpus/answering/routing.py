@@ -195,11 +195,14 @@ def _cell(value: object) -> str:
 
 
 def lenses_view(corpus: Corpus) -> View:
-    lenses, present, lines = read_lenses(corpus), lens_files(corpus), []
-    for slug, lens in lenses.items():
-        lens["present"] = slug in present
-        place = lens_path(slug) if lens["present"] else "specification absent"
-        details = {"purpose": lens.get("purpose"), "reach for when": lens.get("reach_for_when")}
+    present, lenses, lines = lens_files(corpus), {}, []
+    for slug, lens in read_lenses(corpus).items():
+        lenses[slug] = {**lens, "present": slug in present}
+        place = lens_path(slug) if slug in present else "specification absent"
+        details: dict[str, object] = {
+            "purpose": lens.get("purpose"),
+            "reach for when": lens.get("reach_for_when"),
+        }
         details |= {key.replace("_", " "): value for key, value in lens["salience"].items()}
         lines.append(f"Lens {slug} ({lens.get('kind')}; {place})")
         lines += [f"    {label}: {one_line(_cell(value))}" for label, value in details.items()]

@@ -12,7 +12,7 @@ from loccit._bundle import BUNDLE_ROOT, SKILLS, package_files, with_bytecode
 from loccit._corpus.apps.profiles import Profile
 from loccit._corpus.apps.shipping import Shipment, exclusion
 from loccit._corpus.library import paths
-from loccit._corpus.library.catalogue import APP_SOURCES, Catalogue, record_of
+from loccit._corpus.library.catalogue import APP_SOURCES, Catalogue, number_of, record_of
 from loccit._corpus.library.concepts import CONCEPT_INDEX, read_concepts, render_concepts
 from loccit._corpus.library.corpus import SLUG
 from loccit._corpus.library.indexes import slug_table
@@ -148,7 +148,7 @@ def _indexes(catalogue: Catalogue, shipment: Shipment, build: BuildReport) -> di
     corpus = catalogue.corpus
     slugs = {id_: slug for id_, slug in catalogue.slugs.items() if slug in shipment.shipped}
     table = corpus.index(paths.slug_table_path(corpus))
-    next_id = max((int(id_, 36) + 1 for id_ in catalogue.slugs), default=0)
+    next_id = max((number_of(id_) + 1 for id_ in catalogue.slugs), default=0)
     origin = "app build, filtered to shipped sources"
     files = {
         "slug-table.json": slug_table(corpus.name, slugs, next_id, str(table.get("generated", "")) or None),

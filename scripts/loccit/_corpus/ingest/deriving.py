@@ -4,6 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 
 from loccit._corpus.ingest.reading import IngestStage
+from loccit._corpus.ingest.records import (
+    KeyConcept,
+    Point,
+)
 from loccit._corpus.ingest.wording import find_exact, not_found, places_of, prose_faults, refuse, value_faults
 from loccit._corpus.library.concepts import name_key
 from loccit._corpus.library.scopes import quotable
@@ -16,14 +20,19 @@ from loccit._work.workflow import Accepted, Section
 DEEP_CHARACTERS = 240_000
 _LONGEST_LIGHT = 12_000
 _LONGEST_DISTILLATION = 24_000
+_HEADING_START = re.compile(r"\n(?=#)")
+_WORD = re.compile(r"[^\W_]+")
+_PARENTHESIS = re.compile(r"[()]")
 _ADDRESS = re.compile(r"(?:\b[Lp]|¶)\d+\b")
 _CITATION_OF_QUOTE = re.compile(r"[^\n]*?\[V\] *\(((?:[^()\n]|\([^()\n]*\))+)\)")
 
 
 def thinned(deep: str) -> str:
     """A deep reference that fits an order: every heading, and the first lines under each."""
-    sections = [section.split("\n") for section in re.split(r"\n(?=#)", deep)]
-    for kept in range(max(map(len, sections)), 1, -1) if len(deep) > DEEP_CHARACTERS else ():
+    if len(deep) <= DEEP_CHARACTERS:
+        return deep
+    sections = [section.split("\n") for section in _HEADING_START.split(deep)]
+    for kept in range(max(map(len, sections)), 1, -1):
         if sum(len(line) + 1 for lines in sections for line in lines[:kept]) <= DEEP_CHARACTERS:
             return "\n".join(line for lines in sections for line in lines[:kept])
     return deep[:DEEP_CHARACTERS]
@@ -34,7 +43,9 @@ def _strings(value: object, place: str) -> Iterator[tuple[str, str]]:
         yield place, value
     elif isinstance(value, dict):
         for key, item in value.items():
-            yield from _strings(item, f"{place}.{key}") if key not in ("quote", "locator") else ()
+            # These two are copied on purpose, and have checks of their own.
+            if key not in ("quote", "locator"):
+                yield from _strings(item, f"{place}.{key}")
     elif isinstance(value, list):
         for number, item in enumerate(value):
             yield from _strings(item, f"{place}[{number}]")
@@ -50,14 +61,16 @@ def _citation(deep: QuotableText, quote: str, locators: str) -> str:
 
 
 def _words(text: str) -> str:
-    return "-".join(re.findall(r"[^\W_]+", text.casefold()))
+    return "-".join(_WORD.findall(text.casefold()))
 
 
-class _Deriving(IngestStage):
+class _DerivingStage(IngestStage):
     def deep_section(self, payload: Json) -> Section:
         deep = self.texts.text(payload["deep"])
-        cut = ", shortened under every heading to fit" * (len(deep) > DEEP_CHARACTERS)
-        return Section(f"Deep reference{cut}", thinned(deep))
+        title = "Deep reference"
+        if len(deep) > DEEP_CHARACTERS:
+            title += ", shortened under every heading to fit"
+        return Section(title, thinned(deep))
 
     def figure_faults(self, payload: Json, statements: dict[str, str]) -> list[str]:
         # Line and page numbers would back almost any figure.
@@ -66,11 +79,11 @@ class _Deriving(IngestStage):
             {p: _ADDRESS.sub(" ", t) for p, t in statements.items()}, claims, "the deep reference"
         )
 
-    def locator_faults(self, payload: Json, place: str, points: list[Json]) -> list[str]:
+    def locator_faults(self, payload: Json, place: str, points: list[Point]) -> list[str]:
         deep = _words(unescape(self.texts.text(payload["deep"])))
         faults = []
         for number, point in enumerate(points):
-            point["locator"] = re.sub(r"[()]", "", point["locator"]).strip()
+            point["locator"] = _PARENTHESIS.sub("", point["locator"]).strip()
             for locator in point["locator"].split(";"):
                 words = _words(locator)
                 if not words or f"-{words}-" not in f"-{deep}-":
@@ -81,7 +94,7 @@ class _Deriving(IngestStage):
         return faults
 
 
-class LightStage(_Deriving):
+class LightStage(_DerivingStage):
     name = "light"
     prompt = "corpus-ingest/stages/light.md"
     schema = "replies/corpus-light"
@@ -103,7 +116,7 @@ class LightStage(_Deriving):
         return Accepted(reply)
 
 
-class DistilStage(_Deriving):
+class DistilStage(_DerivingStage):
     name = "distil"
     prompt = "corpus-ingest/stages/distil.md"
     schema = "replies/corpus-distil"
@@ -125,7 +138,8 @@ class DistilStage(_Deriving):
     def accept(self, payload: Json, reply: Json) -> Accepted:
         if not reply["applicable"]:
             return Accepted({"applicable": False, "reason": reply["reason"]})
-        refuse(["An applicable source needs `distillation`."] * ("distillation" not in reply))
+        if "distillation" not in reply:
+            refuse(["An applicable source needs `distillation`."])
         content = reply["distillation"]
         strings = dict(_strings(content, "$.distillation"))
         faults = self._reference_faults(payload, content) + self._quote_faults(
@@ -156,7 +170,7 @@ class DistilStage(_Deriving):
                 faults.append(f"integration: {entry['source']!r} is not among the other sources. Drop it.")
         return list(dict.fromkeys(faults))
 
-    def _quote_faults(self, payload: Json, concepts: list[Json]) -> list[str]:
+    def _quote_faults(self, payload: Json, concepts: list[KeyConcept]) -> list[str]:
         source, deep = self.texts.quotable(payload["text"]), self.texts.quotable(payload["deep"])
         faults = []
         for number, concept in enumerate(concepts):
@@ -168,7 +182,8 @@ class DistilStage(_Deriving):
             elif not (found := find_exact(source, quote)):
                 faults.append(not_found(deep, place, quote))
             else:
-                concept |= {"quote": found[0], "quote_locator": _citation(deep, found[0], concept["locator"])}
+                concept["quote"] = found.wording
+                concept["quote_locator"] = _citation(deep, found.wording, concept["locator"])
         return faults
 
     def _copy_faults(self, payload: Json, strings: dict[str, str]) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from loccit._corpus.ingest.reading import IngestStage
 from loccit._corpus.ingest.wording import refuse
 from loccit._corpus.library.concepts import Concept, ConceptIndex, Topic, name_key
-from loccit._corpus.library.filing import filing_faults, find_topic
+from loccit._corpus.library.filing import FiledConcept, FiledTopic, Filing, filing_faults, find_topic
 from loccit._store.files import Json
 from loccit._store.markdown import one_line
 from loccit._work.workflow import Accepted, Section
@@ -74,34 +74,40 @@ class FileStage(IngestStage):
 
     def accept(self, payload: Json, reply: Json) -> Accepted:
         index = self._index(payload)
-        new = {f"c{number}": concept for number, concept in enumerate(payload["concepts"], 1)}
+        new: dict[str, FiledConcept] = {
+            f"c{number}": concept for number, concept in enumerate(payload["concepts"], 1)
+        }
         answers = {answer["id"]: answer for answer in reply["concepts"]}
         faults = [f"{id_} is missing from `concepts`." for id_ in new if id_ not in answers]
         faults += [f"{id_} is not a concept of this order." for id_ in answers if id_ not in new]
         refuse(faults)
+        # Nothing is merged into a name that only private sources use, or it would ship with the open one.
         secret = {name_key(c.name) for c in index.concepts} | {name_key(c["name"]) for c in new.values()}
         secret -= {name_key(c["name"]) for c in new.values() if not c.get("private")}
         secret -= set(map(name_key, self._shareable(payload, index)))
-        concepts = []
+        concepts: list[FiledConcept] = []
         for id_, concept in new.items():
             target = answers[id_].get("merge_into", "")
-            target = new[target]["name"] if target in new else target
+            if target in new:
+                target = new[target]["name"]
+            if name_key(target) in secret:
+                target = ""
             tags = answers[id_]["topics"] if payload["topics"] else []
             tags = [{**tag, "topic": _named(index, tag["topic"])} for tag in tags]
-            concepts.append(
-                {**concept, "merge_into": "" if name_key(target) in secret else target, "topics": tags}
-            )
+            concepts.append({**concept, "merge_into": target, "topics": tags})
         by_name = {name_key(concept["name"]): concept for concept in concepts}
         for id_, concept in zip(new, concepts, strict=True):
             if payload["topics"] and not _filed(concept, by_name):
                 faults.append(f"{id_} has no topic, and gains none by merging. File it under one to three.")
-        topics = [{**t, "broader": _named(index, t.get("broader", ""))} for t in reply["topics"]]
-        filing = {"topics": topics if payload["topics"] else [], "concepts": concepts}
+        topics: list[FiledTopic] = [
+            t | {"broader": _named(index, t.get("broader", ""))} for t in reply["topics"]
+        ]
+        filing: Filing = {"topics": topics if payload["topics"] else [], "concepts": concepts}
         refuse(faults + filing_faults(index, filing))
-        return Accepted(filing)
+        return Accepted({**filing})
 
 
-def _filed(concept: Json, batch: dict[str, Json]) -> bool:
+def _filed(concept: FiledConcept, batch: dict[str, FiledConcept]) -> bool:
     """Whether a concept has a topic, or its merges lead to one that has, or to a row outside the batch."""
     for _ in batch:
         if concept["topics"] or not concept["merge_into"]:

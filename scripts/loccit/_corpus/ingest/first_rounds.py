@@ -1,9 +1,21 @@
 """The first two rounds of an ingest, for all files at once: describe and read, then audit and outline."""
 
 from itertools import groupby
+from typing import cast
 
 from loccit._corpus.ingest.audit import ROUNDS
-from loccit._corpus.ingest.rendering import Reading
+from loccit._corpus.ingest.records import (
+    AuditRound,
+    Claim,
+    Description,
+    IngestFile,
+    IngestSettings,
+    Outcome,
+    Outline,
+    Reading,
+    SkippedStretch,
+    Verdict,
+)
 from loccit._corpus.ingest.text_store import RunTexts
 from loccit._corpus.library.corpus import Corpus, slugify
 from loccit._corpus.library.scopes import private, strictest
@@ -28,11 +40,13 @@ def failure(order: Order) -> str:
 class FirstRounds:
     def __init__(self, run: Run, corpus: Corpus, texts: RunTexts) -> None:
         self._run, self._corpus, self._texts = run, corpus, texts
+        self._settings = cast(IngestSettings, run.settings)
 
-    def read_all(self) -> tuple[list[Reading], list[Json]]:
+    def read_all(self) -> tuple[list[Reading], list[Outcome]]:
         """The audited readings, and an outcome for each file that is held back."""
-        readings, held, waiting = [], [], []
-        for file in self._run.settings["files"]:
+        readings, waiting = [], []
+        held: list[Outcome] = []
+        for file in self._settings["files"]:
             try:
                 readings.append(self._read(file))
             except HeldError as error:
@@ -40,13 +54,13 @@ class FirstRounds:
             except Waiting as open_orders:
                 waiting += open_orders.orders
         wait_for(waiting)
-        taken = set(self._run.settings["taken"]) if readings else set()
+        taken = set(self._settings["taken"]) if readings else set()
         for reading in readings:
             reading.slug = reading.file["slug"] or _free_slug(reading.about["slug"], taken)
             taken.add(reading.slug)
         return readings, held
 
-    def _read(self, file: Json) -> Reading:
+    def _read(self, file: IngestFile) -> Reading:
         if file["unread"] and not file["allow_partial"]:
             raise HeldError(
                 f"{len(file['unread'])} places cannot be read, first {file['unread'][0]} {_APPROVAL}"
@@ -61,21 +75,21 @@ class FirstRounds:
         wait_for([describe, *reads])
         if not describe.accepted:
             raise HeldError(f"{failure(describe)}. Run the same command to try again.")
-        scope = file["scope"] or strictest(filter(None, [describe.result["scope"], file["earlier_scope"]]))
+        about = cast(Description, describe.result)
+        scope = file["scope"] or strictest(filter(None, [about["scope"], file["earlier_scope"]]))
         if self._corpus.shareable and private(scope):
             raise HeldError(
                 f"it looks {scope}, and corpus.commons/ is shared. Use corpus.local/, or set --scope."
             )
-        reading = Reading(
-            file, describe.result, "", scope, self._run.started_at[:10], gaps=list(file["unread"])
-        )
+        reading = Reading(file, about, "", scope, self._run.started_at[:10], gaps=list(file["unread"]))
         noted = self._gather(reading, reads)
         self._require_coverage(reading)
         audits = [self._audit(chunk, claims) for chunk, claims in zip(chunks, noted, strict=True)]
         outline = self._outline(reading, noted) if len(chunks) > 1 and reading.groups else []
         wait_for([*outline, *(order for rounds in audits for order in rounds)])
         # Without an outline the claims keep the source's order, which loses nothing.
-        reading.outline = outline[0].result if outline else {}
+        if outline:
+            reading.outline = cast(Outline, outline[0].result)
         for rounds, claims in zip(audits, noted, strict=True):
             self._apply(reading, rounds, claims)
         self._require_coverage(reading)
@@ -89,22 +103,25 @@ class FirstRounds:
     def _place(self, payload: Json) -> str:
         return self._texts.converted(payload["text"]).cite(payload["start"], payload["end"] - 1)
 
-    def _gather(self, reading: Reading, reads: list[Order]) -> list[list[Json]]:
+    def _gather(self, reading: Reading, reads: list[Order]) -> list[list[Claim]]:
         """Each passage's claims, numbered by the group that its reader put them in."""
         noted = []
         for order in reads:
             if not order.accepted:
                 reading.gaps.append(f"{self._place(order.payload)}: {failure(order)}")
-            claims = []
+            claims: list[Claim] = []
             for title, group in groupby(order.result.get("claims", []), lambda claim: claim["part"]):
                 reading.groups.append(title)
-                claims += [{**claim, "group": len(reading.groups)} for claim in group]
+                claims += [claim | {"group": len(reading.groups)} for claim in group]
             noted.append(claims)
             reading.dropped += order.result.get("dropped", 0)
             reading.concepts += order.result.get("concepts", [])
             for stretch in order.result.get("skipped", []):
-                reading.skipped.append({**stretch, "locator": self._place({**order.payload, **stretch})})
-        passed_over = sum(stretch["end"] - stretch["start"] for stretch in reading.skipped)
+                locator = self._place({**order.payload, **stretch})
+                reading.skipped.append(
+                    SkippedStretch(stretch["end"] - stretch["start"], locator, stretch["reason"])
+                )
+        passed_over = sum(stretch.characters for stretch in reading.skipped)
         if passed_over > _MOST_SKIPPED * reads[-1].payload["end"]:
             reading.gaps.append("over half of the text was passed over as holding nothing to note")
         return noted
@@ -113,7 +130,7 @@ class FirstRounds:
         if reading.gaps and not reading.file["allow_partial"]:
             raise HeldError(f"coverage would be partial: {reading.gaps[0]}. Run again to retry. {_APPROVAL}")
 
-    def _audit(self, chunk: Json, claims: list[Json]) -> list[Order]:
+    def _audit(self, chunk: Json, claims: list[Claim]) -> list[Order]:
         """An audit that fails its own tests is done once more, with other plants."""
         shown = [{key: claim[key] for key in ("id", "text", "marker", "quote")} for claim in claims]
         rounds: list[Order] = []
@@ -121,7 +138,7 @@ class FirstRounds:
             rounds.append(self._run.order("audit", {**chunk, "claims": shown, "round": len(rounds) + 1}))
         return rounds
 
-    def _outline(self, reading: Reading, noted: list[list[Json]]) -> list[Order]:
+    def _outline(self, reading: Reading, noted: list[list[Claim]]) -> list[Order]:
         claims = [claim for claims in noted for claim in claims]
         groups = [
             [reading.groups[n - 1], next(found)["text"]] for n, found in groupby(claims, lambda c: c["group"])
@@ -130,10 +147,11 @@ class FirstRounds:
         thesis = {claim["id"]: claim["text"] for claim in candidates}
         return [self._run.order("outline", {"label": reading.label, "groups": groups, "thesis": thesis})]
 
-    def _apply(self, reading: Reading, rounds: list[Order], claims: list[Json]) -> None:
+    def _apply(self, reading: Reading, rounds: list[Order], claims: list[Claim]) -> None:
         for order in filter(lambda order: order.accepted, rounds):
+            place, result = self._place(order.payload), order.result
             reading.audits.append(
-                {**order.result, "place": self._place(order.payload), "round": order.payload["round"]}
+                AuditRound(place, order.payload["round"], result["tests"], result["counts"])
             )
         if rounds and not rounds[-1].result.get("counts"):
             # Claims that no trusted audit has seen never reach a reference.
@@ -141,7 +159,7 @@ class FirstRounds:
             reading.gaps.append(f"{self._place(rounds[-1].payload)}: {why}")
             return
         for claim in claims:
-            verdict = rounds[-1].result["verdicts"][claim["id"]]
+            verdict: Verdict = rounds[-1].result["verdicts"][claim["id"]]
             if verdict["verdict"] == "supported":
                 reading.claims.append(claim)
                 continue

@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
+from typing import NamedTuple
 
 from loccit._evidence.quotes.folding import skeleton
 from loccit._sources.document import Span
@@ -12,6 +13,12 @@ from loccit._sources.document import Span
 _HEADING_MARKS = re.compile(r" {0,3}(#{1,6})\s")
 # Below every Markdown heading: the level of a title that is only bold, or plain.
 _UNMARKED = 7
+
+
+class _Title(NamedTuple):
+    first_line: int
+    last_line: int
+    fills_lines: bool
 
 
 class Sections:
@@ -33,21 +40,23 @@ class Sections:
         """From each heading of this name to the next marked heading that is not below it."""
         found = list(self._title_lines(skeleton(name)))
         sections = []
-        for first, last, _ in [title for title in found if title[2]] or found:
+        for first, last, _ in [title for title in found if title.fills_lines] or found:
             level = self._levels.get(first, _UNMARKED)
             end = next((n for n, other in self._levels.items() if n > last and other <= level), -1)
             sections.append(Span(self._starts[first], self._starts[end]))
         return sections
 
-    def _title_lines(self, letters: bytes) -> Iterator[tuple[int, int, bool]]:
-        """Each title's first and last line, and whether it fills them. A mention in a sentence is none."""
-        for match in re.finditer(re.escape(letters), self._letters) if letters else ():
+    def _title_lines(self, letters: bytes) -> Iterator[_Title]:
+        """Where these letters stand as a title. A mention in a sentence is none."""
+        if not letters:
+            return
+        for match in re.finditer(re.escape(letters), self._letters):
             first = bisect_right(self._letter_starts, match.start()) - 1
             last = bisect_left(self._letter_starts, match.end()) - 1
             opens = self._letter_starts[first] == match.start()
             closes = self._letter_starts[last + 1] == match.end()
             if opens or (closes and first in self._levels):
-                yield first, last, opens and closes
+                yield _Title(first, last, opens and closes)
 
 
 @dataclass

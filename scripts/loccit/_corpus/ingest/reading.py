@@ -18,7 +18,15 @@ from loccit._work.workflow import Accepted, ReplyRefusedError, Section, Stage
 # A longer stretch with neither a claim nor a reason for having none was probably not read.
 LONGEST_SILENCE = 8_000
 _MOST_DROPPED = 0.1
+_FEWEST_QUOTE_WORDS = 3
+# How many characters of a long source are shown for describing it.
 _OPENING, _ENDING, _EXTRACTS = 14_000, 4_000, 6_000
+_LONGEST_EXTRACT = 400
+# What a reader is shown of the text before its passage.
+_CONTEXT_CHARACTERS = 1_000
+_CONTEXT_HEADINGS = 3
+# Parentheses would end a citation early, and the others are Markdown.
+_NOT_IN_SECTION_NAMES = re.compile(r"[()#*]")
 _RIGHTS = re.compile(
     r"^.*(?:©|copyright|licen[cs]ed? |creative commons|public domain|rights reserved|confidential).*$",
     re.IGNORECASE | re.MULTILINE,
@@ -53,7 +61,7 @@ class DescribeStage(IngestStage):
         extracts = {"Headings": _HEADING, "Lines about rights": _RIGHTS}
         sections.append(Section(f"Source, the opening of {len(text):,} characters", text[:_OPENING]))
         for title, pattern in extracts.items():
-            if lines := "\n".join(dict.fromkeys(line[:400] for line in pattern.findall(middle))):
+            if lines := "\n".join(dict.fromkeys(line[:_LONGEST_EXTRACT] for line in pattern.findall(middle))):
                 sections.append(Section(f"{title} from the middle", lines[:_EXTRACTS]))
         return [*sections, Section("Source, the ending", text[-_ENDING:])]
 
@@ -66,7 +74,7 @@ class DescribeStage(IngestStage):
             )
         elif quotable(reply["scope"]):
             if found := find_exact(source, evidence):
-                reply["scope"] = strictest([reply["scope"], _granted(source.text, found[1])])
+                reply["scope"] = strictest([reply["scope"], _granted(source.text, found.span)])
             else:
                 faults.append(not_found(source, "licence_quote", evidence))
         refuse(faults)
@@ -85,10 +93,10 @@ def _granted(text: str, span: Span) -> str:
 
 def _evidence(source: QuotableText, place: str, claim: Json) -> str:
     refuse(prose_faults(source, place, claim["text"]))
-    if word_count(claim["quote"]) < 3:
+    if word_count(claim["quote"]) < _FEWEST_QUOTE_WORDS:
         raise ReplyRefusedError(f"{place}: the quote is too short to support a claim. Quote a whole clause.")
     if found := find_exact(source, claim["quote"]):
-        return found[0]
+        return found.wording
     raise ReplyRefusedError(not_found(source, place, claim["quote"]))
 
 
@@ -99,8 +107,10 @@ class ReadStage(IngestStage):
 
     def material(self, payload: Json) -> Sequence[Section]:
         text, start = self.texts.text(payload["text"]), payload["start"]
-        earlier = [Section("Context only: the start of the work", text[:1000])] if start else []
-        if headings := _HEADING.findall(text, 0, start)[-3:]:
+        earlier = []
+        if start:
+            earlier.append(Section("Context only: the start of the work", text[:_CONTEXT_CHARACTERS]))
+        if headings := _HEADING.findall(text, 0, start)[-_CONTEXT_HEADINGS:]:
             earlier.append(
                 Section("Context only: the last headings before this passage", "\n".join(headings))
             )
@@ -139,14 +149,16 @@ class ReadStage(IngestStage):
         skipped, faults = [], []
         for number, entry in enumerate(entries, 1):
             first = find_exact(source, entry["from"])
-            rest = QuotableText.of(source.text[first[1].start :]) if first else source
+            rest = QuotableText.of(source.text[first.span.start :]) if first else source
             if first and (last := find_exact(rest, entry["to"])):
                 # Of repeated opening words the nearest count, so that a stretch hides no more than it must.
-                starts = [span.start for span in places_of(rest, first[0]) if span.start <= last[1].start]
+                starts = [
+                    span.start for span in places_of(rest, first.wording) if span.start <= last.span.start
+                ]
                 nearest = max(starts, default=0)
-                origin = payload["start"] + first[1].start
+                origin = payload["start"] + first.span.start
                 skipped.append(
-                    {"start": origin + nearest, "end": origin + last[1].end, "reason": entry["reason"]}
+                    {"start": origin + nearest, "end": origin + last.span.end, "reason": entry["reason"]}
                 )
             else:
                 faults.append(not_found(rest, f"skipped {number}", entry["to" if first else "from"]))
@@ -155,7 +167,7 @@ class ReadStage(IngestStage):
     def _address(self, payload: Json, citation: Citation) -> Json:
         start, end = citation.places[0]
         converted = self.texts.converted(payload["text"])
-        section = one_line(re.sub(r"[()#*]", " ", citation.section))
+        section = one_line(_NOT_IN_SECTION_NAMES.sub(" ", citation.section))
         return {
             "start": start,
             "end": end,
@@ -202,7 +214,8 @@ class OutlineStage(IngestStage):
         ]
         placed = sorted(number for part in reply["parts"] for number in part["groups"])
         for number in range(1, max([len(payload["groups"]), *placed[-1:]]) + 1):
-            if placed.count(number) != (number <= len(payload["groups"])):
+            expected = 1 if number <= len(payload["groups"]) else 0
+            if placed.count(number) != expected:
                 faults.append(
                     f"parts: group {number} appears {placed.count(number)} times. Place each group once."
                 )

@@ -2,16 +2,27 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from itertools import groupby
 
 from loccit._corpus.ingest.deriving import DEEP_CHARACTERS
+from loccit._corpus.ingest.records import (
+    Claim,
+    Derivation,
+    Distillation,
+    KeyConcept,
+    LightSection,
+    Neighbour,
+    OutlinePart,
+    Point,
+    Reading,
+    label_of,
+)
 from loccit._corpus.ingest.wording import inline
 from loccit._corpus.library.concepts import name_key
 from loccit._corpus.library.documents import bold_field, stamp_of
 from loccit._corpus.library.provenance import SCOPE_BASES
 from loccit._corpus.library.scopes import quotable
-from loccit._store.files import Json
+from loccit._corpus.library.tasks import TaskDefinition
 from loccit._store.markdown import frontmatter, one_line, table
 
 _ROLE_SECTIONS = {
@@ -19,40 +30,6 @@ _ROLE_SECTIONS = {
     "connection": "Connections the author makes",
     "opposed": "Positions the author argues against",
 }
-
-
-@dataclass
-class Reading:
-    """What passes A to E and I found in one file."""
-
-    file: Json
-    about: Json
-    slug: str
-    scope: str
-    day: str
-    claims: list[Json] = field(default_factory=list)
-    concepts: list[Json] = field(default_factory=list)
-    # Stretches that were read and held nothing to note, and places that were never read or audited.
-    skipped: list[Json] = field(default_factory=list)
-    gaps: list[str] = field(default_factory=list)
-    # Claims whose quotation was still not found after a refusal.
-    dropped: int = 0
-    outline: Json = field(default_factory=dict)
-    audits: list[Json] = field(default_factory=list)
-    # Each claim that the audit corrected or removed, with its verdict.
-    changes: list[tuple[Json, Json]] = field(default_factory=list)
-    # Titles of the groups of claims, as the outline numbers them.
-    groups: list[str] = field(default_factory=list)
-    isolation: str = "prompt_only"
-    models: list[str] = field(default_factory=list)
-
-    @property
-    def label(self) -> str:
-        return f"{self.about['author']}, {self.about['title']}"
-
-    @property
-    def licence(self) -> str:
-        return str(self.file.get("licence") or self.about.get("licence") or "unknown")
 
 
 def record_text(reading: Reading) -> str:
@@ -70,10 +47,12 @@ def record_text(reading: Reading) -> str:
         "converted_via": file["extractor"],
         "checksum_sha256": file["sha256"],
     }
-    basis = f"{SCOPE_BASES['operator']}."
-    if not file.get("scope"):
-        evidence = about.get("licence_quote") if quotable(reading.scope) else ""
-        basis = SCOPE_BASES["model"] + (f", from these words: {inline(evidence)}" if evidence else ".")
+    if file.get("scope"):
+        basis = f"{SCOPE_BASES['operator']}."
+    elif quotable(reading.scope) and about.get("licence_quote"):
+        basis = f"{SCOPE_BASES['model']}, from these words: {inline(about['licence_quote'])}"
+    else:
+        basis = f"{SCOPE_BASES['model']}."
     body = f"# Source: {inline(reading.label)}\n\nConverted from {inline(file['name'])}. {basis}"
     return f"{frontmatter(fields)}\n{body}\n"
 
@@ -82,12 +61,14 @@ def _verbatim(quote: str, locator: str) -> str:
     return f'"{inline(quote)}" [V] ({inline(locator)})'
 
 
-def _claim_line(claim: Json) -> str:
+def _claim_line(claim: Claim) -> str:
     return f"- {inline(claim['text'])} [{claim['marker']}] {_verbatim(claim['quote'], claim['locator'])}"
 
 
 def _section(title: str, lines: Iterable[str], level: int = 2, empty: str = "") -> list[str]:
-    body = list(lines) or ([empty] if empty else [])
+    body = list(lines)
+    if empty and not body:
+        body = [empty]
     return ["", f"{'#' * level} {title}", "", *body] if body else []
 
 
@@ -117,11 +98,13 @@ def deep_text(reading: Reading) -> str:
     return "\n".join([*lines, *_section("Citation and source-integrity notes", _integrity(reading)), ""])
 
 
-def _parts(reading: Reading, claims: list[Json]) -> list[str]:
+def _parts(reading: Reading, claims: list[Claim]) -> list[str]:
     grouped = {
         number: list(map(_claim_line, found)) for number, found in groupby(claims, lambda c: c["group"])
     }
-    flat = [{"title": title, "groups": [number]} for number, title in enumerate(reading.groups, 1)]
+    flat: list[OutlinePart] = [
+        {"title": title, "groups": [number]} for number, title in enumerate(reading.groups, 1)
+    ]
     parts = [part for part in reading.outline.get("parts", flat) if grouped.keys() & set(part["groups"])]
     lines = []
     for number, part in enumerate(parts, 1):
@@ -131,22 +114,21 @@ def _parts(reading: Reading, claims: list[Json]) -> list[str]:
             continue
         lines += ["", f"## {title}"]
         for group in part["groups"]:
-            lines += _section(inline(reading.groups[group - 1]), grouped.get(group, []), 3)
+            lines += _section(inline(reading.groups[group - 1]), grouped.get(group, []), level=3)
     return lines
 
 
 def _integrity(reading: Reading) -> list[str]:
     verdicts = Counter(verdict["verdict"] for _, verdict in reading.changes)
     coverage = "partial, as the operator approved" if reading.gaps else "complete"
+    lines = [f"- Coverage: {coverage}."]
+    lines += [f"- Not covered: {inline(gap)}" for gap in reading.gaps]
+    for stretch in reading.skipped:
+        lines.append(f"- Read, with nothing noted: {inline(stretch.locator)}. {inline(stretch.reason)}")
+    if reading.dropped:
+        lines.append(f"- Claims dropped because their quotation was not found: {reading.dropped}.")
     return [
-        f"- Coverage: {coverage}.",
-        *(f"- Not covered: {inline(gap)}" for gap in reading.gaps),
-        *(
-            f"- Read, with nothing noted: {inline(s['locator'])}. {inline(s['reason'])}"
-            for s in reading.skipped
-        ),
-        *[f"- Claims dropped because their quotation was not found: {reading.dropped}."]
-        * bool(reading.dropped),
+        *lines,
         "- Code found every quotation in the converted text, and gave its address.",
         f"- Audit: {len(reading.claims) + verdicts['unsupported']} claims judged against the source, "
         f"{verdicts['corrected']} corrected, {verdicts['unsupported']} removed.",
@@ -157,14 +139,13 @@ def _integrity(reading: Reading) -> list[str]:
 def audit_text(reading: Reading, deep: str) -> str:
     rows = [
         [
-            inline(audit["place"]),
-            str(audit["round"]),
-            f"{t['caught']} of {t['plants']}",
-            f"{t['passed']} of {t['controls']}",
-            "yes" if audit["counts"] else "no",
+            inline(audit.place),
+            str(audit.number),
+            f"{audit.tests['caught']} of {audit.tests['plants']}",
+            f"{audit.tests['passed']} of {audit.tests['controls']}",
+            "yes" if audit.counts else "no",
         ]
         for audit in reading.audits
-        if (t := audit["tests"])
     ]
     changes = [
         [
@@ -190,27 +171,30 @@ def audit_text(reading: Reading, deep: str) -> str:
     return "\n".join([*lines, *_section("Changes", listed, empty="None."), ""])
 
 
-def _point(point: Json) -> str:
+def _point(point: Point) -> str:
     return f"{inline(point['text'])} ({inline(point['locator'])})"
 
 
-def light_text(deep: str, label: str, reply: Json) -> str:
+def light_text(deep: str, label: str, sections: list[LightSection]) -> str:
     lines = [
         stamp_of(deep),
         f"# {inline(label)} (light reference)",
         "",
         f"**Source:** {bold_field(deep, 'Source')}",
     ]
-    for section in reply["sections"]:
+    for section in sections:
         lines += _section(inline(section["heading"]), (f"- {_point(point)}" for point in section["points"]))
     return "\n".join([*lines, ""])
 
 
-def distillation_text(deep: str, source: Json, task: Json, content: Json, neighbours: list[Json]) -> str:
-    """`source` gives `label`, `author`, `scope` and the names of its `concepts`."""
-    title, label = inline(task["title"]), inline(source["label"])
+def distillation_text(
+    deep: str, source: Derivation, task: TaskDefinition, content: Distillation, neighbours: list[Neighbour]
+) -> str:
+    title, label = inline(task["title"]), inline(label_of(source))
     relevance = [inline(paragraph) for paragraph in content["relevance"]]
-    if name_key(source["author"].split(",")[0]).split("-")[-1] not in name_key(relevance[0]).split("-"):
+    # The opening paragraph must say whose view this is.
+    surname = name_key(source["author"].split(",")[0]).split("-")[-1]
+    if surname not in name_key(relevance[0]).split("-"):
         relevance[0] = f"{label}: {relevance[0]}"
     labels = {other["slug"]: other["label"] for other in neighbours}
     phases = [
@@ -221,14 +205,17 @@ def distillation_text(deep: str, source: Json, task: Json, content: Json, neighb
         f"# {label}: {title} Distillation",
         "",
         f"**Source:** {bold_field(deep, 'Source')}",
-        *([f"**Scope:** {source['scope']}"] if source["scope"] else []),
+    ]
+    if source["scope"]:
+        lines.append(f"**Scope:** {source['scope']}")
+    lines += [
         *_section(f"{title} Relevance", ["\n\n".join(relevance)]),
         *_section(f"Key Concepts for {title}", ["\n\n".join(_key_concepts(content["key_concepts"], source))]),
         "",
         f"## Questions to Ask During {title}",
     ]
     for phase, questions in zip(task["phases"], phases, strict=True):
-        lines += _section(inline(phase), (f"- {inline(question)}" for question in questions), 3)
+        lines += _section(inline(phase), (f"- {inline(question)}" for question in questions), level=3)
     example = ["An invented situation, not one from the source.", *map(inline, content["worked_example"])]
     lines += _section("What to Look For", (f"- {inline(sign)}" for sign in content["look_for"]))
     lines += _section("When to Use This Reference", (f"- {inline(case)}" for case in content["when_to_use"]))
@@ -241,23 +228,31 @@ def distillation_text(deep: str, source: Json, task: Json, content: Json, neighb
         for e in content["integration"]
     ]
     lines += _section("Integration with Other References", links, empty="None noted.")
-    notes = [
-        "- Code found each blockquote in the source. Everything else is the distiller's wording."
-        if quotable(source["scope"])
-        else "- The scope allows paraphrase only, so nothing here may be quoted as the author's words.",
-        "- Derived from the deep reference. The advice is the distiller's, and was not audited.",
-        *["- The deep reference was shortened under every heading to fit."] * (len(deep) > DEEP_CHARACTERS),
-        *["- Only part of the source was read."] * ("\n- Coverage: partial" in deep),
-        *(f"- {inline(note)}" for note in content.get("notes", [])),
+    notes = _distillation_notes(deep, source["scope"]) + [
+        f"- {inline(note)}" for note in content.get("notes", [])
     ]
     return "\n".join([*lines, *_section("Citation and Source-Integrity Notes", notes), ""])
 
 
-def _key_concepts(concepts: list[Json], source: Json) -> Iterable[str]:
+def _distillation_notes(deep: str, scope: str | None) -> list[str]:
+    if quotable(scope):
+        notes = ["- Code found each blockquote in the source. Everything else is the distiller's wording."]
+    else:
+        notes = ["- The scope allows paraphrase only, so nothing here may be quoted as the author's words."]
+    notes.append("- Derived from the deep reference. The advice is the distiller's, and was not audited.")
+    if len(deep) > DEEP_CHARACTERS:
+        notes.append("- The deep reference was shortened under every heading to fit.")
+    if "\n- Coverage: partial" in deep:
+        notes.append("- Only part of the source was read.")
+    return notes
+
+
+def _key_concepts(concepts: list[KeyConcept], source: Derivation) -> Iterable[str]:
     indexed = set(map(name_key, source["concepts"]))
     for number, concept in enumerate(concepts, 1):
         key = name_key(concept["name"])
-        tag = f" <!-- concept: {key} -->" * (key in indexed and key.replace("-", "").isalnum())
+        taggable = key in indexed and key.replace("-", "").isalnum()
+        tag = f" <!-- concept: {key} -->" if taggable else ""
         yield (
             f"{number}. **{inline(concept['name']).rstrip('.')}.**{tag} {inline(concept['text'])} "
             f"[{concept['marker']}] ({inline(source['author'])}, {inline(concept['locator'])})"

@@ -5,6 +5,13 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from loccit import __version__
+from loccit._corpus.ingest.records import (
+    Derivation,
+    IngestFile,
+    IngestSettings,
+    Neighbour,
+    Outcome,
+)
 from loccit._corpus.ingest.text_store import RunTexts
 from loccit._corpus.ingest.workflow import RESULT_FILE, WORKFLOW
 from loccit._corpus.library import paths
@@ -12,10 +19,11 @@ from loccit._corpus.library.catalogue import Catalogue, CorpusSource, record_of,
 from loccit._corpus.library.concepts import read_concepts
 from loccit._corpus.library.corpus import WORK_FOLDER, Corpus, corpus_at, require_slug
 from loccit._corpus.library.scopes import private
-from loccit._corpus.library.tasks import task_definition
+from loccit._corpus.library.tasks import TaskDefinition, task_definition
 from loccit._corpus.quotes.convert import convert
 from loccit._corpus.validate import stamp_findings
 from loccit._errors import InputError, RefusalError
+from loccit._sources.document import Document
 from loccit._sources.folder.hashing import hash_file
 from loccit._sources.folder.inventory import take_inventory
 from loccit._sources.read import UnreadableError, read_documents
@@ -43,7 +51,7 @@ def start_ingest(corpus: Corpus, places: Sequence[Path], tasks: Sequence[str], o
             f"A {options.scope} source does not belong in corpus.commons/, which is shared. "
             "Ingest it into a corpus under corpus.local/."
         )
-    outcomes: list[Json] = []
+    outcomes: list[Outcome] = []
     by_hash: dict[str, Path] = {}
     for path in dict.fromkeys(_files_in(places, outcomes)):
         if (first := by_hash.setdefault(hash_file(path), path)) != path:
@@ -66,34 +74,28 @@ def start_ingest(corpus: Corpus, places: Sequence[Path], tasks: Sequence[str], o
         )
     run = _open_run(corpus, sorted(by_hash), retry=not options.allow_partial)
     wanted = [(path, sha) for sha, path in by_hash.items() if options.replace or sha not in known]
-    for sha in by_hash.keys() & known.keys() if not options.replace else ():
-        outcomes.append(
-            {
-                "name": by_hash[sha].name,
-                "slug": known[sha],
-                "status": "skipped",
-                "reason": "already ingested; --replace does it again",
-            }
-        )
-    files = []
+    if not options.replace:
+        reason = "already ingested; --replace does it again"
+        outcomes += [
+            {"name": by_hash[sha].name, "slug": known[sha], "status": "skipped", "reason": reason}
+            for sha in by_hash.keys() & known.keys()
+        ]
+    files: list[IngestFile] = []
     for (path, sha), document in zip(wanted, read_documents(wanted, cache=None), strict=True):
         if isinstance(document, UnreadableError) or not any(map(str.isalnum, document.text)):
-            gaps = (
-                [document.reason]
-                if isinstance(document, UnreadableError)
-                else [g.reason for g in document.unread]
-            )
-            outcomes.append(
-                {"name": path.name, "status": "held", "reason": next(iter(gaps), "it holds no text")}
-            )
+            outcomes.append({"name": path.name, "status": "held", "reason": _why_textless(document)})
             continue
         slug = options.slug or known.get(sha)
         files.append(
             {
-                **asdict(options),
+                "scope": options.scope,
+                "licence": options.licence,
+                "slug": slug,
+                "url": options.url,
+                "allow_partial": options.allow_partial,
+                "replace": options.replace,
                 "name": path.name,
                 "sha256": sha,
-                "slug": slug,
                 # Ingesting again never loosens a scope by itself.
                 "earlier_scope": scope_from_files(corpus, slug)[0] if slug else None,
                 "format": path.suffix.lstrip(".").lower() or "text",
@@ -102,7 +104,13 @@ def start_ingest(corpus: Corpus, places: Sequence[Path], tasks: Sequence[str], o
                 "unread": [f"{gap.loc}: {gap.reason}" for gap in document.unread],
             }
         )
-    return _settle(run, catalogue, {"files": files, "tasks": definitions, "outcomes": outcomes})
+    return _start_run(run, catalogue, {"files": files, "tasks": definitions, "outcomes": outcomes})
+
+
+def _why_textless(document: Document | UnreadableError) -> str:
+    if isinstance(document, UnreadableError):
+        return document.reason
+    return document.unread[0].reason if document.unread else "it holds no text"
 
 
 def start_distilling(corpus: Corpus, slugs: Sequence[str], tasks: Sequence[str], *, force: bool) -> Run:
@@ -112,7 +120,8 @@ def start_distilling(corpus: Corpus, slugs: Sequence[str], tasks: Sequence[str],
     sources = list(map(catalogue.named, slugs)) or [s for s in catalogue.sources.values() if s.files]
     run = _open_run(corpus, ["distil", *sorted(source.slug for source in sources)])
     texts, index = RunTexts(run), read_concepts(corpus)
-    existing, outcomes = [], []
+    existing: list[Derivation] = []
+    outcomes: list[Outcome] = []
 
     def due(slug: str, path: str) -> bool:
         stale = corpus.has(path) and any(f.level == "error" for f in stamp_findings(corpus, slug, path))
@@ -129,26 +138,34 @@ def start_distilling(corpus: Corpus, slugs: Sequence[str], tasks: Sequence[str],
         if not (light or due_tasks):
             outcomes.append({"name": slug, "slug": slug, "status": "skipped", "reason": "up to date"})
             continue
-        entry = {"name": slug, "slug": slug, "author": source.author, "title": source.title or slug}
-        entry |= {"text": texts.put({"text": corpus.text(source.files["converted"])})}
-        entry |= {"deep": texts.put({"text": corpus.text(source.files["deep"])})}
-        concepts = [concept.name for concept in index.concepts if source.id in concept.source_ids]
-        scope = scope_from_files(corpus, slug)[0]
-        existing.append({**entry, "scope": scope, "concepts": concepts, "light": light, "tasks": due_tasks})
-    return _settle(run, catalogue, {"existing": existing, "tasks": definitions, "outcomes": outcomes})
+        existing.append(
+            {
+                "name": slug,
+                "slug": slug,
+                "author": source.author,
+                "title": source.title or slug,
+                "text": texts.put({"text": corpus.text(source.files["converted"])}),
+                "deep": texts.put({"text": corpus.text(source.files["deep"])}),
+                "scope": scope_from_files(corpus, slug)[0],
+                "concepts": [concept.name for concept in index.concepts if source.id in concept.source_ids],
+                "light": light,
+                "tasks": due_tasks,
+            }
+        )
+    return _start_run(run, catalogue, {"existing": existing, "tasks": definitions, "outcomes": outcomes})
 
 
 def start_filing(corpus: Corpus) -> Run:
     """File every concept that has no topic yet."""
     corpus.require("project", "filing topics")
-    return _settle(_open_run(corpus, ["topics"]), Catalogue(corpus), {"file_topics": True})
+    return _start_run(_open_run(corpus, ["topics"]), Catalogue(corpus), {"file_topics": True})
 
 
-def _definitions(corpus: Corpus, tasks: Sequence[str]) -> list[Json]:
+def _definitions(corpus: Corpus, tasks: Sequence[str]) -> list[TaskDefinition]:
     return [task_definition(corpus, task) for task in dict.fromkeys(tasks or corpus.tasks())]
 
 
-def _files_in(places: Sequence[Path], outcomes: list[Json]) -> Iterator[Path]:
+def _files_in(places: Sequence[Path], outcomes: list[Outcome]) -> Iterator[Path]:
     for place in places:
         if not place.is_dir():
             yield place.resolve()
@@ -192,15 +209,22 @@ def _open_run(corpus: Corpus, job: list[str], *, retry: bool = True) -> Run:
     with corpus.writing():
         folder = corpus.path(f"{WORK_FOLDER}/run-{fingerprint(job, 8)}")
         run = Run(folder) if (folder / RUN_FILE).exists() else Run.start(folder, WORKFLOW, _NO_WORK)
-        for order in list(run.orders()) if retry else ():
-            if order.state == "failed" or order.result.get("counts") is False:
-                (run.folder / f"orders/{order.id}.json").unlink()
+        if retry:
+            _forget_failures(run)
         (run.folder / "orders").mkdir(exist_ok=True)
     return run
 
 
-def _settle(run: Run, catalogue: Catalogue, settings: Json) -> Run:
-    corpus, neighbours, hidden = catalogue.corpus, [], []
+def _forget_failures(run: Run) -> None:
+    """Failed orders, and audits that failed their own tests, are placed again once their files are gone."""
+    for order in list(run.orders()):
+        if order.state == "failed" or order.result.get("counts") is False:
+            (run.folder / f"orders/{order.id}.json").unlink()
+
+
+def _start_run(run: Run, catalogue: Catalogue, settings: IngestSettings) -> Run:
+    corpus, hidden = catalogue.corpus, []
+    neighbours: list[Neighbour] = []
     for source in catalogue.sources.values():
         scope = scope_from_files(corpus, source.slug)[0] or source.entry.get("scope")
         if private(scope):
@@ -209,7 +233,7 @@ def _settle(run: Run, catalogue: Catalogue, settings: Json) -> Run:
             neighbours.append(
                 {"slug": source.slug, "label": source.label, "about": source.entry.get("primary_topic", "")}
             )
-    state = {
+    state: IngestSettings = {
         "taken": sorted(catalogue.sources),
         "neighbours": neighbours,
         "private": hidden,

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 from loccit._corpus.quotes.quotations import MARKER
 from loccit._corpus.quotes.verbatim import quoted_passages
@@ -19,6 +20,13 @@ _LINE_MARKS = re.compile(r"^[ \t]*(?:>[> ]*|#{1,6} )", re.MULTILINE)
 _DUNDER = re.compile(r"__[a-z_]+__")
 # How far outside a quotation the other end of its emphasis may lie.
 _EMPHASIS_REACH = 400
+_DIGIT = re.compile(r"\d")
+_WORD_JOINER = "\u2060"
+
+
+class ExactQuote(NamedTuple):
+    wording: str
+    span: Span
 
 
 def inline(text: str) -> str:
@@ -29,7 +37,7 @@ def inline(text: str) -> str:
     return escape(text)
 
 
-def find_exact(source: QuotableText, quote: str) -> tuple[str, Span] | None:
+def find_exact(source: QuotableText, quote: str) -> ExactQuote | None:
     """One unbroken passage, in a spelling that is still found once it stands on one line of a reference."""
     plain = one_line(quote.translate(_DOUBLE_MARKS))
     for spelling in (_BROKEN_WORD.sub("", plain), plain):
@@ -37,7 +45,7 @@ def find_exact(source: QuotableText, quote: str) -> tuple[str, Span] | None:
             for wording in (_without_markup(spelling, source.text, first), spelling):
                 span = next(places_of(source, wording), None)
                 if span and source.find(Quotation(inline(wording))):
-                    return wording, span
+                    return ExactQuote(wording, span)
     return None
 
 
@@ -56,7 +64,7 @@ def _without_markup(quote: str, text: str, span: Span) -> str:
         marks = [mark for mark in marks if mark != "_"]
     else:
         quote = hide_markup(quote)
-    return one_line(quote.translate(dict.fromkeys(map(ord, [*marks, "\u2060"]))))
+    return one_line(quote.translate(dict.fromkeys(map(ord, [*marks, _WORD_JOINER]))))
 
 
 def not_found(source: QuotableText, place: str, quote: str) -> str:
@@ -84,7 +92,7 @@ def value_faults(texts: Mapping[str, str], backing: str, backing_name: str) -> l
         f"{next((place for place, text in texts.items() if value in text), 'reply')}: {value!r} is not in "
         f"{backing_name}. Give the figure as it stands there, or leave it out."
         for value in lacking
-        if re.search(r"\d", value)
+        if _DIGIT.search(value)
     ]
 
 

@@ -7,28 +7,37 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
+from typing import cast
 
 from loccit._corpus.ingest import rendering
 from loccit._corpus.ingest.audit import Audit
 from loccit._corpus.ingest.deriving import DistilStage, LightStage
 from loccit._corpus.ingest.filing import BATCH, FileStage, index_from_json
 from loccit._corpus.ingest.first_rounds import FirstRounds, failure
+from loccit._corpus.ingest.new_concepts import concepts_of, unfiled_concepts
 from loccit._corpus.ingest.reading import DescribeStage, OutlineStage, ReadStage
-from loccit._corpus.ingest.rendering import Reading
+from loccit._corpus.ingest.records import (
+    Derivation,
+    IngestResult,
+    IngestSettings,
+    Neighbour,
+    Outcome,
+    Reading,
+    label_of,
+)
+from loccit._corpus.ingest.summary import finished
 from loccit._corpus.ingest.text_store import RunTexts
 from loccit._corpus.library import paths
 from loccit._corpus.library.catalogue import Catalogue
 from loccit._corpus.library.concepts import name_key
 from loccit._corpus.library.corpus import open_corpus
 from loccit._corpus.library.documents import stamp_of
-from loccit._corpus.library.filing import apply_filing
-from loccit._corpus.library.indexes import Supplied, regenerate
-from loccit._corpus.library.scopes import private, quotable
+from loccit._corpus.library.filing import FiledConcept, Filing, apply_filing
+from loccit._corpus.library.indexes import Supplied, SuppliedEntry, regenerate
+from loccit._corpus.library.scopes import private
 from loccit._corpus.library.tasks import slugs_in, tables_of, tables_path, with_routes
-from loccit._corpus.quotes.verbatim import WordRuns
 from loccit._errors import RefusalError
 from loccit._store.files import Json, read_versioned, write_json
-from loccit._store.markdown import one_line
 from loccit._work.order import Order
 from loccit._work.run import Run, wait_for
 from loccit._work.workflow import Finished, Stage, Workflow
@@ -36,6 +45,8 @@ from loccit._work.workflow import Finished, Stage, Workflow
 WORKFLOW = "corpus-ingest"
 RESULT_FILE = "result.json"
 _MOST_NEIGHBOURS = 60
+# Neighbours are ranked by the words that they share with this much of a source's concept names.
+_RANKING_CHARACTERS = 200
 
 
 class IngestWorkflow(Workflow):
@@ -43,6 +54,10 @@ class IngestWorkflow(Workflow):
         super().__init__(run)
         self.corpus = open_corpus(run.folder.resolve().parents[1])
         self.texts = RunTexts(run)
+
+    @property
+    def settings(self) -> IngestSettings:
+        return cast(IngestSettings, self.run.settings)
 
     def stages(self) -> Sequence[Stage]:
         return [
@@ -53,13 +68,13 @@ class IngestWorkflow(Workflow):
     def replay(self) -> Finished:
         # Once published, a run only repeats its result: the operator may have edited the files since.
         if (self.run.folder / RESULT_FILE).exists():
-            earlier = _finished(read_versioned(self.run.folder / RESULT_FILE))
+            earlier = finished(cast(IngestResult, read_versioned(self.run.folder / RESULT_FILE)))
             earlier.notices.append(
                 "This run had already finished. This is its result, and nothing was changed."
             )
             return earlier
         readings, held = FirstRounds(self.run, self.corpus, self.texts).read_all()
-        sources = [*map(self._as_source, readings), *self.run.settings["existing"]]
+        sources = [*map(self._as_source, readings), *self.settings["existing"]]
         derived = [self._derive(source, readings) for source in sources]
         filings, filing_orders = self._file(readings)
         wait_for([*filing_orders, *(order for orders in derived for order in orders)])
@@ -71,12 +86,12 @@ class IngestWorkflow(Workflow):
             for reading, outcome, source in zip(readings, outcomes, sources, strict=False):
                 outcome.update(self._write_reading(reading, self.texts.text(source["deep"]), files))
             self._require_unchanged(sources, readings, files)
-            entries = [{**reading.about, "slug": reading.slug} for reading in readings]
+            entries = [cast(SuppliedEntry, {**reading.about, "slug": reading.slug}) for reading in readings]
             indexed = regenerate(self.corpus, files, Supplied(entries, filings, [r.slug for r in readings]))
-            result = {
+            result: IngestResult = {
                 "schema_version": 1,
                 "corpus": self.corpus.name,
-                "sources": [*outcomes, *held, *self.run.settings["outcomes"]],
+                "sources": [*outcomes, *held, *self.settings["outcomes"]],
                 "concepts": indexed["concepts"],
                 "topics": indexed["topics"],
                 "problems": [
@@ -84,9 +99,9 @@ class IngestWorkflow(Workflow):
                 ],
             }
             write_json(self.run.folder / RESULT_FILE, result)
-        return _finished(result)
+        return finished(result)
 
-    def _as_source(self, reading: Reading) -> Json:
+    def _as_source(self, reading: Reading) -> Derivation:
         """A new source, in the shape in which `corpus distil` describes one that is already in."""
         return {
             "name": reading.file["name"],
@@ -98,48 +113,39 @@ class IngestWorkflow(Workflow):
             "deep": self.texts.put({"text": rendering.deep_text(reading)}),
             "concepts": [concept["name"] for concept in reading.concepts],
             "light": True,
-            "tasks": [task["slug"] for task in self.run.settings["tasks"]],
+            "tasks": [task["slug"] for task in self.settings["tasks"]],
         }
 
-    def _derive(self, source: Json, readings: list[Reading]) -> list[Order]:
-        material = {"text": source["text"], "deep": source["deep"]}
+    def _derive(self, source: Derivation, readings: list[Reading]) -> list[Order]:
+        material: Json = {"text": source["text"], "deep": source["deep"]}
         orders = [self.run.order("light", material)] if source["light"] else []
         peers = [r for r in readings if not private(r.scope)]
-        known = [
-            *({"slug": r.slug, "label": r.label, "about": r.about["primary_topic"]} for r in peers),
-            *self.run.settings["neighbours"],
+        known: list[Neighbour] = [
+            {"slug": r.slug, "label": r.label, "about": r.about["primary_topic"]} for r in peers
         ]
+        known += self.settings["neighbours"]
         others = list({other["slug"]: other for other in known if other["slug"] != source["slug"]}.values())
-        words = set(name_key(" ".join(source["concepts"])[:200]).split("-"))
+        words = set(name_key(" ".join(source["concepts"])[:_RANKING_CHARACTERS]).split("-"))
         others.sort(key=lambda other: -len(words & set(name_key(other["about"]).split("-"))))
         material |= {"scope": source["scope"], "citable": [source["title"], source["author"]]}
         material |= {"neighbours": others[:_MOST_NEIGHBOURS]}
-        tasks = [task for task in self.run.settings["tasks"] if task["slug"] in source["tasks"]]
+        tasks = [task for task in self.settings["tasks"] if task["slug"] in source["tasks"]]
         return orders + [self.run.order("distil", {**material, "task": task}) for task in tasks]
 
-    def _file(self, readings: list[Reading]) -> tuple[list[Json], list[Order]]:
+    def _file(self, readings: list[Reading]) -> tuple[list[Filing], list[Order]]:
         """Batches follow one another, because each must see the topics that the last one made."""
-        settings = self.run.settings
+        settings = self.settings
         if not (readings or settings.get("file_topics")):
             return [], []
         index = index_from_json(self.texts.get(settings["index"]))
-        concepts = self._new_concepts(readings)
         if settings.get("file_topics"):
-            concepts = [
-                {
-                    "name": c.name,
-                    "kind": c.kind,
-                    "synonyms": c.synonyms,
-                    "sources": [{"id": i} for i in c.source_ids],
-                    "private": set(c.source_ids) <= set(settings["private"]),
-                }
-                for c in index.concepts
-                if not c.topics
-            ]
+            concepts = unfiled_concepts(index, settings["private"])
+        else:
+            concepts = concepts_of(readings, self.texts)
         # Topics for the new concepts alone would hide all the older ones from topic routing.
         job = {"topics": bool(index.topics or not index.concepts or settings.get("file_topics"))}
         hidden = [*settings["private"], *(reading.slug for reading in readings if private(reading.scope))]
-        filings: list[Json] = []
+        filings: list[Filing] = []
         orders: list[Order] = []
         for start in range(0, len(concepts), BATCH):
             batch = concepts[start : start + BATCH]
@@ -147,51 +153,31 @@ class IngestWorkflow(Workflow):
             orders.append(order := self.run.order("file", payload))
             if order.state == "open":
                 break
-            filings.append(order.result or {"concepts": batch})
-            by_slug = [
-                {**c, "sources": [{"id": s.get("slug") or s["id"]} for s in c["sources"]]}
-                for c in filings[-1]["concepts"]
-            ]
-            apply_filing(index, {**filings[-1], "concepts": by_slug})
+            # If the order failed, its concepts still go in, unmerged and without topics.
+            filing = cast(Filing, order.result) or {"concepts": batch}
+            filings.append(filing)
+            apply_filing(index, {**filing, "concepts": list(map(_with_slugs_as_ids, filing["concepts"]))})
         return filings, orders
 
-    def _new_concepts(self, readings: list[Reading]) -> list[Json]:
-        concepts: dict[str, Json] = {}
-        for reading in sorted(readings, key=lambda reading: private(reading.scope)):
-            secret = private(reading.scope)
-            contexts = {name_key(c["name"]): one_line(c.get("context", "")) for c in reading.concepts}
-            if not quotable(reading.scope):
-                wording = WordRuns(contexts)
-                copied = wording.passages(wording.shared_with(self.texts.text(reading.file["text"])))
-                contexts |= {key: "" for key, _ in copied}
-            for found in reading.concepts:
-                key = name_key(found["name"])
-                new = {"name": one_line(found["name"]), "kind": found["kind"], "private": secret}
-                concept = concepts.setdefault(key, {**new, "synonyms": [], "sources": []})
-                if concept["private"] or not secret:
-                    concept["synonyms"] = list(
-                        dict.fromkeys([*concept["synonyms"], *map(one_line, found.get("synonyms", []))])
-                    )
-                if all(source["slug"] != reading.slug for source in concept["sources"]):
-                    named = found["name"].casefold()
-                    claim = next(
-                        (c for c in reading.claims if named in f"{c['text']} {c['quote']}".casefold()), {}
-                    )
-                    pointer = {"section": claim.get("section", ""), "md_line": claim.get("line")}
-                    concept["sources"].append({"slug": reading.slug, "context": contexts[key], **pointer})
-        return list(concepts.values())
-
-    def _write(self, source: Json, orders: list[Order], files: dict[str, str]) -> Json:
+    def _write(self, source: Derivation, orders: list[Order], files: dict[str, str]) -> Outcome:
         slug, deep = source["slug"], self.texts.text(source["deep"])
-        source = {**source, "label": ", ".join(filter(None, [source["author"], source["title"]]))}
-        outcome: Json = {"name": source["name"], "slug": slug, "status": "derived", "scope": source["scope"]}
-        outcome |= {"distillations": [], "not_applicable": {}, "problems": []}
+        outcome: Outcome = {
+            "name": source["name"],
+            "slug": slug,
+            "status": "derived",
+            "scope": source["scope"],
+            "distillations": [],
+            "not_applicable": {},
+            "problems": [],
+        }
         for order in orders:
             task = order.payload.get("task", {})
             if not order.accepted:
                 outcome["problems"].append(f"{failure(order)}; run `loccit corpus distil {slug}`")
             elif order.stage == "light":
-                files[paths.light_path(slug)] = rendering.light_text(deep, source["label"], order.result)
+                files[paths.light_path(slug)] = rendering.light_text(
+                    deep, label_of(source), order.result["sections"]
+                )
                 outcome["light"] = True
             elif not order.result["applicable"]:
                 outcome["not_applicable"][task["slug"]] = order.result["reason"]
@@ -210,10 +196,10 @@ class IngestWorkflow(Workflow):
                 )
                 # Rows that already lead to this source may be the operator's own.
                 if slug not in slugs_in([tables], task["slug"]):
-                    files[place] = with_routes(tables, path.rpartition("/")[2], source["label"], content)
+                    files[place] = with_routes(tables, path.rpartition("/")[2], label_of(source), content)
         return outcome
 
-    def _write_reading(self, reading: Reading, deep: str, files: dict[str, str]) -> Json:
+    def _write_reading(self, reading: Reading, deep: str, files: dict[str, str]) -> Outcome:
         slug = reading.slug
         files[paths.sidecar_path(slug)] = rendering.record_text(reading)
         files[paths.converted_path(slug)] = self.texts.text(reading.file["text"])
@@ -232,7 +218,9 @@ class IngestWorkflow(Workflow):
             "gaps": reading.gaps,
         }
 
-    def _require_unchanged(self, sources: list[Json], readings: list[Reading], files: dict[str, str]) -> None:
+    def _require_unchanged(
+        self, sources: list[Derivation], readings: list[Reading], files: dict[str, str]
+    ) -> None:
         """The corpus may have moved on while the orders were out."""
         corpus = self.corpus
         for reading in (reading for reading in readings if not reading.file["replace"]):
@@ -251,31 +239,9 @@ class IngestWorkflow(Workflow):
                 )
 
 
-def _finished(result: Json) -> Finished:
-    lines, problems = [], list(result["problems"])
-    for source in result["sources"]:
-        problems += [f"{source['slug']}: {problem}" for problem in source.get("problems", [])]
-        if source["status"] in ("held", "skipped"):
-            lines.append(f"{source['status'].capitalize()}: {source['name']}: {one_line(source['reason'])}")
-            continue
-        if source["status"] == "ingested":
-            proposed = " (proposed by a model: confirm it)" * (source["scope_from"] == "model")
-            lines += [
-                f"Ingested {source['name']} as {source['slug']}, scope {source['scope']}{proposed}",
-                f"    {source['claims']} claims; the audit corrected {source['corrected']} and removed "
-                f"{source['removed']}; coverage {source['coverage']}; isolation {source['isolation']}",
-            ]
-            lines += [f"    {source['dropped']} more dropped: quotation not found"] * bool(source["dropped"])
-        else:
-            lines.append(f"From the deep reference of {source['slug']}:")
-        lines += ["    light reference written"] * (
-            source["status"] == "derived" and source.get("light", False)
-        )
-        lines += [f"    distilled for {task}" for task in source["distillations"]]
-        lines += [
-            f"    not applicable to {task}: {one_line(why)}" for task, why in source["not_applicable"].items()
-        ]
-    lines += [f"Unfinished: {problem}" for problem in problems]
-    lines.append(f"{result['corpus']} has {result['concepts']} concepts under {result['topics']} topics.")
-    ok = not problems and all(source["status"] != "held" for source in result["sources"])
-    return Finished({**result, "ok": ok}, "\n".join(lines), 0 if ok else 1)
+def _with_slugs_as_ids(concept: FiledConcept) -> FiledConcept:
+    """A new source has no ID until the run publishes, so between batches its slug stands in."""
+    return {
+        **concept,
+        "sources": [{"id": source.get("slug") or source["id"]} for source in concept["sources"]],
+    }

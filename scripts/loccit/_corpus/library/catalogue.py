@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple, TypedDict, cast
 
 from loccit._corpus.library import paths
 from loccit._corpus.library.corpus import SLUG, Corpus
@@ -15,25 +16,58 @@ from loccit._store.markdown import unescape
 CATALOGUE = "reference-index.json"
 APP_SOURCES = "distillation-sources.json"
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
+_ID_LENGTH = 3
+_ID = re.compile("[0-9a-z]{3}")
+_LONGEST_AUTHOR = 200
+_FIRST_SECTION = re.compile(r"^## ", re.MULTILINE)
+_YAML_COMMENT = re.compile(r"\s#.*")
+_SCOPE_LINE = re.compile(r"\*\*Scope(?::\*\*|\*\*:)[ \t]*(.*)", re.IGNORECASE)
+# "Author (2020). *Title*.": the author runs up to the year, or else up to the title.
 _SOURCE_LINE = re.compile(
     r"(?P<author>[^*]*?)(?:[\s,]|(?<!\b[A-Z])\.)*(?:\((?P<year>\d{4}|n\.d\.)[^)]*\)|(?=[*\"“])|$)"
 )
 _SOURCE_TITLE = re.compile(r"(?<![*\\])\*((?:[^*\\]|\\.)+)\*(?!\*)|[\"“]([^\"”]+)[\"”]|\b_([^_]+)_\b")
 
 
+class CatalogueEntry(TypedDict, total=False):
+    """A source's row in the catalogue. An operator's own fields are carried along."""
+
+    slug: str
+    author: str | list[str]
+    year: int | None
+    title: str
+    primary_topic: str
+    concept_tags: list[str]
+    lines_light: int
+    lines_deep: int
+    scope: str | None
+
+
+class _SourceFile(NamedTuple):
+    slug: str
+    layer: str
+    path: str
+
+
 def id_for(number: int) -> str:
-    if number >= len(_DIGITS) ** 3:
+    """IDs count upwards in base 36."""
+    base = len(_DIGITS)
+    if number >= base**_ID_LENGTH:
         raise RefusalError("The corpus has used all 46,656 source IDs. Start another corpus.")
-    return "".join(_DIGITS[number // 36**place % 36] for place in (2, 1, 0))
+    return "".join(_DIGITS[number // base**place % base] for place in reversed(range(_ID_LENGTH)))
 
 
-def parse_source_line(text: str) -> Json:
+def number_of(id_: str) -> int:
+    return int(id_, len(_DIGITS))
+
+
+def parse_source_line(text: str) -> CatalogueEntry:
     """Author, year and title, as far as a document's `**Source:**` line gives them."""
     line = bold_field(text, "Source")
     opening, title = _SOURCE_LINE.match(line), _SOURCE_TITLE.search(line)
     year = opening["year"] if opening else None
     return {
-        "author": unescape(opening["author"])[:200] if opening else "",
+        "author": unescape(opening["author"])[:_LONGEST_AUTHOR] if opening else "",
         "year": int(year) if year and year.isdigit() else None,
         "title": unescape(title[title.lastindex or 0]) if title else "",
     }
@@ -43,7 +77,7 @@ def parse_source_line(text: str) -> Json:
 class CorpusSource:
     slug: str
     id: str | None = None
-    entry: Json = field(default_factory=dict)
+    entry: CatalogueEntry = field(default_factory=CatalogueEntry)
     # What this mode may read: light, deep and converted in a project; one per task in an app.
     files: dict[str, str] = field(default_factory=dict)
 
@@ -77,10 +111,10 @@ class Catalogue:
     def __init__(self, corpus: Corpus) -> None:
         self.corpus = corpus
         self.slugs: dict[str, str] = {}
-        self._entries: dict[str, Json] = {}
+        self._entries: dict[str, CatalogueEntry] = {}
         with corpus.reading(CATALOGUE):
             for id_, entry in corpus.index(CATALOGUE).get("refs", {}).items():
-                self._entries[id_] = dict(entry)
+                self._entries[id_] = cast(CatalogueEntry, dict(entry))
                 if entry.get("slug"):
                     self.slugs[id_] = entry["slug"]
         table = paths.slug_table_path(corpus)
@@ -88,7 +122,7 @@ class Catalogue:
             # Where an ID and a slug disagree, the ID wins.
             self.slugs.update(corpus.index(table).get("slugs", {}))
             for id_, slug in self.slugs.items():
-                if not (SLUG.fullmatch(slug) and re.fullmatch("[0-9a-z]{3}", id_)):
+                if not (SLUG.fullmatch(slug) and _ID.fullmatch(id_)):
                     raise ValueError(f"{id_!r}: {slug!r} is not an ID with a slug")
 
     @cached_property
@@ -96,15 +130,15 @@ class Catalogue:
         sources = {
             slug: CorpusSource(slug, id_, self._entries.get(id_, {})) for id_, slug in self.slugs.items()
         }
-        for slug, layer, path in (
-            self._project_files() if self.corpus.mode == "project" else self._app_files()
-        ):
+        files = self._project_files() if self.corpus.mode == "project" else self._app_files()
+        for slug, layer, path in files:
             sources.setdefault(slug, CorpusSource(slug)).files[layer] = path
         for source in sources.values():
             described = [path for layer, path in source.files.items() if layer != "converted"]
             if described and not (source.author and source.title):
                 stated = parse_source_line(self.corpus.text(described[0]))
-                source.entry = {**stated, **{key: value for key, value in source.entry.items() if value}}
+                known = {key: value for key, value in source.entry.items() if value}
+                source.entry = stated | cast(CatalogueEntry, known)
         return sources
 
     def by_id(self, id_: str) -> CorpusSource:
@@ -122,21 +156,21 @@ class Catalogue:
     def absent(self) -> list[str]:
         return [source.slug for source in self.sources.values() if not source.files]
 
-    def _project_files(self) -> list[tuple[str, str, str]]:
+    def _project_files(self) -> list[_SourceFile]:
         files = []
         known = set(self.slugs.values())
         for name in self.corpus.names("references"):
             if name.endswith("-deep") and name not in known:
-                files.append((name.removesuffix("-deep"), "deep", paths.light_path(name)))
+                files.append(_SourceFile(name.removesuffix("-deep"), "deep", paths.light_path(name)))
             elif name in known or not (name.isupper() or name[0] == "_"):
-                files.append((name, "light", paths.light_path(name)))
+                files.append(_SourceFile(name, "light", paths.light_path(name)))
         converted = [name for name in self.corpus.names("sources/converted") if name.upper() != "README"]
-        files.sort(key=lambda file: file[1] == "deep")
-        return files + [(name, "converted", paths.converted_path(name)) for name in converted]
+        files.sort(key=lambda file: file.layer == "deep")
+        return files + [_SourceFile(name, "converted", paths.converted_path(name)) for name in converted]
 
-    def _app_files(self) -> list[tuple[str, str, str]]:
+    def _app_files(self) -> list[_SourceFile]:
         return [
-            (slug, task, paths.distillation_path(slug, task))
+            _SourceFile(slug, task, paths.distillation_path(slug, task))
             for task in self.corpus.tasks()
             for slug in distilled(self.corpus, task)
         ]
@@ -149,9 +183,9 @@ def distilled(corpus: Corpus, task: str) -> list[str]:
 
 def stated_scopes(text: str) -> list[str]:
     """What a document's frontmatter and header say about its scope, valid or not."""
-    header = re.split(r"^## ", text, maxsplit=1, flags=re.MULTILINE)[0]
-    stated = [re.sub(r"\s#.*", "", value) for key, value in loose_fields(text) if key.lower() == "scope"]
-    return stated + re.findall(r"\*\*Scope(?::\*\*|\*\*:)[ \t]*(.*)", header, re.IGNORECASE)
+    header = _FIRST_SECTION.split(text, maxsplit=1)[0]
+    stated = [_YAML_COMMENT.sub("", value) for key, value in loose_fields(text) if key.lower() == "scope"]
+    return stated + _SCOPE_LINE.findall(header)
 
 
 def scope_from_files(corpus: Corpus, slug: str) -> tuple[str | None, str]:

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from typing import TypedDict
 
 from loccit._corpus.library.corpus import Corpus, slugify
 from loccit._store.files import Json, dump_json
@@ -17,11 +18,20 @@ _ROW_FORMATS = {
 }
 _TOPIC_FORMAT = ["id", "name", "synonyms", "boundary", "kind", "broader", "concepts", "sources", "positions?"]
 WITHHELD_POSITION = "(not in this app)"
+NEWEST_SCHEMA = 3
+_LONGEST_KEY = 200
 
 
 def name_key(name: str) -> str:
     """What two spellings of one name have in common. `C`, `C#` and `C++` stay apart."""
-    return slugify(name.replace("#", " sharp").replace("+", " plus"), 200) or name
+    return slugify(name.replace("#", " sharp").replace("+", " plus"), _LONGEST_KEY) or name
+
+
+class Pointer(TypedDict, total=False):
+    """Where a source treats a concept: the section's name, and a line of the converted text."""
+
+    section: str
+    md_line: int | None
 
 
 @dataclass
@@ -63,8 +73,8 @@ class Concept:
     kind: str = "concept"
     # Topic IDs, with `.N` for a side of a debate.
     topics: list[str] = field(default_factory=list)
-    # For each source ID, `section` and `md_line`.
-    pointers: dict[str, Json] = field(default_factory=dict)
+    # By source ID.
+    pointers: dict[str, Pointer] = field(default_factory=dict)
 
     def filed_under(self, tag: str) -> bool:
         return any(tag in (own, own.partition(".")[0]) for own in self.topics)
@@ -106,7 +116,7 @@ class ConceptIndex:
 
 
 def read_concepts(corpus: Corpus, path: str = CONCEPT_INDEX) -> ConceptIndex:
-    data = corpus.index(path, 3)
+    data = corpus.index(path, NEWEST_SCHEMA)
     if not data:
         return ConceptIndex()
     with corpus.reading(path):
@@ -139,9 +149,18 @@ def _texts(values: object) -> list[str]:
     return [str(value) for value in values] if isinstance(values, list) else []
 
 
+def _pointer(source: Json) -> Pointer:
+    pointer: Pointer = {}
+    if "section" in source:
+        pointer["section"] = source["section"]
+    if "md_line" in source:
+        pointer["md_line"] = source["md_line"]
+    return pointer
+
+
 def _from_entry(slug: str, entry: Json) -> Concept:
     sources = entry.get("sources") or []
-    places = {s["id"]: {key: s[key] for key in ("section", "md_line") if key in s} for s in sources}
+    places = {source["id"]: _pointer(source) for source in sources}
     return Concept(
         str(entry.get("name") or slug),
         slug,
@@ -169,7 +188,8 @@ def _compact(value: object) -> str:
 
 
 def _row_lines(rows: list[list[object]]) -> list[str]:
-    return [_compact(row) + "," * (number < len(rows)) for number, row in enumerate(rows, 1)]
+    lines = list(map(_compact, rows))
+    return [f"{line}," for line in lines[:-1]] + lines[-1:]
 
 
 def _header(fields: Mapping[str, object]) -> list[str]:
@@ -193,6 +213,7 @@ def render_concepts(index: ConceptIndex, corpus_name: str, origin: str) -> str:
         opening = _header({**fields, "row_format": _ROW_FORMATS[2]})
     else:
         fields |= {"topic_lines": None, "topic_format": _TOPIC_FORMAT, "row_format": _ROW_FORMATS[3]}
+        # A reader can fetch the topics by these line numbers, without loading the concepts.
         first = len(_header(fields)) + 2
         fields["topic_lines"] = [first, first + len(index.topics) - 1]
         topics = [_topic_row(topic, concepts) for topic in index.topics]
@@ -204,7 +225,10 @@ def _topic_row(topic: Topic, concepts: list[Concept]) -> list[object]:
     filed = [concept for concept in concepts if concept.filed_under(topic.id)]
     sources = {id_ for concept in filed for id_ in concept.source_ids}
     row: list[object] = [topic.id, topic.name, topic.synonyms, topic.boundary, topic.kind, topic.broader]
-    return [*row, len(filed), len(sources), *([topic.positions] if topic.positions else [])]
+    row += [len(filed), len(sources)]
+    if topic.positions:
+        row.append(topic.positions)
+    return row
 
 
 def render_deep_concepts(index: ConceptIndex, corpus_name: str, origin: str) -> str:

@@ -22,6 +22,8 @@ COMMONS, LOCAL = "corpus.commons", "corpus.local"
 # Runs and locks. It ignores itself in git, because runs hold the text of their sources.
 WORK_FOLDER = ".ingest"
 SLUG = re.compile(r"[^\W_][\w.-]{0,119}")
+_WORD = re.compile(r"[^\W_]+")
+_ACCENTS = re.compile("[\u0300-\u036f]")
 _READABLE: dict[Mode, re.Pattern[str]] = {
     "project": re.compile(r"(references|lenses|sources/converted|sources/original)/[^/]+\.md"),
     "app": re.compile(r"(lenses|distillations/[^/]+)/[^/]+\.md"),
@@ -153,9 +155,12 @@ def user_cache(name: str) -> Path:
     raise InputError(f"{home} cannot be written. Set LOCCIT_CACHE_DIR to a folder that can.")
 
 
+def without_accents(text: str) -> str:
+    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
+
+
 def slugify(text: str, limit: int = 60) -> str:
-    letters = "".join(c for c in unicodedata.normalize("NFKD", text) if not "\u0300" <= c <= "\u036f")
-    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFC", letters).lower().replace("'", ""))
+    words = _WORD.findall(unicodedata.normalize("NFC", without_accents(text)).lower().replace("'", ""))
     return "-".join(words)[:limit].strip("-")
 
 
@@ -170,9 +175,11 @@ def require_slug(slug: str, what: str) -> str:
 
 def corpus_at(folder: Path) -> Corpus | None:
     if (folder / "references").is_dir():
-        is_project = (folder / "reference-index.json").is_file()
-        return Corpus(folder.resolve(), "project") if is_project else None
-    return Corpus(folder.resolve(), "app") if (folder / "distillations").is_dir() else None
+        if (folder / "reference-index.json").is_file():
+            return Corpus(folder.resolve(), "project")
+    elif (folder / "distillations").is_dir():
+        return Corpus(folder.resolve(), "app")
+    return None
 
 
 def open_corpus(folder: Path) -> Corpus:

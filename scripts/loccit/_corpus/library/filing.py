@@ -3,11 +3,57 @@
 A filing names its topics instead of numbering them, so it still applies after the index has grown.
 """
 
-from loccit._corpus.library.concepts import Concept, ConceptIndex, Topic, name_key
+from typing import TypedDict
+
+from loccit._corpus.library.concepts import Concept, ConceptIndex, Pointer, Topic, name_key
 from loccit._errors import InputError, RefusalError
-from loccit._store.files import Json
 
 _LAST_TOPIC = 999
+_FEWEST_SIDES = 2
+
+
+class SourceName(TypedDict, total=False):
+    """A source by its ID or its slug. Where both are given, the ID wins."""
+
+    id: str
+    slug: str
+
+
+class FiledSource(SourceName, Pointer, total=False):
+    context: str
+
+
+class TopicTag(TypedDict, total=False):
+    topic: str
+    # One of a debate's positions, counted from 1.
+    side: int
+
+
+class FiledTopic(TypedDict, total=False):
+    name: str
+    kind: str
+    synonyms: list[str]
+    boundary: str
+    broader: str
+    positions: list[str]
+
+
+class FiledConcept(TypedDict, total=False):
+    name: str
+    kind: str
+    synonyms: list[str]
+    sources: list[FiledSource]
+    topics: list[TopicTag]
+    merge_into: str
+    # Known only from sources that may never ship.
+    private: bool
+
+
+class Filing(TypedDict, total=False):
+    """As in schemas/stored/corpus-filing."""
+
+    topics: list[FiledTopic]
+    concepts: list[FiledConcept]
 
 
 def find_topic(index: ConceptIndex, name: str) -> Topic | None:
@@ -15,13 +61,14 @@ def find_topic(index: ConceptIndex, name: str) -> Topic | None:
     return next((topic for topic in index.topics if key in (topic.id, name_key(topic.name))), None)
 
 
-def filing_faults(index: ConceptIndex, filing: Json) -> list[str]:
+def filing_faults(index: ConceptIndex, filing: Filing) -> list[str]:
     """Why `filing` cannot be applied to `index`."""
     faults = []
     sides = {key: len(topic.positions) for topic in index.topics for key in (topic.id, name_key(topic.name))}
     for topic in filing.get("topics", []):
         count = len(topic.get("positions", []))
-        if count < 2 if topic.get("kind") == "debate" else count:
+        is_debate = topic.get("kind") == "debate"
+        if (is_debate and count < _FEWEST_SIDES) or (not is_debate and count):
             faults.append(f"Topic {topic['name']!r}: a debate has two or more positions, a subject has none.")
         sides[name_key(topic["name"])] = max(count, sides.get(name_key(topic["name"]), 0))
     for topic in filing.get("topics", []):
@@ -44,8 +91,8 @@ def filing_faults(index: ConceptIndex, filing: Json) -> list[str]:
     return faults
 
 
-def apply_filing(index: ConceptIndex, filing: Json) -> None:
-    """Add topics and concepts, then merge. A concept's `sources` are `{id, context?, section?, md_line?}`."""
+def apply_filing(index: ConceptIndex, filing: Filing) -> None:
+    """Add topics and concepts, then merge. Every source must have its `id`."""
     if faults := filing_faults(index, filing):
         raise InputError("\n".join(faults))
     _add_topics(index, filing.get("topics", []))
@@ -57,10 +104,8 @@ def apply_filing(index: ConceptIndex, filing: Json) -> None:
             index.concepts.append(known[key])
         _absorb(known[key], _as_concept(index, filed))
     for filed in filing.get("concepts", []):
-        concept, target = (
-            known[name_key(filed["name"])],
-            known[name_key(filed.get("merge_into") or filed["name"])],
-        )
+        concept = known[name_key(filed["name"])]
+        target = known[name_key(filed.get("merge_into") or filed["name"])]
         if concept is not target:
             if filed.get("private"):
                 # A shared row must not gain the wording of a source that may never ship.
@@ -70,7 +115,7 @@ def apply_filing(index: ConceptIndex, filing: Json) -> None:
             known = {key: target if other is concept else other for key, other in known.items()}
 
 
-def _add_topics(index: ConceptIndex, topics: list[Json]) -> None:
+def _add_topics(index: ConceptIndex, topics: list[FiledTopic]) -> None:
     for filed in topics:
         if not (topic := find_topic(index, filed["name"])):
             # Topics are never deleted from a project, so the highest number is never reused.
@@ -83,14 +128,16 @@ def _add_topics(index: ConceptIndex, topics: list[Json]) -> None:
         topic.synonyms = list(dict.fromkeys([*topic.synonyms, *filed.get("synonyms", [])]))
         topic.boundary = topic.boundary or filed.get("boundary", "")
         topic.positions = topic.positions + filed.get("positions", [])[len(topic.positions) :]
-        topic.kind = "debate" if topic.positions else topic.kind
+        if topic.positions:
+            topic.kind = "debate"
     for filed in topics:
-        topic, broader = find_topic(index, filed["name"]), find_topic(index, filed.get("broader") or "")
+        topic = find_topic(index, filed["name"])
+        broader = find_topic(index, filed.get("broader") or "")
         if topic and broader and not topic.broader:
             topic.broader = broader.id
 
 
-def _as_concept(index: ConceptIndex, filed: Json) -> Concept:
+def _as_concept(index: ConceptIndex, filed: FiledConcept) -> Concept:
     sources = filed.get("sources", [])
     tags = [(find_topic(index, tag["topic"]), tag.get("side")) for tag in filed.get("topics", [])]
     return Concept(
@@ -100,8 +147,17 @@ def _as_concept(index: ConceptIndex, filed: Json) -> Concept:
         [source["id"] for source in sources],
         {source["id"]: source["context"] for source in sources if source.get("context")},
         topics=[f"{topic.id}.{side}" if side else topic.id for topic, side in tags if topic],
-        pointers={s["id"]: {key: s[key] for key in ("section", "md_line") if s.get(key)} for s in sources},
+        pointers={source["id"]: _pointer(source) for source in sources},
     )
+
+
+def _pointer(source: FiledSource) -> Pointer:
+    pointer: Pointer = {}
+    if source.get("section"):
+        pointer["section"] = source["section"]
+    if source.get("md_line"):
+        pointer["md_line"] = source["md_line"]
+    return pointer
 
 
 def _absorb(target: Concept, other: Concept) -> None:

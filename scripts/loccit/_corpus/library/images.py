@@ -8,6 +8,7 @@ from loccit._corpus.library.plain_yaml import load_yaml
 from loccit._store.files import Json, is_relative_inside
 
 IMAGE_INDEX = "sources/converted/IMAGE-INDEX.yaml"
+_LONGEST_ENTRY = 100_000
 _FIELDS = ("file", "source_ref", "page", "description", "tags", "style", "suggested_use")
 
 
@@ -43,11 +44,13 @@ def _flat(value: object) -> object:
 
 
 def _words(entry: Json) -> str:
-    return f"-{slugify(' '.join(map(str, entry.values())), 100_000)}-"
+    return f"-{slugify(' '.join(map(str, entry.values())), _LONGEST_ENTRY)}-"
 
 
 def _located(corpus: Corpus, name: str) -> str | None:
-    for relative in (f"sources/converted/{name}", name) if is_relative_inside(name) else ():
+    if not is_relative_inside(name):
+        return None
+    for relative in (f"sources/converted/{name}", name):
         if corpus.has(relative):
             return str(corpus.path(relative))
     return None

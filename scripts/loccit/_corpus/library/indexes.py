@@ -4,9 +4,17 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypedDict
 
 from loccit._corpus.library import paths
-from loccit._corpus.library.catalogue import CATALOGUE, Catalogue, id_for, record_of, scope_from_files
+from loccit._corpus.library.catalogue import (
+    CATALOGUE,
+    Catalogue,
+    id_for,
+    number_of,
+    record_of,
+    scope_from_files,
+)
 from loccit._corpus.library.concepts import (
     CONCEPT_INDEX,
     DEEP_INDEX,
@@ -17,9 +25,10 @@ from loccit._corpus.library.concepts import (
 )
 from loccit._corpus.library.corpus import COMMONS, LOCAL, Corpus, corpora_around, require_slug
 from loccit._corpus.library.documents import line_count
-from loccit._corpus.library.filing import apply_filing
+from loccit._corpus.library.filing import FiledConcept, FiledSource, Filing, SourceName, apply_filing
 from loccit._corpus.library.lenses import LENS_INDEX, regenerate_lenses, render_lenses
 from loccit._corpus.library.tasks import (
+    TaskDefinition,
     definition_path,
     derive_task_index,
     new_tables,
@@ -32,7 +41,7 @@ from loccit._store.clock import timestamp
 from loccit._store.files import Json, dump_json, write_atomic
 from loccit._store.markdown import one_line
 
-_FIELDS = ("author", "year", "title", "primary_topic", "concept_tags")
+_SUPPLIED_FIELDS = ("author", "year", "title", "primary_topic", "concept_tags")
 _CONCEPT_TAG = re.compile(r"<!--\s*concept:\s*([\w-]+)\s*-->")
 
 
@@ -54,19 +63,36 @@ class Overlay(Corpus):
         return sorted({*new, *super().names(folder, suffix)})
 
 
+class SuppliedEntry(SourceName, total=False):
+    author: str
+    year: int | None
+    title: str
+    primary_topic: str
+    concept_tags: list[str]
+
+
+class IndexReport(TypedDict):
+    corpus: str
+    sources: int
+    absent: list[str]
+    concepts: int
+    topics: int
+    written: list[str]
+
+
 @dataclass
 class Supplied:
-    """What only a model or the operator can supply. Sources are named by `id` or `slug`; the ID wins."""
+    """What only a model or the operator can supply."""
 
-    catalogue: list[Json] = field(default_factory=list)
-    filings: list[Json] = field(default_factory=list)
+    catalogue: list[SuppliedEntry] = field(default_factory=list)
+    filings: list[Filing] = field(default_factory=list)
     # Slugs whose earlier concept rows give way to the filings.
     replaced: list[str] = field(default_factory=list)
 
 
 def regenerate(
     corpus: Corpus, files: Mapping[str, str] | None = None, supplied: Supplied | None = None
-) -> Json:
+) -> IndexReport:
     """Write `files` and bring every index up to date, as one change."""
     corpus.require("project", "generating indexes")
     with corpus.writing() as journal:
@@ -103,7 +129,7 @@ def _add_slug_table(future: Overlay) -> None:
     catalogue, path = Catalogue(future), paths.slug_table_path(future)
     table, slugs = future.index(path), dict(catalogue.slugs)
     with future.reading(path):
-        next_id = max([int(table.get("next_id", 0)), *(int(id_, 36) + 1 for id_ in slugs)])
+        next_id = max([int(table.get("next_id", 0)), *(number_of(id_) + 1 for id_ in slugs)])
     for source in catalogue.sources.values():
         if not source.id and "deep" in source.files:
             slugs[id_for(next_id)] = source.slug
@@ -117,13 +143,13 @@ def slug_table(corpus_name: str, slugs: Mapping[str, str], next_id: int, day: st
     return dump_json({**fields, "next_id": next_id, "slugs": dict(sorted(slugs.items()))})
 
 
-def _id_of(catalogue: Catalogue, entry: Json) -> str:
+def _id_of(catalogue: Catalogue, entry: SourceName) -> str:
     if source_id := catalogue.named(str(entry.get("id") or entry.get("slug"))).id:
         return source_id
     raise InputError(f"{entry.get('slug')} has no deep reference, and so no ID. Ingest it first.")
 
 
-def _reference_index(catalogue: Catalogue, supplied: list[Json]) -> str:
+def _reference_index(catalogue: Catalogue, supplied: list[SuppliedEntry]) -> str:
     corpus = catalogue.corpus
     given = {_id_of(catalogue, entry): entry for entry in supplied}
     refs = {}
@@ -136,10 +162,15 @@ def _reference_index(catalogue: Catalogue, supplied: list[Json]) -> str:
             "author": "",
             "year": int(year) if year.isdecimal() else None,
             "title": "",
+            "primary_topic": "",
+            "concept_tags": [],
+            "lines_light": 0,
+            "lines_deep": 0,
+            "scope": None,
         }
-        entry |= {"primary_topic": "", "concept_tags": [], "lines_light": 0, "lines_deep": 0, "scope": None}
+        # The source's record gives way to the earlier entry, and both to what is supplied now.
         entry |= {**recorded, **{key: value for key, value in source.entry.items() if value}, "slug": slug}
-        entry |= {key: value for key, value in given.get(source_id, {}).items() if key in _FIELDS}
+        entry |= {key: value for key, value in given.get(source_id, {}).items() if key in _SUPPLIED_FIELDS}
         for layer in {"light", "deep"} & source.files.keys():
             entry[f"lines_{layer}"] = line_count(corpus.text(source.files[layer]))
         if record or "deep" in source.files:
@@ -157,21 +188,28 @@ def _concepts(catalogue: Catalogue, supplied: Supplied) -> ConceptIndex:
         concept.pointers = {**pointers.get(concept.name, {}), **concept.pointers}
     index.drop_sources(_id_of(catalogue, {"slug": slug}) for slug in supplied.replaced)
     for filing in supplied.filings:
-        concepts = [
-            {**concept, "sources": [{**s, "id": _id_of(catalogue, s)} for s in concept.get("sources", [])]}
-            for concept in filing.get("concepts", [])
-        ]
-        apply_filing(index, {**filing, "concepts": concepts})
+        apply_filing(
+            index, {**filing, "concepts": [_with_ids(catalogue, c) for c in filing.get("concepts", [])]}
+        )
     # A source that nobody has filed is still found through the concept tags of its distillations.
     filed = {source_id for concept in index.concepts for source_id in concept.source_ids}
     for source_id, slug in catalogue.slugs.items():
+        if source_id in filed:
+            continue
         distillations = [paths.distillation_path(slug, task) for task in corpus.tasks()]
-        for path in filter(corpus.has, distillations if source_id not in filed else ()):
+        for path in filter(corpus.has, distillations):
             names = [tag.replace("-", " ").capitalize() for tag in _CONCEPT_TAG.findall(corpus.text(path))]
             apply_filing(
                 index, {"concepts": [{"name": name, "sources": [{"id": source_id}]} for name in names]}
             )
     return index
+
+
+def _with_ids(catalogue: Catalogue, concept: FiledConcept) -> FiledConcept:
+    sources: list[FiledSource] = [
+        {**source, "id": _id_of(catalogue, source)} for source in concept.get("sources", [])
+    ]
+    return {**concept, "sources": sources}
 
 
 def _add_task_index(future: Overlay, task: str, slugs: Mapping[str, str]) -> list[str]:
@@ -206,9 +244,12 @@ def create_corpus(slug: str, *, shareable: bool) -> Corpus:
     return corpus
 
 
-def add_task(corpus: Corpus, slug: str, title: str | None, description: str, phases: Sequence[str]) -> Json:
+def add_task(
+    corpus: Corpus, slug: str, title: str | None, description: str, phases: Sequence[str]
+) -> TaskDefinition:
     require_slug(slug, "task")
-    definition = {
+    definition: TaskDefinition = {
+        "slug": slug,
         "title": one_line(title or "") or slug.replace("-", " ").title(),
         "description": one_line(description),
         "phases": list(dict.fromkeys(filter(None, map(one_line, phases)))) or ["General"],
@@ -217,8 +258,10 @@ def add_task(corpus: Corpus, slug: str, title: str | None, description: str, pha
         raise RefusalError(
             f"The task {slug} exists. Edit {corpus.root / definition_path(slug)} to change it."
         )
-    files = {definition_path(slug): dump_json({"schema_version": 1, **definition})}
+    # The folder's name is the slug, so the file does not repeat it.
+    stored = {key: value for key, value in definition.items() if key != "slug"}
+    files = {definition_path(slug): dump_json({"schema_version": 1, **stored})}
     if not (corpus.has(tables_path(slug)) or corpus.has(task_index_path(slug))):
-        files[tables_path(slug)] = new_tables(definition)
+        files[tables_path(slug)] = new_tables(definition["title"], definition["phases"])
     regenerate(corpus, files)
-    return {"slug": slug, **definition}
+    return definition

@@ -1,16 +1,18 @@
 """Lenses: their specifications and their index."""
 
 import re
+from typing import TypedDict
 
 from loccit._corpus.library.corpus import SLUG, Corpus, require_slug
 from loccit._corpus.library.documents import bold_field, fields_of, loose_fields
 from loccit._corpus.library.scopes import SCOPES, parse_scope, private, strictest
 from loccit._errors import InputError, RefusalError
-from loccit._store.files import Json, dump_json
+from loccit._store.files import dump_json
 from loccit._store.markdown import heading, scan_lines
 
 LENS_INDEX = "lens-index.json"
 KINDS = ("archetype", "frame", "real-person")
+# What a specification must hold, each with the pattern by which its heading or its label is known.
 _SECTIONS = {
     "Job and circumstance": "job|circumstance",
     "What it flags": "flag|fires",
@@ -27,6 +29,22 @@ _FIELDS = {
 }
 
 
+class Salience(TypedDict, total=False):
+    notices_first: str
+    recedes: str
+    native_vocabulary: list[str]
+
+
+class LensEntry(TypedDict, total=False):
+    """A lens in the index. One that was indexed elsewhere may lack fields."""
+
+    kind: str
+    spec_path: str
+    purpose: str
+    reach_for_when: str
+    salience: Salience
+
+
 def lens_path(slug: str) -> str:
     return f"lenses/{slug}.md"
 
@@ -35,10 +53,10 @@ def lens_files(corpus: Corpus) -> list[str]:
     return [name for name in corpus.names("lenses") if SLUG.fullmatch(name) and not name.isupper()]
 
 
-def read_lenses(corpus: Corpus) -> dict[str, Json]:
+def read_lenses(corpus: Corpus) -> dict[str, LensEntry]:
     with corpus.reading(LENS_INDEX):
         entries = corpus.index(LENS_INDEX).get("lenses", {}).items()
-        return {slug: {**entry, "salience": dict(entry.get("salience") or {})} for slug, entry in entries}
+        return {slug: entry | {"salience": dict(entry.get("salience") or {})} for slug, entry in entries}
 
 
 def visibility_of(text: str) -> str | None:
@@ -46,7 +64,7 @@ def visibility_of(text: str) -> str | None:
     return strictest(filter(None, stated)) if stated and all(stated) else None
 
 
-def lens_entry(slug: str, text: str, earlier: Json) -> Json:
+def lens_entry(slug: str, text: str, earlier: LensEntry) -> LensEntry:
     """A lens's index entry. What its specification does not label is kept from the earlier entry."""
     stated = {label: bold_field(text, pattern) for label, pattern in _FIELDS.items()}
     words = [word.strip(' .*"“”') for word in re.split("[,;]", stated["Native vocabulary"])]
@@ -64,12 +82,12 @@ def lens_entry(slug: str, text: str, earlier: Json) -> Json:
     }
 
 
-def render_lenses(lenses: dict[str, Json], corpus_name: str) -> str:
+def render_lenses(lenses: dict[str, LensEntry], corpus_name: str) -> str:
     fields = {"schema_version": 1, "corpus": corpus_name, "generated_from": "lens-specifications"}
     return dump_json({**fields, "kinds": KINDS, "lenses": dict(sorted(lenses.items()))})
 
 
-def regenerate_lenses(corpus: Corpus) -> dict[str, Json]:
+def regenerate_lenses(corpus: Corpus) -> dict[str, LensEntry]:
     """An entry for each specification. Entries whose specification is absent stay, and are reported."""
     lenses = read_lenses(corpus)
     for slug in lens_files(corpus):

@@ -1,19 +1,36 @@
 """How each source came in, read back from its files: its scope, who chose that, its audit and its tasks."""
 
 import re
+from typing import TypedDict
 
 from loccit._corpus.library import paths
 from loccit._corpus.library.catalogue import APP_SOURCES, Catalogue, distilled, record_of, scope_from_files
 from loccit._corpus.library.corpus import Corpus
 from loccit._corpus.library.scopes import parse_scope
-from loccit._store.files import Json
 from loccit._store.markdown import one_line
 
 # As a source's record words it.
 SCOPE_BASES = {"operator": "The scope was set by the operator", "model": "The scope was proposed by a model"}
 _CHOOSERS = {"operator": "set by the operator", "model": "proposed by a model: confirm it"}
-_AUDIT = re.compile(r"^- Audit: (\d+) claims judged against the source, (\d+) corrected, (\d+) removed", re.M)
+_AUDIT = re.compile(
+    r"^- Audit: (?P<judged>\d+) claims judged against the source, "
+    r"(?P<corrected>\d+) corrected, (?P<removed>\d+) removed",
+    re.M,
+)
 _COVERAGE = re.compile(r"^- Coverage: (complete|partial)", re.M)
+
+
+class Provenance(TypedDict, total=False):
+    """An app knows only a source's slug, scope and tasks."""
+
+    slug: str
+    scope: str | None
+    scope_from: str | None
+    licence: str | None
+    # How many claims were judged, corrected and removed.
+    audit: dict[str, int] | None
+    coverage: str | None
+    tasks: list[str]
 
 
 def shipped_scopes(app: Corpus) -> dict[str, str | None]:
@@ -21,41 +38,45 @@ def shipped_scopes(app: Corpus) -> dict[str, str | None]:
         return {s["slug"]: parse_scope(s.get("scope")) for s in app.index(APP_SOURCES).get("sources", [])}
 
 
-def provenance(corpus: Corpus) -> list[Json]:
+def provenance(corpus: Corpus) -> list[Provenance]:
     """An entry for each source that is present. What its files do not record is None."""
     shipped = shipped_scopes(corpus) if corpus.mode == "app" else {}
-    tasks = {task: distilled(corpus, task) for task in corpus.tasks()}
-    return [
-        {
-            "slug": slug,
-            **({"scope": shipped.get(slug)} if corpus.mode == "app" else _ingested(corpus, slug)),
-            "tasks": [task for task, slugs in tasks.items() if slug in slugs],
-        }
-        for slug, source in Catalogue(corpus).sources.items()
-        if source.files
-    ]
+    distillations = {task: distilled(corpus, task) for task in corpus.tasks()}
+    entries: list[Provenance] = []
+    for slug, source in Catalogue(corpus).sources.items():
+        if not source.files:
+            continue
+        tasks = [task for task, slugs in distillations.items() if slug in slugs]
+        if corpus.mode == "app":
+            entries.append({"slug": slug, "scope": shipped.get(slug), "tasks": tasks})
+        else:
+            entries.append(_ingested(corpus, slug, tasks))
+    return entries
 
 
-def _ingested(corpus: Corpus, slug: str) -> Json:
-    record, deep = (
-        corpus.text(path) if corpus.has(path) else ""
-        for path in (paths.sidecar_path(slug), paths.deep_path(slug))
-    )
+def _ingested(corpus: Corpus, slug: str, tasks: list[str]) -> Provenance:
+    record = _text_if_any(corpus, paths.sidecar_path(slug))
+    deep = _text_if_any(corpus, paths.deep_path(slug))
     fields, audit, coverage = record_of(corpus, slug), _AUDIT.search(deep), _COVERAGE.search(deep)
-    counts = map(int, audit.groups()) if audit else ()
     return {
+        "slug": slug,
         "scope": scope_from_files(corpus, slug)[0],
         "scope_from": next((who for who, words in SCOPE_BASES.items() if words in record), None),
         "licence": one_line(str(fields.get("licence") or fields.get("license") or "")) or None,
-        "audit": dict(zip(("judged", "corrected", "removed"), counts, strict=False)) or None,
+        "audit": {what: int(count) for what, count in audit.groupdict().items()} if audit else None,
         "coverage": coverage[1] if coverage else None,
+        "tasks": tasks,
     }
 
 
-def provenance_line(entry: Json) -> str:
+def _text_if_any(corpus: Corpus, path: str) -> str:
+    return corpus.text(path) if corpus.has(path) else ""
+
+
+def provenance_line(entry: Provenance) -> str:
     parts = [f"scope {entry['scope']}" if entry["scope"] else "no valid scope"]
     if "audit" in entry:
-        parts[0] += f" ({_CHOOSERS.get(entry['scope_from'], 'who chose it is not recorded')})"
+        parts[0] += f" ({_CHOOSERS.get(entry['scope_from'] or '', 'who chose it is not recorded')})"
         parts.append(f"licence {entry['licence'] or 'unknown'}")
         counts = ", ".join(f"{count} {what}" for what, count in (entry["audit"] or {}).items())
         parts.append(f"audit of claims: {counts or 'no counts recorded'}")

@@ -14,7 +14,10 @@ def parse_scope(value: object) -> str | None:
     if not match or match[1] not in SCOPES:
         return None
     stricter = "|".join(SCOPES[SCOPES.index(match[1]) + 1 :])
-    return None if stricter and re.search(rf"\b(?:{stricter})\b", match[2]) else match[1]
+    # A remark that names a stricter scope leaves it open which was meant.
+    if stricter and re.search(rf"\b(?:{stricter})\b", match[2]):
+        return None
+    return match[1]
 
 
 def above(scope: str | None, ceiling: str) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypedDict
 
 from loccit._corpus.library.corpus import Corpus, slugify
 from loccit._corpus.library.documents import Table, tables_in
@@ -13,9 +13,44 @@ from loccit._store.markdown import escape, table, table_row, unescape
 
 SHARD_ABOVE_BYTES = 80 * 1024
 LISTENERS = "Runtime listeners: "
-_TRIPLE, _PAIR = ["need", "id", "when"], ["situation", "ids"]
-_HEADERS = {"triple": ["Need", "Reference", "Distillation", "When"], "listener": ["Trigger", "Response"]}
+# The columns of a section that routes by need, by situation, or by what is heard at run time.
+_NEED_COLUMNS = ["need", "id", "when"]
+_SITUATION_COLUMNS = ["situation", "ids"]
+_LISTENER_COLUMNS = ["trigger", "response"]
+# The operator's tables for the same three. A table's width tells which of the first two it is.
+_NEED_HEADER = ["Need", "Reference", "Distillation", "When"]
+_SITUATION_HEADER = ["Situation", "Reference", "Distillation"]
+_LISTENER_HEADER = ["Trigger", "Response"]
+# A table under such a heading explains the others, and routes nothing.
+_FORMAT_HEADING = re.compile(r"\W*(?:\d+\W+)?format\b", re.IGNORECASE)
+_DISAGREEMENT_ID = re.compile(r"\bD\d+\b")
 _SHARD_NAME = re.compile(r"task-index\.shard-[^/\\]+\.json")
+
+
+class TaskDefinition(TypedDict):
+    slug: str
+    title: str
+    description: str
+    phases: list[str]
+
+
+class Need(TypedDict):
+    phase: str
+    need: str
+    when: str
+
+
+class Listener(TypedDict):
+    phase: str
+    trigger: str
+    response: str
+
+
+class Routes(TypedDict):
+    """The rows that lead to one distillation."""
+
+    needs: list[Need]
+    listeners: list[Listener]
 
 
 def task_index_path(task: str) -> str:
@@ -40,10 +75,10 @@ class TaskSection:
     def named_rows(self) -> list[Json]:
         """Each row as `{column: cell}`. Cells beyond the columns are kept under their number."""
         rows = [row["cells"] if isinstance(row, dict) else row for row in self.rows]
-        return [
-            {self.columns[n] if n < len(self.columns) else str(n + 1): cell for n, cell in enumerate(cells)}
-            for cells in rows
-        ]
+        return [{self._column(place): cell for place, cell in enumerate(cells)} for cells in rows]
+
+    def _column(self, place: int) -> str:
+        return self.columns[place] if place < len(self.columns) else str(place + 1)
 
 
 @dataclass
@@ -79,18 +114,19 @@ def read_task_index(corpus: Corpus, task: str) -> TaskIndex:
 
 def _section(entry: Json) -> TaskSection:
     section = TaskSection(str(entry["section"]), list(map(str, entry["columns"])), list(entry["rows"]))
+    # A row of the wrong shape must fail here, where the message can name its file.
     for row in section.named_rows():
         ids_in(row)
     return section
 
 
-def task_definition(corpus: Corpus, task: str) -> Json:
+def task_definition(corpus: Corpus, task: str) -> TaskDefinition:
     """A task's title, description and phases; for a task made elsewhere, what its index shows."""
     if task not in corpus.tasks():
         known = ", ".join(corpus.tasks()) or "none"
         raise InputError(f"{corpus.name} has no task {task!r} (it has: {known}). `corpus add-task` adds one.")
     stated = corpus.index(definition_path(task))
-    phases = [s.name for s in read_task_index(corpus, task).sections if s.columns == _TRIPLE]
+    phases = [s.name for s in read_task_index(corpus, task).sections if s.columns == _NEED_COLUMNS]
     with corpus.reading(definition_path(task)):
         return {
             "slug": task,
@@ -122,25 +158,32 @@ def derive_task_index(
         width = len(found.header)
         rows = [[unescape(cell) for cell in row] + [""] * (width - len(row)) for row in found.rows]
         name = unescape(found.heading)
-        rows = [row for row in rows if not keep or keep(row, width == 3 and not _detail(name, found, []))]
-        if re.match(r"\W*(?:\d+\W+)?format\b", name, re.IGNORECASE) or not rows:
+        if keep:
+            lists_sources = width == len(_SITUATION_HEADER) and not _detail(name, found, [])
+            rows = [row for row in rows if keep(row, lists_sources)]
+        if _FORMAT_HEADING.match(name) or not rows:
             continue
-        if width == 4:
-            section = TaskSection(name, _TRIPLE, [[r[0], next(iter(resolve(r)), None), r[3]] for r in rows])
-        elif width == 3:
-            section = TaskSection(name, _PAIR, [[row[0], resolve(row)] for row in rows])
+        if width == len(_NEED_HEADER):
+            needs = [[row[0], next(iter(resolve(row)), None), row[width - 1]] for row in rows]
+            section = TaskSection(name, _NEED_COLUMNS, needs)
+        elif width == len(_SITUATION_HEADER):
+            section = TaskSection(name, _SITUATION_COLUMNS, [[row[0], resolve(row)] for row in rows])
         else:
             section = TaskSection(name, _columns(found), [{"cells": row} for row in rows])
         # Until the size is known, `shard` holds what a shard would.
         section.shard = _detail(name, found, rows)
         index.sections.append(section)
-    if len(to_bytes(dump_json([[s.name, s.columns, s.rows] for s in index.sections]))) <= SHARD_ABOVE_BYTES:
-        for section in index.sections:
-            section.shard = None
-    for section in index.sections:
-        if section.shard:
-            section.columns, section.rows = _short_rows(section.shard)
+    _shard_if_large(index.sections)
     return index
+
+
+def _shard_if_large(sections: list[TaskSection]) -> None:
+    size = len(to_bytes(dump_json([[section.name, section.columns, section.rows] for section in sections])))
+    for section in sections:
+        if size <= SHARD_ABOVE_BYTES:
+            section.shard = None
+        elif section.shard:
+            section.columns, section.rows = _short_rows(section.shard)
 
 
 def _columns(found: Table) -> list[str]:
@@ -149,13 +192,13 @@ def _columns(found: Table) -> list[str]:
 
 def _detail(name: str, found: Table, rows: list[list[str]]) -> TaskSection | None:
     if "listener" in name.lower():
-        return TaskSection(name, ["trigger", "response"], [[row[0], " | ".join(row[1:])] for row in rows])
+        return TaskSection(name, _LISTENER_COLUMNS, [[row[0], " | ".join(row[1:])] for row in rows])
     return TaskSection(name, _columns(found), rows) if "disagreement" in name.lower() else None
 
 
 def _short_rows(shard: TaskSection) -> tuple[list[str], list[Any]]:
-    if shard.columns == ["trigger", "response"]:
-        cited = [list(dict.fromkeys(re.findall(r"\bD\d+\b", " ".join(row)))) for row in shard.rows]
+    if shard.columns == _LISTENER_COLUMNS:
+        cited = [list(dict.fromkeys(_DISAGREEMENT_ID.findall(" ".join(row)))) for row in shard.rows]
         return ["trigger", "disagreements"], [[row[0], ds] for row, ds in zip(shard.rows, cited, strict=True)]
     return shard.columns[:2], [row[:2] for row in shard.rows]
 
@@ -190,14 +233,14 @@ def render_task_index(index: TaskIndex, corpus_name: str, origin: str) -> dict[s
     return {**files, task_index_path(index.task): dump_json(main)}
 
 
-def new_tables(definition: Json) -> str:
+def new_tables(title: str, phases: Sequence[str]) -> str:
     lines = [
-        f"# {escape(definition['title'])}: distillation index",
+        f"# {escape(title)}: distillation index",
         "",
         "Ingest adds rows to these tables. Edit them freely, then run `loccit corpus index`.",
     ]
-    for phase in definition["phases"]:
-        lines += ["", f"## {escape(phase)}", "", *table(_HEADERS["triple"], [])]
+    for phase in phases:
+        lines += ["", f"## {escape(phase)}", "", *table(_NEED_HEADER, [])]
     return "\n".join([*lines, ""])
 
 
@@ -206,28 +249,34 @@ def tables_of(corpus: Corpus, task: str, slugs: Mapping[str, str]) -> str:
     if corpus.has(tables_path(task)):
         return corpus.text(tables_path(task))
     index, definition = read_task_index(corpus, task), task_definition(corpus, task)
-    lines = [new_tables({**definition, "phases": []} if index.sections else definition).rstrip()]
+    empty_phases = [] if index.sections else definition["phases"]
+    lines = [new_tables(definition["title"], empty_phases).rstrip()]
     for section in (section.shard or section for section in index.sections):
+        header = section.columns
+        if section.columns == _NEED_COLUMNS:
+            header = _NEED_HEADER
+        elif section.columns == _SITUATION_COLUMNS:
+            header = _SITUATION_HEADER
         rows = []
         for row in section.named_rows():
             named = [slugs.get(id_, f"unknown-{id_}") for id_ in ids_in(row)]
-            source = [", ".join(named), ", ".join(f"`{slug}-{task}.md`" for slug in named)]
             cells = [str(cell) for column, cell in row.items() if column not in ("id", "ids")]
-            rows.append([cells[0], *source, *cells[1:]] if section.columns in (_TRIPLE, _PAIR) else cells)
-        header = {4: _HEADERS["triple"], 3: ["Situation", "Reference", "Distillation"]}
-        names = header[len(section.columns) + 1] if section.columns in (_TRIPLE, _PAIR) else section.columns
-        lines += ["", f"## {section.name}", "", *table(names, rows)]
+            if section.columns in (_NEED_COLUMNS, _SITUATION_COLUMNS):
+                filenames = ", ".join(f"`{slug}-{task}.md`" for slug in named)
+                cells = [cells[0], ", ".join(named), filenames, *cells[1:]]
+            rows.append(cells)
+        lines += ["", f"## {section.name}", "", *table(header, rows)]
     return "\n".join([*lines, ""])
 
 
-def with_routes(markdown: str, filename: str, label: str, routes: Json) -> str:
+def with_routes(markdown: str, filename: str, label: str, routes: Routes) -> str:
     """`markdown` with one distillation's `needs` and `listeners` added. Rows already there stay."""
     for need in routes["needs"]:
         cells = [escape(need["need"]), escape(label), f"`{filename}`", escape(need["when"])]
-        markdown = _with_row(markdown, need["phase"], _HEADERS["triple"], cells)
+        markdown = _with_row(markdown, need["phase"], _NEED_HEADER, cells)
     for listener in routes["listeners"]:
         cells = [escape(listener["trigger"]), f"{escape(listener['response'])} (`{filename}`)"]
-        markdown = _with_row(markdown, LISTENERS + listener["phase"], _HEADERS["listener"], cells)
+        markdown = _with_row(markdown, LISTENERS + listener["phase"], _LISTENER_HEADER, cells)
     return markdown
 
 
