@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 from loccit._errors import RefusalError
 from loccit._evidence.search.index import Passage, SearchIndex
 from loccit._kb.evidence.entries import existing_rows, open_question
-from loccit._kb.evidence.rows import describe_row, doubts_about, row_lines
+from loccit._kb.evidence.rows import RowView, describe_row, doubts_about, row_lines
 from loccit._kb.evidence.support import unsupported
 from loccit._kb.files.bands import disputes, floor_of
 from loccit._kb.files.pages import Page, load_pages
@@ -27,11 +27,57 @@ from loccit._kb.ledger.closeout import bullets, close_sibling
 from loccit._kb.ledger.moves import ingest_again
 from loccit._kb.sources.freshness import broken_rows
 from loccit._sources.secrets.masking import mask_secrets
-from loccit._store.files import Json
 from loccit._store.markdown import one_line, shorten
 
 _LONGEST_PASSAGE = 700
 _TABLE_HEAD = re.compile(r"(?m)^\|.*\n\|[-:| ]+$")
+_LONGEST_SHOWN = 120
+_FEWEST_PASSAGES = 3
+
+
+class FoundPassage(TypedDict):
+    path: str
+    line: int
+    text: str
+
+
+class Dispute(TypedDict):
+    id: str
+    evidence: list[str]
+    summary: str
+
+
+class SearchResult(TypedDict):
+    evidence: list[RowView]
+    passages: list[FoundPassage]
+    contradictions: list[Dispute]
+    rows_searched: int
+
+
+class AskResult(SearchResult):
+    question: str
+    scope: str
+
+
+class OpenedGap(TypedDict):
+    id: str
+    new: bool
+    question: str
+
+
+class _CheckedAnswer(TypedDict):
+    question: str
+    answer: str
+    citations: list[str]
+    confidence: str
+    contradictions: list[Dispute]
+    warnings: list[str]
+    gap: OpenedGap | None
+
+
+class AnswerResult(_CheckedAnswer):
+    closeout: str
+    next_recommended_action: str
 
 
 def _best(passages: dict[str, list[Passage]], query: str, count: int) -> list[tuple[str, str]]:
@@ -40,11 +86,12 @@ def _best(passages: dict[str, list[Passage]], query: str, count: int) -> list[tu
         return [(hit.path, hit.citation) for hit in index.search(query, top_k=count)]
 
 
-def search(project: Project, query: str, count: int) -> Json:
+def search(project: Project, query: str, count: int) -> SearchResult:
     """The evidence rows, paragraphs and entries that best match, and every contradiction of those rows."""
     project.require_setup()
     rows, quotes, disputed = project.table(EVIDENCE).by_key, load_quotes(project), disputes(project)
-    words = {key: f"{row.text('Claim')} {quotes.get(key, {}).get('quote', '')}" for key, row in rows.items()}
+    quoted = {key: record["quote"] for key, record in quotes.items()}
+    words = {key: f"{row.text('Claim')} {quoted.get(key, '')}" for key, row in rows.items()}
     claims = [
         Passage(key, words[key], f"{row.word('Source')} {row.text('Tags')}") for key, row in rows.items()
     ]
@@ -53,9 +100,9 @@ def search(project: Project, query: str, count: int) -> Json:
         path: [Passage(line, MENTION.sub("", text), "") for line, text in lines.items()]
         for path, lines in texts.items()
     }
-    found = [
+    found: list[FoundPassage] = [
         {"path": f".context/{path}", "line": int(line), "text": texts[path][line]}
-        for path, line in _best(passages, query, max(3, count // 2))
+        for path, line in _best(passages, query, max(_FEWEST_PASSAGES, count // 2))
     ]
     matched = [key for _, key in _best({EVIDENCE.path: claims}, query, count)]
     contradictions = _contradictions(project, matched)
@@ -83,7 +130,7 @@ def _other_passages(project: Project) -> dict[str, dict[str, str]]:
     return texts
 
 
-def _contradictions(project: Project, rows: Iterable[str]) -> list[Json]:
+def _contradictions(project: Project, rows: Iterable[str]) -> list[Dispute]:
     disputed, table = disputes(project), project.table(CONTRADICTIONS)
     entries = {name: table.by_key[name] for row in rows for name in disputed.get(row, [])}
     return [
@@ -92,11 +139,11 @@ def _contradictions(project: Project, rows: Iterable[str]) -> list[Json]:
     ]
 
 
-def _dispute_line(found: Json) -> str:
+def _dispute_line(found: Dispute) -> str:
     return f"{found['id']} ({', '.join(found['evidence'])}): {found['summary']}"
 
 
-def search_lines(result: Json) -> list[str]:
+def search_lines(result: SearchResult) -> list[str]:
     lines = [f"Evidence ({len(result['evidence'])} of {result['rows_searched']} rows):"]
     lines += [line for row in result["evidence"] for line in row_lines(row)]
     if result["passages"]:
@@ -109,7 +156,7 @@ def search_lines(result: Json) -> list[str]:
     return lines
 
 
-def ask(project: Project, question: str, count: int) -> Json:
+def ask(project: Project, question: str, count: int) -> AskResult:
     question = require_text(question, "The question")
     scope = project.require_scope()
     return {"question": question, "scope": one_line(scope), **search(project, question, count)}
@@ -121,7 +168,7 @@ class Gap(NamedTuple):
     resolved_by: str
 
 
-def answer(project: Project, question: str, text: str, gap: Gap | None) -> tuple[Json, list[str]]:
+def answer(project: Project, question: str, text: str, gap: Gap | None) -> tuple[AnswerResult, list[str]]:
     """Check an answer's citations, add what code knows about them, and write the closeout."""
     question, text = require_text(question, "The question"), mask_secrets(text).strip()
     project.require_scope()
@@ -131,17 +178,21 @@ def answer(project: Project, question: str, text: str, gap: Gap | None) -> tuple
     uncited = [each for each in paragraphs if not ids_in(each) and not each.endswith(":")]
     if uncited or (text and not ids_in(text)):
         raise RefusalError(
-            f"This cites no evidence: “{shorten([*uncited, text][0], 120)}”. "
+            f"This cites no evidence: “{shorten([*uncited, text][0], _LONGEST_SHOWN)}”. "
             "Cite a row in each paragraph and list item, and put what the kb does not know in --gap."
         )
     cited = existing_rows(project, ids_in(text))
     with project.change():
-        result: Json = {"question": question, "answer": text, "citations": cited}
-        result["confidence"] = floor_of(project, cited) if cited else "none"
-        result["contradictions"] = _contradictions(project, cited)
         broken = sorted(broken_rows(project, load_quotes(project), cited))
-        result["warnings"] = _warnings(project, cited, broken, paragraphs)
-        result["gap"] = None
+        result: _CheckedAnswer = {
+            "question": question,
+            "answer": text,
+            "citations": cited,
+            "confidence": floor_of(project, cited) if cited else "none",
+            "contradictions": _contradictions(project, cited),
+            "warnings": _warnings(project, cited, broken, paragraphs),
+            "gap": None,
+        }
         if gap:
             identifier, is_new = open_question(project, gap.question, gap.why, gap.resolved_by, cited)
             result["gap"] = {
@@ -149,7 +200,7 @@ def answer(project: Project, question: str, text: str, gap: Gap | None) -> tuple
                 "new": is_new,
                 "question": require_text(gap.question, "The gap"),
             }
-        return result, _close(project, result, broken)
+        return _close(project, result, broken)
 
 
 def _warnings(project: Project, cited: list[str], broken: list[str], paragraphs: list[str]) -> list[str]:
@@ -161,11 +212,12 @@ def _warnings(project: Project, cited: list[str], broken: list[str], paragraphs:
     return warnings + unsupported(project, {f"paragraph {n}": text for n, text in enumerate(paragraphs, 1)})
 
 
-def _close(project: Project, result: Json, broken: list[str]) -> list[str]:
+def _close(project: Project, result: _CheckedAnswer, broken: list[str]) -> tuple[AnswerResult, list[str]]:
     rows, gap = project.table(EVIDENCE).by_key, result["gap"]
-    gap_line = (
-        f"{gap['id']} ({'opened' if gap['new'] else 'already open'}): {gap['question']}" if gap else "none"
-    )
+    gap_line = "none"
+    if gap:
+        state = "opened" if gap["new"] else "already open"
+        gap_line = f"{gap['id']} ({state}): {gap['question']}"
     standing = [
         f"Confidence floor: {result['confidence']}",
         f"Contradictions: {'; '.join(map(_dispute_line, result['contradictions'])) or 'none known'}",
@@ -180,10 +232,10 @@ def _close(project: Project, result: Json, broken: list[str]) -> list[str]:
         "Gaps": [cell(gap_line) if gap else "None."],
     }
     actions = ingest_again(project, (rows[row].word("Source") for row in broken))
-    actions += [f"`/ctx-kb-ingest SOURCE`, with a source that resolves {gap['id']}"] if gap else []
+    if gap:
+        actions.append(f"`/ctx-kb-ingest SOURCE`, with a source that resolves {gap['id']}")
     action = "; then ".join(actions) or "none needed"
-    result["closeout"], summary = close_sibling(
+    closeout, summary = close_sibling(
         project, "ask", sections, [text, "", *standing, f"Gap: {gap_line}"], action
     )
-    result["next_recommended_action"] = action
-    return summary
+    return {**result, "closeout": closeout, "next_recommended_action": action}, summary

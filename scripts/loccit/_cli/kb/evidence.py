@@ -13,6 +13,7 @@ from loccit._store.markdown import shorten
 
 Names = tuple[str, ...]
 resolved_by_option = click.option("--resolved-by", required=True, help="The evidence that would settle it.")
+_LONGEST_CLAIM_SHOWN = 90
 
 
 @click.group()
@@ -38,21 +39,25 @@ def evidence_add(source: str | None, batch: str | None, as_json: bool, **fields:
     from loccit._kb.evidence.minting import Claim, parse_batch
     from loccit._kb.ingest.extraction import mint
 
-    is_whole = not any(fields.values()) if batch else source and fields["claim"] and fields["quote"]
-    if not is_whole:
+    is_batch = batch and not any(fields.values())
+    is_single = not batch and source and fields["claim"] and fields["quote"]
+    if not (is_batch or is_single):
         raise click.UsageError("Give SOURCE with --claim and --quote, or give --batch without them.")
     claims = parse_batch(read_words(batch), source) if batch else [Claim(source or "", **fields)]
     results = mint(Project(), claims)
     refused = [result for result in results if result["status"] == "refused"]
     lines = []
-    for result in (*refused, *(result for result in results if result not in refused)):
-        head = (
-            f"{result['id']} {result['status']} ({result['confidence']}, {result['locator']})"
-            if result["id"]
-            else "Refused"
-        )
-        lines += [f"{head}: {shorten(result['claim'], 90)}", *(f"    {note}" for note in result["notes"])]
-    finish(as_json, {"ok": not refused, "rows": results}, lines, int(bool(refused)))
+    # Refusals come first, where a cut in the output cannot hide them.
+    for result in sorted(results, key=lambda result: result["status"] != "refused"):
+        if result["status"] == "refused":
+            head = "Refused"
+        else:
+            head = f"{result['id']} {result['status']} ({result['confidence']}, {result['locator']})"
+        lines += [
+            f"{head}: {shorten(result['claim'], _LONGEST_CLAIM_SHOWN)}",
+            *(f"    {note}" for note in result["notes"]),
+        ]
+    finish(as_json, {"ok": not refused, "rows": results}, lines, 1 if refused else 0)
 
 
 @evidence.command()

@@ -29,12 +29,12 @@ def init(upgrade: bool, as_json: bool) -> None:
 
     project = Project()
     created = initialise(project)
-    lines = [
-        f"Created {len(created)} file(s) and folder(s) in {project.context}."
-        if created
-        else "Nothing was missing."
-    ]
-    lines += ["Next: declare the scope in .context/kb/index.md."] if "kb/index.md" in created else []
+    if created:
+        lines = [f"Created {len(created)} file(s) and folder(s) in {project.context}."]
+    else:
+        lines = ["Nothing was missing."]
+    if "kb/index.md" in created:
+        lines.append("Next: declare the scope in .context/kb/index.md.")
     finish(as_json, {"root": str(project.root), "created": [f".context/{path}" for path in created]}, lines)
 
 
@@ -107,7 +107,8 @@ def site_build(include_withheld: bool, as_json: bool) -> None:
     else:
         lines = [f"Built {index}: {built.pages} page(s), {built.evidence_rows} evidence row(s)."]
         lines += [f"Withheld {page['path']}: {page['reason']}." for page in withheld]
-        lines += [f"Withheld {built.withheld_passages} passage(s)."] if built.withheld_passages else []
+        if built.withheld_passages:
+            lines.append(f"Withheld {built.withheld_passages} passage(s).")
         if built.broken:
             lines.append(
                 f"Warning: the source no longer holds the quote of {id_ranges(built.broken)}, and the site "
@@ -118,15 +119,12 @@ def site_build(include_withheld: bool, as_json: bool) -> None:
         "index": index,
         "pages": built.pages,
         "evidence_rows": built.evidence_rows,
+        "withheld": withheld,
+        "withheld_passages": built.withheld_passages,
+        "broken_quotes": built.broken,
+        "findings": [finding_json(fault) for fault in built.faults],
     }
-    result |= {"withheld": withheld, "withheld_passages": built.withheld_passages}
-    result |= {"broken_quotes": built.broken}
-    finish(
-        as_json,
-        {**result, "findings": [finding_json(fault) for fault in built.faults]},
-        lines,
-        int(bool(built.faults)),
-    )
+    finish(as_json, result, lines, 1 if built.faults else 0)
 
 
 @kb.command()
@@ -142,7 +140,7 @@ def doctor(strict: bool, as_json: bool) -> None:
     findings = review(project)
     lines = [f"{len(findings)} finding(s)." if findings else "No findings.", *map(finding_line, findings)]
     result = {"ok": not findings, "findings": [finding_json(finding) for finding in findings]}
-    finish(as_json, result, lines, int(strict and bool(findings)))
+    finish(as_json, result, lines, 1 if strict and findings else 0)
 
 
 @kb.command("site-review")
@@ -152,7 +150,7 @@ def site_review(as_json: bool) -> None:
     from loccit._kb.review.site_review import review_site
 
     result, summary = review_site(Project())
-    finish(as_json, result, summary, int(not result["ok"]))
+    finish(as_json, result, summary, 0 if result["ok"] else 1)
 
 
 @kb.command()
@@ -234,4 +232,4 @@ def ground(
     texts = {name: handed_over(file) for name, file in pairs(text, "--text").items()}
     request = GroundRequest(sources, everything, save, texts, pairs(stamp, "--stamp"), timeout)
     result, summary = ground_sources(Project(), request, Path.cwd())
-    finish(as_json, result, summary, int(not result["ok"]))
+    finish(as_json, result, summary, 0 if result["ok"] else 1)

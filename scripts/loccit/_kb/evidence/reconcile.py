@@ -1,5 +1,7 @@
 """Weighing two evidence rows against each other: reinforcement raises a band, contradiction lowers one."""
 
+from typing import TypedDict
+
 from loccit._errors import RefusalError
 from loccit._kb.evidence.entries import existing_rows, raise_question
 from loccit._kb.evidence.rows import tags_of
@@ -10,7 +12,12 @@ from loccit._kb.files.provenance import known_sources, stamps
 from loccit._kb.files.shapes import CONTRADICTIONS, EVIDENCE, ids_in, number_of
 from loccit._kb.files.tables import Entry
 from loccit._kb.ledger.pass_record import continuing
-from loccit._store.files import Json
+
+# "from" is a keyword, so these two cannot be written as classes.
+Reinforcement = TypedDict("Reinforcement", {"id": str, "from": str, "to": str, "message": str})
+Contradiction = TypedDict(
+    "Contradiction", {"id": str, "question": str, "demoted": str, "from": str, "to": str, "message": str}
+)
 
 
 def _pair(project: Project, first: str, second: str) -> dict[str, Entry]:
@@ -20,7 +27,7 @@ def _pair(project: Project, first: str, second: str) -> dict[str, Entry]:
     return {row: project.table(EVIDENCE).by_key[row] for row in rows}
 
 
-def reinforce(project: Project, claim: str, support: str, *, conclusion_only: bool) -> Json:
+def reinforce(project: Project, claim: str, support: str, *, conclusion_only: bool) -> Reinforcement:
     with continuing(project) as record:
         record.require_may_write("promotions")
         if record.life_stage == "bootstrap":
@@ -71,7 +78,7 @@ def _ceiling(project: Project, claim: str, support: str, *, conclusion_only: boo
     return "high", "there is no higher band"
 
 
-def contradict(project: Project, first: str, second: str, summary: str, resolved_by: str) -> Json:
+def contradict(project: Project, first: str, second: str, summary: str, resolved_by: str) -> Contradiction:
     summary = require_text(summary, "The summary")
     with continuing(project) as record:
         record.require_may_write("contradictions")
@@ -92,8 +99,14 @@ def contradict(project: Project, first: str, second: str, summary: str, resolved
         question, _ = raise_question(project, record, asked, why, resolved_by, [older, newer])
         record.note_added(CONTRADICTIONS.name, identifier)
         record.drift.append(f"{demotion}: contradicted by {newer} ({identifier}, {question}).")
-    outcome = {"id": identifier, "question": question, "demoted": older, "from": old, "to": new}
-    return {**outcome, "message": record.drift[-1]}
+    return {
+        "id": identifier,
+        "question": question,
+        "demoted": older,
+        "from": old,
+        "to": new,
+        "message": record.drift[-1],
+    }
 
 
 def _age(identifier: str, row: Entry) -> str:

@@ -12,6 +12,10 @@ from loccit._store.markdown import shorten
 
 _QUOTED = re.compile(r'(?<!\w)["“]([^\s"“”][^"“”]*)["”]')
 _FEWEST_QUOTED_WORDS = 4
+_LONGEST_SHOWN = 120
+# Code, a link's target and the number of a list item hold digits that claim nothing.
+_NOT_PROSE = re.compile(r"`[^`]*`|\]\([^)]*\)|^\W*\d+[.)] ")
+_DIGIT = re.compile(r"\d")
 
 
 def unsupported(project: Project, paragraphs: Mapping[str, str]) -> list[str]:
@@ -20,16 +24,21 @@ def unsupported(project: Project, paragraphs: Mapping[str, str]) -> list[str]:
     found = []
     for place, text in paragraphs.items():
         cited = [row for row in ids_in(text) if row in rows]
-        backing = [f"{rows[row].text('Claim')}\n{quotes.get(row, {}).get('quote', '')}" for row in cited]
-        words = re.sub(r"`[^`]*`|\]\([^)]*\)|^\W*\d+[.)] ", " ", MENTION.sub(" ", text))
+        if not cited:
+            continue
+        quoted = {row: quotes[row]["quote"] for row in cited if row in quotes}
+        backing = [f"{rows[row].text('Claim')}\n{quoted.get(row, '')}" for row in cited]
+        words = _NOT_PROSE.sub(" ", MENTION.sub(" ", text))
         # Prose often counts in words ("all three contracts"), which no single quote could hold.
-        values = missing_values(words, "\n".join(backing)) if cited else []
-        if lacking := [value for value in values if re.search(r"\d", value)]:
+        values = missing_values(words, "\n".join(backing))
+        if lacking := [value for value in values if _DIGIT.search(value)]:
             found.append(f"{place}: {', '.join(lacking)} is not in the cited evidence ({id_ranges(cited)})")
         # A claim is a paraphrase, so it backs a quotation only where the row has nothing better.
-        wordings = [quotes[row]["quote"] if row in quotes else rows[row].text("Claim") for row in cited]
-        for passage in _QUOTED.findall(words) if cited else ():
+        wordings = [quoted.get(row, rows[row].text("Claim")) for row in cited]
+        for passage in _QUOTED.findall(words):
             is_held = any(QuotableText.of(wording).find(Quotation(passage)) for wording in wordings)
             if len(passage.split()) >= _FEWEST_QUOTED_WORDS and not is_held:
-                found.append(f"{place}: “{shorten(passage, 120)}” is in no quote of {id_ranges(cited)}")
+                found.append(
+                    f"{place}: “{shorten(passage, _LONGEST_SHOWN)}” is in no quote of {id_ranges(cited)}"
+                )
     return found

@@ -8,10 +8,12 @@ from loccit._kb.files.shapes import CONTRADICTIONS, EVIDENCE, QUESTIONS, ids_in
 from loccit._kb.files.tables import Entry
 
 BANDS = ("speculative", "low", "medium", "high")
+_WORD = re.compile(r"[^\W_]+(?:-[^\W_]+)*")
+_RESOLUTION = re.compile(r"(?i)\W*resolved (?:on |by EV-)?\d")
 
 
 def first_word(text: str) -> str:
-    found = re.search(r"[^\W_]+(?:-[^\W_]+)*", text)
+    found = _WORD.search(text)
     return found[0] if found else ""
 
 
@@ -22,7 +24,9 @@ def band_in(text: str) -> str | None:
 
 def band_of(entry: Entry | None) -> str:
     """A missing row or an unknown band backs nothing."""
-    return (band_in(entry.raw("Confidence")) if entry else None) or "speculative"
+    if not entry:
+        return "speculative"
+    return band_in(entry.raw("Confidence")) or "speculative"
 
 
 def lowest(bands: Iterable[str]) -> str:
@@ -46,7 +50,7 @@ def is_open(entry: Entry) -> bool:
     """A table of questions has no status column, so it records the answer where the need was stated."""
     if status := first_word(entry.raw("Status")).lower():
         return status not in ("resolved", "answered", "closed")
-    return not re.match(r"(?i)\W*resolved (?:on |by EV-)?\d", entry.raw("What evidence would resolve"))
+    return not _RESOLUTION.match(entry.raw("What evidence would resolve"))
 
 
 def open_questions(project: Project) -> dict[str, Entry]:
@@ -57,8 +61,9 @@ def disputes(project: Project) -> dict[str, list[str]]:
     """The open contradictions of each evidence row."""
     found: dict[str, list[str]] = {}
     for key, entry in project.table(CONTRADICTIONS).by_key.items():
-        for identifier in ids_in(entry.raw("Evidence")) if is_open(entry) else ():
-            found.setdefault(identifier, []).append(key)
+        if is_open(entry):
+            for identifier in ids_in(entry.raw("Evidence")):
+                found.setdefault(identifier, []).append(key)
     return found
 
 

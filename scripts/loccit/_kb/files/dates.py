@@ -16,7 +16,8 @@ def iso_date(text: str) -> str:
     numbers = [int(part) for part in match.groups() if part]
     try:
         year, month, day = (*numbers, 1, 1)[:3]
-        return date(year, month, day).isoformat()[: 1 + 3 * len(numbers)]
+        parts = date(year, month, day).isoformat().split("-")
+        return "-".join(parts[: len(numbers)])
     except ValueError:
         return ""
 

@@ -1,6 +1,7 @@
 """Quick findings, parked for the next ingest pass."""
 
 import re
+from typing import TypedDict
 
 from loccit._kb.files.project import Project, require_text
 from loccit._sources.secrets.masking import mask_secrets
@@ -8,7 +9,13 @@ from loccit._store.clock import timestamp
 from loccit._store.markdown import one_line
 
 FINDINGS = "ingest/findings.md"
+# A note's first line: "- [time] text", or "- time sha=…" with its text on the lines below.
 _OPENING = re.compile(r"[-*] +(?:\[([^\]]+)\] *(.*)|(\d{4}-\S+(?: \d[\d:]+)?) +sha=.*)")
+
+
+class Note(TypedDict):
+    time: str
+    text: str
 
 
 def add_finding(project: Project, text: str) -> str:
@@ -24,8 +31,8 @@ def add_finding(project: Project, text: str) -> str:
     return moment
 
 
-def read_findings(project: Project) -> list[dict[str, str]]:
-    findings = []
+def read_findings(project: Project) -> list[Note]:
+    findings: list[Note] = []
     for line in (project.read(FINDINGS) or "").split("\n"):
         if opening := _OPENING.fullmatch(line):
             findings.append({"time": opening[1] or opening[3], "text": opening[2] or ""})

@@ -57,7 +57,7 @@ class Page:
     @cached_property
     def title(self) -> str:
         titles = (found[1] for line in self.lines if (found := heading(line)) and found[0] == 1)
-        return next(titles, self.slug if self.is_index else posixpath.basename(self.path)[:-3])
+        return next(titles, self.slug if self.is_index else posixpath.basename(self.path).removesuffix(".md"))
 
     @cached_property
     def prose(self) -> str:
@@ -80,6 +80,7 @@ class Page:
 
     @property
     def has_unbacked_claims(self) -> bool:
+        # The plain search is much faster, and rules out most pages.
         return "tbd-" in self.prose.lower() and bool(UNBACKED.search(self.prose))
 
     @cached_property
@@ -110,14 +111,16 @@ class Page:
         band = floor_of(project, self.citations)
         if band == "high" and any(question in open_questions for question in ids_in(self.prose, "Q")):
             return "medium", "it lists an open question"
-        return band, f"its lowest cited band is {band}" if self.citations else "it cites no evidence"
+        if not self.citations:
+            return band, "it cites no evidence"
+        return band, f"its lowest cited band is {band}"
 
     def band(self, project: Project, open_questions: Container[str]) -> str:
         """What the page claims, lowered to what it may claim."""
         ceiling = self.ceiling(project, open_questions)[0]
-        return (
-            lowest([ceiling, band_in(self.field("Confidence")) or "speculative"]) if self.status else ceiling
-        )
+        if not self.status:
+            return ceiling
+        return lowest([ceiling, band_in(self.field("Confidence")) or "speculative"])
 
     def status_problems(self, *, required: bool) -> Iterator[tuple[int, str]]:
         if not self.status:

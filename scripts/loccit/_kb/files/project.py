@@ -27,6 +27,8 @@ _NO_SCOPE = (
     "Replace the TODO in .context/kb/index.md with a paragraph on what is in and out of scope; "
     "ingest refuses until then."
 )
+_HEADING_OR_TODO = re.compile(r"(?im)^\s*#.*|^\W*(?:TODO|TBD)\b.*")
+_TWO_LETTERS = re.compile(r"[^\W\d_]{2}")
 
 
 def today() -> str:
@@ -73,11 +75,14 @@ class Project:
         self.require_setup()
         landing = self.read(LANDING) or ""
         section = find_section(prose_lines(landing), "Scope")
-        written = landing.split("\n")[section.heading_line :][: len(section.lines)] if section else []
-        scope = section.text if section else ""
-        prose = re.sub(r"(?im)^\s*#.*|^\W*(?:TODO|TBD)\b.*", "", scope)
+        if not section:
+            raise RefusalError(_NO_SCOPE)
+        # As written, since the placeholder may stand in a comment, which the section's text leaves out.
+        written = landing.split("\n")[section.heading_line :][: len(section.lines)]
+        scope = section.text
+        prose = _HEADING_OR_TODO.sub("", scope)
         has_placeholder = SCOPE_PLACEHOLDER.casefold() in one_line(" ".join(written)).casefold()
-        if has_placeholder or not re.search(r"[^\W\d_]{2}", prose):
+        if has_placeholder or not _TWO_LETTERS.search(prose):
             raise RefusalError(_NO_SCOPE)
         return scope
 
@@ -118,7 +123,9 @@ class Project:
 
     def append(self, path: str, text: str, opening: str = "") -> None:
         existing = self.read(path) or opening
-        self.write(path, existing + ("\n" if existing and not existing.endswith("\n") else "") + text)
+        if existing and not existing.endswith("\n"):
+            existing += "\n"
+        self.write(path, existing + text)
 
     def delete(self, path: str) -> None:
         self._writes[path] = None
@@ -155,8 +162,9 @@ class Project:
             branch = run_git(self.root, "symbolic-ref", "--short", "-q", "HEAD")
         except GitError:
             return "none", "none"
-        unnamed = "detached" if commit.ok else "none"
-        return commit.stdout.strip() if commit.ok else "none", branch.stdout.strip() or unnamed
+        if not commit.ok:
+            return "none", branch.stdout.strip() or "none"
+        return commit.stdout.strip(), branch.stdout.strip() or "detached"
 
     def _publish(self) -> None:
         for table in self._tables.values():
@@ -189,9 +197,10 @@ def _in_form_of(original: bytes, text: str) -> bytes:
     *lines, last = to_bytes(text).split(b"\n")
     for index, line in enumerate(lines):
         displaced = old_lines[min(index, len(old_lines) - 1)]
-        lines[index] = (
-            unclaimed[line].pop() if unclaimed.get(line) else line + b"\r" * displaced.endswith(b"\r")
-        )
+        if unclaimed.get(line):
+            lines[index] = unclaimed[line].pop()
+        elif displaced.endswith(b"\r"):
+            lines[index] = line + b"\r"
     return form.bom + b"\n".join([*lines, last])
 
 

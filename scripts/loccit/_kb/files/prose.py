@@ -5,10 +5,12 @@ from typing import NamedTuple
 
 from loccit._store.markdown import Line, heading, scan_lines
 
+# Code is matched only to be stepped over: a comment's marks mean nothing inside it.
 _FENCE_CODE_OR_COMMENT = re.compile(
     r"^[ \t]*(`{3,}|~{3,})[^`\n]*\n.*?(?:^[ \t]*\1|\Z)|`[^`\n]+`|\\<|(<!--.*?-->)", re.DOTALL | re.MULTILINE
 )
 _RULE = re.compile(r"\s*(?:-{3,}|\*{3,}|_{3,})\s*$")
+_LIST_LINE = re.compile(r"[-*+] |  \S")
 
 
 def label_key(text: str) -> str:
@@ -61,9 +63,12 @@ def add_bullet(text: str, title: str, bullet: str) -> str:
     lines = text.split("\n")
     filled = (line.number for line in section.lines if lines[line.number - 1].strip())
     last = max((n for n in filled if not _RULE.match(lines[n - 1])), default=section.heading_line)
-    in_list = re.match(r"[-*+] |  \S", lines[last - 1])
-    before_text = last < len(lines) and lines[last].strip()
-    lines[last:last] = [*([] if in_list else [""]), f"- {bullet}", *([""] if before_text else [])]
+    added = [f"- {bullet}"]
+    if not _LIST_LINE.match(lines[last - 1]):
+        added.insert(0, "")
+    if last < len(lines) and lines[last].strip():
+        added.append("")
+    lines[last:last] = added
     return "\n".join(lines).rstrip("\n") + "\n"
 
 

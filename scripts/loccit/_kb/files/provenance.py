@@ -2,7 +2,7 @@
 
 import json
 import re
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict, cast
 
 from loccit._errors import InputError
 from loccit._kb.files.project import Project
@@ -13,9 +13,54 @@ from loccit._store.markdown import one_line
 QUOTES = "kb/evidence-quotes.jsonl"
 PROVENANCE = "ingest/provenance.json"
 _QUOTE_FIELDS = ("id", "source", "quote", "locator", "sha256", "origin")
+_SCHEME = re.compile(r"(?i)[a-z][a-z0-9+.-]+://|mcp:|mcp__")
+# A locator written as a code span, as a link or in angle brackets.
+_WRAPPED_LOCATOR = re.compile(r"(`+) ?(.+?) ?\1(?!`)|\[[^\]]*\]\(([^)]+)\)|<([^>]+)>")
+_SEAL_LENGTH = 12
+
+
+class Stamp(TypedDict, total=False):
+    """What `provenance.json` keeps of a source. It gains keys as that is enrolled, read and grounded."""
+
+    locator: str
+    kind: str
+    authoritative: bool
+    # The version that was last admitted.
+    sha256: str
+    origin: str
+    commit: str
+    version: str
+    etag: str
+    last_modified: str
+    retrieved: str
+    parts_read: list[int]
+    # How it has changed since, and the rows whose quotes are gone: now, and in the admitted version.
+    change: str
+    broken: list[str]
+    broken_when_read: list[str]
+
+
+class _FoundQuote(TypedDict):
+    id: str
+    source: str
+    quote: str
+    locator: str
+    sha256: str
+    origin: str
+
+
+class QuoteRecord(_FoundQuote, total=False):
+    """One line of `evidence-quotes.jsonl`."""
+
+    # The highest band that its one source backs.
+    band: str
+    # Of the claim as it was worded when the quote was checked.
+    claim_hash: str
 
 
 class NamedSource(NamedTuple):
+    """A file, URL or MCP resource under its permanent short name."""
+
     name: str
     locator: str
     kind: str = "doc"
@@ -35,7 +80,7 @@ def is_url(locator: str) -> bool:
 
 
 def has_scheme(locator: str) -> bool:
-    return bool(re.match(r"(?i)[a-z][a-z0-9+.-]+://|mcp:|mcp__", locator))
+    return bool(_SCHEME.match(locator))
 
 
 def _provenance(project: Project, part: str) -> Json:
@@ -49,7 +94,7 @@ def _damaged(part: str) -> InputError:
     return InputError(f".context/{PROVENANCE}: '{part}' is damaged. Restore the file.")
 
 
-def stamps(project: Project) -> dict[str, Json]:
+def stamps(project: Project) -> dict[str, Stamp]:
     """By short name: where a source is, and its hash and HTTP validators when it was last read."""
     return _provenance(project, "sources")
 
@@ -68,7 +113,7 @@ def known_sources(project: Project) -> dict[str, NamedSource]:
         found[name.casefold()] = NamedSource(name, stamp.get("locator", ""), stamp.get("kind", "doc"))
     for key, row in project.table(SOURCE_MAP).by_key.items():
         written = row.text("Locator")
-        wrapped = re.match(r"(`+) ?(.+?) ?\1(?!`)|\[[^\]]*\]\(([^)]+)\)|<([^>]+)>", written)
+        wrapped = _WRAPPED_LOCATOR.match(written)
         locator = (wrapped[2] or wrapped[3] or wrapped[4]) if wrapped else written
         # A cell cannot hold every kind of space that a file name can.
         if key in found and one_line(found[key].locator) == one_line(locator):
@@ -77,11 +122,12 @@ def known_sources(project: Project) -> dict[str, NamedSource]:
     return found
 
 
-def _seal(record: Json) -> str:
-    return sha256_of("\n".join(record[name] for name in ("id", "source", "quote", "sha256")))[:12]
+def _seal(record: QuoteRecord) -> str:
+    sealed = (record["id"], record["source"], record["quote"], record["sha256"])
+    return sha256_of("\n".join(sealed))[:_SEAL_LENGTH]
 
 
-def load_quotes(project: Project) -> dict[str, Json]:
+def load_quotes(project: Project) -> dict[str, QuoteRecord]:
     """The latest quote of each evidence row. The file only grows.
 
     A record that was written or edited by hand loses its hash, so that its quote is looked for again.
@@ -97,11 +143,14 @@ def load_quotes(project: Project) -> dict[str, Json]:
             record = {}
         if not all(isinstance(record.get(name), str) for name in _QUOTE_FIELDS):
             raise InputError(f"{place}: not a quote record. Restore the line, or remove it.")
-        found[record["id"]] = record if record.get("seal") == _seal(record) else {**record, "sha256": ""}
+        quote = cast(QuoteRecord, record)
+        if record.get("seal") != _seal(quote):
+            quote["sha256"] = ""
+        found[quote["id"]] = quote
     return found
 
 
-def save_quotes(project: Project, records: list[Json]) -> None:
+def save_quotes(project: Project, records: list[QuoteRecord]) -> None:
     sealed = ({"schema_version": 1, **record, "seal": _seal(record)} for record in records)
     if lines := [json.dumps(record, ensure_ascii=False) + "\n" for record in sealed]:
         project.append(QUOTES, "".join(lines))

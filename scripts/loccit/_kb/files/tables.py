@@ -16,6 +16,7 @@ _LABEL = re.compile(r"(\s*(?:[-*+] +)?)\*\*([^*]+?)(?:([:.])\*\*|\*\*([:.]))\s*"
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _PADDED_ID = re.compile(r"([A-Z]+)-(?:0[0-9]{2}|[1-9][0-9]{2,8})")
 _KEY_AND_TITLE = re.compile(r"(\S+?)(?:[:.]?\s+(?:[-–—]\s+)?(.*))?")
+_LONGEST_TITLE = 80
 
 
 @cache
@@ -237,17 +238,19 @@ class EntryFile:
     def _set_cell(self, entry: Entry, index: int, value: str) -> None:
         line = self._lines[entry.line - 1]
         parts = _CELL_BORDER.split(line)
-        index += line.lstrip().startswith("|")
-        if index >= len(parts) - (not parts[-1].strip()):
-            parts = [*(parts if parts[-1].strip() else parts[:-1])]
-            parts += [" "] * (index + 1 - len(parts)) + [""]
+        if line.lstrip().startswith("|"):
+            index += 1  # The first part is what stands before the opening border.
+        before_closing = parts if parts[-1].strip() else parts[:-1]
+        if index >= len(before_closing):  # A short row gains empty cells, and a closing border.
+            parts = before_closing + [" "] * (index + 1 - len(before_closing)) + [""]
         parts[index] = (" " + value.replace("|", "\\|") + " ").ljust(len(parts[index]))
         self._lines[entry.line - 1] = "|".join(parts)
 
     def _section(self, cells: Mapping[str, str], model: Entry) -> list[str]:
         first, titled_by = self.shape.columns[0], self.shape.titled_by or ""
-        is_titled = self.shape.prefix or self.shape is TIMELINE
-        lines = [f"## {one_line(cells[first])}" + (f": {shorten(cells[titled_by], 80)}" if is_titled else "")]
+        lines = [f"## {one_line(cells[first])}"]
+        if self.shape.prefix or self.shape is TIMELINE:
+            lines[0] += f": {shorten(cells[titled_by], _LONGEST_TITLE)}"
         for column in self.shape.columns[1:]:
             if cells.get(column):
                 lines += self._labelled(column, one_line(cells[column]), model)

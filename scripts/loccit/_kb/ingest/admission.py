@@ -7,11 +7,19 @@ from pathlib import Path
 from loccit._errors import RefusalError
 from loccit._kb.files.dates import parse_date
 from loccit._kb.files.project import Project, cell, require_text, today
-from loccit._kb.files.provenance import has_scheme, known_sources, load_quotes, save_quotes, stamps
+from loccit._kb.files.provenance import (
+    QuoteRecord,
+    has_scheme,
+    known_sources,
+    load_quotes,
+    save_quotes,
+    stamps,
+)
 from loccit._kb.files.shapes import EVIDENCE, LEDGER, SOURCE_MAP, id_ranges
 from loccit._kb.ledger import moves
 from loccit._kb.ledger.closeout import log_resolution
-from loccit._kb.ledger.pass_record import MOST_SOURCES, Pass, PassSource, continuing, move
+from loccit._kb.ledger.moves import MOST_SOURCES
+from loccit._kb.ledger.pass_record import Pass, PassSource, continuing, move
 from loccit._kb.ledger.topics import resolve_topic
 from loccit._kb.sources.candidates import expand, identify, short_name
 from loccit._kb.sources.git_history import matches_commit
@@ -29,6 +37,9 @@ from loccit._sources.document import UnreadableError
 from loccit._sources.limits import read_limited
 from loccit._sources.text import is_binary
 from loccit._store.markdown import code_span
+
+_HEAD_BYTES = 8192
+_MOST_GAPS_SHOWN = 3
 
 
 def enrol(
@@ -55,7 +66,7 @@ def _obvious_fault(project: Project, locator: str) -> str | None:
     if has_scheme(locator) or locator.startswith(".context/ingest/inline/"):
         return None
     try:
-        head = read_limited(project.root / locator, 8192)
+        head = read_limited(project.root / locator, _HEAD_BYTES)
     except UnreadableError as error:
         return "not found" if error.reason.startswith("No such file") else error.reason
     return "binary" if is_binary(locator, head) else None
@@ -102,7 +113,9 @@ def _map(project: Project, record: Pass, source: PassSource, status: str, dated:
     changes = {} if row.word("Admission status").lower() == status else cells
     if row.word("Kind").lower() != source.kind:
         changes["Kind"] = source.kind
-    for column, value in {**changes, **({"Dated": cell(dated)} if dated else {})}.items():
+    if dated:
+        changes["Dated"] = cell(dated)
+    for column, value in changes.items():
         table.set(row, column, value)
 
 
@@ -171,21 +184,24 @@ def _admit(project: Project, record: Pass, source: PassSource, terms: Admission)
     _enter(project, record, source, terms.why, changed=changed)
     source.decision, source.reason = "admitted", terms.why
     is_new = not project.table(SOURCE_MAP).get(source.name)
-    fetched_on = (
-        (material.modified_on or today()) if has_scheme(source.locator) and (is_new or changed) else ""
-    )
+    fetched_on = ""
+    if has_scheme(source.locator) and (is_new or changed):
+        fetched_on = material.modified_on or today()
     _map(project, record, source, "admitted", terms.dated or terms.version or fetched_on)
     stamp |= {"locator": source.locator, "kind": source.kind}
-    stamp |= {"retrieved": fetched_on} if fetched_on and not (terms.dated or material.modified_on) else {}
-    stamp |= {"authoritative": terms.authoritative or stamp.get("authoritative", False)}
-    stamp |= {"version": terms.version} if terms.version else {}
+    if fetched_on and not (terms.dated or material.modified_on):
+        stamp["retrieved"] = fetched_on
+    stamp["authoritative"] = terms.authoritative or stamp.get("authoritative", False)
+    if terms.version:
+        stamp["version"] = terms.version
     news = _note_version(project, record, source, material) if record.may_write("evidence") else ""
-    gaps = f"; cannot be read: {'; '.join(source.unreadable[:3])}" if source.unreadable else ""
+    gaps = f"; cannot be read: {'; '.join(source.unreadable[:_MOST_GAPS_SHOWN])}" if source.unreadable else ""
     return f"{source.name}: admitted; {len(source.unread_parts)} of {source.parts} part(s) unread{gaps}{news}"
 
 
 def _route(project: Project, record: Pass, source: PassSource, topic: str | None) -> None:
-    source.topic = resolve_topic(project, topic) if topic else source.topic
+    if topic:
+        source.topic = resolve_topic(project, topic)
     if record.mode == "triage" and not record.topic_of(source):
         raise RefusalError(f"In triage, {source.name} needs a proposed topic. Add --topic.")
     if record.mode == "topic-page" and record.topic_of(source) not in record.topics:
@@ -199,12 +215,12 @@ def _enter(project: Project, record: Pass, source: PassSource, why: str, *, chan
         cells = {"Residue": "Not yet read.", "Next action": moves.ingest_invocation([source.name], topic)}
         move(project, record, source.name, topic, "admitted", reason, cells)
 
-    for row in moves.rows_of(project, source.name) if changed else ():
-        if moves.state_of(row) == "comprehensive":
+    for row in moves.rows_of(project, source.name):
+        if changed and moves.state_of(row) == "comprehensive":
             to_admitted(next(iter(moves.topics_of(row)), None), "the source changed")
     topic = record.topic_of(source)
     state = moves.state_of(moves.find_row(project, source.name, topic))
-    if state not in moves.PROGRESS[1:]:
+    if state not in moves.EARNED:
         to_admitted(topic, why if state == "skipped" else None)
 
 
@@ -227,7 +243,8 @@ def _note_version(project: Project, record: Pass, source: PassSource, material: 
     stamp |= {"sha256": material.sha256, "origin": material.origin, "commit": commit}
     stamp |= {"etag": material.etag, "last_modified": material.last_modified, "change": ""}
     stamp |= {"broken": broken, "broken_when_read": broken}
-    table, renewed = project.table(EVIDENCE), []
+    table = project.table(EVIDENCE)
+    renewed: list[QuoteRecord] = []
     for quote in (quote for quote in earlier if quote["id"] not in broken):
         locator = moved.get(quote["id"]) or quote["locator"]
         renewed.append({**quote, "locator": locator, "sha256": material.sha256, "origin": material.origin})
@@ -305,11 +322,11 @@ def move_row(project: Project, name: str, state: str, reason: str | None, succes
         if not rows:
             raise RefusalError(f"{name} is not in the ledger. Add it to the pass and admit it.")
         name, old = rows[0].word("Source"), moves.state_of(rows[0])
-        if state == "superseded" != old:
+        if state == "superseded" and old != "superseded":
             reason = _succession(project, name, reason, successor)
         for row in rows:
             moves.check_move(name, moves.state_of(row), state, reason)
-            if state in moves.PROGRESS[1:] and state != moves.state_of(row):
+            if state in moves.EARNED and state != moves.state_of(row):
                 raise RefusalError(
                     f"{state} cannot be set by hand. `kb pass finish` derives it from the work."
                 )
@@ -317,8 +334,8 @@ def move_row(project: Project, name: str, state: str, reason: str | None, succes
         for row in rows:
             moves.write_row(project, row, name, {"State": state, **residue})
         record.note_move(name, old, state, reason)
-        for source in record.decided("undecided", "admitted") if state in ("skipped", "superseded") else ():
-            if source.name == name:
+        for source in record.decided("undecided", "admitted"):
+            if source.name == name and state in ("skipped", "superseded"):
                 source.decision, source.reason = "skipped", reason or state
     return f"{name}: {old} → {state}"
 

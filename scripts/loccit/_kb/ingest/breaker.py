@@ -17,6 +17,7 @@ RUBRIC_FAILED = "cold-reader orientation failed"
 _SECTION_JUDGED = dict(
     zip(RUBRIC, ("What It Is", "Why This KB Cares", "Sources and Further Reading"), strict=False)
 )
+_ANSWER = re.compile(r"(?is)\s*(yes|no)\s*[:,;.-]\s*(\S.*)")
 
 
 class Answer(NamedTuple):
@@ -29,7 +30,7 @@ def parse_rubric(answers: Mapping[str, str | None]) -> dict[str, Answer]:
     for item, text in answers.items():
         if text is None:
             continue
-        match = re.fullmatch(r"(?is)\s*(yes|no)\s*[:,;.-]\s*(\S.*)", text)
+        match = _ANSWER.fullmatch(text)
         if not match:
             raise InputError(f"'{item}' is answered {text!r}. Write 'yes: why' or 'no: why'.")
         rubric[item] = Answer(match[1].lower() == "yes", require_text(match[2], "The note"))
@@ -95,7 +96,9 @@ def overrule_rubric(project: Project, record: Pass, rubric: dict[str, Answer]) -
     rubric = dict(rubric)
     for slug in record.topics:
         page = Page(index_path(slug), project.read(index_path(slug)) or "")
-        for item, title in _SECTION_JUDGED.items() if page.text else ():
+        if not page.text:
+            continue
+        for item, title in _SECTION_JUDGED.items():
             section = page.section(title)
             # An older layout may lack the heading; a page scaffolded for this pass may not.
             is_absent = not section and slug in record.unwritten_topics

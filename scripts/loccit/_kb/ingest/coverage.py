@@ -15,6 +15,7 @@ from loccit._kb.sources.freshness import check_sources
 from loccit._store.markdown import code_span
 
 CANDIDATES = "ingest/candidate-sources.md"
+_MOST_GAPS_SHOWN = 5
 
 
 def update_row(
@@ -42,11 +43,16 @@ def update_row(
         state = old
     if state == "topic-page-drafted" and not (left or residue):
         left = ["Not declared complete."]
-    again = f"`/ctx-kb-ground {source.name}`" if state == "comprehensive" else None
+    if residue:
+        left.insert(0, residue.rstrip(".") + ".")
+    if state == "comprehensive":
+        next_action = f"`/ctx-kb-ground {source.name}`"
+    else:
+        next_action = moves.ingest_invocation([source.name], topic)
     cells = {
         "EV coverage": id_ranges(rows),
-        "Residue": cell(" ".join([*([residue.rstrip(".") + "."] if residue else []), *left])) or "none",
-        "Next action": again or moves.ingest_invocation([source.name], topic),
+        "Residue": cell(" ".join(left)) or "none",
+        "Next action": next_action,
     }
     move(project, record, source.name, topic, state, None, cells)
 
@@ -59,8 +65,10 @@ def _earned(
     if source.unread_parts:
         unread.append(f"Unread: part {', '.join(map(str, source.unread_parts))} of {source.parts}.")
     if source.unreadable:
-        more = f", and {len(source.unreadable) - 5} more" if len(source.unreadable) > 5 else ""
-        unread.append(f"Unreadable: {'; '.join(source.unreadable[:5])}{more}.")
+        gaps = "; ".join(source.unreadable[:_MOST_GAPS_SHOWN])
+        if len(source.unreadable) > _MOST_GAPS_SHOWN:
+            gaps += f", and {len(source.unreadable) - _MOST_GAPS_SHOWN} more"
+        unread.append(f"Unreadable: {gaps}.")
     has_prose = verdict and (set(rows) & set(verdict.cited) or (verdict.causes and verdict.changed))
     if not rows and not (has_prose and source.parts_read):
         return "admitted", [*unread, "No evidence was taken from it."]
@@ -72,7 +80,9 @@ def _earned(
     if unread:
         return "partially-ingested", unread
     shortfalls = _shortfalls(project, source, verdict)
-    return "comprehensive" if complete and not shortfalls else "topic-page-drafted", shortfalls
+    if complete and not shortfalls:
+        return "comprehensive", []
+    return "topic-page-drafted", shortfalls
 
 
 def _shortfalls(project: Project, source: PassSource, verdict: Verdict) -> list[str]:
@@ -103,10 +113,14 @@ def leave_for_later(project: Project, record: Pass) -> None:
             cells = {"Residue": listed if source.decision == "overflow" else "Not yet judged."}
             cells["Next action"] = moves.ingest_invocation([source.name], topic)
             move(project, record, source.name, topic, "discovered", None, cells)
-    _list(project, title, {source.name: code_span(source.locator) for source in record.decided("overflow")})
+    _list_candidates(
+        project, title, {source.name: code_span(source.locator) for source in record.decided("overflow")}
+    )
     if record.mode == "triage":
         decided = record.decided("admitted", "skipped", "unusable")
-        _list(project, f"Triage of {today()}", {source.name: routing(record, source) for source in decided})
+        _list_candidates(
+            project, f"Triage of {today()}", {source.name: routing(record, source) for source in decided}
+        )
 
 
 def routing(record: Pass, source: PassSource) -> str:
@@ -114,7 +128,7 @@ def routing(record: Pass, source: PassSource) -> str:
     return f"{code_span(source.locator)} → {where} ({cell(source.reason)})"
 
 
-def _list(project: Project, title: str, descriptions: Mapping[str, str]) -> None:
+def _list_candidates(project: Project, title: str, descriptions: Mapping[str, str]) -> None:
     text = project.read(CANDIDATES) or "# Candidate Sources\n"
     section = find_section(prose_lines(text), title)
     present = {line.text for line in section.lines} if section else set()

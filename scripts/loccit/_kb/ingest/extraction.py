@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 
 from loccit._errors import RefusalError
-from loccit._kb.evidence.minting import Claim, Minter
+from loccit._kb.evidence.minting import Claim, Minted, Minter, Refused
 from loccit._kb.files.project import Project
 from loccit._kb.files.provenance import save_quotes
 from loccit._kb.ledger.pass_record import continuing
-from loccit._store.files import Json
 
 
-def mint(project: Project, claims: Sequence[Claim]) -> list[Json]:
+def mint(project: Project, claims: Sequence[Claim]) -> list[Minted | Refused]:
     """One result for each claim. A claim that is refused does not hold back the others."""
     with continuing(project) as record:
         if record.mode != "triage":

@@ -27,6 +27,10 @@ from loccit._kb.ledger.pass_record import Pass, continuing
 from loccit._kb.ledger.topics import reindex
 from loccit._store.markdown import shorten
 
+_MOST_FAULTS_SHOWN = 20
+_LONGEST_NAME_LIST = 600
+_LONGEST_SCOPE = 160
+
 
 @dataclass
 class Judgment:
@@ -70,14 +74,18 @@ def abort_within(project: Project, record: Pass, reason: str, recommended_mode: 
         outcome.verdicts = [judge_pages(project, record, slug) for slug in record.topics]
         for verdict in outcome.verdicts:
             verdict.causes = ["aborted"]
-    _settle(project, outcome, Judgment({}, None, {}, [], [], False))
+    _settle(
+        project,
+        outcome,
+        Judgment(rubric={}, subject=None, residue={}, complete=[], hints=[], human_revised=False),
+    )
     return close(project, outcome)
 
 
 def _require_decisions(record: Pass) -> None:
     waiting = record.decided("undecided")
     if waiting and not record.is_full:
-        names = shorten(", ".join(source.name for source in waiting), 600)
+        names = shorten(", ".join(source.name for source in waiting), _LONGEST_NAME_LIST)
         raise RefusalError(f"Not yet judged against the scope: {names}. Admit or skip each, then finish.")
     for source in waiting:
         source.decision = "overflow"
@@ -146,12 +154,16 @@ def _validate(project: Project, outcome: Outcome) -> list[str]:
                 outcome.hints.append(f"The site omits `{page.path}`: {site.withheld[page.path]}.")
     except RefusalError as error:
         faults = [str(error)]
-    outcome.hints += [f"Site build: {cell(fault)}" for fault in faults[:20]]
+    outcome.hints += [f"Site build: {cell(fault)}" for fault in faults[:_MOST_FAULTS_SHOWN]]
     causes = [f"site build failed with {len(faults)} fault(s)"] if faults else []
     if cause := rubric_cause(outcome.rubric):
         causes.append(cause)
-    failed_rubric = any(cause.startswith(RUBRIC_FAILED) for cause in causes)
-    outcome.validation = f"deferred ({RUBRIC_FAILED if failed_rubric else causes[0]})" if causes else "passed"
+    if any(cause.startswith(RUBRIC_FAILED) for cause in causes):
+        outcome.validation = f"deferred ({RUBRIC_FAILED})"
+    elif causes:
+        outcome.validation = f"deferred ({causes[0]})"
+    else:
+        outcome.validation = "passed"
     return causes
 
 
@@ -204,7 +216,7 @@ def _loose_ends(project: Project, outcome: Outcome) -> list[str]:
         f"`{s.name}` could not be used: {cell(s.reason).rstrip('.')}." for s in record.decided("unusable")
     ]
     if outcome.is_empty:
-        scope = cell(shorten(project.require_scope(), 160))
+        scope = cell(shorten(project.require_scope(), _LONGEST_SCOPE))
         skipped = record.decided("skipped", "unusable")
         hints += [f"`{s.name}` was skipped ({cell(s.reason)}). The scope: “{scope}”" for s in skipped]
     if doubted := [row for row in record.reread if row in rows and CHECK_VALUES in tags_of(rows[row])]:

@@ -19,6 +19,9 @@ from loccit._sources.secrets.masking import mask_secrets
 from loccit._store.clock import timestamp
 
 NO_SOURCES = "no sources provided; pass a folder, a URL, an MCP resource, or describe the materials inline."
+_INLINE_NAME_WORDS = 3
+# Sources that span more topics than this are triaged first.
+_MOST_SPLIT_TOPICS = 2
 
 
 @dataclass
@@ -81,8 +84,11 @@ def _keep_inline(project: Project, text: str) -> str:
     kept = {path: project.read(path) for path in project.files(folder)}
     path = next((path for path, words in kept.items() if words == text + "\n"), None)
     if not path:
-        taken = {*known_sources(project), *(path[len(folder) + 1 : -3].casefold() for path in kept)}
-        path = f"{folder}/{unused_name(' '.join(['inline', *text.split()[:3]]), taken)}.md"
+        taken = {
+            *known_sources(project),
+            *(path.removeprefix(f"{folder}/").removesuffix(".md").casefold() for path in kept),
+        }
+        path = f"{folder}/{unused_name(' '.join(['inline', *text.split()[:_INLINE_NAME_WORDS]]), taken)}.md"
         project.write(path, text + "\n")
     return f".context/{path}"
 
@@ -101,7 +107,7 @@ def set_topics(project: Project, names: Sequence[str], adjacent: Sequence[str], 
     with continuing(project) as record:
         slugs = list(dict.fromkeys([*record.topics, *(resolve_topic(project, name) for name in names)]))
         is_split = len(slugs) > max(1, len(record.topics)) and not approved
-        if is_split and len(slugs) > 2 and record.mode == "topic-page":
+        if is_split and len(slugs) > _MOST_SPLIT_TOPICS and record.mode == "topic-page":
             reason = f"the sources span {len(slugs)} undecided topics ({', '.join(slugs)})"
             summary = abort_within(project, record, reason, "triage").summary
         elif is_split:

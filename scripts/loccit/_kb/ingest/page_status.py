@@ -27,6 +27,9 @@ from loccit._kb.sources.freshness import broken_rows
 from loccit._store.markdown import shorten, unescape
 
 _NONE_SURFACED = "none surfaced"
+_LONGEST_CLAIM = 200
+# How `reconcile.contradict` opens its question.
+_WHICH_HOLDS = re.compile(r"^Which holds, .*?\? ")
 
 
 def add_pointers(project: Project, record: Pass, slug: str, neighbours: list[Neighbour]) -> None:
@@ -44,7 +47,8 @@ def add_pointers(project: Project, record: Pass, slug: str, neighbours: list[Nei
         text = add_bullet(text, RELATED, _NONE_SURFACED)
     for source in record.decided("unusable"):
         note = f"`{source.name}` could not be used: {cell(source.reason).rstrip('.')}."
-        text = text if note in text else add_bullet(text, OPEN_QUESTIONS, note)
+        if note not in text:
+            text = add_bullet(text, OPEN_QUESTIONS, note)
     project.write(page.path, text)
 
 
@@ -64,19 +68,19 @@ def list_questions(project: Project, record: Pass, slug: str) -> None:
         text = page.text
         for identifier in dict.fromkeys(each for each in wanted if each not in ids_in(page.prose, "Q")):
             # Naming a row here would cite it.
-            wording = re.sub(r"^Which holds, .*?\? ", "", questions[identifier].raw("Question"))
+            wording = _WHICH_HOLDS.sub("", questions[identifier].raw("Question"))
             text = add_bullet(text, OPEN_QUESTIONS, f"{identifier}: {MENTION.sub('a row', wording)}")
         project.write(page.path, text)
 
 
 def _question_for(project: Project, record: Pass, page: Page, before: str) -> str:
     words = unescape(MENTION.sub("", before)).replace("[]", "").strip(" [(`*-.,;:])")
-    claim = shorten(re.split(r"(?<=[.!?])\s+(?=[A-Z])", words)[-1], 200)
+    claim = shorten(re.split(r"(?<=[.!?])\s+(?=[A-Z])", words)[-1], _LONGEST_CLAIM)
     why = f"It is unbacked in {page.path}, which caps that page at speculative."
     return raise_question(project, record, f"What backs “{claim}”?", why, "A source that states it.", [])[0]
 
 
-class Standing(NamedTuple):
+class PageStanding(NamedTuple):
     path: str
     old_band: str
     band: str
@@ -93,7 +97,7 @@ def was_revised(project: Project, record: Pass, page: Page) -> bool:
 
 def set_status(
     project: Project, record: Pass, slug: str, subject: str | None, *, revised: bool
-) -> list[Standing]:
+) -> list[PageStanding]:
     standings = []
     for page in load_pages(project, slug):
         if not (page.status or page.is_index):
@@ -117,7 +121,7 @@ def set_status(
             values |= {"Last verified": today(), "sha": record.sha, "branch": record.branch}
         project.write(page.path, page.with_status(values))
         old_band = first_word(page.field("Confidence"))
-        standings.append(Standing(page.path, old_band, band, why, unverified, sorted(broken)))
+        standings.append(PageStanding(page.path, old_band, band, why, unverified, sorted(broken)))
     return standings
 
 
@@ -135,20 +139,23 @@ def _unverified(project: Project, record: Pass, cited: list[str]) -> list[str]:
     return [row for row in cited if row not in rows or not is_verified(row)]
 
 
-def lower_other_pages(project: Project, record: Pass) -> list[Standing]:
+def lower_other_pages(project: Project, record: Pass) -> list[PageStanding]:
     """Pages of other topics that claim more than a row demoted in this pass still backs."""
-    drifted, lowered = set(ids_in(" ".join(record.drift))), []
-    for page in load_pages(project) if drifted else ():
+    drifted = set(ids_in(" ".join(record.drift)))
+    if not drifted:
+        return []
+    lowered = []
+    for page in load_pages(project):
         band, why = page.ceiling(project, open_questions(project))
         claimed = page.field("Confidence").lower()
         if drifted & set(page.citations) and claimed in ("high", "medium", "low") and exceeds(claimed, band):
             if record.may_write("pages"):
                 project.write(page.path, page.with_status({"Confidence": band}))
-            lowered.append(Standing(page.path, claimed, band, why))
+            lowered.append(PageStanding(page.path, claimed, band, why))
     return lowered
 
 
-def stale_hints(standing: Standing) -> list[str]:
+def stale_hints(standing: PageStanding) -> list[str]:
     causes = {
         "the source no longer holds the quote of {}": standing.broken,
         "this pass did not check {} against the source": standing.unverified,

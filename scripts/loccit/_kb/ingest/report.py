@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 from loccit._kb.files.project import Project, cell
 from loccit._kb.files.shapes import (
@@ -18,11 +18,14 @@ from loccit._kb.files.shapes import (
 from loccit._kb.ingest.breaker import RUBRIC, Answer, Verdict, rubric_cause
 from loccit._kb.ingest.coverage import CANDIDATES, overflow_title, routing
 from loccit._kb.ledger import moves
-from loccit._kb.ledger.adjacency import NONE_ADJACENT, Neighbour
+from loccit._kb.ledger.adjacency import NONE_ADJACENT, Neighbour, NeighbourView
 from loccit._kb.ledger.closeout import bullets, log, log_resolution, write_closeout, write_inbox
-from loccit._kb.ledger.pass_record import OPEN_PASS, Pass
-from loccit._store.files import Json
+from loccit._kb.ledger.pass_record import OPEN_PASS, Pass, PassSource
 from loccit._store.markdown import code_span
+
+# Past this many sources, the summary counts them by state.
+_MOST_NAMED_SOURCES = 10
+_MOST_NEIGHBOUR_SOURCES = 5
 
 
 @dataclass
@@ -59,8 +62,29 @@ class Outcome:
         return "; ".join(map(str, self.verdicts)) or "deferred (every source was skipped)"
 
 
+class PassResult(TypedDict, total=False):
+    """A closed pass as `--json` prints it. `closeout` is added last, and is None after a dry run."""
+
+    pass_mode: str
+    reason: str
+    done: bool
+    aborted: str | None
+    topic_page: str
+    validation: str
+    coverage: dict[str, str]
+    minted: str
+    counts: dict[str, int]
+    life_stage: str
+    topic_count: int
+    adjacent: list[NeighbourView]
+    hints: list[str]
+    next_recommended_action: str
+    review_required: bool
+    closeout: str | None
+
+
 class Closed(NamedTuple):
-    result: Json
+    result: PassResult
     summary: list[str]
     is_done: bool
 
@@ -70,15 +94,16 @@ def close(project: Project, outcome: Outcome) -> Closed:
     result = _result(project, outcome)
     header = {"sha": record.sha, "branch": record.branch, "mode": "ingest", "pass-mode": record.mode}
     header["life-stage"] = record.life_stage
-    result["closeout"] = write_closeout(project, header, _sections(project, outcome, result))
+    closeout = write_closeout(project, header, _sections(project, outcome, result))
+    result["closeout"] = closeout
     _log(project, outcome, result)
-    summary = _summary(result)
+    summary = _summary(result, closeout)
     write_inbox(project, summary)
     project.delete(OPEN_PASS)
     return Closed(result, summary, outcome.is_done)
 
 
-def _result(project: Project, outcome: Outcome) -> Json:
+def _result(project: Project, outcome: Outcome) -> PassResult:
     record = outcome.record
 
     def count(*tables: str) -> int:
@@ -105,7 +130,7 @@ def _result(project: Project, outcome: Outcome) -> Json:
         },
         "life_stage": record.life_stage,
         "topic_count": record.topic_count,
-        "adjacent": [neighbour._asdict() for neighbour in outcome.neighbours],
+        "adjacent": [neighbour.as_json() for neighbour in outcome.neighbours],
         "hints": [*outcome.unmet, *outcome.hints],
         "next_recommended_action": _next_action(outcome, coverage),
         "review_required": record.mode == "evidence-only",
@@ -119,27 +144,33 @@ def _next_action(outcome: Outcome, coverage: dict[str, str]) -> str:
     if outcome.recommended_mode and waiting:
         topic = record.topic_of(waiting[0]) if outcome.recommended_mode != "triage" else None
         names = [source.name for source in waiting]
-        action = moves.ingest_invocation([*names[:50], "--mode", outcome.recommended_mode], topic)
+        action = moves.ingest_invocation(
+            [*names[: moves.MOST_SOURCES], "--mode", outcome.recommended_mode], topic
+        )
     elif waiting:
         topic = record.topic_of(waiting[0])
         names = [source.name for source in waiting if record.topic_of(source) == topic]
-        action = moves.ingest_invocation(names[:50], topic)
+        action = moves.ingest_invocation(names[: moves.MOST_SOURCES], topic)
     elif outcome.is_empty:
         action = "`/ctx-kb-ingest SOURCE`, with a readable source that is within the scope"
     else:
         action = "`/ctx-kb-site-review`"
-    later = [moves.ingest_invocation(each.sources[:5], each.slug) for each in outcome.neighbours]
+    later = [
+        moves.ingest_invocation(each.sources[:_MOST_NEIGHBOUR_SOURCES], each.slug)
+        for each in outcome.neighbours
+    ]
     return "; then ".join([action, *later])
 
 
-def _summary(result: Json) -> list[str]:
+def _summary(result: PassResult, closeout: str) -> list[str]:
     coverage = result["coverage"]
-    if len(coverage) > 10:
+    if len(coverage) > _MOST_NAMED_SOURCES:
         states = ", ".join(f"{count} {state}" for state, count in Counter(coverage.values()).items())
     else:
         states = ", ".join(f"{name} {state}" for name, state in coverage.items())
     lines = [f"Pass-mode: {result['pass_mode']} ({result['reason'].rstrip('.')})"]
-    lines += [f"Aborted: {result['aborted']}"] if result["aborted"] else []
+    if result["aborted"]:
+        lines.append(f"Aborted: {result['aborted']}")
     lines += [
         f"Topic-page: {result['topic_page']}",
         f"Validation: {result['validation']}",
@@ -148,7 +179,7 @@ def _summary(result: Json) -> list[str]:
         f"Counts: {', '.join(f'{name} {count}' for name, count in result['counts'].items())}",
         f"Life-stage: {result['life_stage']} ({result['topic_count']} topics before this pass)",
         "Closeout:",
-        result["closeout"],
+        closeout,
     ]
     if result["pass_mode"] == "topic-page":
         noted = ", ".join(
@@ -156,11 +187,14 @@ def _summary(result: Json) -> list[str]:
         )
         lines.append(f"Adjacent topics noted: {noted or 'none surfaced'}")
     lines.append(f"Next-recommended-action: {result['next_recommended_action']}")
-    lines += ["Review-required: true"] if result["review_required"] else []
-    return lines + (["Hints:", *bullets(result["hints"])] if result["hints"] else [])
+    if result["review_required"]:
+        lines.append("Review-required: true")
+    if result["hints"]:
+        lines += ["Hints:", *bullets(result["hints"])]
+    return lines
 
 
-def _sections(project: Project, outcome: Outcome, result: Json) -> dict[str, list[str]]:
+def _sections(project: Project, outcome: Outcome, result: PassResult) -> dict[str, list[str]]:
     record = outcome.record
     pending = len(record.decided("overflow"))
     overflow = f"{pending} source(s) are listed in `{CANDIDATES}` under “{overflow_title(record)}”."
@@ -182,16 +216,17 @@ def _sections(project: Project, outcome: Outcome, result: Json) -> dict[str, lis
 
 
 def _inputs(record: Pass) -> list[str]:
-    lines = [
-        f"`{source.name}` ({code_span(source.locator)}{', discovered' * source.discovered}): "
-        f"{source.decision}{f'; {cell(source.reason)}' if source.reason else ''}"
-        for source in record.sources
-        if source.decision != "overflow"
-    ]
+    lines = [_input_line(source) for source in record.sources if source.decision != "overflow"]
     lines += [f"Left out: {cell(line)}" for line in record.left_out]
     if record.may_discover and not any(source.discovered for source in record.sources):
         lines.append("Discovery was invited, and found nothing.")
     return bullets(lines)
+
+
+def _input_line(source: PassSource) -> str:
+    discovered = ", discovered" if source.discovered else ""
+    reason = f"; {cell(source.reason)}" if source.reason else ""
+    return f"`{source.name}` ({code_span(source.locator)}{discovered}): {source.decision}{reason}"
 
 
 def _topics_touched(outcome: Outcome) -> list[str]:
@@ -230,11 +265,11 @@ def _added(project: Project, record: Pass, shape: Shape) -> list[str]:
 def _move_line(record: Pass, name: str) -> str:
     states = record.moves[name]
     reasons = "; ".join(record.move_reasons.get(name, []))
-    chain = " → ".join(states if len(states) > 1 else states * 2)
+    chain = " → ".join(states if len(states) > 1 else states * 2)  # A row that stayed reads "x → x".
     return f"`{name}`: {chain}" + (f" ({cell(reasons)})" if reasons else "")
 
 
-def _log(project: Project, outcome: Outcome, result: Json) -> None:
+def _log(project: Project, outcome: Outcome, result: PassResult) -> None:
     record = outcome.record
     status = "done" if outcome.is_done else "partial"
     log_resolution(project, record, closing=True)

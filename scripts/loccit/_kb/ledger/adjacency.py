@@ -1,8 +1,7 @@
 """Unfinished topics next to the ones that a pass writes."""
 
 import posixpath
-import re
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict, cast
 
 from loccit._kb.files.pages import RELATED, TOPICS, Page, index_path, load_pages
 from loccit._kb.files.project import Project
@@ -14,6 +13,16 @@ from loccit._store.markdown import code_span
 NONE_ADJACENT = "no incomplete adjacent topics surfaced"
 
 
+class NeighbourView(TypedDict):
+    """A `Neighbour` as `--json` prints it."""
+
+    slug: str
+    state: str
+    rows: int
+    sources: list[str]
+    why: str
+
+
 class Neighbour(NamedTuple):
     slug: str
     state: str
@@ -21,6 +30,9 @@ class Neighbour(NamedTuple):
     sources: list[str]
     why: str
     """Empty for an unfinished topic that code sees no tie to."""
+
+    def as_json(self) -> NeighbourView:
+        return cast(NeighbourView, self._asdict())
 
     def pointer(self, label: str | None = None) -> str:
         # No EV ID appears here: it would count as a citation, and could lower the page's band.
@@ -41,6 +53,7 @@ def unfinished_topics(project: Project, record: Pass) -> list[Neighbour]:
     found = []
     for slug, states in sorted(rows.items()):
         sources = [source for _, source in states]
+        # A state that is not known counts as the most advanced.
         least = min((state for state, _ in states), key=lambda state: (*moves.STATES, state).index(state))
         why = _tie(project, record, slug, sources, pages)
         found.append(Neighbour(slug, least, len(evidence[slug]), sources, why))
@@ -52,7 +65,7 @@ def adjacent_topics(project: Project, record: Pass) -> list[Neighbour]:
 
 
 def _tie(project: Project, record: Pass, slug: str, sources: list[str], pages: list[Page]) -> str:
-    if any(re.split("[/-]", slug)[0] == re.split("[/-]", topic)[0] for topic in record.topics):
+    if any(_first_segment(slug) == _first_segment(topic) for topic in record.topics):
         return "same first slug segment"
     if slug in record.adjacent:
         return "same product or vendor"
@@ -66,6 +79,10 @@ def _tie(project: Project, record: Pass, slug: str, sources: list[str], pages: l
         ):
             return "cross-referenced"
     return ""
+
+
+def _first_segment(slug: str) -> str:
+    return slug.replace("-", "/").partition("/")[0]
 
 
 def refers_to(page: Page, slug: str) -> bool:

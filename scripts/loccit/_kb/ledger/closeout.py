@@ -17,10 +17,26 @@ LOG = "ingest/SESSION_LOG.md"
 INBOX = "ingest/INBOX.md"
 PHASES = ("resolve", "synthesise", "reconcile", "closeout")
 LOG_STATUSES = ("done", "partial", "blocked", "skipped-bootstrap")
+# How many findings a summary shows. The closeout holds them all.
+MOST_IN_SUMMARY = 30
+_LONGEST_NOTE, _LONGEST_TOPIC_NOTE = 120, 78
+# A commit hash that YAML cannot take for a number, and that so needs no quotes.
+_PLAIN_COMMIT = re.compile(r"(?!0b)(?=.*[a-df])[0-9a-f]+")
+_CLOSING_FENCE = re.compile(r"\s*(`{3,}|~{3,})\s*")
 
 
 def bullets(items: Iterable[str], otherwise: str = "None.") -> list[str]:
-    return [f"- {item}" for item in items] or ([otherwise] if otherwise else [])
+    lines = [f"- {item}" for item in items]
+    if not lines and otherwise:
+        return [otherwise]
+    return lines
+
+
+def capped(findings: list[str]) -> list[str]:
+    """As many findings as a summary shows, and where the rest are."""
+    if len(findings) <= MOST_IN_SUMMARY:
+        return findings
+    return [*findings[:MOST_IN_SUMMARY], f"… and {len(findings) - MOST_IN_SUMMARY} more, in the closeout"]
 
 
 def write_closeout(project: Project, header: Mapping[str, str], sections: Mapping[str, Sequence[str]]) -> str:
@@ -35,14 +51,15 @@ def write_closeout(project: Project, header: Mapping[str, str], sections: Mappin
     lines = ["---", *(f"{key}: {_scalar(value)}" for key, value in header.items())]
     lines += [f"generated-at: {timestamp(moment)}", "---", "", f"# {header['mode'].capitalize()} closeout"]
     for title, body in sections.items():
-        lines += ["", f"## {title}", *([""] if body else []), *body]
+        lines += ["", f"## {title}"]
+        if body:
+            lines += ["", *body]
     project.write(f"{CLOSEOUT_FOLDERS[0]}/{name}", "\n".join(lines) + "\n")
     return name
 
 
 def _scalar(value: str) -> str:
-    is_commit = re.fullmatch(r"(?!0b)(?=.*[a-df])[0-9a-f]+", value)
-    return value if is_commit else yaml_scalar(value)
+    return value if _PLAIN_COMMIT.fullmatch(value) else yaml_scalar(value)
 
 
 def write_inbox(project: Project, summary: Iterable[str]) -> None:
@@ -71,15 +88,15 @@ def close_sibling(
 def log(project: Project, record: Pass, phase: str, status: str, note: str) -> None:
     """Append one line, inside the closing code fence if the log has one."""
     if phase in ("synthesise", "closeout"):
-        note = f"{','.join(record.topics) or record.mode}: {shorten(note, 78)}"
+        note = f"{','.join(record.topics) or record.mode}: {shorten(note, _LONGEST_TOPIC_NOTE)}"
     else:
-        note = shorten(note, 120)
+        note = shorten(note, _LONGEST_NOTE)
     line = f"[{now():%Y-%m-%d %H:%M:%S} sha={record.sha} branch={record.branch}] "
     line += f"phase={phase} status={status} note={note}"
     record.logged.append(phase)
     text = project.read(LOG) or ""
     filled = [found for found in scan_lines(text) if found.text.strip()]
-    if len(filled) > 1 and filled[-2].fenced and re.fullmatch(r"\s*(`{3,}|~{3,})\s*", filled[-1].text):
+    if len(filled) > 1 and filled[-2].fenced and _CLOSING_FENCE.fullmatch(filled[-1].text):
         lines = text.split("\n")
         lines.insert(filled[-1].number - 1, line)
         project.write(LOG, "\n".join(lines))

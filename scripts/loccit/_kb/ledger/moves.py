@@ -11,6 +11,8 @@ from loccit._kb.files.tables import Entry
 from loccit._store.markdown import code_span
 
 PROGRESS = ("admitted", "highlights-extracted", "partially-ingested", "topic-page-drafted", "comprehensive")
+# The states that say how much was done. A pass derives them, and nobody sets one by hand.
+EARNED = PROGRESS[1:]
 STATES = ("discovered", *PROGRESS, "skipped", "superseded")
 SETTLED = ("comprehensive", "skipped", "superseded")
 NO_TOPIC = "n/a"
@@ -29,6 +31,8 @@ _MOVES_WITH_A_REASON = {
     ("comprehensive", "admitted"): "how the source changed",
     **{(state, "superseded"): "which source succeeds it" for state in STATES if state != "superseded"},
 }
+MOST_SOURCES = 50
+_WORD_GAP = re.compile(r"[\s_]+")
 
 
 def is_legal(old: str, new: str) -> bool:
@@ -45,7 +49,7 @@ def check_move(source: str, old: str, new: str, reason: str | None) -> None:
 
 
 def state_of(row: Entry | None) -> str:
-    return re.sub(r"[\s_]+", "-", row.word("State").lower()) if row else ABSENT
+    return _WORD_GAP.sub("-", row.word("State").lower()) if row else ABSENT
 
 
 def topics_of(row: Entry) -> list[str]:
@@ -61,17 +65,15 @@ def rows_of(project: Project, source: str) -> list[Entry]:
 def find_row(project: Project, source: str, topic: str | None) -> Entry | None:
     """A source has one row for each topic that it feeds. A row not yet at work can change topic."""
     rows = rows_of(project, source)
-    ranked = [
-        *(row for row in rows if state_of(row) == "superseded"),
-        *(row for row in rows if topic in topics_of(row)),
-        *(
-            row
-            for row in rows
-            if not topics_of(row) or state_of(row) in ("discovered", "admitted", "skipped")
-        ),
-        *(rows if topic is None else ()),
+    superseded = [row for row in rows if state_of(row) == "superseded"]
+    on_topic = [row for row in rows if topic in topics_of(row)]
+    idle = [
+        row for row in rows if not topics_of(row) or state_of(row) in ("discovered", "admitted", "skipped")
     ]
-    return ranked[0] if ranked else None
+    ranked = [*superseded, *on_topic, *idle]
+    if topic is None:
+        ranked += rows
+    return next(iter(ranked), None)
 
 
 def write_row(project: Project, row: Entry | None, source: str, cells: Mapping[str, str]) -> None:
@@ -93,7 +95,10 @@ def evidence_by_source(project: Project) -> dict[str, list[str]]:
 
 
 def ingest_invocation(sources: list[str], topic: str | None) -> str:
-    return code_span(" ".join(["/ctx-kb-ingest", *map(shlex.quote, sources), *([topic] if topic else [])]))
+    words = ["/ctx-kb-ingest", *map(shlex.quote, sources)]
+    if topic:
+        words.append(topic)
+    return code_span(" ".join(words))
 
 
 def ingest_again(project: Project, sources: Iterable[str]) -> list[str]:
@@ -103,4 +108,4 @@ def ingest_again(project: Project, sources: Iterable[str]) -> list[str]:
         topics = [topic for row in rows_of(project, name) for topic in topics_of(row)]
         for topic in dict.fromkeys(topics) or [None]:
             by_topic.setdefault(topic, []).append(name)
-    return [ingest_invocation(names[:50], topic) for topic, names in by_topic.items()]
+    return [ingest_invocation(names[:MOST_SOURCES], topic) for topic, names in by_topic.items()]

@@ -6,11 +6,11 @@ from dataclasses import asdict, dataclass, field
 
 from loccit._errors import InputError, RefusalError
 from loccit._kb.files.project import Project, cell
-from loccit._kb.ledger.moves import check_move, find_row, state_of, topics_of, write_row
+from loccit._kb.ledger.moves import MOST_SOURCES, check_move, find_row, state_of, topics_of, write_row
 from loccit._store.files import dump_json, parse_json, require_version
 
 OPEN_PASS = "ingest/open-pass.json"
-MOST_SOURCES = 50
+_BOOTSTRAP_TOPICS = 5
 MODES = {
     "topic-page": "the page changed, cites evidence, builds cleanly and passes the cold-reader rubric.",
     "triage": "every source is admitted with a proposed topic, or skipped.",
@@ -24,7 +24,7 @@ _WRITES = {
 
 
 def life_stage(topic_count: int) -> str:
-    return "bootstrap" if topic_count < 5 else "maintenance"
+    return "bootstrap" if topic_count < _BOOTSTRAP_TOPICS else "maintenance"
 
 
 @dataclass
@@ -102,7 +102,7 @@ class Pass:
         )
 
     def topic_of(self, source: PassSource) -> str | None:
-        return source.topic or (self.topics[0] if self.topics else None)
+        return source.topic or next(iter(self.topics), None)
 
     def may_write(self, what: str) -> bool:
         return self.mode not in _WRITES or what in _WRITES[self.mode]
@@ -173,7 +173,8 @@ def move(
     row = find_row(project, name, topic)
     old = state_of(row)
     check_move(name, old, state, reason)
-    names_topic = topic and not (row and topic in topics_of(row))
-    routing = {"Topic": cell(topic or "")} if names_topic else {}
+    routing = {}
+    if topic and not (row and topic in topics_of(row)):
+        routing["Topic"] = cell(topic)
     write_row(project, row, name, {**routing, "State": state, **(cells or {})})
     record.note_move(name, old, state, reason)

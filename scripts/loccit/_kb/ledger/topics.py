@@ -24,6 +24,9 @@ RULES = "ingest/KB-RULES.md"
 _BLOCK_START, _BLOCK_END = "<!-- CTX:KB:TOPICS START -->", "<!-- CTX:KB:TOPICS END -->"
 _BLOCK = re.compile(f"{_BLOCK_START}(.*?){_BLOCK_END}", re.DOTALL)
 _LONGEST_SLUG = 120
+_SPACES = re.compile(r"\s+")
+_NOT_IN_A_SLUG = re.compile(r"[^a-z0-9/-]")
+_HYPHENS = re.compile("-+")
 
 
 def initialise(project: Project) -> list[str]:
@@ -55,8 +58,8 @@ def _shape_page(shape: Shape) -> str:
 
 def slugify(name: str) -> str:
     unaccented = unicodedata.normalize("NFKD", name.strip().lower())
-    kept = re.sub(r"[^a-z0-9/-]", "", re.sub(r"\s+", "-", unaccented))
-    slug = "/".join(filter(None, (re.sub("-+", "-", part).strip("-") for part in kept.split("/"))))
+    kept = _NOT_IN_A_SLUG.sub("", _SPACES.sub("-", unaccented))
+    slug = "/".join(filter(None, (_HYPHENS.sub("-", part).strip("-") for part in kept.split("/"))))
     if not slug:
         raise RefusalError(f"The name {name!r} gives an empty slug. Use some of the characters a-z and 0-9.")
     if len(slug) > _LONGEST_SLUG:
@@ -131,11 +134,9 @@ def new_sub_page(project: Project, topic: str, name: str, *, approved: bool) -> 
 def _require_pass_topic(record: Pass, slug: str) -> None:
     record.require_may_write("pages")
     if slug not in record.topics:
-        way_on = (
-            f"Use a name that gives {' or '.join(record.topics)}."
-            if record.topics
-            else "Run `kb pass topic`."
-        )
+        way_on = "Run `kb pass topic`."
+        if record.topics:
+            way_on = f"Use a name that gives {' or '.join(record.topics)}."
         raise RefusalError(f"{slug} is not a topic of the open pass. {way_on}")
 
 

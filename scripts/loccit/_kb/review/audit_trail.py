@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
 from loccit._evidence.finding import Finding
 from loccit._kb.files.pages import Page, load_page
@@ -23,6 +24,19 @@ _LOG_LINE = re.compile(
     r"\[(\d{4}-\d\d-\d\d \d\d:\d\d:\d\d) sha=\S+ branch=\S+\] "
     rf"phase=(?:{'|'.join(PHASES)}) status=(?:{'|'.join(LOG_STATUSES)}) note=.*"
 )
+_RUBRIC_RESULT = re.compile(r"(?is)Cold-reader orientation.*Result\W+(?:pass|fail)")
+# A line that opens with a slug: bare and followed by a state, or as a code span.
+_LISTED_TOPIC = re.compile(rf"(?m)^\W*[a-z0-9][a-z0-9/-]*\W.*{_STATE}|^\W*`[a-z0-9/-]+`")
+_NAME_IN_BULLET = re.compile(r"[-*] +[`*]*([^\s`*:]+)")
+
+
+class _LastMove(NamedTuple):
+    """Where a closeout last left a source."""
+
+    path: str
+    line: int
+    name: str
+    state: str
 
 
 def _closeouts(project: Project) -> list[Page]:
@@ -57,14 +71,14 @@ def _ingest_faults(closeout: Page) -> Iterator[tuple[str, str]]:
     if mode != "topic-page":
         return
     changed = closeout.section("What changed")
-    has_rubric = re.search(r"(?is)Cold-reader orientation.*Result\W+(?:pass|fail)", changed or "")
+    has_rubric = _RUBRIC_RESULT.search(changed or "")
     if changed != "" and not has_rubric:
         yield (
             "What changed",
             "a topic-page pass records the cold-reader rubric and its Result; this one has none.",
         )
     adjacency = closeout.section("Adjacency pre-flight") or ""
-    is_listed = re.search(rf"(?m)^\W*[a-z0-9][a-z0-9/-]*\W.*{_STATE}|^\W*`[a-z0-9/-]+`", adjacency)
+    is_listed = _LISTED_TOPIC.search(adjacency)
     if (
         NONE_ADJACENT not in one_line(adjacency).lower()
         and "none surfaced" not in adjacency
@@ -74,10 +88,10 @@ def _ingest_faults(closeout: Page) -> Iterator[tuple[str, str]]:
 
 
 def check_transitions(project: Project, pages: list[Page]) -> Iterator[Finding]:
-    latest: dict[str, tuple[str, int, str, str]] = {}
+    latest: dict[str, _LastMove] = {}
     for closeout in _closeouts(project):
         for line, name, states in _moves(closeout):
-            latest[name.casefold()] = (closeout.path, line, name, states[-1])
+            latest[name.casefold()] = _LastMove(closeout.path, line, name, states[-1])
             for old, new in pairwise(states):
                 if not moves.is_legal(old, new) and old != moves.ABSENT:
                     yield Finding(
@@ -86,7 +100,7 @@ def check_transitions(project: Project, pages: list[Page]) -> Iterator[Finding]:
     if record := load_pass(project):
         message = f"a pass has been open since {record.started_at}. Finish it, or run `loccit kb pass abort`."
         yield Finding(OPEN_PASS, 1, "open-pass", message)
-        latest = {key: claim for key, claim in latest.items() if claim[2] not in record.moves}
+        latest = {key: claim for key, claim in latest.items() if claim.name not in record.moves}
     ledger = project.table(LEDGER)
     held: dict[str, list[str]] = {}
     for row in ledger.entries:
@@ -104,9 +118,11 @@ def _moves(closeout: Page) -> Iterator[tuple[int, str, list[str]]]:
     section = find_section(closeout.lines, "Source-coverage updates") or find_section(
         closeout.lines, "Ledger updates"
     )
-    numbers = range(section.heading_line, section.heading_line + len(section.lines) + 1) if section else ()
-    for paragraph in closeout.paragraphs() if section else ():
-        name = re.match(r"[-*] +[`*]*([^\s`*:]+)", paragraph.text)
+    if not section:
+        return
+    numbers = range(section.heading_line, section.heading_line + len(section.lines) + 1)
+    for paragraph in closeout.paragraphs():
+        name = _NAME_IN_BULLET.match(paragraph.text)
         if paragraph.number in numbers and name and (chain := _CHAIN.search(paragraph.text)):
             yield paragraph.number, name[1], re.findall(_STATE, chain[0])
 

@@ -22,7 +22,7 @@ from loccit._kb.files.checks import build_faults, unresolved
 from loccit._kb.files.dates import iso_date
 from loccit._kb.files.pages import Page, index_path, load_pages
 from loccit._kb.files.project import LANDING, Project
-from loccit._kb.files.provenance import QUOTES, NamedSource, known_sources, load_quotes, stamps
+from loccit._kb.files.provenance import QUOTES, NamedSource, QuoteRecord, known_sources, load_quotes, stamps
 from loccit._kb.files.shapes import (
     ADMISSIONS,
     CONTRADICTIONS,
@@ -46,7 +46,6 @@ from loccit._kb.ledger import moves
 from loccit._kb.ledger.topics import topics_block
 from loccit._kb.review.audit_trail import check_closeouts, check_log, check_transitions
 from loccit._kb.sources.freshness import check_sources
-from loccit._store.files import Json
 
 _UNPADDED = re.compile(r"EV-(?<![\w-]EV-)(?:[0-9]{1,2}|0[0-9]{3,})(?![^\W_])")
 UNGROUNDED = "Ground it."
@@ -62,6 +61,8 @@ _EVIDENCE_NEEDED = {
     DECISIONS: ("Supporting EV", 1),
     CONTRADICTIONS: ("Evidence", 2),
 }
+# How an error about a file begins: its path, and perhaps a line.
+_PLACED_ERROR = re.compile(r"(?s)\.context/([^:]+)(?::(\d+))?: (.*)")
 
 
 def review(project: Project) -> list[Finding]:
@@ -73,7 +74,7 @@ def review(project: Project) -> list[Finding]:
         try:
             findings.update(check(project, pages))
         except LoccitError as error:
-            place = re.match(r"(?s)\.context/([^:]+)(?::(\d+))?: (.*)", str(error))
+            place = _PLACED_ERROR.match(str(error))
             path, line, message = (place[1], int(place[2] or 1), place[3]) if place else ("kb", 1, str(error))
             findings.add(Finding(path, line, "unreadable", message))
     return sorted(findings)
@@ -113,8 +114,9 @@ def _check_pages(project: Project, pages: list[Page]) -> Iterator[Finding]:
             yield Finding(
                 page.path, line, "excessive-band", f"claims {band}, but {why}. Lower it to {ceiling}."
             )
-        for each in page.lines if _UNPADDED.search(page.prose) else ():
-            yield from _check_padding(page.path, each.number, each.text)
+        if _UNPADDED.search(page.prose):
+            for each in page.lines:
+                yield from _check_padding(page.path, each.number, each.text)
         index = by_path.get(index_path(page.slug))
         if not page.is_index and not (index and page.path in index.links):
             yield Finding(
@@ -224,19 +226,14 @@ def _check_ledger(project: Project, pages: list[Page]) -> Iterator[Finding]:
                 yield Finding(LEDGER.path, row.line, "overclaimed", message)
         source, updated = sources.get(name.casefold()), iso_date(row.word("Updated"))
         # Where a hash was kept it decides, since a clone or a copy renews every file's time.
-        if (
-            source
-            and updated
-            and state in moves.PROGRESS[1:]
-            and not stamps(project).get(name, {}).get("sha256")
-        ):
+        if source and updated and state in moves.EARNED and not stamps(project).get(name, {}).get("sha256"):
             changed = _modified_on(project, source.locator) if source.is_file else iso_date(source.dated)
             if changed > updated:
                 note = moves.GROUNDING_NOTE.search(row.raw("Residue"))
                 is_grounded = bool(note and note[1] >= changed)
                 message = f"the row of {name} ({updated}) is older than its source ({changed}). "
                 message += "Ingest it again." if is_grounded else UNGROUNDED
-                yield Finding(LEDGER.path, row.line, "stale-row", message, name * is_grounded)
+                yield Finding(LEDGER.path, row.line, "stale-row", message, name if is_grounded else "")
 
 
 def _modified_on(project: Project, locator: str) -> str:
@@ -255,7 +252,7 @@ def _check_quotes(project: Project, pages: list[Page]) -> Iterator[Finding]:
         row = ledger.get(result.name)
         if moves.state_of(row) in ("superseded", "skipped"):
             continue
-        again = result.name * result.is_readable
+        again = result.name if result.is_readable else ""
         if result.change:
             moved = f"; the quotes of {id_ranges(result.moved)} have moved" if result.moved else ""
             message = f"{result.name} {result.change}{moved}. {'Ingest it again.' if again else _LOST}"
@@ -263,12 +260,13 @@ def _check_quotes(project: Project, pages: list[Page]) -> Iterator[Finding]:
         for identifier in (each for each in result.broken if each in rows and each not in settled):
             citing = [page.path for page in pages if identifier in page.citations]
             message = f"the quote of {identifier} is no longer in {result.name}"
-            message += f" (cited in {', '.join(citing)})" if citing else ""
+            if citing:
+                message += f" (cited in {', '.join(citing)})"
             message += ". Quote it anew, or contradict it."
             yield Finding(EVIDENCE.path, rows[identifier].line, "broken-quote", message, again)
 
 
-def _check_backing(project: Project, quotes: dict[str, Json]) -> Iterator[Finding]:
+def _check_backing(project: Project, quotes: dict[str, QuoteRecord]) -> Iterator[Finding]:
     """Rows that were edited, added or deleted by hand after quotes began to be kept."""
     rows = project.table(EVIDENCE).by_key
     if deleted := quotes.keys() - rows.keys():

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypedDict
 
 from loccit._errors import LoccitError, RefusalError
 from loccit._kb.files.pages import load_pages
@@ -16,7 +17,7 @@ from loccit._kb.files.prose import without_comments
 from loccit._kb.files.provenance import NamedSource, has_scheme, known_sources, load_quotes, stamps
 from loccit._kb.files.shapes import EVIDENCE, LEDGER, SOURCE_MAP, id_ranges
 from loccit._kb.ledger import moves
-from loccit._kb.ledger.closeout import bullets, close_sibling
+from loccit._kb.ledger.closeout import MOST_IN_SUMMARY, bullets, capped, close_sibling
 from loccit._kb.sources.candidates import expand, identify, locator_of
 from loccit._kb.sources.drift import (
     DRIFTED,
@@ -32,13 +33,18 @@ from loccit._kb.sources.drift import (
     compare_version,
 )
 from loccit._kb.sources.material import from_bytes, quotes_of
-from loccit._store.files import Json
 from loccit._store.markdown import code_span
 
 GROUNDING = "ingest/grounding-sources.md"
 _OPENING = (
     "# Grounding sources: one path, URL, MCP resource or short name a line. NONE turns grounding off.\n"
 )
+_PARALLEL_FETCHES = 8
+_MOST_ACTIONS, _MOST_NAMES = 5, 10
+# A list marker, a comment or a code fence.
+_NOT_A_SOURCE = re.compile(r"^(?:[-*+]|\d+[.)])\s+|(?:^|\s)#(?:\s.*|$)|^#.*|^(?:```|~~~).*")
+# A source written as a code span, in angle brackets, as a link or in quotation marks.
+_WRAPPED = re.compile(r"`(.+)`|<(.+)>|\[.*\]\((.+)\)|\"(.+)\"")
 
 
 @dataclass
@@ -52,24 +58,48 @@ class GroundRequest:
     timeout: float
 
 
+class SourceOutcome(TypedDict):
+    source: str
+    locator: str
+    outcome: str
+    detail: str
+    broken: list[str]
+    moved: dict[str, str]
+    pages: list[str]
+
+
+class _Checked(TypedDict):
+    skipped: bool
+    ok: bool
+    outcomes: list[SourceOutcome]
+
+
+class GroundResult(_Checked, total=False):
+    """A skipped pass has none of these keys."""
+
+    flags: list[str]
+    closeout: str
+    next_recommended_action: str
+
+
 def listed_sources(project: Project) -> list[str]:
     lines = []
     for line in without_comments(project.read(GROUNDING) or "").split("\n"):
-        text = re.sub(
-            r"^(?:[-*+]|\d+[.)])\s+|(?:^|\s)#(?:\s.*|$)|^#.*|^(?:```|~~~).*", "", line.strip()
-        ).strip()
-        wrapped = re.fullmatch(r"`(.+)`|<(.+)>|\[.*\]\((.+)\)|\"(.+)\"", text)
+        text = _NOT_A_SOURCE.sub("", line.strip()).strip()
+        wrapped = _WRAPPED.fullmatch(text)
         lines.append(next(filter(None, wrapped.groups())) if wrapped else text)
     return [line for line in lines if line]
 
 
-def ground_sources(project: Project, request: GroundRequest, base: Path) -> tuple[Json, list[str]]:
+def ground_sources(project: Project, request: GroundRequest, base: Path) -> tuple[GroundResult, list[str]]:
     project.require_scope()
     named = [*request.sources, *request.texts, *request.versions]
-    lines = [*request.sources] or ([] if request.everything else listed_sources(project))
+    lines = list(request.sources)
     flags: list[str] = []
     if request.everything:
         lines += _in_use(project, flags)
+    elif not lines:
+        lines = listed_sources(project)
     if [line.upper() for line in lines] == ["NONE"]:
         if request.save:
             _save_none(project)
@@ -179,36 +209,37 @@ def _check_all(
             return check_url(baseline, request.timeout)
         return Drift(OPAQUE, "only the agent can reach it; hand over its text or its version")
 
-    with ThreadPoolExecutor(8) as pool:
+    with ThreadPoolExecutor(_PARALLEL_FETCHES) as pool:
         remote = {source: pool.submit(check, source) for source in sources if source.is_url}
         return [remote[source].result() if source in remote else check(source) for source in sources]
 
 
 def _record(
     project: Project, results: list[tuple[NamedSource, Drift]], flags: list[str]
-) -> tuple[Json, list[str]]:
+) -> tuple[GroundResult, list[str]]:
     pages = load_pages(project) if any(drift.broken for _, drift in results) else []
-    outcomes, updates, lines = [], [], []
+    outcomes: list[SourceOutcome] = []
+    updates, lines = [], []
     for source, drift in results:
         updates += _update_ledger(project, source, drift)
-        if (
-            not source.is_file
-            and drift.outcome in (UNCHANGED, DRIFTED, GONE)
-            and source.name in stamps(project)
-        ):
-            stamp = stamps(project)[source.name]
-            stamp["change"] = "" if drift.outcome == UNCHANGED else f"was found {drift.outcome} on {today()}"
-            stamp |= {"broken": drift.broken} if drift.was_compared else {}
+        _stamp_remote(project, source, drift)
         citing = [page.path for page in pages if page.citations.keys() & set(drift.broken)]
         lines.append(f"`{source.name}`: {_account(drift)}")
         if citing:
             flags.append(
                 f"`{source.name}` has broken rows that are cited in {', '.join(map(code_span, citing))}."
             )
-        outcome = {"source": source.name, "locator": source.locator, "outcome": drift.outcome}
-        outcome |= {"detail": drift.detail}
-        pages_hit = [f".context/{path}" for path in citing]
-        outcomes.append({**outcome, "broken": drift.broken, "moved": dict(drift.moved), "pages": pages_hit})
+        outcomes.append(
+            {
+                "source": source.name,
+                "locator": source.locator,
+                "outcome": drift.outcome,
+                "detail": drift.detail,
+                "broken": drift.broken,
+                "moved": dict(drift.moved),
+                "pages": [f".context/{path}" for path in citing],
+            }
+        )
     sections = {
         "Inputs": bullets(f"`{source.name}`: {code_span(source.locator)}" for source, _ in results),
         "Refresh outcomes": bullets(lines),
@@ -222,19 +253,41 @@ def _record(
         if drift.outcome != UNCHANGED or drift.broken
     ]
     tally = ", ".join([f"Checked {len(results)}", *(f"{count} {what}" for what, count in counts.items())])
-    more = [f"… and {len(notable) - 30} more, in the closeout"] if len(notable) > 30 else []
+    shown = [*capped(notable), *flags[:MOST_IN_SUMMARY]]
     action = _next_action(project, results, flags)
-    name, summary = close_sibling(
-        project, "ground", sections, [tally, *bullets([*notable[:30], *more, *flags[:30]], "")], action
-    )
-    result = {"skipped": False, "ok": not (notable or flags), "outcomes": outcomes, "flags": flags}
-    return {**result, "closeout": name, "next_recommended_action": action}, summary
+    name, summary = close_sibling(project, "ground", sections, [tally, *bullets(shown, "")], action)
+    result: GroundResult = {
+        "skipped": False,
+        "ok": not (notable or flags),
+        "outcomes": outcomes,
+        "flags": flags,
+        "closeout": name,
+        "next_recommended_action": action,
+    }
+    return result, summary
+
+
+def _stamp_remote(project: Project, source: NamedSource, drift: Drift) -> None:
+    """Keep what was found of a source that is no file, since the doctor and the site never fetch it."""
+    if (
+        source.is_file
+        or drift.outcome not in (UNCHANGED, DRIFTED, GONE)
+        or source.name not in stamps(project)
+    ):
+        return
+    stamp = stamps(project)[source.name]
+    stamp["change"] = "" if drift.outcome == UNCHANGED else f"was found {drift.outcome} on {today()}"
+    if drift.was_compared:
+        stamp["broken"] = drift.broken
 
 
 def _account(drift: Drift) -> str:
     account = f"{drift.outcome} ({cell(drift.detail).rstrip('.')})"
-    account += f"; broken quotes: {id_ranges(drift.broken)}" if drift.broken else ""
-    return account + (f"; moved quotes: {id_ranges(drift.moved)}" if drift.moved else "")
+    if drift.broken:
+        account += f"; broken quotes: {id_ranges(drift.broken)}"
+    if drift.moved:
+        account += f"; moved quotes: {id_ranges(drift.moved)}"
+    return account
 
 
 def _update_ledger(project: Project, source: NamedSource, drift: Drift) -> list[str]:
@@ -273,7 +326,9 @@ def _next_action(project: Project, results: list[tuple[NamedSource, Drift]], fla
     )
     actions = moves.ingest_again(project, due)
     if gone := [source.name for source, drift in results if drift.outcome == GONE]:
-        actions.append(f"`/ctx-kb-ingest SOURCE`, with a successor to {', '.join(gone[:10])}")
+        actions.append(f"`/ctx-kb-ingest SOURCE`, with a successor to {', '.join(gone[:_MOST_NAMES])}")
     if opaque := [source.name for source, drift in results if drift.outcome == OPAQUE]:
-        actions.append(f"`/ctx-kb-ground {' '.join(opaque[:10])}`, once it can be compared")
-    return "; then ".join(actions[:5]) or ("mend the flags, then ground again" if flags else "none needed")
+        actions.append(f"`/ctx-kb-ground {' '.join(opaque[:_MOST_NAMES])}`, once it can be compared")
+    if actions:
+        return "; then ".join(actions[:_MOST_ACTIONS])
+    return "mend the flags, then ground again" if flags else "none needed"

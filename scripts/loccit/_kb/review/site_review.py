@@ -1,6 +1,7 @@
 """The site-review pass: the doctor's findings, the one fix that is safe to make, and a closeout."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import TypedDict
 
 from loccit._evidence.finding import Finding
 from loccit._kb.files.bands import band_in, first_word
@@ -9,12 +10,26 @@ from loccit._kb.files.pages import load_pages
 from loccit._kb.files.project import Project, cell
 from loccit._kb.files.shapes import EVIDENCE, GLOSSARY
 from loccit._kb.ledger import moves
-from loccit._kb.ledger.closeout import bullets, close_sibling
+from loccit._kb.ledger.closeout import bullets, capped, close_sibling
 from loccit._kb.review.doctor import UNGROUNDED, review
-from loccit._store.files import Json
+
+_MOST_ACTIONS = 5
 
 
-def review_site(project: Project) -> tuple[Json, list[str]]:
+class Fix(TypedDict):
+    path: str
+    line: int
+
+
+class ReviewResult(TypedDict):
+    ok: bool
+    fixed: list[Fix]
+    findings: list[Mapping[str, object]]
+    closeout: str
+    next_recommended_action: str
+
+
+def review_site(project: Project) -> tuple[ReviewResult, list[str]]:
     """Fix the capitalisation of bands, flag everything else, and write a closeout."""
     project.require_scope()
     with project.change():
@@ -26,13 +41,21 @@ def review_site(project: Project) -> tuple[Json, list[str]]:
             "What changed": bullets(fixes, "Nothing."),
             "Flags": bullets(f"`{flag.path}:{flag.line}`: {cell(flag.message)}" for flag in flags),
         }
-        findings = [f"Fixed: {len(fixes)}", f"Flags: {len(flags)}", *map(finding_line, flags[:30])]
-        findings += [f"… and {len(flags) - 30} more, in the closeout"] if len(flags) > 30 else []
+        findings = [
+            f"Fixed: {len(fixes)}",
+            f"Flags: {len(flags)}",
+            *capped([finding_line(flag) for flag in flags]),
+        ]
         action = _next_action(project, flags)
         name, summary = close_sibling(project, "site-review", sections, findings, action)
-    places = [{"path": f".context/{path}", "line": line} for path, line in fixed]
-    result = {"ok": not flags, "fixed": places, "findings": [finding_json(flag) for flag in flags]}
-    return {**result, "closeout": name, "next_recommended_action": action}, summary
+    result: ReviewResult = {
+        "ok": not flags,
+        "fixed": [{"path": f".context/{path}", "line": line} for path, line in fixed],
+        "findings": [finding_json(flag) for flag in flags],
+        "closeout": name,
+        "next_recommended_action": action,
+    }
+    return result, summary
 
 
 def _recase(project: Project) -> Iterator[tuple[str, int]]:
@@ -53,7 +76,7 @@ def _recase(project: Project) -> Iterator[tuple[str, int]]:
 
 def _next_action(project: Project, flags: list[Finding]) -> str:
     if again := moves.ingest_again(project, (flag.source for flag in flags if flag.source)):
-        return "; then ".join(again[:5])
+        return "; then ".join(again[:_MOST_ACTIONS])
     if any(flag.message.endswith(UNGROUNDED) for flag in flags):
         return "`/ctx-kb-ground --all`"
     if {flag.check for flag in flags} == {"topics-block"}:

@@ -30,10 +30,16 @@ TABLE_PAGES = {shape.path: f"{shape.name}.html" for shape in SHAPES} | {
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 _BRACKETED = re.compile(r"( ?)\[((?:(?:EV|C|Q|DD)-[0-9]+(?:[,; –]|\.\.)*)+)\]")
 _WITHHELD = '<span class="withheld">Withheld until better evidence backs it.</span>'
+_NOT_IN_AN_ANCHOR = re.compile(r"[^\w\- ]")
+_NETWORK_ADDRESS = re.compile(r"(?i)(?:https?:)?//")
+_ABSOLUTE_ADDRESS = re.compile(r"(?i)[a-z][a-z0-9+.-]*:|//")
+# What a renderer adds to the anchor of a heading that is repeated.
+_REPEAT_NUMBER = re.compile(r"-\d$")
+_NO_BREAK_SPACE, _WORD_JOINER = "\u00a0", "\u2060"
 
 
 def anchor(title: str) -> str:
-    return re.sub(r"[^\w\- ]", "", title.strip().lower()).replace(" ", "-")
+    return _NOT_IN_AN_ANCHOR.sub("", title.strip().lower()).replace(" ", "-")
 
 
 def output_of(page: Page) -> str:
@@ -106,19 +112,23 @@ class Renderer:
             elif token.type in ("inline", "tr_close"):
                 group, row = row or [index], None
                 if not self._publication.shows(" ".join(tokens[each].content for each in group)):
-                    self.withheld_passages += self._path in self._shown
+                    if self._path in self._shown:
+                        self.withheld_passages += 1
                     yield from group
-                    yield from _uncited_items(tokens, index + 2) if token.content.endswith(":") else ()
+                    if token.content.endswith(":"):
+                        yield from _uncited_items(tokens, index + 2)  # Past the paragraph's closing token.
 
     def _inline(self, parent: Token, line: int, *, hidden: bool) -> list[Token]:
         cited, result = dict(self.cited), []
         link: Token | None = None
         for token in parent.children or []:
-            line += token.type in ("softbreak", "hardbreak")
+            if token.type in ("softbreak", "hardbreak"):
+                line += 1
             if token.type == "link_open":
                 link = self._link(token, line)
             elif token.type == "link_close":
-                token.tag, link = link.tag if link else "a", None
+                token.tag = link.tag if link else "a"  # A link that leads nowhere was opened as a span.
+                link = None
             if token.type == "image":
                 result.append(self._image(token, line))
             elif token.type in ("text", "code_inline") and not link:
@@ -128,12 +138,15 @@ class Renderer:
             else:
                 result.append(token)
         if hidden:
-            self.cited = cited
-        return [_html(_WITHHELD)] if hidden else result
+            self.cited = cited  # Its links were checked, but what it cites must not show.
+            return [_html(_WITHHELD)]
+        return result
 
     def _text(self, text: str) -> str:
         # A citation loses its brackets, and is joined to the word before it so that it never starts a line.
-        joined = _BRACKETED.sub(lambda m: ("\u00a0" if m[1] else "\u2060") + m[2], escape(text, quote=False))
+        joined = _BRACKETED.sub(
+            lambda m: (_NO_BREAK_SPACE if m[1] else _WORD_JOINER) + m[2], escape(text, quote=False)
+        )
         return MENTION.sub(self._mention, joined)
 
     def _code(self, text: str) -> str:
@@ -168,13 +181,13 @@ class Renderer:
     def _image(self, token: Token, line: int) -> Token:
         source, label = str(token.attrs["src"]), escape(token.content)
         address = escape(self._address(source, line) or "")
-        if re.match(r"(?i)(?:https?:)?//", source):  # The site loads nothing from the network.
+        if _NETWORK_ADDRESS.match(source):  # The site loads nothing from the network.
             return _html(f'<a href="{address}">{label or address}</a>')
         return _html(f'<img src="{address}" alt="{label}">')
 
     def _address(self, written: str, line: int) -> str | None:
         """Where a link leads from the site, or None if its target is withheld or missing."""
-        if re.match(r"(?i)[a-z][a-z0-9+.-]*:|//", written):
+        if _ABSOLUTE_ADDRESS.match(written):
             return written
         path, _, fragment = (unquote(part) for part in written.partition("#"))
         folder = ".." if path.startswith("/") else posixpath.dirname(self._path)
@@ -191,10 +204,9 @@ class Renderer:
         if target in self._shown:
             place = next(iter(ids_in(fragment.upper())), fragment.lower())
             return href(self._shown[target], self._output) + (f"#{quote(place)}" if place else "")
-        is_withheld = page or target in TABLE_PAGES
-        return (
-            None if is_withheld else href_outside(self._project, self._project.context / target, self._output)
-        )
+        if page or target in TABLE_PAGES:  # It exists, and is withheld.
+            return None
+        return href_outside(self._project, self._project.context / target, self._output)
 
     def _broken(self, written: str, line: int, cause: str) -> str | None:
         message = f"the link to {unquote(written)} is broken: {cause}. Correct it, or remove it."
@@ -204,7 +216,7 @@ class Renderer:
 
 def _has_anchor(page: Page, fragment: str) -> bool:
     anchors = {anchor(found[1]) for line in page.lines if (found := heading(line))}
-    return re.sub(r"-\d$", "", fragment.lower()) in anchors or fragment.lower() in anchors
+    return _REPEAT_NUMBER.sub("", fragment.lower()) in anchors or fragment.lower() in anchors
 
 
 def _uncited_items(tokens: list[Token], start: int) -> Iterator[int]:

@@ -86,9 +86,9 @@ class SitePages:
         if shape in (QUESTIONS, CONTRADICTIONS, RELATIONSHIPS):
             return entries
         entries = [entry for entry in entries if self._publication.shows_entry(shape, entry)]
-        return (
-            sorted(entries, key=lambda entry: entry.word("Term").casefold()) if shape is GLOSSARY else entries
-        )
+        if shape is GLOSSARY:
+            entries.sort(key=lambda entry: entry.word("Term").casefold())
+        return entries
 
     def render(self) -> dict[str, str]:
         files = {}
@@ -108,10 +108,10 @@ class SitePages:
         tabs = {"index.html": "Topics", "evidence.html": "Evidence", "sources.html": "Sources"}
         tabs |= {TABLE_PAGES[shape.path]: _LABELS[shape] for shape in self._entries}
         current = output if output in tabs else "index.html"
-        links = (
-            f'<a href="{href(target, output)}"{" aria-current=page" * (target == current)}>{label}</a>'
-            for target, label in tabs.items()
-        )
+        links = []
+        for target, label in tabs.items():
+            mark = " aria-current=page" if target == current else ""
+            links.append(f'<a href="{href(target, output)}"{mark}>{label}</a>')
         cards = "".join(self._card(row, output) for row in self.renderer.cited)
         aside = f'<aside id="evidence"><h2>Evidence cited here</h2>{cards}</aside>' if cards else ""
         name = _title(self._landing) if self._landing.prose.lstrip().startswith("# ") else "Knowledge Base"
@@ -122,8 +122,9 @@ class SitePages:
         output = output_of(page)
         self.renderer.begin(page.path, output)
         body = self.renderer.document(page.text, page.status.end if page.status else 0)
-        for row in self.renderer.cited if page in self._shown else ():
-            self._cited_by.setdefault(row, []).append(page)
+        if page in self._shown:
+            for row in self.renderer.cited:
+                self._cited_by.setdefault(row, []).append(page)
         status = [_badge(self._publication.band_shown(page))] if page.citations else []
         status += [
             f"{name}: {escape(page.field(name))}" for name in ("Last verified", "Author") if page.field(name)
@@ -134,9 +135,9 @@ class SitePages:
             )
         facts = "".join(f"<span>{part}</span>" for part in status)
         opening = f'<p class="crumb">{escape(page.slug)}</p>'
-        before, closing, after = (
-            body.partition("</h1>") if "</h1>" in body else (f"<h1>{_title(page)}", "</h1>", body)
-        )
+        if "</h1>" not in body:
+            body = f"<h1>{_title(page)}</h1>{body}"
+        before, closing, after = body.partition("</h1>")
         return self._framed(
             output, _title(page), f'{opening}{before}{closing}<p class="status">{facts}</p>{after}'
         )
@@ -153,11 +154,10 @@ class SitePages:
             if page.is_index and page.citations
         )
         held = len(self._pages) - len(self._shown)
-        note = (
-            f'<p class="withheld">{held} page(s) are withheld until better evidence backs them.</p>'
-            * bool(held)
-        )
-        topics = f'{_FILTER}<div class="grid">{cards}</div>{note}'
+        topics = f'{_FILTER}<div class="grid">{cards}</div>'
+        if held:
+            topics += f'<p class="withheld">{held} page(s) are withheld until better evidence backs them.</p>'
+        # Padded with empty lines, so that a broken link is reported at its own line.
         rest = self.renderer.document("\n" * text.count("\n", 0, len(text) - len(after)) + after)
         return self._framed("index.html", "", self.renderer.document(before) + topics + rest)
 
@@ -170,15 +170,21 @@ class SitePages:
         parts += [_badge(band_of(row)), f'</header><p class="claim">{escape(row.text("Claim"))}</p>']
         if found:
             parts.append(f"<blockquote>{escape(one_line(found['quote']))}</blockquote>")
-        warnings = ["The source no longer holds this quote."] * (identifier in self.broken)
+        warnings = []
+        if identifier in self.broken:
+            warnings.append("The source no longer holds this quote.")
         warnings += [f"{doubt.capitalize()}." for doubt in doubts_about(row, found)]
         contradictions = href(TABLE_PAGES[CONTRADICTIONS.path], here)
         for dispute in self._disputes.get(identifier, []):
             warnings.append(f'Disputed in <a href="{contradictions}#{quote(dispute)}">{escape(dispute)}</a>.')
         parts += [f'<p class="warning">{warning}</p>' for warning in warnings]
         place = f'<a href="{href("sources.html", here)}#{quote(name)}">{escape(name)}</a>'
-        checked = _HOW_CHECKED.get(found["origin"], "Quote found") if found else "No quote recorded"
-        checked = "Extracted" if identifier in self.broken else f"{checked}; extracted"
+        if identifier in self.broken:
+            checked = "Extracted"
+        elif found:
+            checked = f"{_HOW_CHECKED.get(found['origin'], 'Quote found')}; extracted"
+        else:
+            checked = "No quote recorded; extracted"
         parts.append(
             f"<footer>{place} · {escape(row.text('Locator'))}<br>{checked} {escape(row.word('Extracted'))}"
         )
@@ -191,7 +197,8 @@ class SitePages:
         self.renderer.begin(EVIDENCE.path, "evidence.html")
         cards = "".join(self._card(row, "evidence.html", backlinks=True) for row in self._publication.rows)
         held = len(self._project.table(EVIDENCE).by_key) - len(self._publication.rows)
-        lede = f"{len(self._publication.rows):,} rows{f', and {held:,} withheld' if held else ''}. "
+        withheld = f", and {held:,} withheld" if held else ""
+        lede = f"{len(self._publication.rows):,} rows{withheld}. "
         lede += "A found quote shows what the source says. Read it to judge whether it supports the claim."
         return self._framed(
             "evidence.html", "Evidence", f'<h1>Evidence</h1><p class="lede">{lede}</p>{_FILTER}{cards}'
@@ -211,7 +218,8 @@ class SitePages:
             for entry in coverage.get(key, []):
                 topic = escape(", ".join(moves.topics_of(entry)))
                 facts.append(("Coverage", f"{_badge(moves.state_of(entry))} {topic}"))
-                facts.append(("Left out", escape(re.sub("^none$", "", entry.text("Residue")))))
+                if entry.text("Residue") != "none":
+                    facts.append(("Left out", escape(entry.text("Residue"))))
             name = escape(source.name)
             header = f"<header><strong>{name}</strong>{_badge(source.kind)}</header>"
             cards.append(f'<section class="card item" id="{name}">{header}{_facts(facts)}</section>\n')
@@ -237,13 +245,14 @@ class SitePages:
     def _entry(self, shape: Shape, entry: Entry) -> str:
         key, main = entry.word(shape.columns[0]), shape.titled_by or "Summary"
         title = f"{key} {entry.word('Kind')} {entry.word('To')}" if shape is RELATIONSHIPS else key
-        badges = {GLOSSARY: band_of(entry)} | dict.fromkeys(
-            (QUESTIONS, CONTRADICTIONS), "open" if is_open(entry) else "resolved"
-        )
         shown_above = (shape.columns[0], main, "Confidence", "Status", "Kind", "To")
         columns = [column for column in (*shape.columns, "Aliases") if column not in shown_above]
         facts = _facts([(column, self.renderer.inline(entry.raw(column), entry.line)) for column in columns])
-        badge = _badge(badges[shape]) if shape in badges else ""
+        badge = ""
+        if shape is GLOSSARY:
+            badge = _badge(band_of(entry))
+        elif shape in (QUESTIONS, CONTRADICTIONS):
+            badge = _badge("open" if is_open(entry) else "resolved")
         header = f"<header><strong>{escape(title)}</strong>{badge}</header>"
         text = f'<p class="claim">{self.renderer.inline(entry.raw(main), entry.line)}</p>'
         name = escape(key) if shape.prefix else anchor(title)

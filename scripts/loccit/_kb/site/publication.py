@@ -30,7 +30,9 @@ class Publication:
     def objection_to(self, page: Page) -> str | None:
         """Why a whole page stays off the site. One without a Status block is judged passage by passage."""
         if not page.status:
-            return self._objection("speculative", []) if not page.citations and not page.is_index else None
+            if page.citations or page.is_index:
+                return None
+            return self._objection("speculative", [])
         band = band_in(page.field("Confidence")) or "speculative"
         return self._objection(band if page.citations else "speculative", page.citations, page.prose)
 
@@ -51,5 +53,6 @@ class Publication:
         if self._everything:
             return page.band(self._project, self._questions)
         limits = [floor_of(self._project, (row for row in page.citations if row in self.rows))]
-        limits += ["medium"] if self._questions.keys() & ids_in(page.prose, "Q") else []
+        if self._questions.keys() & ids_in(page.prose, "Q"):
+            limits.append("medium")
         return lowest([*limits, band_in(page.field("Confidence")) or "high"])

@@ -18,6 +18,8 @@ MOST_CANDIDATES = 2_000
 _LONGEST_NAME = 32
 _OWN_OUTPUT = re.compile(r"\.context(?:$|/(?:kb|site|files|\.cache|(?:ingest|archive)/closeouts)(?:$|/))")
 _SPOKEN = re.compile(r"(?i)\.(?:vtt|srt)$|transcript")
+_ADDRESS_WITH_USER = re.compile(r"[^/]*//[^/]*@")
+_EMPTY_OR_AN_ID = re.compile(r"$|(?:EV|C|Q|DD)-\d")
 
 
 def locator_of(project: Project, argument: str, base: Path) -> str:
@@ -27,7 +29,7 @@ def locator_of(project: Project, argument: str, base: Path) -> str:
 
         argument = url2pathname(urlsplit(argument).path)
     if has_scheme(argument):
-        if re.match(r"[^/]*//[^/]*@", argument) or mask_secrets(argument) != argument:
+        if _ADDRESS_WITH_USER.match(argument) or mask_secrets(argument) != argument:
             raise InputError(
                 "An address holds a password or token, which the source map would keep. "
                 "Name it without that, and hand over its text with `kb source text`."
@@ -95,6 +97,7 @@ def identify(project: Project, locators: Iterable[str]) -> list[NamedSource]:
 
 
 def _words_of(locator: str) -> str:
+    """A file's stem; for an address, the name of its site and the stem of its last part."""
     if not has_scheme(locator):
         return posixpath.splitext(posixpath.basename(locator))[0]
     *_, host, path = re.split("/+", locator.split("?")[0].split("#")[0] + "/", maxsplit=2)
@@ -109,7 +112,7 @@ def short_name(words: str) -> str:
     if len(name) > _LONGEST_NAME:
         name = name[: _LONGEST_NAME + 1].rsplit("-", 1)[0][:_LONGEST_NAME]
     # A name such as C-12 would read as the ID of a contradiction.
-    return f"SOURCE-{name}".rstrip("-") if re.match(r"$|(?:EV|C|Q|DD)-\d", name) else name
+    return f"SOURCE-{name}".rstrip("-") if _EMPTY_OR_AN_ID.match(name) else name
 
 
 def unused_name(words: str, taken: Container[str]) -> str:

@@ -5,12 +5,11 @@ from dataclasses import dataclass, field
 
 from loccit._kb.files.dates import iso_date
 from loccit._kb.files.project import Project
-from loccit._kb.files.provenance import NamedSource
+from loccit._kb.files.provenance import NamedSource, QuoteRecord, Stamp
 from loccit._kb.sources.fetch import FetchError, Response, fetch
 from loccit._kb.sources.git_history import matches_commit
 from loccit._kb.sources.material import Material, QuoteChanges, current_hash, from_bytes, read_file, recheck
 from loccit._sources.document import UnreadableError
-from loccit._store.files import Json
 
 UNCHANGED, DRIFTED, GONE, OPAQUE, NEW = "unchanged", "drifted", "gone", "freshness opaque", "new to kb"
 
@@ -20,8 +19,8 @@ class Baseline:
     """What the knowledge base holds about a source."""
 
     source: NamedSource
-    stamp: Json
-    quotes: list[Json]
+    stamp: Stamp
+    quotes: list[QuoteRecord]
     commits: list[str]
 
 
@@ -52,12 +51,12 @@ def check_file(project: Project, baseline: Baseline) -> Drift:
             detail = "same hash as when it was read" if is_same else "its hash has changed"
         else:
             verdicts = [matches_commit(project, locator, commit) for commit in baseline.commits]
-            if False not in verdicts and (not verdicts or None in verdicts):
-                return Drift(OPAQUE, "no hash was kept, and git has no cited commit to compare with")
             is_same = False not in verdicts
+            if is_same and (not verdicts or None in verdicts):
+                return Drift(OPAQUE, "no hash was kept, and git has no cited commit to compare with")
             detail = f"{'same as in' if is_same else 'differs from'} commit {', '.join(baseline.commits)}"
         # Even in an unchanged file every quote is looked for: grounding takes no record on trust.
-        quotes = [{**quote, "sha256": ""} for quote in baseline.quotes]
+        quotes: list[QuoteRecord] = [{**quote, "sha256": ""} for quote in baseline.quotes]
         changes = recheck(read_file(project, locator), quotes) if quotes else QuoteChanges([], {})
     except UnreadableError as error:
         return _gone(baseline, error.reason) if error.reason == "not found" else Drift(OPAQUE, error.reason)
@@ -72,10 +71,8 @@ def check_url(baseline: Baseline, timeout: float) -> Drift:
         return _gone(baseline, error.reason) if error.gone else Drift(OPAQUE, error.reason)
     except UnreadableError as error:
         return Drift(OPAQUE, error.reason)
-    if (
-        reply.url.rstrip("/") != baseline.source.locator.partition("#")[0].rstrip("/")
-        and reply.body is not None
-    ):
+    asked_for = baseline.source.locator.partition("#")[0]
+    if reply.body is not None and reply.url.rstrip("/") != asked_for.rstrip("/"):
         drift.detail += f"; redirected to {reply.url}"
     return drift
 

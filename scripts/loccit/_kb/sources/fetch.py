@@ -9,16 +9,21 @@ import time
 import urllib.error
 import urllib.request
 import zlib
-from collections.abc import Mapping
 from email.utils import parsedate_to_datetime
+from http import HTTPStatus
 from typing import Any, NamedTuple
 from urllib.parse import quote, urlsplit
 
 from loccit import __version__
-from loccit._kb.files.provenance import is_url
+from loccit._kb.files.provenance import Stamp, is_url
 from loccit._sources.document import UnreadableError
 
 LARGEST_PAGE = 50 * 2**20
+_BLOCK_BYTES = 2**16
+_GZIP_WINDOW = 16 + zlib.MAX_WBITS
+# The timeout bounds each wait for the server; a whole download may take this many of them.
+_TIMEOUTS_PER_DOWNLOAD = 3
+_CAUSES = {401: "needs a sign-in", 402: "paywalled", 403: "access refused", 404: "not found"}
 
 
 class FetchError(UnreadableError):
@@ -63,8 +68,8 @@ class _Redirects(urllib.request.HTTPRedirectHandler):
         return super().redirect_request(req, *details)
 
 
-def fetch(url: str, *, timeout: float = 20, validators: Mapping[str, str] | None = None) -> Response:
-    known = validators or {}
+def fetch(url: str, *, timeout: float = 20, validators: Stamp | None = None) -> Response:
+    known: Stamp = validators or {}
     conditions = {"If-None-Match": known.get("etag"), "If-Modified-Since": known.get("last_modified")}
     if conditions["If-None-Match"]:
         del conditions["If-Modified-Since"]  # It is only exact to the second.
@@ -72,18 +77,21 @@ def fetch(url: str, *, timeout: float = 20, validators: Mapping[str, str] | None
     try:
         request = urllib.request.Request(_encoded(url), headers=headers)
         with urllib.request.build_opener(_Redirects).open(request, timeout=timeout) as reply:
-            body = _decoded(_read(reply, url, time.monotonic() + timeout * 3), reply.headers, url)
+            body = _decoded(
+                _read(reply, url, time.monotonic() + timeout * _TIMEOUTS_PER_DOWNLOAD), reply.headers, url
+            )
             name = _file_name(reply.url, reply.headers.get_content_type())
             return Response(
                 reply.url, body, name, reply.headers.get("ETag", ""), reply.headers.get("Last-Modified", "")
             )
     except urllib.error.HTTPError as error:
         error.close()
-        if error.code == 304:
+        if error.code == HTTPStatus.NOT_MODIFIED:
             return Response(error.url, None, "", known.get("etag", ""), known.get("last_modified", ""))
-        cause = {401: "needs a sign-in", 402: "paywalled", 403: "access refused", 404: "not found"}
-        meaning = "too many redirects" if error.code < 400 else cause.get(error.code, "request failed")
-        raise FetchError(f"{meaning} (HTTP {error.code})", url, gone=error.code in (404, 410)) from None
+        is_redirect = error.code < HTTPStatus.BAD_REQUEST
+        meaning = "too many redirects" if is_redirect else _CAUSES.get(error.code, "request failed")
+        gone = error.code in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE)
+        raise FetchError(f"{meaning} (HTTP {error.code})", url, gone=gone) from None
     except (OSError, ValueError, zlib.error, http.client.HTTPException) as error:
         failure = getattr(error, "reason", error)
         reason = f"timed out after {timeout:g} s" if isinstance(failure, TimeoutError) else str(failure)
@@ -99,7 +107,7 @@ def _encoded(url: str) -> str:
 def _read(reply: http.client.HTTPResponse, url: str, deadline: float) -> bytes:
     body = bytearray()
     while len(body) + (reply.length or 0) <= LARGEST_PAGE:
-        block = reply.read1(1 << 16)
+        block = reply.read1(_BLOCK_BYTES)
         if not block:
             if reply.length:
                 raise FetchError("the download was cut short", url)
@@ -116,7 +124,7 @@ def _too_large(url: str) -> FetchError:
 
 def _decoded(body: bytes, headers: http.client.HTTPMessage, url: str) -> bytes:
     if headers.get("Content-Encoding", "").lower() == "gzip":
-        body = zlib.decompressobj(wbits=31).decompress(body, LARGEST_PAGE + 1)
+        body = zlib.decompressobj(wbits=_GZIP_WINDOW).decompress(body, LARGEST_PAGE + 1)
         if len(body) > LARGEST_PAGE:
             raise _too_large(url)
     charset = headers.get_content_charset()

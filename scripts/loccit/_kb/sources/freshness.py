@@ -4,10 +4,9 @@ from collections.abc import Container, Mapping
 from typing import NamedTuple
 
 from loccit._kb.files.project import Project
-from loccit._kb.files.provenance import known_sources, stamps
+from loccit._kb.files.provenance import QuoteRecord, Stamp, known_sources, stamps
 from loccit._kb.sources.material import current_hash, read_file, recheck
 from loccit._sources.document import UnreadableError
-from loccit._store.files import Json
 
 
 class Freshness(NamedTuple):
@@ -20,10 +19,10 @@ class Freshness(NamedTuple):
 
 
 def check_sources(
-    project: Project, quotes: Mapping[str, Json], only: Container[str] | None = None
+    project: Project, quotes: Mapping[str, QuoteRecord], only: Container[str] | None = None
 ) -> list[Freshness]:
     """Files are hashed, and read only if they changed. Other sources stand as they were last grounded."""
-    by_source: dict[str, list[Json]] = {}
+    by_source: dict[str, list[QuoteRecord]] = {}
     for record in quotes.values():
         by_source.setdefault(record["source"].casefold(), []).append(record)
     results = []
@@ -39,7 +38,9 @@ def check_sources(
     return results
 
 
-def _check_file(project: Project, name: str, locator: str, stamp: Json, records: list[Json]) -> Freshness:
+def _check_file(
+    project: Project, name: str, locator: str, stamp: Stamp, records: list[QuoteRecord]
+) -> Freshness:
     try:
         sha256 = current_hash(project, locator)
         change = "" if sha256 == stamp.get("sha256", sha256) else "has changed since it was read"
@@ -51,7 +52,10 @@ def _check_file(project: Project, name: str, locator: str, stamp: Json, records:
         return Freshness(name, f"cannot be read ({error.reason})", broken, {}, is_readable=False)
 
 
-def broken_rows(project: Project, quotes: Mapping[str, Json], among: list[str] | None = None) -> set[str]:
-    only = None if among is None else {quotes[row]["source"].casefold() for row in among if row in quotes}
-    broken = {row for result in check_sources(project, quotes, only) for row in result.broken}
-    return broken if among is None else broken & set(among)
+def broken_rows(
+    project: Project, quotes: Mapping[str, QuoteRecord], among: list[str] | None = None
+) -> set[str]:
+    if among is None:
+        return {row for result in check_sources(project, quotes) for row in result.broken}
+    sources = {quotes[row]["source"].casefold() for row in among if row in quotes}
+    return {row for result in check_sources(project, quotes, sources) for row in result.broken} & set(among)

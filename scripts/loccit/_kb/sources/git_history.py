@@ -5,10 +5,12 @@ import re
 from loccit._kb.files.project import Project
 from loccit._sources.folder.git import GitError, run_git
 
+_COMMIT_HASH = re.compile("[0-9a-fA-F]{4,64}")
+
 
 def matches_commit(project: Project, locator: str, commit: str) -> bool | None:
     """Whether `commit` holds the file as it is now; None if git cannot tell."""
-    if not re.fullmatch("[0-9a-fA-F]{4,64}", commit):
+    if not _COMMIT_HASH.fullmatch(commit):
         return None
     try:
         then = run_git(project.root, "rev-parse", "--verify", "-q", f"{commit}:./{locator}")

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from loccit._evidence.quotes.finder import find_quote
 from loccit._kb.files.project import Project
-from loccit._kb.files.provenance import has_scheme, is_url
+from loccit._kb.files.provenance import QuoteRecord, has_scheme, is_url
 from loccit._sources.document import Document, Unit, Unread, UnreadableError
 from loccit._sources.folder.hashing import hash_file
-from loccit._store.files import Json, read_json, sha256_of, write_json
+from loccit._store.files import read_json, sha256_of, write_json
 
 PART_SIZE = 24_000
 
@@ -125,11 +125,11 @@ class QuoteChanges(NamedTuple):
     """The new address of each quote that is still there, but elsewhere."""
 
 
-def quotes_of(source: str, quotes: Mapping[str, Json]) -> list[Json]:
+def quotes_of(source: str, quotes: Mapping[str, QuoteRecord]) -> list[QuoteRecord]:
     return [record for record in quotes.values() if record["source"].casefold() == source.casefold()]
 
 
-def recheck(material: Material, records: list[Json]) -> QuoteChanges:
+def recheck(material: Material, records: list[QuoteRecord]) -> QuoteChanges:
     """Look again for each quote that was taken from another version of the source."""
     changes = QuoteChanges([], {})
     for record in records:
