@@ -8,9 +8,12 @@ import click
 from loccit._cli.output import finish, json_option, warn
 from loccit._errors import InputError
 from loccit._evidence.finding import Finding
-from loccit._pack.stored import validate as validate_module
-from loccit._pack.stored import verify as verify_module
+from loccit._pack.model.row import Row
 from loccit._pack.stored.open import NoPackError, Pack, open_pack
+from loccit._pack.stored.validate import audit_links as check_links
+from loccit._pack.stored.validate import validate as validate_path
+from loccit._pack.stored.verify import finding_line
+from loccit._pack.stored.verify import verify as verify_pack
 from loccit._sources.folder.activity import reported_to
 from loccit._store.files import Json
 
@@ -22,6 +25,10 @@ def _open(folder: Path) -> Pack:
         raise InputError(str(error)) from None
 
 
+def _row_line(row: Row) -> str:
+    return f"  {'✓' if row.passed else '✗'} {row.number:>2} {row.title}: {row.summary}"
+
+
 def _conclude(as_json: bool, findings: list[Finding], fields: Json, lines: Iterable[str]) -> None:
     listed = [finding.json_fields("check", "path", "message") for finding in findings]
     result = {"ok": not findings, **fields, "findings": listed}
@@ -29,7 +36,7 @@ def _conclude(as_json: bool, findings: list[Finding], fields: Json, lines: Itera
     finish(
         as_json,
         result,
-        [verdict, *(f"  {verify_module.finding_line(finding)}" for finding in findings), *lines],
+        [verdict, *(f"  {finding_line(finding)}" for finding in findings), *lines],
         int(bool(findings)),
     )
 
@@ -45,18 +52,15 @@ def verify(folder: Path, require_full: bool, as_json: bool) -> None:
     """
     pack = _open(folder)
     with reported_to(warn):
-        result = verify_module.verify(pack, require_full=require_full)
+        result = verify_pack(pack, require_full=require_full)
     origin = "producer-reported" if pack.imported else "derived"
     lines = [
         f"Coverage: {'100%' if result.coverage == '100' else 'partial'} ({origin})",
         *result.staleness.lines(),
     ]
-    for title, judged in (("Checked by code", False), ("Judged by a model", True)) if result.rows else ():
-        rows = [row for row in result.rows if row.judged == judged]
-        lines += [
-            title,
-            *(f"  {'✓' if row.passed else '✗'} {row.number:>2} {row.title}: {row.summary}" for row in rows),
-        ]
+    if result.rows:
+        lines += ["Checked by code", *(_row_line(row) for row in result.rows if not row.judged)]
+        lines += ["Judged by a model", *(_row_line(row) for row in result.rows if row.judged)]
     lines += [f"Gap: {gap}" for gap in pack.gaps if pack.imported]
     if result.staleness.warning:
         warn(result.staleness.warning)
@@ -75,7 +79,7 @@ def verify(folder: Path, require_full: bool, as_json: bool) -> None:
 @json_option
 def validate(path: Path, as_json: bool) -> None:
     """Check the pack of the folder PATH, or the one stored file PATH, against the schemas."""
-    _conclude(as_json, validate_module.validate(path), {}, [])
+    _conclude(as_json, validate_path(path), {}, [])
 
 
 @click.command("audit-links")
@@ -83,5 +87,5 @@ def validate(path: Path, as_json: bool) -> None:
 @json_option
 def audit_links(folder: Path, as_json: bool) -> None:
     """Check that every link and citation in FOLDER's pack leads somewhere."""
-    checked, findings = validate_module.audit_links(_open(folder))
+    checked, findings = check_links(_open(folder))
     _conclude(as_json, findings, {"checked": checked}, [f"Links and citations checked: {checked}"])

@@ -7,7 +7,7 @@ import click
 
 from loccit._cli.output import finish, json_option
 from loccit._cli.workers import print_finished
-from loccit._pack.build import correct as correct_module
+from loccit._pack.build.correct import correct_claim, list_claims
 from loccit._pack.stored.open import open_pack
 
 
@@ -17,7 +17,7 @@ from loccit._pack.stored.open import open_pack
 @json_option
 def claims(folder: Path, path: str | None, as_json: bool) -> None:
     """List the claims of FOLDER's pack, each with its ID and citation."""
-    found = correct_module.list_claims(open_pack(folder), path)
+    found = list_claims(open_pack(folder), path)
     finish(as_json, found, (f"{c['id']}  {c['path']} ({c['citation']})  {c['text']}" for c in found))
 
 
@@ -38,4 +38,4 @@ def correct(folder: Path, claim_id: str, as_json: bool, **change: Any) -> None:
     """
     if change["strike"] == any(change[key] for key in ("text", "name", "quote", "at")):
         raise click.UsageError("Give either --strike, or some of --text, --name, --quote and --at.")
-    print_finished(correct_module.correct(folder, claim_id, change), as_json)
+    print_finished(correct_claim(folder, claim_id, change), as_json)

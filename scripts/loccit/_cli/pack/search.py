@@ -8,9 +8,8 @@ from loccit._cli.output import json_option, print_json, print_text, warn
 from loccit._errors import LoccitError
 from loccit._pack.model import layout
 from loccit._pack.stored.open import NoPackError, Pack, find_pack
-from loccit._pack.use.library import Library, Scope
+from loccit._pack.use.library import Library, Scope, SearchHit
 from loccit._pack.use.rules import gaps_of
-from loccit._store.files import Json
 from loccit._store.markdown import one_line
 
 _BUDGET = 8_000
@@ -88,7 +87,7 @@ def _coverage_notices(pack: Pack) -> list[str]:
     return ["Coverage: 100% (producer-reported)."] if pack.imported else []
 
 
-def _report(hits: list[Json], scope: Scope) -> list[str]:
+def _report(hits: list[SearchHit], scope: Scope) -> list[str]:
     if not hits:
         advice = " Try --in sources." if scope == "notes" else ""
         return [f"Nothing in the {scope} matches.{advice}"]

@@ -56,7 +56,7 @@ def link(a: Path, b: Path, partial_ok: bool, as_json: bool) -> None:
 
     Links to other packs are kept, and no note is changed.
     """
-    from loccit._pack.use.link import link_packs
+    from loccit._pack.use.linking.link import link_packs
 
     print_finished(link_packs(open_pack(a), open_pack(b), partial_ok=partial_ok), as_json)
 

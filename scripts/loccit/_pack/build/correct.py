@@ -35,7 +35,7 @@ def list_claims(pack: Pack, path: str | None) -> list[Json]:
     ]
 
 
-def correct(folder: Path, claim_id: str, change: Json) -> Finished:
+def correct_claim(folder: Path, claim_id: str, change: Json) -> Finished:
     """Check the change, log it, and publish the pack with it."""
     root = open_pack(folder).root
     with layout.pack_lock(root):

@@ -20,7 +20,6 @@ from loccit._sources.folder.survey import BINARY, pictures_and_archives
 from loccit._sources.folder.volume import Volume
 from loccit._store.files import Json
 
-AGGREGATE_FIELDS = ("label", "value", "unit", "contributing_notes", "dedup_key", "completeness", "complete")
 _MOST_NAMED = 5
 
 
@@ -221,5 +220,5 @@ def _item(mention: Mention, key: str) -> Item:
     return Item(key, amount, unit, spot.source, spot.loc, Span(spot.start, spot.end), mention.key.span)
 
 
-def shown_value(total: Json) -> str:
-    return written(Decimal(total["value"].split()[0]), total["unit"])
+def shown_value(value: str, unit: str) -> str:
+    return written(Decimal(value.split()[0]), unit)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 
 from loccit._pack.gate.total_row import total_row
+from loccit._pack.model.findings import ConflictSide
 from loccit._pack.model.layout import CHECK_REPORTS
 from loccit._pack.model.row import Problem, Row
 from loccit._pack.render.page import View
@@ -12,7 +13,6 @@ from loccit._sources.document import Span
 from loccit._sources.folder.shelf import Shelf
 from loccit._sources.folder.survey import Survey
 from loccit._sources.folder.volume import Volume
-from loccit._store.files import Json
 
 _EXCUSE = re.compile(r"(?:None|No more) found: (.*)")
 # A second-level heading, and the lines up to the next one.
@@ -26,9 +26,8 @@ def finding_rows(
     """The parent of a split pack has no `volumes` at hand, so the cited ones are read."""
     missing = [Problem(name, "it is missing. Build again.") for name in CHECK_REPORTS if not read(name)]
     digest = (read("DIGEST.md") or b"").decode("utf-8", "replace")
-    findings = view.record.findings
-    sides = [side for item in findings.get("conflicts", {}).get("items", []) for side in item["sides"]]
-    items = [item for total in findings.get("digest", {}).get("totals", []) for item in total["items"]]
+    sides = [side for item in view.record.conflicts.get("items", []) for side in item["sides"]]
+    items = [item for total in view.record.digest.get("totals", []) for item in total["items"]]
     cited = {place["source"] for place in (*sides, *items)}
     if volumes is None:
         volumes = Shelf(survey.root, None).read([s for s in survey.sources if s.path in cited])
@@ -58,7 +57,7 @@ def _digest_row(view: View, text: str) -> Row:
         is_enough = title == "TL;DR" or is_excused or bullets >= _FEWEST_BULLETS
         if not real or real != lines or not is_enough:
             problems.append(Problem("DIGEST.md", f"its section {title} is not completed"))
-    digest = view.record.findings.get("digest", {})
+    digest = view.record.digest
     if not problems and (digest.get("origin") != "model" or digest["basis"] != view.basis):
         return Row(
             18, "", [Problem("DIGEST.md", "no model has written it for these notes")], needs_model=True
@@ -66,7 +65,7 @@ def _digest_row(view: View, text: str) -> Row:
     return Row(18, "six sections", problems)
 
 
-def _conflict_row(view: View, sides: list[Json], volumes: Mapping[str, Volume]) -> Row:
+def _conflict_row(view: View, sides: list[ConflictSide], volumes: Mapping[str, Volume]) -> Row:
     misquoted = [
         Problem("CONFLICTS.md", f"its quote is not at {side['source']} ({side['loc']}). Build again.")
         for side in sides
@@ -74,7 +73,7 @@ def _conflict_row(view: View, sides: list[Json], volumes: Mapping[str, Volume]) 
     ]
     if misquoted:
         return Row(21, "", misquoted)
-    conflicts = view.record.findings.get("conflicts", {})
+    conflicts = view.record.conflicts
     is_current = conflicts.get("basis") == view.basis
     skipped = conflicts.get("semantic_skipped")
     due = ["explicit", "implicit"] if skipped else ["explicit", "implicit", "semantic"]
@@ -88,8 +87,8 @@ def _conflict_row(view: View, sides: list[Json], volumes: Mapping[str, Volume]) 
     return Row(21, evidence, problems, needs_model=not is_current)
 
 
-def _is_quoted(side: Json, volume: Volume) -> bool:
+def _is_quoted(side: ConflictSide, volume: Volume) -> bool:
     """A claim's words may have been wrapped anew since they were quoted."""
     span, cited = Span(side["start"], side["end"]), volume.document.locate(side["loc"])
     is_cited = cited is not None and cited.start <= span.start and span.end <= cited.end
-    return is_cited and volume.words(span).split() == side["quote"].split()
+    return is_cited and volume.words(span).split() == (side["quote"] or "").split()

@@ -9,7 +9,7 @@ from loccit._sources.folder.survey import BINARY, Survey
 
 
 def folder_rows(case: Case) -> list[Row]:
-    listed = {(entry["target"], entry["source"]) for entry in case.view.record.findings.get("dangling", [])}
+    listed = {(entry["target"], entry["source"]) for entry in case.view.record.dangling}
 
     def unlisted(entries: list[Dangling]) -> list[Problem]:
         return [

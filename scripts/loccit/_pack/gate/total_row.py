@@ -6,17 +6,17 @@ from decimal import Decimal
 from loccit._evidence.values.finder import find_values
 from loccit._pack.cues.facts import facts_of
 from loccit._pack.cues.mentions import Mention, key_id
+from loccit._pack.model.findings import Total, TotalItem
 from loccit._pack.model.row import Problem, Row
 from loccit._pack.render.finding_reports import total_line
 from loccit._pack.render.page import View
 from loccit._sources.document import Span
 from loccit._sources.folder.volume import Volume
-from loccit._store.files import Json
 
 
 def total_row(view: View, digest_text: str, volumes: Mapping[str, Volume]) -> Row:
     """`volumes` are the cited sources that are unchanged; row 2 answers for the others."""
-    totals = view.record.findings.get("digest", {}).get("totals", [])
+    totals = view.record.digest.get("totals", [])
     problems = [
         Problem("DIGEST.md", f"its total {total['label']} ({total['value']}) {fault}. Build again.")
         for total in totals
@@ -25,7 +25,7 @@ def total_row(view: View, digest_text: str, volumes: Mapping[str, Volume]) -> Ro
     return Row(19, f"{len(totals)} recomputed" if totals else "no totals", problems)
 
 
-def _faults(view: View, total: Json, digest_text: str, volumes: Mapping[str, Volume]) -> Iterator[str]:
+def _faults(view: View, total: Total, digest_text: str, volumes: Mapping[str, Volume]) -> Iterator[str]:
     items = total["items"]
     added = sum((Decimal(item["amount"]) for item in items), Decimal(0))
     if not items or total["value"] != f"{added:f} {total['unit']}":
@@ -38,11 +38,13 @@ def _faults(view: View, total: Json, digest_text: str, volumes: Mapping[str, Vol
         yield "is not shown as it is recorded"
     disputed = {
         (side["source"], side["start"])
-        for conflict in view.record.findings["conflicts"]["items"]
+        for conflict in view.record.conflicts["items"]
         if conflict.get("rule") == "keyed_amount"
         for side in conflict["sides"]
     }
-    stated = {path: _Stated(volumes[path]) for path in {item["source"] for item in items} & volumes.keys()}
+    stated = {
+        path: _StatedAmounts(volumes[path]) for path in {item["source"] for item in items} & volumes.keys()
+    }
     seen = set()
     for item in items:
         source = stated.get(item["source"])
@@ -56,18 +58,18 @@ def _faults(view: View, total: Json, digest_text: str, volumes: Mapping[str, Vol
             yield f"counts {item['amount']} for {item['key']}, which {item['source']} does not state there"
 
 
-class _Stated:
+class _StatedAmounts:
     def __init__(self, volume: Volume) -> None:
         self._volume = volume
         self._mentions: dict[tuple[int, ...], Mention] = {
             (m.spot.start, m.spot.end, *m.key.span): m for m in facts_of(volume).mentions
         }
 
-    def issuer(self, item: Json) -> str:
+    def issuer(self, item: TotalItem) -> str:
         mention = self._mentions.get((item["start"], item["end"], *item["key_span"]))
         return mention.issuer if mention else ""
 
-    def holds(self, item: Json, total: Json, view: View) -> bool:
+    def holds(self, item: TotalItem, total: Total, view: View) -> bool:
         span, wanted = Span(item["start"], item["end"]), (Decimal(item["amount"]), total["unit"])
         key = key_id(self._volume.words(Span(*item["key_span"])))
         # A key made of a counterparty, a date and an amount has only the first at `key_span`.

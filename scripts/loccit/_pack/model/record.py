@@ -2,12 +2,16 @@
 
 import json
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from loccit._audit.record import Audit, pooled
 from loccit._errors import InputError
 from loccit._pack.model import layout
 from loccit._pack.model.notes import Claim, Note, basis_of
 from loccit._store.files import Json, dump_json, parse_json, require_version
+
+if TYPE_CHECKING:
+    from loccit._pack.model.findings import Conflicts, DanglingEntry, Digest, GlossaryEntry
 
 VERSION = {"schema_version": 1}
 
@@ -23,6 +27,24 @@ class Record:
     @property
     def basis(self) -> str:
         return basis_of(self.notes)
+
+    @property
+    def conflicts(self) -> "Conflicts":
+        conflicts: Conflicts = self.findings.get("conflicts", {})
+        return conflicts
+
+    @property
+    def digest(self) -> "Digest":
+        digest: Digest = self.findings.get("digest", {})
+        return digest
+
+    @property
+    def glossary(self) -> "list[GlossaryEntry]":
+        return list(self.findings.get("glossary", []))
+
+    @property
+    def dangling(self) -> "list[DanglingEntry]":
+        return list(self.findings.get("dangling", []))
 
     def claims_by_id(self) -> dict[str, tuple[Note, Claim]]:
         return {claim.id: (note, claim) for note in self.notes for claim in note.claims}

@@ -71,7 +71,7 @@ def changes_report(view: View, status: Status, changes: Changes, before: Before)
 
 
 def _impact(view: View, changes: Changes, before: Before, touched: set[str]) -> list[str]:
-    inbound, findings = inbound_counts(view.record.notes), view.record.findings
+    inbound, conflicts = inbound_counts(view.record.notes), view.record.conflicts
     were_orphans = set(before.index.get("orphans", []))
     were_dangling = {entry["target"] for entry in before.findings.get("dangling", [])}
     waiting = [note.path for note in view.record.notes if note.stale]
@@ -81,7 +81,7 @@ def _impact(view: View, changes: Changes, before: Before, touched: set[str]) -> 
             view.link(path) for path, count in inbound.items() if not count and path not in were_orphans
         ],
         "New dangling references": sorted(
-            {escape(e["target"]) for e in findings["dangling"] if e["target"] not in were_dangling}
+            {escape(e["target"]) for e in view.record.dangling if e["target"] not in were_dangling}
         ),
         "Invalidated notes": [
             *(f"{view.link(path)} ({reason})" for path, reason in changes.invalidated.items()),
@@ -90,7 +90,7 @@ def _impact(view: View, changes: Changes, before: Before, touched: set[str]) -> 
     }
     return [
         *(f"{label}: {', '.join(entries) or 'none'}" for label, entries in lists.items()),
-        f"Conflicts: {len(findings['conflicts']['items'])}, were {before.index.get('conflicts_count', 0)}",
-        *map(escape, lapsed_conflicts(findings["conflicts"])),
+        f"Conflicts: {len(conflicts['items'])}, were {before.index.get('conflicts_count', 0)}",
+        *map(escape, lapsed_conflicts(conflicts)),
         f"Ask-mode gaps discovered since last build: {before.ask_misses}",
     ]

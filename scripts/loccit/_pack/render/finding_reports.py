@@ -1,10 +1,10 @@
 """DIGEST.md and CONFLICTS.md."""
 
 from loccit._pack.cues.totals import shown_value
+from loccit._pack.model.findings import Conflict, Conflicts, DigestBullet, Total
 from loccit._pack.render.note_text import bullets
 from loccit._pack.render.page import Block, View, page
 from loccit._pack.stages.digest import LISTS, MOST_CONFLICTS
-from loccit._store.files import Json
 from loccit._store.markdown import escape, link, shorten
 
 _PASSES = {"explicit": "Pass 1, explicit", "implicit": "Pass 2, implicit", "semantic": "Pass 3, semantic"}
@@ -14,7 +14,7 @@ _LONGEST_QUOTE = 700
 
 
 def digest_report(view: View) -> str:
-    digest = view.record.findings["digest"]
+    digest = view.record.digest
     by_code = {
         "key_numbers": [total_line(view, total) for total in digest["totals"]]
         + [escape(reason) for reason in digest["withheld_totals"]],
@@ -31,23 +31,24 @@ def digest_report(view: View) -> str:
     return page(f"Digest: {escape(view.name)}", *blocks)
 
 
-def total_line(view: View, total: Json) -> str:
+def total_line(view: View, total: Total) -> str:
     items = total["items"]
     cited = [f"{escape(i['key'])} in {view.cite(i['source'], i['loc'])}" for i in items[:_MOST_ITEMS_CITED]]
     if len(items) > _MOST_ITEMS_CITED:
         cited.append(f"{len(items) - _MOST_ITEMS_CITED} more in findings.json")
     rules = f"each {total['dedup_key']} counted once; {escape(total['completeness'])}"
-    return f"{escape(total['label'])}: **{shown_value(total)}** ({rules}) — {'; '.join(cited)}"
+    value = shown_value(total["value"], total["unit"])
+    return f"{escape(total['label'])}: **{value}** ({rules}) — {'; '.join(cited)}"
 
 
-def lapsed_conflicts(conflicts: Json) -> list[str]:
+def lapsed_conflicts(conflicts: Conflicts) -> list[str]:
     subjects = "; ".join(subject.rstrip(".") for subject in conflicts.get("lapsed", []))
     lead = "Conflicts that a model found before their notes changed, and that may still hold"
     return [f"{lead}: {subjects}. A build with a model looks again."] if subjects else []
 
 
 def _conflict_lines(view: View) -> list[str]:
-    conflicts = view.record.findings["conflicts"]
+    conflicts = view.record.conflicts
     items = conflicts["items"]
     lines = [
         f"{'Conflict' if item['status'] == 'confirmed' else 'Unconfirmed conflict'}: {_said(item)} — "
@@ -59,11 +60,11 @@ def _conflict_lines(view: View) -> list[str]:
     return [*lines, *map(escape, lapsed_conflicts(conflicts))]
 
 
-def _said(item: Json) -> str:
+def _said(item: Conflict) -> str:
     return f"{escape(item['subject'].rstrip('.'))}. {escape(item['explanation'])}"
 
 
-def _bullet(view: View, bullet: Json) -> str:
+def _bullet(view: View, bullet: DigestBullet) -> str:
     date = f"{bullet['date']}: " if "date" in bullet else ""
     claims = [view.claims[claim_id] for claim_id in bullet["claims"]]
     places = [(place["source"], place["loc"]) for place in bullet.get("places", [])]
@@ -73,7 +74,7 @@ def _bullet(view: View, bullet: Json) -> str:
 
 
 def conflicts_report(view: View) -> str:
-    conflicts = view.record.findings["conflicts"]
+    conflicts = view.record.conflicts
     ran = conflicts["ran"] if conflicts["basis"] == view.basis else []
     status = {kind: "ran" if kind in ran else "not run on these notes" for kind in _PASSES}
     if "implicit" not in ran:
@@ -99,16 +100,17 @@ def conflicts_report(view: View) -> str:
     return page("Conflicts", *blocks)
 
 
-def _finding(view: View, item: Json) -> list[str]:
+def _finding(view: View, item: Conflict) -> list[str]:
     label = "(unconfirmed) " if item["status"] == "unconfirmed" else ""
     remark = f" Confirmed: {escape(item['reason'])}" if item.get("reason") else ""
     lines = [f"- [{item['kind']}] {label}{_said(item)}{remark}"]
     for side in item["sides"]:
-        claim = view.claims[side["claim"]][1].line if side["claim"] in view.claims else ""
+        noted = view.claims.get(side["claim"] or "")
+        claim = noted[1].line if noted else ""
         quote = f'"{shorten(side["quote"], _LONGEST_QUOTE)}"' if side["quote"] else ""
         shown = quote or claim
         # A model's finding rests on claims, whose quotes may be too short to stand alone.
-        if quote and not item["rule"] and side["quote"] not in claim:
+        if side["quote"] and not item["rule"] and side["quote"] not in claim:
             shown = f"{claim} ({quote})"
         cited = view.cite(side["source"], side["loc"])
         lines.append(f"  - {cited}: {escape(shown)}" if shown else f"  - {cited}")

@@ -22,7 +22,7 @@ def glossary_report(view: View) -> str:
     lines = [
         f"**{escape(entry['term'])}** ({entry['files']} files): {escape(entry['line'])} — "
         + view.cite(entry["source"], entry["loc"])
-        for entry in view.record.findings["glossary"]
+        for entry in view.record.glossary
     ]
     return page(
         "Glossary", "Terms that three or more files use, each with one line of a source.", bullets(lines)
@@ -39,7 +39,7 @@ def index_report(view: View, status: Status) -> str:
         f"Context Pack: {escape(view.name)}",
         bullets([*status.staleness_lines(), *_header(view, status)]),
         "## Summary",
-        escape(view.record.findings["digest"]["summary"]),
+        escape(view.record.digest["summary"]),
         "## Map",
         bullets(
             [link(name, f"parts/{name}/INDEX.md") + f": {state}" for name, state in status.parts.items()], ""
@@ -132,7 +132,7 @@ def _not_read(binaries: list[str]) -> list[Block]:
 
 def _dangling(view: View) -> dict[str, list[str]]:
     mentions = defaultdict(list)
-    for entry in view.record.findings["dangling"]:
+    for entry in view.record.dangling:
         mentions[entry["target"]].append(f"{view.link(entry['source'])} ({entry['loc']})")
     return mentions
 
@@ -142,10 +142,7 @@ def _not_covered(view: View) -> list[str]:
     soft = [item for item in (probe.items if probe else []) if item.detail["verdict"] == "named_absent"]
     entries = [(topic, note.path) for note in view.record.notes for topic in note.does_not_cover]
     entries += [(item.issue, view.notes[item.spots[0].note].path) for item in soft if item.issue]
-    entries += [
-        (f"{e['target']}, which is mentioned but absent", e["source"])
-        for e in view.record.findings["dangling"]
-    ]
+    entries += [(f"{e['target']}, which is mentioned but absent", e["source"]) for e in view.record.dangling]
     topics: dict[str, tuple[str, list[str]]] = {}
     for topic, path in entries:
         if topic != NOTHING_ABSENT:

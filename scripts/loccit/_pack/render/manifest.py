@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from loccit import __version__
 from loccit._audit.rates import decoy_rates, rate_of
 from loccit._audit.wilson import Interval
-from loccit._pack.cues.totals import AGGREGATE_FIELDS
 from loccit._pack.folder.cross_index import hot_files, inbound_counts
 from loccit._pack.folder.listing import inventory_fields, source_entry
+from loccit._pack.model.findings import Aggregate
 from loccit._pack.model.layout import CONTEXT
 from loccit._pack.model.notes import Note
 from loccit._pack.model.staleness import FRESH
@@ -88,8 +88,8 @@ def manifest(
 
 
 def index_json(view: View, status: Status, survey: Survey, batches: tuple[int, int]) -> Json:
-    notes, findings = view.record.notes, view.record.findings
-    inbound, conflicts = inbound_counts(notes), findings["conflicts"]
+    notes = view.record.notes
+    inbound, conflicts = inbound_counts(notes), view.record.conflicts
     semantic_ran = conflicts["basis"] == view.basis and "semantic" in conflicts["ran"]
     unrun = None if semantic_ran else "no model has compared these notes"
     return {
@@ -120,11 +120,19 @@ def index_json(view: View, status: Status, survey: Survey, batches: tuple[int, i
     }
 
 
-def aggregates(view: View) -> list[Json]:
+def aggregates(view: View) -> list[Aggregate]:
     """The digest's totals, without their items."""
     return [
-        {field: total[field] for field in AGGREGATE_FIELDS}
-        for total in view.record.findings["digest"].get("totals", [])
+        {
+            "label": total["label"],
+            "value": total["value"],
+            "unit": total["unit"],
+            "contributing_notes": total["contributing_notes"],
+            "dedup_key": total["dedup_key"],
+            "completeness": total["completeness"],
+            "complete": total["complete"],
+        }
+        for total in view.record.digest.get("totals", [])
     ]
 
 

@@ -1,7 +1,9 @@
 """The digest, conflicts and totals, each with the places that it rests on."""
 
 from decimal import Decimal
+from typing import NamedTuple
 
+from loccit._pack.model.findings import CitedWords, Conflict, DigestBullet, Total
 from loccit._pack.model.record import Record
 from loccit._pack.render.finding_reports import lapsed_conflicts
 from loccit._pack.review.sources import NotedSource
@@ -19,8 +21,23 @@ from loccit._review.records import (
 )
 from loccit._review.source import ESSENTIAL, excerpt_at
 from loccit._sources.document import Span
-from loccit._store.files import Json
 from loccit._store.markdown import heading, scan_lines, unescape
+
+
+class _Reference(NamedTuple):
+    """What a finding recorded of a place. A bullet that code wrote recorded only the first two."""
+
+    source: str
+    loc: str
+    span: Span | None = None
+    claim: str | None = None
+    quote: str | None = None
+
+
+def _reference_to(words: CitedWords, quote: str | None = None) -> _Reference:
+    return _Reference(
+        words["source"], words["loc"], Span(words["start"], words["end"]), words["claim"], quote
+    )
 
 
 class FindingsPresenter:
@@ -30,7 +47,7 @@ class FindingsPresenter:
         self._sources = sources
         self._medical = pack.is_medical
         self._claims = record.claims_by_id()
-        self._digest: Json = record.findings.get("digest", {})
+        self._digest = record.digest
 
     def to_json(self) -> ShownFindings:
         return {
@@ -55,10 +72,12 @@ class FindingsPresenter:
         ]
         return {"tldr": digest.get("tldr", ""), "lists": lists}
 
-    def _bullet(self, bullet: Json) -> ShownBullet:
-        places: dict[tuple[str, str], Json] = {}
-        for side in (*map(self._side_of, bullet["claims"]), *bullet.get("places", [])):
-            places.setdefault((side["source"], side["loc"]), side)
+    def _bullet(self, bullet: DigestBullet) -> ShownBullet:
+        sides = list(map(self._side_of, bullet["claims"]))
+        sides += [_Reference(place["source"], place["loc"]) for place in bullet.get("places", [])]
+        places: dict[tuple[str, str], _Reference] = {}
+        for side in sides:
+            places.setdefault((side.source, side.loc), side)
         cites = list(map(self._place, places.values()))
         return {"text": bullet["text"], "date": bullet.get("date", ""), "cites": cites}
 
@@ -93,7 +112,7 @@ class FindingsPresenter:
             reported = [line for lines in self._sections("CONFLICTS.md").values() for line in lines]
             remark = "As the pack's producer reported them, unchecked." if reported else "None are shown."
             return {"items": [], "compared": False, "remark": remark, "reported": reported}
-        conflicts = self._record.findings.get("conflicts", {})
+        conflicts = self._record.conflicts
         compared = conflicts.get("basis") == self._record.basis and bool(conflicts.get("ran"))
         items = [self._conflict(item) for item in conflicts.get("items", [])]
         remarks = [
@@ -107,8 +126,9 @@ class FindingsPresenter:
             remarks.append(f"Too large for their values to be compared: {', '.join(too_large)}.")
         return {"items": items, "compared": compared, "remark": " ".join(remarks), "reported": []}
 
-    def _conflict(self, item: Json) -> ShownConflict:
-        sides = item.get("sides") or [self._side_of(c) for c in item["claims"] if c in self._claims]
+    def _conflict(self, item: Conflict) -> ShownConflict:
+        sides = [_reference_to(side, side["quote"]) for side in item.get("sides", [])]
+        sides = sides or [self._side_of(c) for c in item["claims"] if c in self._claims]
         return {
             "kind": item["kind"],
             "confirmed": item.get("status", "confirmed") == "confirmed",
@@ -117,7 +137,7 @@ class FindingsPresenter:
             "sides": [self._passage(side) for side in sides],
         }
 
-    def _total(self, total: Json) -> ShownTotal:
+    def _total(self, total: Total) -> ShownTotal:
         def money(amount: str) -> str:
             return f"{total['unit']} {Decimal(amount):,}"
 
@@ -127,42 +147,46 @@ class FindingsPresenter:
             "complete": total["complete"],
             "remark": total["completeness"],
             "items": [
-                {"label": item["key"], "amount": money(item["amount"]), "cite": self._place(item)}
+                {
+                    "label": item["key"],
+                    "amount": money(item["amount"]),
+                    "cite": self._place(_reference_to(item)),
+                }
                 for item in total["items"]
             ],
         }
 
-    def _side_of(self, claim_id: str) -> Json:
+    def _side_of(self, claim_id: str) -> _Reference:
         note, claim = self._claims[claim_id]
-        return {"source": note.path, **claim.place._asdict(), "quote": claim.quote, "claim": claim.id}
+        return _Reference(note.path, claim.place.loc, claim.place.span, claim.id, claim.quote)
 
-    def _span_of(self, side: Json) -> Span | None:
+    def _span_of(self, side: _Reference) -> Span | None:
         """In a changed file only a claim's quote is followed: a bare number may stand anywhere."""
-        source = self._sources.get(side["source"])
+        source = self._sources.get(side.source)
         if not source or not source.volume:
             return None
-        if source.state == "current" and "start" not in side:
-            return source.volume.document.locate(side["loc"])
-        span = Span(side.get("start", 0), side.get("end", 0))
-        words = source.volume.words(span)
-        if source.state == "current" and words and side.get("quote") in (None, words):
-            return span
-        return next(iter(source.spans.get(side.get("claim") or "", [])), None)
+        if source.state == "current":
+            if side.span is None:
+                return source.volume.document.locate(side.loc)
+            words = source.volume.words(side.span)
+            if words and side.quote in (None, words):
+                return side.span
+        return next(iter(source.spans.get(side.claim or "", [])), None)
 
-    def _place(self, side: Json) -> Citation:
-        span, claim = self._span_of(side), side.get("claim")
-        place: Citation = {"file": side["source"], "loc": side["loc"], "found": bool(span)}
-        source = self._sources.get(side["source"])
+    def _place(self, side: _Reference) -> Citation:
+        span, claim = self._span_of(side), side.claim
+        place: Citation = {"file": side.source, "loc": side.loc, "found": bool(span)}
+        source = self._sources.get(side.source)
         if source and source.volume and span and not source.shown.private:
             place["mark"] = source.shown.mark(span, ESSENTIAL)
             if source.state == "changed":
                 place["loc"] = source.volume.document.cite(span)
         return {**place, "claim": claim if claim in self._claims else None}
 
-    def _passage(self, side: Json) -> Citation:
-        place, span, source = self._place(side), self._span_of(side), self._sources.get(side["source"])
+    def _passage(self, side: _Reference) -> Citation:
+        place, span, source = self._place(side), self._span_of(side), self._sources.get(side.source)
         if self._medical:
             return {**place, "says": self._claims[place["claim"]][1].line if place["claim"] else None}
         if not source or not source.volume or not span:
-            return {**place, "quote": side.get("quote")}
+            return {**place, "quote": side.quote}
         return {**place, **excerpt_at(source.volume.document, span)}

@@ -8,6 +8,7 @@ from loccit._evidence.values.unstated import missing_values
 from loccit._pack.cues.plain_digest import PlainDigest, in_turn
 from loccit._pack.cues.totals import Totals, checked_item, shown_value
 from loccit._pack.model import layout
+from loccit._pack.model.findings import DigestList
 from loccit._pack.model.notes import Claim, Note, basis_of
 from loccit._pack.stages.context import BuildContext
 from loccit._sources.document import Span
@@ -15,7 +16,7 @@ from loccit._store.files import Json
 from loccit._store.markdown import one_line, shorten
 from loccit._work.workflow import Accepted, ReplyRefusedError, Section
 
-LISTS = {
+LISTS: dict[DigestList, str] = {
     "key_numbers": "Key numbers",
     "timeline": "Timeline",
     "actions": "Decision points / open actions",
@@ -148,7 +149,10 @@ def _job(build: BuildContext, notes: list[Note], conflicts: Json, totals: Totals
     facts = [
         f"{len(notes)} files.",
         *(f"Conflict: {item['subject']}. {item['explanation']}" for item in conflicts["items"][:20]),
-        *(f"Total: {t['label']}, {shown_value(t)} ({t['completeness']})" for t in totals.found),
+        *(
+            f"Total: {t['label']}, {shown_value(t['value'], t['unit'])} ({t['completeness']})"
+            for t in totals.found
+        ),
         *totals.withheld,
     ]
     # Where the lines that may hold an amount stand. A redacted pack may not store the keys of a proposal.

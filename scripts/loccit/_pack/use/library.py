@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import TYPE_CHECKING, Literal, TypedDict, get_args
 
 from loccit import __version__
 from loccit._errors import InputError
@@ -15,7 +15,7 @@ from loccit._pack.stored.open import Pack
 from loccit._pack.use.memo import Memo, quick_survey, writable_cache
 from loccit._pack.use.rules import is_redacted, named, showable
 from loccit._sources.folder.survey import Survey, SurveyedFile, pictures_and_archives
-from loccit._store.files import Json, sha256_of
+from loccit._store.files import sha256_of
 
 if TYPE_CHECKING:
     from loccit._pack.render.note_lines import NoteLines
@@ -24,6 +24,19 @@ if TYPE_CHECKING:
 
 Scope = Literal["notes", "sources"]
 _FILES_AT_ONCE = 50
+
+
+class _InNote(TypedDict, total=False):
+    note_path: str
+
+
+class SearchHit(_InNote):
+    """What `search --json` prints of a passage. Only one from the notes has `note_path`."""
+
+    path: str
+    citation: str
+    excerpt: str
+    score: float
 
 
 class Library:
@@ -166,21 +179,22 @@ class Library:
             f"--path {given}: {self.root} has no such source. Give a path that `loccit scan` lists."
         )
 
-    def search(self, query: str, scope: Scope, top_k: int, within: str | None = None) -> list[Json]:
-        hits = self._index(scope).search(query, top_k=top_k, path=within)
-        found = [hit._asdict() for hit in hits]
-        for hit in found:
+    def search(self, query: str, scope: Scope, top_k: int, within: str | None = None) -> list[SearchHit]:
+        found = []
+        for hit in self._index(scope).search(query, top_k=top_k, path=within):
+            entry = SearchHit(path=hit.path, citation=hit.citation, excerpt=hit.excerpt, score=hit.score)
             if is_redacted(self.pack):
-                volume = self.volume(hit["path"]) if scope == "sources" else None
-                span = volume.document.locate(hit["citation"]) if volume else None
-                hit["excerpt"] = (
-                    volume.retold(hit["excerpt"], span)
-                    if volume and span
-                    else showable(self.pack, hit["excerpt"])
-                )
+                entry["excerpt"] = self._masked_excerpt(entry, scope)
             if self.pack and scope == "notes":
-                hit["note_path"] = f"{CONTEXT}/{self.pack.note_files[hit['path']]}"
+                entry["note_path"] = f"{CONTEXT}/{self.pack.note_files[hit.path]}"
+            found.append(entry)
         return found
+
+    def _masked_excerpt(self, hit: SearchHit, scope: Scope) -> str:
+        volume = self.volume(hit["path"]) if scope == "sources" else None
+        if volume and (span := volume.document.locate(hit["citation"])):
+            return volume.retold(hit["excerpt"], span)
+        return showable(self.pack, hit["excerpt"])
 
     def _index(self, scope: Scope) -> SearchIndex:
         if scope not in self._indexes:

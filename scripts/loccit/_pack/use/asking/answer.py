@@ -1,13 +1,15 @@
 """Showing, logging and remembering the outcome of a question."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple, cast
 
 from loccit._pack.model.layout import CONTEXT, ReadOnlyError
 from loccit._pack.model.notes import Confidence, lowest
 from loccit._pack.render.note_lines import without_links
 from loccit._pack.stored.open import Pack
-from loccit._pack.use.asking.evidence import Finder
+from loccit._pack.use.asking.evidence import EvidenceFinder
 from loccit._pack.use.asking.log import AskFiles
+from loccit._pack.use.asking.records import Answer, Citation, Located, Statement, Support
 from loccit._pack.use.rules import partial_warning, showable, unread_files
 from loccit._store.files import Json
 from loccit._store.markdown import escape, link, shorten
@@ -31,11 +33,13 @@ class Question(NamedTuple):
         return [self.text, *(f"{self.text} {asked}" for asked, _ in self.history[-1:])]
 
 
-def answered(finder: Finder, question: Question, order: Order | None) -> Finished:
+def answered(finder: EvidenceFinder, question: Question, order: Order | None) -> Finished:
     """`order` is None where there was no evidence to answer from."""
     pack = finder.pack
-    result: Json = order.result if order else {"statements": [], "confidence": "LOW", "missing": _NO_MATCH}
-    statements: list[Json] = result["statements"]
+    result = Answer(statements=[], confidence="LOW", missing=_NO_MATCH, search=[], suffices=False)
+    if order:
+        result = cast(Answer, order.result)
+    statements = result["statements"]
     places = [place for statement in statements for place in statement["places"]]
     limits = _limits(finder, statements)
     confidence = lowest(result["confidence"], *limits.values())
@@ -67,13 +71,15 @@ def answered(finder: Finder, question: Question, order: Order | None) -> Finishe
     return Finished(*_with_warnings(finder, question, summary, lines), notices=notices)
 
 
-def passages_only(finder: Finder, question: Question, refused_for: list[str] | None = None) -> Finished:
+def passages_only(
+    finder: EvidenceFinder, question: Question, refused_for: list[str] | None = None
+) -> Finished:
     """With no model, or none of its replies accepted, the best passages stand in for an answer."""
     library = finder.library
     noted = library.search(question.text, "notes", _NOTE_PASSAGES)
     taken = {(hit["path"], hit["citation"]) for hit in noted}
     read = library.search(question.text, "sources", _SOURCE_PASSAGES)
-    hits = [
+    hits: list[Json] = [
         *({**hit, "from": "note"} for hit in noted),
         *({**hit, "from": "source"} for hit in read if (hit["path"], hit["citation"]) not in taken),
     ]
@@ -101,13 +107,13 @@ def passages_only(finder: Finder, question: Question, refused_for: list[str] | N
     return Finished(*_with_warnings(finder, question, summary, lines), int(bool(refused_for)), notices)
 
 
-def _conflicts(finder: Finder, places: list[Json]) -> tuple[list[str], list[str]]:
+def _conflicts(finder: EvidenceFinder, places: Sequence[Located]) -> tuple[list[str], list[str]]:
     """The recorded conflicts at these places, and the lines that show them."""
     texts = [showable(finder.pack, without_links(entry.markdown)) for entry in finder.conflicts_about(places)]
     return texts, [f"Recorded conflict: {escape(shorten(text, _LONGEST_REMARK))}" for text in texts]
 
 
-def _limits(finder: Finder, statements: list[Json]) -> dict[str, Confidence]:
+def _limits(finder: EvidenceFinder, statements: list[Statement]) -> dict[str, Confidence]:
     """What keeps an answer from HIGH, whatever its writer thinks."""
     limits: dict[str, Confidence] = {}
     if finder.pack.coverage != "100":
@@ -123,19 +129,24 @@ def _limits(finder: Finder, statements: list[Json]) -> dict[str, Confidence]:
     return limits
 
 
-def _cite(finder: Finder, path: str, loc: str, prefix: str) -> str:
+def _cite(finder: EvidenceFinder, path: str, loc: str, prefix: str) -> str:
     has_note = path in finder.pack.note_files and path not in finder.library.withheld
     label = link(path, prefix + finder.pack.note_files[path]) if has_note else escape(path)
     return f"{label} → src ({escape(loc)})" if loc else f"{label}, uncited"
 
 
-def _citation(finder: Finder, place: Json) -> Json:
+def _citation(finder: EvidenceFinder, place: Support) -> Citation:
     file = None if place["path"] in finder.library.withheld else finder.pack.note_files.get(place["path"])
-    fields = {"path": place["path"], "citation": place["loc"], "note_path": file and f"{CONTEXT}/{file}"}
-    return fields | {"quote": place["quote"], "from": place["from"]}
+    return {
+        "path": place["path"],
+        "citation": place["loc"],
+        "note_path": file and f"{CONTEXT}/{file}",
+        "quote": place["quote"],
+        "from": place["from"],
+    }
 
 
-def _statement(finder: Finder, statement: Json, prefix: str) -> str:
+def _statement(finder: EvidenceFinder, statement: Statement, prefix: str) -> str:
     cites = dict.fromkeys(_cite(finder, place["path"], place["loc"], prefix) for place in statement["places"])
     remarks = []
     if statement["computed"]:
@@ -168,7 +179,9 @@ def _record(
     return []
 
 
-def _with_warnings(finder: Finder, question: Question, summary: Json, lines: list[str]) -> tuple[Json, str]:
+def _with_warnings(
+    finder: EvidenceFinder, question: Question, summary: Json, lines: list[str]
+) -> tuple[Json, str]:
     pack, library = finder.pack, finder.library
     warnings = []
     if pack.coverage != "100":

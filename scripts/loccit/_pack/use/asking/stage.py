@@ -6,7 +6,8 @@ from pathlib import PurePosixPath
 from loccit._audit.jobs import numbered
 from loccit._evidence.quotes.finder import QuoteMatch, find_quote
 from loccit._evidence.values.unstated import missing_values
-from loccit._pack.use.asking.evidence import Finder
+from loccit._pack.use.asking.evidence import EvidenceFinder
+from loccit._pack.use.asking.records import Answer, Piece, Statement, Support
 from loccit._pack.use.rules import is_redacted, showable
 from loccit._sources.document import Document, Span, Unit
 from loccit._store.files import Json
@@ -18,6 +19,8 @@ _QUOTATION = re.compile(
     r"""|(?<!\w)['‘]((?:[^'’]|(?<=\w)['’](?=\w))+)['’](?!\w)"""
 )
 _OWN_CITATION = re.compile(r"→ src|\]\(|\((?:L\d+(?:-L?\d+)?|p\d+ [¶§][^)]*)\)")
+_LONGEST_NEAREST = 300
+_LONGEST_REFUSED_QUOTATION = 120
 
 
 class AskStage(Stage):
@@ -25,7 +28,7 @@ class AskStage(Stage):
     prompt = "deep-context-ask/stages/ask.md"
     schema = "replies/pack-ask"
 
-    def __init__(self, finder: Finder) -> None:
+    def __init__(self, finder: EvidenceFinder) -> None:
         self._finder = finder
 
     def material(self, payload: Json) -> list[Section]:
@@ -58,17 +61,16 @@ class AskStage(Stage):
             reasons.append(f"`missing` states {', '.join(invented)}, which the material does not.")
         if reasons:
             raise ReplyRefusedError(*reasons)
-        return Accepted(
-            {
-                "statements": statements,
-                "confidence": reply["confidence"] if statements else "LOW",
-                "missing": missing,
-                "search": [self._plain(words) for words in reply.get("search", [])],
-                "suffices": is_whole and not any(statement["note_only"] for statement in statements),
-            }
-        )
+        answer: Answer = {
+            "statements": statements,
+            "confidence": reply["confidence"] if statements else "LOW",
+            "missing": missing,
+            "search": [self._plain(words) for words in reply.get("search", [])],
+            "suffices": is_whole and not any(statement["note_only"] for statement in statements),
+        }
+        return Accepted(dict(answer))
 
-    def _checked(self, statement: Json, evidence: list[Json]) -> Json:
+    def _checked(self, statement: Json, evidence: list[Piece]) -> Statement:
         finder, text = self._finder, one_line(statement["text"])
         places, shown, cited = [], [], []
         for support in statement["support"]:
@@ -79,7 +81,11 @@ class AskStage(Stage):
             cited.append(finder.cited_text(piece))
             match = _find(shown[-1], support["quote"])
             if not match.found:
-                nearest = f" The nearest words are: {shorten(match.nearest, 300)}" if match.nearest else ""
+                nearest = (
+                    f" The nearest words are: {shorten(match.nearest, _LONGEST_NEAREST)}"
+                    if match.nearest
+                    else ""
+                )
                 raise ReplyRefusedError(f"its quote is not in evidence {support['evidence']}.{nearest}")
             places.append(self._place(piece, support["quote"]))
         if _OWN_CITATION.search(text):
@@ -108,24 +114,29 @@ class AskStage(Stage):
         if is_redacted(self._finder.pack):
             raise ReplyRefusedError("this pack quotes nothing. Use your own words, without quotation marks.")
         if not any(_find(text, words.rstrip(".,;")).found for text in cited):
+            shown = shorten(words, _LONGEST_REFUSED_QUOTATION)
             raise ReplyRefusedError(
-                f"it puts {shorten(words, 120)!r} in quotation marks, and the source does not have those "
+                f"it puts {shown!r} in quotation marks, and the source does not have those "
                 "words at the place cited. A note's wording is no quotation: leave the marks out."
             )
 
-    def _place(self, piece: Json, quote: str) -> Json:
+    def _place(self, piece: Piece, quote: str) -> Support:
         """`quote` is kept only if it is the source's own words."""
         document = self._finder.document(piece)
-        place = {key: piece[key] for key in ("path", "sha256", "loc", "start", "end")}
         match = find_quote(document, quote, document.cite(Span(piece["start"], piece["end"])))
         span = None if match.moved else match.span
         words = one_line(document.text[span.start : span.end]) if span else None
-        return place | {
+        return {
+            "path": piece["path"],
+            "sha256": piece["sha256"],
+            "loc": piece["loc"],
+            "start": piece["start"],
+            "end": piece["end"],
             "quote": None if is_redacted(self._finder.pack) else words,
             "from": "note" if piece["note"] else "source",
         }
 
-    def _retold(self, text: str, places: list[Json]) -> str:
+    def _retold(self, text: str, places: list[Support]) -> str:
         redactor, library = self._finder.pack.redactor, self._finder.library
         if redactor.redacts:
             text = redactor.retell(text, [v for place in places if (v := library.volume(place["path"]))])

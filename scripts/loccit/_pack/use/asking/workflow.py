@@ -11,13 +11,14 @@ from loccit._pack.model import layout
 from loccit._pack.privacy.staging import discarded_on_abort
 from loccit._pack.stored.open import Pack, open_pack
 from loccit._pack.use.asking.answer import Question, answered, passages_only
-from loccit._pack.use.asking.evidence import Finder
+from loccit._pack.use.asking.evidence import EvidenceFinder
 from loccit._pack.use.asking.log import AskFiles
 from loccit._pack.use.asking.question import without_secrets
+from loccit._pack.use.asking.records import Piece
 from loccit._pack.use.asking.stage import AskStage
 from loccit._pack.use.library import Library
 from loccit._pack.use.rules import require_full, showable
-from loccit._store.files import Json, confined, fingerprint
+from loccit._store.files import confined, fingerprint
 from loccit._store.markdown import one_line
 from loccit._work.order import Order
 from loccit._work.run import RUN_FILE, Run, wait_for
@@ -46,7 +47,7 @@ def ask(
         asked = one_line(showable(pack, without_secrets(text, library.survey)))
         question = Question(asked, files.history(), partial_ok, remember)
         if not with_model:
-            return passages_only(Finder(library, pack), question)
+            return passages_only(EvidenceFinder(library, pack), question)
     runs = confined(layout.context_of(pack.root), _RUNS)
     _remove_abandoned(runs)
     settings = question._asdict()
@@ -69,9 +70,9 @@ class AskWorkflow(Workflow):
         self._question = Question(*(run.settings[name] for name in Question._fields))
 
     @cached_property
-    def _finder(self) -> Finder:
+    def _finder(self) -> EvidenceFinder:
         pack: Pack = open_pack(self._root)
-        return Finder(Library(self._root, pack, rehash=True), pack)
+        return EvidenceFinder(Library(self._root, pack, rehash=True), pack)
 
     def stages(self) -> list[Stage]:
         return [AskStage(self._finder)]
@@ -107,7 +108,7 @@ class AskWorkflow(Workflow):
             self.run.folder.parent.rmdir()
         return finished
 
-    def _answer(self, evidence: list[Json], *, final: bool) -> Order:
+    def _answer(self, evidence: list[Piece], *, final: bool) -> Order:
         payload = {
             "question": self._question.text,
             "history": self._question.history,
