@@ -5,7 +5,7 @@ import re
 import pytest
 
 from loccit._errors import RefusalError
-from loccit._store.markdown import split_frontmatter
+from loccit._store.markdown.frontmatter_scanner import split_frontmatter
 from support.code_read_world import FILES, World, commit, data, miss_first, rules, skill_body
 from support.commands import loccit, snapshot, write_tree
 

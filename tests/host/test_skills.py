@@ -7,7 +7,8 @@ from urllib.parse import unquote
 import pytest
 
 from loccit import __version__
-from loccit._store.markdown import scan_lines, split_frontmatter
+from loccit._store.markdown import scan_lines
+from loccit._store.markdown.frontmatter_scanner import split_frontmatter
 from support.host_commands import fault_in, quoted_commands
 from support.paths import ROOT
 

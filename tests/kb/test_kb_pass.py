@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from loccit._store.markdown import split_frontmatter
+from loccit._store.markdown.frontmatter_scanner import split_frontmatter
 from loccit._store.schema import schema_errors
 from support.commands import write_tree
 from support.kb_project import LEASE, LEDGER_HEADER, RENT, RUBRIC, SUBLET

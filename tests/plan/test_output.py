@@ -2,7 +2,7 @@
 
 import pytest
 
-from loccit._store.markdown import split_row
+from loccit._store.markdown.table_scanner import split_row
 from loccit._store.schema import schema_errors
 from support.commands import snapshot, spawn
 from support.plan_project import td

@@ -10,7 +10,7 @@ from loccit._plan.inputs.findings import Findings
 from loccit._plan.inputs.inventory import parse_inventory
 from loccit._plan.inputs.phases import parse_plan
 from loccit._plan.inputs.project import Source
-from loccit._store.markdown import split_row
+from loccit._store.markdown.table_scanner import split_row
 from support.commands import snapshot
 from support.plan_project import LOANS, PLAN, inventory, td
 

@@ -8,7 +8,7 @@ import time
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from loccit._store.markdown import split_row
+from loccit._store.markdown.table_scanner import split_row
 from support.commands import loccit, snapshot, write_tree
 
 LEASE = """Harbour lease

@@ -1,6 +1,5 @@
 """Answering from the knowledge base alone."""
 
-import re
 from collections.abc import Iterable
 from typing import NamedTuple, TypedDict
 
@@ -27,10 +26,10 @@ from loccit._kb.ledger.closeout import bullets, close_sibling
 from loccit._kb.ledger.moves import ingest_again
 from loccit._kb.sources.freshness import broken_rows
 from loccit._sources.secrets.masking import mask_secrets
-from loccit._store.markdown import one_line, shorten
+from loccit._store.markdown import one_line, scan_lines, shorten
+from loccit._store.markdown.table_scanner import is_empty_row, scan_tables
 
 _LONGEST_PASSAGE = 700
-_TABLE_HEAD = re.compile(r"(?m)^\|.*\n\|[-:| ]+$")
 _LONGEST_SHOWN = 120
 _FEWEST_PASSAGES = 3
 
@@ -168,13 +167,20 @@ class Gap(NamedTuple):
     resolved_by: str
 
 
+def _without_table_heads(text: str) -> str:
+    """Headers, rules and blank rows claim nothing, so they need no citation."""
+    lines = list(scan_lines(text))
+    headers = {found.header for found in scan_tables(lines, split_at_rules=True)}
+    return "\n".join("" if line in headers or is_empty_row(line.text) else line.text for line in lines)
+
+
 def answer(project: Project, question: str, text: str, gap: Gap | None) -> tuple[AnswerResult, list[str]]:
     """Check an answer's citations, add what code knows about them, and write the closeout."""
     question, text = require_text(question, "The question"), mask_secrets(text).strip()
     project.require_scope()
     if not text and not gap:
         raise RefusalError("There is neither an answer nor a gap. Give a cited answer, or --gap.")
-    paragraphs = [line.text for line in Page("answer.md", _TABLE_HEAD.sub("", text)).paragraphs()]
+    paragraphs = [line.text for line in Page("answer.md", _without_table_heads(text)).paragraphs()]
     uncited = [each for each in paragraphs if not ids_in(each) and not each.endswith(":")]
     if uncited or (text and not ids_in(text)):
         raise RefusalError(

@@ -8,7 +8,8 @@ from urllib.parse import unquote, urlsplit
 from loccit._code_read.repo.names import kebab
 from loccit._errors import InputError
 from loccit._store.files import Json
-from loccit._store.markdown import heading, scan_lines, split_frontmatter
+from loccit._store.markdown import heading, scan_lines
+from loccit._store.markdown.frontmatter_scanner import split_frontmatter
 
 MAIN_FILE = "SKILL.md"
 SMALL_MODULE_LINES = 500
@@ -52,6 +53,8 @@ def skill_problems(files: Mapping[str, str], name: str) -> list[str]:
         fields, _ = split_frontmatter(files[MAIN_FILE], MAIN_FILE)
     except InputError as error:
         return [str(error)]
+    if files[MAIN_FILE].removeprefix("\ufeff")[:1].isspace():
+        fields = {}  # a skill's frontmatter counts only on the first line
     problems = []
     if fields.get("name") != name:
         problems.append(f"{MAIN_FILE}: the frontmatter must have `name: {name}`.")

@@ -11,7 +11,8 @@ from loccit._code_read.stages.context import SourceStage
 from loccit._code_read.stages.material import Piece, json_section, skill_sections
 from loccit._errors import InputError
 from loccit._store.files import Json
-from loccit._store.markdown import frontmatter, one_line, split_frontmatter
+from loccit._store.markdown import frontmatter, one_line
+from loccit._store.markdown.frontmatter_scanner import cut_frontmatter, split_frontmatter
 from loccit._work.workflow import Accepted, ReplyRefusedError, Section
 
 
@@ -121,4 +122,4 @@ def _split(text: str) -> tuple[Json, str]:
     try:
         return split_frontmatter(text, MAIN_FILE)
     except InputError:
-        return {}, text.split("\n---", 1)[-1]
+        return {}, cut_frontmatter(text)[1]

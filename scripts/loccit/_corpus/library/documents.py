@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from loccit._errors import InputError
 from loccit._store.files import Json, sha256_of
-from loccit._store.markdown import heading, scan_lines, split_frontmatter, split_row
+from loccit._store.markdown import scan_lines
+from loccit._store.markdown.frontmatter_scanner import find_frontmatter, split_frontmatter
+from loccit._store.markdown.table_scanner import scan_tables, split_row
 
 STAMP = re.compile(r"<!--\s*derived-from-deep:\s*sha256:(\w*)\s*-->\n?")
 _LEADING_COMMENTS = re.compile(r"\A(?:\s*<!--.*?-->)*\s*", re.DOTALL)
-_LOOSE_BLOCK = re.compile(r"\A---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
 _LOOSE_FIELD = re.compile(r"^([A-Za-z_][\w -]*):[ \t]*(.*?)[ \t]*$", re.MULTILINE)
-_TABLE_RULE = re.compile(r"\s*\|?(?:\s*:?-+:?\s*\|)*\s*:?-+:?\s*\|?\s*")
 
 
 def stamp_of(deep_text: str) -> str:
@@ -35,8 +35,8 @@ def fields_of(text: str) -> Json:
 
 def loose_fields(text: str) -> list[tuple[str, str]]:
     """Every `key: value` line of the frontmatter, repeats included."""
-    block = _LOOSE_BLOCK.match(_LEADING_COMMENTS.sub("", text))
-    return _LOOSE_FIELD.findall(block[1]) if block else []
+    block = find_frontmatter(_LEADING_COMMENTS.sub("", text))
+    return _LOOSE_FIELD.findall(block.text) if block else []
 
 
 def bold_field(text: str, label: str) -> str:
@@ -53,17 +53,7 @@ class Table(NamedTuple):
 
 
 def tables_in(text: str) -> Iterator[Table]:
-    lines = list(scan_lines(text))
-    title, index = "", 0
-    while index < len(lines) - 1:
-        line, rule = lines[index], lines[index + 1].text
-        index += 1
-        if found := heading(line):
-            title = found[1]
-        elif not line.fenced and "|" in line.text and "|" in rule and _TABLE_RULE.fullmatch(rule):
-            index = first = index + 1
-            while index < len(lines) and "|" in lines[index].text and not heading(lines[index]):
-                index += 1
-            yield Table(
-                title, split_row(line.text), [split_row(row.text) for row in lines[first:index]], index
-            )
+    for found in scan_tables(scan_lines(text)):
+        if found.header:
+            rows = [split_row(row.text) for row in found.rows]
+            yield Table(found.heading, split_row(found.header.text), rows, found.last_line)

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from loccit._store.markdown import Line, heading, scan_lines
+from loccit._store.markdown.frontmatter_scanner import find_frontmatter
 
 # Code is matched only to be stepped over: a comment's marks mean nothing inside it.
 _FENCE_CODE_OR_COMMENT = re.compile(
@@ -86,19 +87,17 @@ class Block(NamedTuple):
 
 
 def leading_block(lines: list[Line]) -> Block | None:
-    filled = (line for line in lines if line.text.strip())
-    opening = next(filled, None)
-    if not opening or opening.text.strip() != "---":
+    # People indent the markers of a Status block, too.
+    block = find_frontmatter("\n".join(line.text.strip() for line in lines))
+    if not block:
         return None
     fields: dict[str, Field] = {}
-    for line in filled:
-        if line.text.strip() == "---":
-            return Block(fields, line.number)
+    for line in lines[block.first_line - 1 : block.closing_line - 1]:
         if heading(line):
-            break
+            return None  # the markers are rules around a section
         key, colon, value = line.text.partition(":")
         if colon and not key[:1].isspace():
             value = value.strip()
             is_quoted = len(value) > 1 and value[0] == value[-1] and value[0] in "\"'"
             fields.setdefault(label_key(key), Field(line.number, value[1:-1] if is_quoted else value))
-    return None
+    return Block(fields, block.closing_line)

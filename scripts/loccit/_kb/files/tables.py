@@ -8,12 +8,11 @@ from functools import cache, cached_property
 from loccit._errors import RefusalError
 from loccit._kb.files.prose import label_key, prose_lines
 from loccit._kb.files.shapes import TIMELINE, Shape, ids_in, make_id
-from loccit._store.markdown import Line, heading, one_line, shorten, split_row, table, table_row, unescape
+from loccit._store.markdown import Line, heading, one_line, shorten, table, table_row, unescape
+from loccit._store.markdown.table_scanner import CELL_BORDER, is_empty_row, scan_tables, split_row
 
 _OTHER_LABELS = {"opened": "opened at", "resolution status": "status", "see also": "related terms"}
-_DIVIDER = re.compile(r"\s*\|?(?:\s*:?-+:?\s*\|)+(?:\s*:?-+:?)?\s*$")
 _LABEL = re.compile(r"(\s*(?:[-*+] +)?)\*\*([^*]+?)(?:([:.])\*\*|\*\*([:.]))\s*")
-_CELL_BORDER = re.compile(r"(?<!\\)\|")
 _PADDED_ID = re.compile(r"([A-Z]+)-(?:0[0-9]{2}|[1-9][0-9]{2,8})")
 _KEY_AND_TITLE = re.compile(r"(\S+?)(?:[:.]?\s+(?:[-–—]\s+)?(.*))?")
 _LONGEST_TITLE = 80
@@ -154,19 +153,20 @@ class EntryFile:
     def _parse_rows(self, lines: list[Line]) -> None:
         known = [_column_key(column) for column in self.shape.columns]
         header: list[str] = []
-        for line, following in zip(lines, [*lines[1:], Line(0, "", False)], strict=True):
-            if "|" not in line.text or _DIVIDER.match(line.text):
-                continue
-            cells = split_row(line.text)
-            if _DIVIDER.match(following.text):
-                header = [_column_key(cell) for cell in cells]
+        for found in scan_tables(lines, split_at_rules=True):
+            if found.header:
+                header = [_column_key(cell) for cell in split_row(found.header.text)]
                 if known[0] in header and len(set(known) & set(header)) > 1:
-                    self._header, self._table_end = header, following.number
+                    self._header = header
                 else:
-                    header, self.foreign_table = [], line.number
-            elif header and (line.number == self._table_end + 1 or line.text.lstrip().startswith("|")):
-                self._table_end = line.number
-                if any(cells):
+                    header, self.foreign_table = [], found.header.number
+            if not header:
+                continue
+            # Rows with no header of their own continue the table before them.
+            self._table_end = found.last_line
+            for line in found.rows:
+                if not is_empty_row(line.text):
+                    cells = split_row(line.text)
                     row = dict(zip(header, cells, strict=False))
                     self.entries.append(Entry(line.number, row, header, len(cells), end=line.number))
 
@@ -237,7 +237,7 @@ class EntryFile:
 
     def _set_cell(self, entry: Entry, index: int, value: str) -> None:
         line = self._lines[entry.line - 1]
-        parts = _CELL_BORDER.split(line)
+        parts = CELL_BORDER.split(line)
         if line.lstrip().startswith("|"):
             index += 1  # The first part is what stands before the opening border.
         before_closing = parts if parts[-1].strip() else parts[:-1]

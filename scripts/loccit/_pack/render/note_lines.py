@@ -7,13 +7,13 @@ from urllib.parse import unquote
 from loccit._evidence.search.ranking import Passage
 from loccit._pack.render.note_text import Bullet, parse_body
 from loccit._store.markdown import one_line, unescape
+from loccit._store.markdown.frontmatter_scanner import cut_frontmatter
+from loccit._store.markdown.table_scanner import is_empty_row
 
-_FRONT = re.compile(r"\A\ufeff?\s*---[ \t]*\r?\n(.*?)^---[ \t]*\r?$", re.DOTALL | re.MULTILINE)
 _STATED_CONFIDENCE = re.compile(r"^confidence:(.*)", re.MULTILINE)
 _LEVEL = re.compile(r"\b(?:HIGH|MEDIUM|LOW)\b")
 _CITATION = re.compile(r"\(((?:L\d|p\d|¶\d|[^()!]+![A-Z]+\d)[^()]*)\)")
 _ENTRY_START = re.compile(r"(?:[-*+]|\d+\.) +|(?=\||\*\*)")
-_TABLE_RULE = re.compile(r"\|[-:| ]+\|?")
 _NOTE_LINK = re.compile(
     r"(?<!\\)\[((?:[^\[\]\\]|\\.)*)\]\(<?([^()<>]+)>?\)(?: → src)?(?: \(((?:[^()]|\([^()]*\))+)\))?"
 )
@@ -35,14 +35,9 @@ class NoteLines(NamedTuple):
         return [Passage(line.loc, line.text, path) for line in lines if line.text]
 
 
-def split_front(text: str) -> tuple[str, str]:
-    front = _FRONT.match(text)
-    return (front[1], text[front.end() :]) if front else ("", text)
-
-
 def read_note(text: str) -> NoteLines:
     """Needs no valid YAML, which a note that another tool's model wrote may lack."""
-    front, body = split_front(text)
+    front, body = cut_frontmatter(text)
     note = parse_body({}, body)
     level = _LEVEL.search(" ".join([*_STATED_CONFIDENCE.findall(front), note.prose("Confidence")]).upper())
     purpose = one_line(note.prose("Purpose"))
@@ -60,9 +55,9 @@ def report_entries(text: str) -> list[tuple[str, str]]:
     """Each bullet (with the lines below it), table row or paragraph of a report, and its heading."""
     entries: list[tuple[str, list[str]]] = []
     title, is_open = "", False
-    for line in split_front(text)[1].splitlines():
+    for line in cut_frontmatter(text)[1].splitlines():
         start = _ENTRY_START.match(line)
-        if line.startswith("#") or not line.strip() or _TABLE_RULE.fullmatch(line.strip()):
+        if line.startswith("#") or not line.strip() or is_empty_row(line):
             title, is_open = line.lstrip("# ") if line.startswith("#") else title, False
         elif start or not is_open:
             entries.append((title, [line[start.end() :] if start else line]))

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from loccit._pack.model.layout import GENERATED_BY
 from loccit._pack.model.notes import Claim, Note
 from loccit._store.files import Json
-from loccit._store.markdown import escape, frontmatter, heading, scan_lines, split_frontmatter, unescape
+from loccit._store.markdown import escape, frontmatter, heading, scan_lines, unescape
+from loccit._store.markdown.frontmatter_scanner import split_frontmatter
 
 SECTIONS = (
     "Purpose",

@@ -5,12 +5,13 @@ from pathlib import Path
 from loccit._errors import InputError
 from loccit._evidence.place import Place
 from loccit._pack.model.notes import CONFIDENCES, Claim, Note, Role
-from loccit._pack.render.note_lines import read_note, split_front
+from loccit._pack.render.note_lines import read_note
 from loccit._pack.render.note_text import Bullet, parse_body, parse_note
 from loccit._sources.secrets.masking import mask_secrets
 from loccit._store.clock import parse_timestamp, timestamp
 from loccit._store.files import Json, fingerprint
 from loccit._store.markdown import one_line, unescape
+from loccit._store.markdown.frontmatter_scanner import cut_frontmatter
 
 
 def imported_note(path: str, written: str, file: Path, entry: Json, built_at: str) -> Note:
@@ -22,7 +23,7 @@ def imported_note(path: str, written: str, file: Path, entry: Json, built_at: st
         parsed = parse_note(text, file)
     except InputError:
         # A model wrote this frontmatter, and the manifest has the same facts.
-        parsed = parse_body({}, split_front(text)[1])
+        parsed = parse_body({}, cut_frontmatter(text)[1])
     facts = {**parsed.fields, **{k: v for k, v in entry.items() if v is not None}}
     counts = {key: value for key, value in facts.items() if isinstance(value, int)}
     lines = counts.get("lines_total", counts.get("lines"))

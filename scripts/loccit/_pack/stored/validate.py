@@ -16,7 +16,8 @@ from loccit._pack.render.note_text import parse_note
 from loccit._pack.stored.open import NoPackError, Pack, open_pack
 from loccit._sources.folder.shelf import Shelf
 from loccit._store.files import is_relative_inside, parse_json, require_version
-from loccit._store.markdown import frontmatter_end, scan_lines
+from loccit._store.markdown import scan_lines
+from loccit._store.markdown.frontmatter_scanner import find_frontmatter
 from loccit._store.schema import schema_errors
 
 _SCHEMAS = {
@@ -99,7 +100,8 @@ def audit_links(pack: Pack) -> tuple[int, list[Finding]]:
     for file in sorted(name for name in {*layout.REPORTS, *pack.hashes, *sources} if name.endswith(".md")):
         text = pack.text(file)
         # A note's frontmatter gives its source's path unescaped, and a path may look like a link.
-        frontmatter_lines = text.count("\n", 0, frontmatter_end(text))
+        frontmatter = find_frontmatter(text)
+        frontmatter_lines = frontmatter.closing_line if frontmatter else 0
         for line in (
             line for line in scan_lines(text) if not line.fenced and line.number > frontmatter_lines
         ):

@@ -15,6 +15,7 @@ from loccit._plan.inputs.stored import NON_UI, Artifact, is_completed, is_placeh
 from loccit._plan.inputs.tables import read_rows
 from loccit._plan.inputs.words import fold
 from loccit._store.markdown import heading, scan_lines
+from loccit._store.markdown.frontmatter_scanner import find_frontmatter
 
 _RECORDED_DOC = re.compile(rf"{DECISIONS}/[^/\n]+?\.md")
 
@@ -136,7 +137,9 @@ def _take(project: Project, into: Inheritance, folder: Folder, tag: str, tag_det
 def _warn_if_outdated(context: Artifact, folder: Folder) -> None:
     # Finding each document's current hash in the text spares parsing every earlier frontmatter.
     text = context.source.text
-    docs = map(context.project.read, set(_RECORDED_DOC.findall(text, 0, text.find("\n---"))))
+    block = find_frontmatter(text, dots_close=True)
+    recorded = set(_RECORDED_DOC.findall(block.text)) if block else set()
+    docs = map(context.project.read, recorded)
     if all(doc and doc.sha256 in text for doc in docs):
         return
     try:

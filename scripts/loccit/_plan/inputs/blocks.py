@@ -13,6 +13,7 @@ from typing import Literal
 from loccit._plan.inputs.findings import Findings
 from loccit._plan.inputs.words import fold
 from loccit._store.markdown import Line, code_span, one_line, scan_lines
+from loccit._store.markdown.table_scanner import is_table_row
 
 # Every folded spelling of a label, with the field it stands for.
 Labels = Mapping[str, str]
@@ -27,7 +28,6 @@ _BULLET = re.compile(r"(\s*)(?:[-*+•]|\d{1,3}[.)])\s+(?:\[[ xX]\]\s+)?(.*)")
 _BOLD_LABEL = re.compile(r"(\*\*|__|\*|_)([^\W_][^*_:]{0,60})(?::\s*\1|\1\s*:|\1$|:(?=.*\1$))\s*(.*)")
 _PLAIN_LABEL = re.compile(r"([^\W\d_][^:]{0,40}):\s*(.*)")
 _NEXT_LABEL_ON_LINE = re.compile(r"\s[|·•]\s+(?=\*\*[^*]{1,40}(?::\*\*|\*\*:))")
-TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[\s|:-]+$")
 
 
 @dataclass
@@ -102,7 +102,7 @@ class _Reader:
         elif _RULE.match(text):
             self._start(Block("rule", number, ""))
             self.open = None
-        elif self._is_table_row(text, following):
+        elif is_table_row(text, following, in_table=self._in_table):
             self._add_row("table", Line(number, text.strip(), False))
         elif bullet := _BULLET.match(text):
             self._start(self._labelled(Block("bullet", number, bullet[2], len(bullet[1].expandtabs(4)))))
@@ -110,11 +110,9 @@ class _Reader:
             for part in _NEXT_LABEL_ON_LINE.split(text.strip().removesuffix("\\").removesuffix("<br>")):
                 self._add_text(self._labelled(Block("text", number, part.strip())))
 
-    def _is_table_row(self, text: str, following: str) -> bool:
-        if "|" not in text:
-            return False
-        in_table = self.open is not None and self.open.kind == "table"
-        return in_table or text.lstrip().startswith("|") or bool(TABLE_RULE.match(following))
+    @property
+    def _in_table(self) -> bool:
+        return self.open is not None and self.open.kind == "table"
 
     def _start(self, block: Block) -> Block:
         self.blocks.append(block)

@@ -4,8 +4,8 @@ import re
 from typing import Any, NamedTuple
 
 from loccit._plan.inputs.findings import Findings
+from loccit._store.markdown.frontmatter_scanner import find_frontmatter
 
-_BLOCK = re.compile(r"\A(\s*)---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL | re.MULTILINE)
 _KEY = re.compile(r"^([A-Za-z][\w -]*?)[ \t]*:", re.MULTILINE)
 
 
@@ -41,15 +41,15 @@ def _item_text(item: object) -> str | None:
 
 def split_body(text: str) -> tuple[str, int]:
     """The text after the frontmatter, and the number of its first line."""
-    match = _BLOCK.match(text)
-    return (text[match.end() :], match[0].count("\n") + 1) if match else (text, 1)
+    block = find_frontmatter(text, dots_close=True)
+    return (text[block.end :], block.closing_line + 1) if block else (text, 1)
 
 
 def read_frontmatter(text: str, findings: Findings) -> Frontmatter | None:
-    match = _BLOCK.match(text)
-    if not match:
+    block = find_frontmatter(text, dots_close=True)
+    if not block:
         return None
-    source, first_line = match[2].expandtabs(2), match[1].count("\n") + 2
+    source, first_line = block.text.expandtabs(2), block.first_line
     keys = list(_KEY.finditer(source))
     lines: dict[str, int] = {}
     for key in keys:

@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from loccit._plan.inputs.blocks import TABLE_RULE, Block
+from loccit._plan.inputs.blocks import Block
 from loccit._plan.inputs.words import fold
-from loccit._store.markdown import split_row
+from loccit._store.markdown.table_scanner import CELL_BORDER, is_table_rule, split_row
 
 # Pipes that people leave unescaped: inside code, quotes or brackets.
 _ENCLOSED = re.compile(r'`[^`]*`|"[^"]*"|“[^”]*”|\[[^\]]*\]|\([^)]*\)')
-_BARE_PIPE = re.compile(r"(?<!\\)\|")
 
 
 class Row(NamedTuple):
@@ -33,8 +32,8 @@ def read_rows(blocks: Iterable[Block]) -> Iterator[Row]:
     for block in blocks:
         if block.kind != "table":
             continue
-        rows = [row for row in block.rows if not TABLE_RULE.match(row.text)]
-        if rows and (not header or (len(block.rows) > 1 and TABLE_RULE.match(block.rows[1].text))):
+        rows = [row for row in block.rows if not is_table_rule(row.text)]
+        if rows and (not header or (len(block.rows) > 1 and is_table_rule(block.rows[1].text))):
             header = [fold(cell) for cell in split_row(rows.pop(0).text)]
         for row in rows:
             cells, width = _cells(row.text, len(header)), len(header)
@@ -47,7 +46,7 @@ def read_rows(blocks: Iterable[Block]) -> Iterator[Row]:
 def _cells(text: str, width: int) -> list[str]:
     cells = split_row(text)
     if len(cells) > width:
-        mended = split_row(_ENCLOSED.sub(lambda match: _BARE_PIPE.sub(r"\\|", match[0]), text))
+        mended = split_row(_ENCLOSED.sub(lambda match: CELL_BORDER.sub(r"\\|", match[0]), text))
         cells = mended if len(mended) >= width else cells
     while len(cells) > width and not cells[-1]:
         cells.pop()

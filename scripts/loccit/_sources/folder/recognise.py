@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 
 from loccit._store.markdown import heading, scan_lines
+from loccit._store.markdown.frontmatter_scanner import find_frontmatter
 
 _SECRET_NAME = re.compile(
     r"""(?:^|/)(?:
@@ -23,7 +24,6 @@ _PRIVATE_KEY = re.compile(
 )
 _BARE_KEY = re.compile(r"\s*[\w+/=-]{16,}\s*")
 
-_FRONTMATTER = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
 _FIELD = re.compile(r"""^["']?(\w+)["']?[ \t]*:[ \t]*["']?([\w-]*)""", re.MULTILINE)
 _PRODUCERS = ("deep-context", "loccit")
 # Only at the very start, so that a page or program which merely mentions these marks is still read.
@@ -76,11 +76,11 @@ def is_earlier_output(path: str, name: str, opening: str) -> bool:
             return _is_pack_json(Path(path).with_name("manifest.json"))
         may_be_ours = any(key in opening for key in ('"run_id"', '"source_files"', '"sha256"'))
         return may_be_ours and _is_pack_json(Path(path))
-    if frontmatter := _FRONTMATTER.match(opening):
-        fields = dict(_FIELD.findall(frontmatter[1]))
+    if frontmatter := find_frontmatter(opening):
+        fields = dict(_FIELD.findall(frontmatter.text))
         if fields.get("generated_by") in _PRODUCERS or {"path", "sha256", "scanned_at"} <= fields.keys():
             return True
-        opening = opening[frontmatter.end() :]
+        opening = opening[frontmatter.end :]
     return bool(_MAY_HOLD_HEADINGS.search(name)) and _has_report_title(opening)
 
 

@@ -18,6 +18,7 @@ from loccit._pack.stages.extractive.pick import line_span
 from loccit._sources.document import Span
 from loccit._sources.folder.volume import Volume
 from loccit._store.markdown import one_line
+from loccit._store.markdown.frontmatter_scanner import find_frontmatter
 
 _LONGEST_FOOTER = 130
 _SHORTEST_PAGE = 600
@@ -29,7 +30,9 @@ _LONGEST_READ = 1_500
 # Some files hold a page on each line, so a paragraph's end does not always end its title's reach.
 _TITLE_REACH = 1_200
 
-_FRONTMATTER = re.compile(r"---\n.{0,4000}?\n---\n", re.DOTALL)
+# Past this length, two rules enclose a part of the document itself.
+_LONGEST_FRONTMATTER = 4_000
+
 _MARKUP = re.compile(
     r"</?(?:span|div|a|p|b|i|u|em|strong|sup|sub|br|img|li|ul|ol|table|t[rdh])(?: [^<>]*=[^<>]*)? ?/?>"
     r"|<!--.{0,300}?-->|\*\*|\A\*(?=\w)|(?<=\.)\*\Z|\]\([^()\s]*\)|\[(?=[^\[\]]*\]\()|\[![A-Z]+\]"
@@ -131,11 +134,18 @@ def _is_run_in_title(words: str) -> bool:
     )
 
 
+def _frontmatter_span(text: str) -> Span:
+    block = find_frontmatter(text)
+    if block and len(block.text.removesuffix("\n")) <= _LONGEST_FRONTMATTER:
+        return Span(0, block.end)
+    return Span(0, 0)
+
+
 class Prose:
     def __init__(self, volume: Volume) -> None:
         self.volume = volume
         self._document = volume.document
-        self.frontmatter = Span(0, match.end() if (match := _FRONTMATTER.match(volume.document.text)) else 0)
+        self.frontmatter = _frontmatter_span(volume.document.text)
 
     def shown(self, span: Span) -> str:
         return words_in(self.volume, span, self._furniture)

@@ -18,7 +18,9 @@ class _Module:
     needed: set[ast.stmt] = field(default_factory=set)
 
     def __post_init__(self) -> None:
-        self.lines = (PACKAGE.parent / f"{self.name.replace('.', '/')}.py").read_text("utf-8").split("\n")
+        path = PACKAGE.parent / self.name.replace(".", "/")
+        file = path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
+        self.lines = file.read_text("utf-8").split("\n")
         self.body = ast.parse("\n".join(self.lines)).body[1:]
         self.by_name = {name: node for node in self.body for name in _names_bound_by(node)}
 
