@@ -5,11 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from loccit._plan.inputs.decision import parse_decisions, without_option_prefix
-from loccit._plan.inputs.docs import DecisionsDoc
+from loccit._plan.inputs.decisions_docs import DecisionsDoc
 from loccit._plan.inputs.findings import Findings
 from loccit._plan.inputs.inventory import parse_inventory
 from loccit._plan.inputs.phases import parse_plan
-from loccit._plan.inputs.project import Source
+from loccit._plan.inputs.project import PlanningFile
 from loccit._store.markdown.table_scanner import split_row
 from support.commands import snapshot
 from support.plan_project import LOANS, PLAN, inventory, td
@@ -94,7 +94,7 @@ def test_spellings_of_a_decisions_doc(project, old, new):
 @pytest.mark.parametrize(("written", "number"), [("08", 8), ("010", 10)])
 def test_leading_zeros_are_not_octal(written, number):
     text = f"---\nscope_type: phase\nrelated_phases: [{written}]\n---\n"
-    assert DecisionsDoc("x", Source("x.md", text, 0)).phase == number
+    assert DecisionsDoc("x", PlanningFile("x.md", text, 0)).phase == number
 
 
 @pytest.mark.parametrize(
@@ -228,7 +228,7 @@ LINES += ["---", "```", "<!--", "-->", "|", "- ", ">", "**", "##", "\\", "relate
 
 @given(st.lists(st.sampled_from(LINES) | st.text(max_size=8), max_size=40))
 def test_any_jumble_is_parsed_or_reported_on_a_real_line(lines):
-    source = Source("x.md", "\n".join(lines).replace("\r", ""), 0)
+    source = PlanningFile("x.md", "\n".join(lines).replace("\r", ""), 0)
     doc, plan = DecisionsDoc("x", source), parse_plan(source)
     found = [*doc.decisions, *doc.body_findings, *doc.header_findings, *plan.findings, *plan.phases.values()]
     found += parse_inventory(source).findings

@@ -2,7 +2,7 @@
 
 import pytest
 
-from loccit._plan.inputs.project import Project
+from loccit._plan.inputs.project import PlanningProject
 from loccit._store.schema import schema_errors
 from support.plan_project import Context, inventory, td
 
@@ -125,14 +125,14 @@ def test_a_pending_inventory_aborts(desk):
 
 
 def test_an_inventory_that_vanishes_counts_as_deferred(desk, monkeypatch):
-    file, read = desk.write(INVENTORY, inventory()), Project.read
+    file, read = desk.write(INVENTORY, inventory()), PlanningProject.read
 
     def read_too_late(self, path):
         if path == INVENTORY:
             file.unlink()
         return read(self, path)
 
-    monkeypatch.setattr(Project, "read", read_too_late)
+    monkeypatch.setattr(PlanningProject, "read", read_too_late)
     context = desk.context("4")
     assert context["UI Inventory"].startswith("_No screen inventory —") and INVENTORY not in context.sources
 

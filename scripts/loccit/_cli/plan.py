@@ -12,11 +12,12 @@ import click
 from loccit._cli.output import finish, json_option, print_json, print_text, warn
 from loccit._errors import LoccitError
 from loccit._plan.consolidate import Consolidated, consolidate, discarded_notice
-from loccit._plan.context.correlate import EMPTY_POOL, render_pool
+from loccit._plan.context.correlate import EMPTY_POOL, CorrelationQuestion, render_pool
 from loccit._plan.context.kept import render_trace
 from loccit._plan.context.target import Answers
-from loccit._plan.inputs.findings import AbortError, Question, UnansweredError, finding_json, finding_line
-from loccit._plan.inputs.project import Project, find_root
+from loccit._plan.inputs.findings import finding_json, finding_line
+from loccit._plan.inputs.project import PlanningProject, find_root
+from loccit._plan.stops import AbortError, Question, UnansweredError
 from loccit._store.files import Json
 
 _UI_ANSWERS = ("inventory", "defer", "logic-only", "cancel")
@@ -28,6 +29,7 @@ _TEMPLATES = {
     "testing-guide": "testing-guide.md",
 }
 _MOST_WARNINGS = 20
+_MOST_FOLDERS_NAMED = 7
 
 
 @click.group()
@@ -100,7 +102,7 @@ def validate(files: tuple[Path, ...], as_json: bool) -> None:
     """Check a plan, decisions docs, inventories and testing guides (default: all of the project's)."""
     from loccit._plan.validate import validate
 
-    paths, findings = validate(Project(find_root(Path.cwd())), files)
+    paths, findings = validate(PlanningProject(find_root(Path.cwd())), files)
     result = {"ok": not findings, "files": paths, "findings": [finding_json(finding) for finding in findings]}
     summary = f"{len(paths)} file(s) checked: {len(findings) or 'no'} finding(s)."
     finish(as_json, result, [summary, *map(finding_line, findings)], 1 if findings else 0)
@@ -116,9 +118,9 @@ def template(kind: str) -> None:
 
 
 @contextmanager
-def _project(as_json: bool) -> Iterator[Project]:
+def _project(as_json: bool) -> Iterator[PlanningProject]:
     """The project around the working directory. An abort still shows the warnings that led up to it."""
-    project = Project(find_root(Path.cwd()))
+    project = PlanningProject(find_root(Path.cwd()))
     try:
         yield project
     except LoccitError as error:
@@ -129,7 +131,7 @@ def _project(as_json: bool) -> Iterator[Project]:
         raise
 
 
-def _warnings(project: Project, as_json: bool) -> Json:
+def _warnings(project: PlanningProject, as_json: bool) -> Json:
     """Print the warnings to stderr, and return them as a JSON field."""
     findings = project.findings
     for finding in findings[:_MOST_WARNINGS]:
@@ -139,21 +141,32 @@ def _warnings(project: Project, as_json: bool) -> Json:
     return {"warnings": [finding_json(finding) for finding in findings]}
 
 
-def _print_result(project: Project, done: Consolidated, trace: bool, dry_run: bool, as_json: bool) -> None:
-    result = {"ok": True, "status": "written", **done.as_json(), **_warnings(project, as_json)}
-    counts = ", ".join(f"{count} {status}" for status, count in result["decisions"].items())
-    inherited = result["inherited_from"]
-    lines = [
-        f"Wrote {result['path']}",
-        f"Decisions: {counts}, from {len(result['kept'])} doc(s)",
-        f"Inherited from: {', '.join(inherited) if len(inherited) < 8 else f'{len(inherited)} folders'}"
-        if inherited
-        else "Inherited from: nothing",
-        f"Correlated: {', '.join(done.correlated) or ('none' if done.pool else EMPTY_POOL)}",
-        f"UI inventory: {result['ui']}",
+def _summary(done: Consolidated) -> list[str]:
+    parts = done.context
+    counts = ", ".join(f"{count} {status}" for status, count in done.decision_counts.items())
+    folders = [folder.name for folder in parts.inheritance.folders]
+    inherited = ", ".join(folders) or "nothing"
+    if len(folders) > _MOST_FOLDERS_NAMED:
+        inherited = f"{len(folders)} folders"
+    correlated = ", ".join(done.correlated) or "none"
+    if not done.pool:
+        correlated = EMPTY_POOL
+    return [
+        f"Wrote {parts.target.folder.context}",
+        f"Decisions: {counts}, from {len(parts.kept.docs)} doc(s)",
+        f"Inherited from: {inherited}",
+        f"Correlated: {correlated}",
+        f"UI inventory: {parts.ui.state}",
         *discarded_notice(done.discarded),
-        f"Next: {result['next']}",
+        f"Next: {done.next_command}",
     ]
+
+
+def _print_result(
+    project: PlanningProject, done: Consolidated, trace: bool, dry_run: bool, as_json: bool
+) -> None:
+    result = {"ok": True, "status": "written", **done.as_json(), **_warnings(project, as_json)}
+    lines = _summary(done)
     if dry_run:
         result |= {"status": "dry-run", "text": done.text}
         lines = [done.text]
@@ -167,10 +180,14 @@ def _print_result(project: Project, done: Consolidated, trace: bool, dry_run: bo
 def _question_lines(question: Question) -> list[str]:
     lines = [f"QUESTION {question.id}: {question.text}"]
     lines += [f"  {option.label}: {option.flag}" for option in question.options]
-    return [*lines, "", *render_pool(question)] if question.id == "correlate" else lines
+    if isinstance(question, CorrelationQuestion):
+        lines += ["", *render_pool(question)]
+    return lines
 
 
-def _print_questions(project: Project, unanswered: UnansweredError, as_json: bool, exit_code: int) -> None:
+def _print_questions(
+    project: PlanningProject, unanswered: UnansweredError, as_json: bool, exit_code: int
+) -> None:
     warnings = _warnings(project, as_json)
     if as_json:
         questions = [question.as_json() for question in unanswered.questions]
@@ -188,10 +205,10 @@ def _ask(question: Question, answers: Answers) -> Answers:
     print_text(_question_lines(question))
     if question.id == "ui":
         return replace(answers, ui=click.prompt("Answer", type=click.Choice(_UI_ANSWERS)))
-    if question.id == "correlate":
-        default = ",".join(question.details["preselected"]) or "none"
+    if isinstance(question, CorrelationQuestion):
+        default = ",".join(question.preselected) or "none"
         return replace(answers, correlate=click.prompt("Slugs, separated by commas", default=default))
     if question.options[0].flag == "--reuse" and click.confirm("Reuse it?"):
         return replace(answers, reuse=True)
-    default_slug = question.details.get("slug") if question.id == "slug" else None
+    default_slug = question.slug if question.id == "slug" else None
     return replace(answers, slug=click.prompt("Slug", default=default_slug))

@@ -2,17 +2,17 @@
 
 from loccit._errors import InputError
 from loccit._plan.context.inherit import earlier_folders, is_mature
-from loccit._plan.context.staleness import Verdict, changed_sources, check_context
+from loccit._plan.context.staleness import Freshness, changed_sources, check_context
 from loccit._plan.context.target import clean_argument, existing_task, only_slice, several_slices
-from loccit._plan.inputs.docs import DecisionsDoc, Library, phase_number
-from loccit._plan.inputs.project import Folder, Project
-from loccit._plan.inputs.stored import Artifact
+from loccit._plan.inputs.artifacts import Artifact
+from loccit._plan.inputs.decisions_docs import DecisionsDoc, DecisionsLibrary, phase_number
+from loccit._plan.inputs.project import PlanningProject, WorkFolder
 from loccit._plan.inputs.words import derive_slug
 
 
-def check(project: Project, argument: str | None) -> list[Verdict]:
+def check(project: PlanningProject, argument: str | None) -> list[Freshness]:
     """The verdict on one context, or on all that exist."""
-    library = Library(project)
+    library = DecisionsLibrary(project)
     if argument is None:
         folders = [f for f in project.phase_folders() + project.task_folders() if project.exists(f.context)]
     else:
@@ -20,8 +20,8 @@ def check(project: Project, argument: str | None) -> list[Verdict]:
     verdicts = []
     for folder in folders:
         library.report_unclassified(folder.number)
-        own = next((doc for doc in library.docs() if doc.folder and doc.folder.name == folder.name), None)
-        name = argument if argument and argument.isdigit() else own.slug if own else folder.slug
+        own = next((doc for doc in library.docs() if doc.owns(folder)), None)
+        name = _name_in_commands(argument, folder, own)
         verdicts.append(check_context(library, folder, name))
         _warn_of_neighbouring_files(project, folder, name)
         if verdicts[-1].ok:
@@ -29,7 +29,14 @@ def check(project: Project, argument: str | None) -> list[Verdict]:
     return verdicts
 
 
-def _folder_named(library: Library, argument: str) -> Folder:
+def _name_in_commands(argument: str | None, folder: WorkFolder, own: DecisionsDoc | None) -> str:
+    """What to call the context in the commands that messages suggest."""
+    if argument and argument.isdigit():
+        return argument
+    return own.slug if own else folder.slug
+
+
+def _folder_named(library: DecisionsLibrary, argument: str) -> WorkFolder:
     """Folders count as well as documents: a context whose own document is gone is stale, not unknown."""
     folders = library.project.phase_folders()
     doc, number = library.find(argument), phase_number(argument)
@@ -37,18 +44,23 @@ def _folder_named(library: Library, argument: str) -> Folder:
         orphans = [] if library.slices(number) else [folder for folder in folders if folder.number == number]
         if len(orphans) > 1:
             raise several_slices(number, [folder.slug for folder in orphans])
-        return orphans[0] if orphans else Folder.of_phase(number, only_slice(library, number).slug)
+        return orphans[0] if orphans else WorkFolder.of_phase(number, only_slice(library, number).slug)
     if doc is not None:
         library.project.report(doc.header_findings)
-    return (
-        (doc.folder if doc else None)
-        or existing_task(library, argument)
-        or next((folder for folder in folders if argument in (folder.name, folder.slug)), None)
-        or Folder.of_task((derive_slug(argument) if " " in argument else "") or "-".join(argument.split("/")))
-    )
+        if doc.folder:
+            return doc.folder
+    if task := existing_task(library, argument):
+        return task
+    for folder in folders:
+        if argument in (folder.name, folder.slug):
+            return folder
+    # Nothing has this name, so the verdict will be that such a task's context is missing.
+    if " " in argument and (slug := derive_slug(argument)):
+        return WorkFolder.of_task(slug)
+    return WorkFolder.of_task(argument.replace("/", "-"))
 
 
-def _warn_of_neighbouring_files(project: Project, folder: Folder, name: str) -> None:
+def _warn_of_neighbouring_files(project: PlanningProject, folder: WorkFolder, name: str) -> None:
     validation = Artifact.at(project, folder.file("validation.md"))
     try:
         causes = list(map(str, changed_sources(validation))) if validation else []
@@ -62,12 +74,15 @@ def _warn_of_neighbouring_files(project: Project, folder: Folder, name: str) -> 
         project.warn(folder.inventory, 1, f"not in the context yet. Run /plan-context {name} to digest it.")
 
 
-def _warn_of_new_inheritance(library: Library, folder: Folder, own: DecisionsDoc | None, name: str) -> None:
+def _warn_of_new_inheritance(
+    library: DecisionsLibrary, folder: WorkFolder, own: DecisionsDoc | None, name: str
+) -> None:
     """Only recorded sources make a context stale, so one that was written too early would look complete."""
     project = library.project
     context = Artifact.at(project, folder.context)
     recorded = (context and context.header.fields.get("sources_mtime")) or {}
-    siblings = [doc for doc in map(library.find, own.depends_on if own else []) if doc and doc is not own]
+    depends_on = own.depends_on if own else []
+    siblings = [doc for doc in map(library.find, depends_on) if doc and doc is not own]
     mature = [
         doc.folder for doc in siblings if doc.phase and doc.phase == folder.number and is_mature(project, doc)
     ]

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from loccit._errors import RefusalError
 from loccit._plan.context.correlate import Candidate, confirmed_slugs, correlation_question, rank_pool
-from loccit._plan.context.inherit import inherit
+from loccit._plan.context.inherit import Inheritance, inherit
 from loccit._plan.context.kept import KeptSet, read_kept_set
-from loccit._plan.context.render import Context, render_context, render_partial
+from loccit._plan.context.render import ContextParts, render_context, render_partial
 from loccit._plan.context.staleness import SCHEMA_VERSION
 from loccit._plan.context.subprojects import Subprojects, phase_subprojects, testing_requirements
 from loccit._plan.context.target import Answers, Target, resolve
@@ -20,31 +20,40 @@ from loccit._plan.context.ui import (
     ui_question,
     ui_signal,
 )
-from loccit._plan.inputs.docs import Library
-from loccit._plan.inputs.findings import AbortError, UnansweredError, by_hand
-from loccit._plan.inputs.project import Folder, Project
-from loccit._plan.inputs.stored import NON_UI, Artifact, is_placeholder
+from loccit._plan.inputs.artifacts import NON_UI, Artifact, is_placeholder
+from loccit._plan.inputs.decisions_docs import DecisionsDoc, DecisionsLibrary
+from loccit._plan.inputs.project import PlanningProject, WorkFolder
 from loccit._plan.inputs.tables import read_rows
 from loccit._plan.inputs.words import contains, fold
+from loccit._plan.stops import AbortError, UnansweredError, by_hand
 from loccit._store.files import Json, confined, require_version, write_atomic
 
 
 class Consolidated(NamedTuple):
-    context: Context
+    context: ContextParts
     text: str
     pool: list[Candidate]
     correlated: list[str]
     discarded: list[str]
 
+    @property
+    def decision_counts(self) -> dict[str, int]:
+        # A superseded decision's status goes on to name its successor.
+        statuses = [td.status.partition("-")[0] for td in self.context.kept.decisions]
+        return {status: statuses.count(status) for status in ("decided", "pending", "superseded")}
+
+    @property
+    def next_command(self) -> str:
+        return f"/plan-validate {self.context.target.argument}"
+
     def as_json(self) -> Json:
         target, kept, inheritance = self.context.target, self.context.kept, self.context.inheritance
-        statuses = [td.status.partition("-")[0] for td in kept.decisions]
         return {
             "path": target.folder.context,
             "kind": target.folder.kind,
             "name": target.folder.name,
             "slug": target.folder.slug,
-            "decisions": {status: statuses.count(status) for status in ("decided", "pending", "superseded")},
+            "decisions": self.decision_counts,
             "kept": [doc.path for doc in kept.docs],
             "trace": [row._asdict() for row in kept.trace],
             "inherited_from": [folder.name for folder in inheritance.folders],
@@ -53,14 +62,16 @@ class Consolidated(NamedTuple):
             "ui": self.context.ui.state,
             "sources": list(dict.fromkeys(source.path for source in self.context.sources)),
             "discarded_rows": self.discarded,
-            "next": f"/plan-validate {target.argument}",
+            "next": self.next_command,
         }
 
 
-def consolidate(project: Project, argument: str, answers: Answers, *, write: bool = True) -> Consolidated:
+def consolidate(
+    project: PlanningProject, argument: str, answers: Answers, *, write: bool = True
+) -> Consolidated:
     if answers.ui == "cancel":
         raise AbortError(CANCELLED)
-    library = Library(project)
+    library = DecisionsLibrary(project)
     target = resolve(library, argument, answers)
     folder = target.folder
     discarded = _rows_to_discard(project, folder)
@@ -81,26 +92,21 @@ def consolidate(project: Project, argument: str, answers: Answers, *, write: boo
     inheritance = inherit(library, folder, target.doc)
     pool = rank_pool(library, target)
     slugs = confirmed_slugs(pool, answers)
-    questions = [ui_question(target, signal)] if signal and needs_answer and answers.ui is None else []
+    questions = []
+    if signal and needs_answer and answers.ui is None:
+        questions.append(ui_question(target, signal))
     if slugs is None:
-        raise UnansweredError(*questions, correlation_question(target, pool))
-    if questions:
+        questions.append(correlation_question(target, pool))
+    if questions or slugs is None:
         raise UnansweredError(*questions)
 
     correlated = [doc for doc in library.docs() if doc.slug in slugs]
-    extra = {
-        td.ref: td.detail() for doc in correlated for td in doc.consume(project) if td.status == "decided"
-    }
-    current = {td.ref for td in kept.decisions}
-    details = [
-        *(detail for ref, detail in inheritance.details.items() if ref not in current),
-        *inheritance.library_refs,
-        *(detail for ref, detail in extra.items() if ref not in inheritance.details),
-    ]
+    details = _inherited_details(project, kept, inheritance, correlated)
     if inventory:
         ui = digest(project, target, inventory, inheritance.folders)
     elif signal:
-        ui = placeholder(target, "defer" if has_inventory else answers.ui or "defer")
+        # An inventory that vanished before it was read counts as deferred, whatever the answer was.
+        ui = placeholder(target, logic_only=answers.ui == "logic-only" and not has_inventory)
     else:
         ui = UiSection("omitted")
     subprojects = phase_subprojects(project, target.phase) if target.phase else Subprojects([], [])
@@ -108,20 +114,36 @@ def consolidate(project: Project, argument: str, answers: Answers, *, write: boo
         project, subprojects, [target.scope, *(doc.source.text for doc in kept.docs)]
     )
     sources = [
-        *([target.plan.source] if target.plan else []),
         *(doc.source for doc in kept.docs + correlated),
         *inheritance.sources,
         *testing.sources,
         *ui.sources,
     ]
-    context = Context(target, kept, inheritance, details, subprojects, ui, testing, sources)
+    if target.plan:
+        sources.insert(0, target.plan.source)
+    context = ContextParts(target, kept, inheritance, details, subprojects, ui, testing, sources)
     text = render_context(context)
     if write:
         _write(project, target, text)
     return Consolidated(context, text, pool, slugs, discarded)
 
 
-def _warn_of_loose_coverage(project: Project, bullets: list[str], kept: KeptSet) -> None:
+def _inherited_details(
+    project: PlanningProject, kept: KeptSet, inheritance: Inheritance, correlated: list[DecisionsDoc]
+) -> list[str]:
+    """The decisions from outside the kept set, each given once."""
+    chosen = {
+        td.ref: td.detail() for doc in correlated for td in doc.consume(project) if td.status == "decided"
+    }
+    current = {td.ref for td in kept.decisions}
+    return [
+        *(detail for ref, detail in inheritance.details.items() if ref not in current),
+        *inheritance.library_refs,
+        *(detail for ref, detail in chosen.items() if ref not in inheritance.details),
+    ]
+
+
+def _warn_of_loose_coverage(project: PlanningProject, bullets: list[str], kept: KeptSet) -> None:
     """Coverage goes by containment, so a TD on "Login with a code" would hide that "Login" has none."""
     for doc in kept.docs:
         for td in doc.decisions:
@@ -133,7 +155,7 @@ def _warn_of_loose_coverage(project: Project, bullets: list[str], kept: KeptSet)
                     project.warn(doc.path, td.line, f"{message} Reword one bullet if it does not cover both.")
 
 
-def _rows_to_discard(project: Project, folder: Folder) -> list[str]:
+def _rows_to_discard(project: PlanningProject, folder: WorkFolder) -> list[str]:
     """What later stages added to the context that is about to be replaced."""
     previous = Artifact.at(project, folder.context)
     if previous is None or not previous.source.text.strip():
@@ -150,7 +172,9 @@ def discarded_notice(rows: list[str]) -> list[str]:
     return [f"Discarded from `## {NON_UI}`:", *rows] if rows else []
 
 
-def _stop_for_inventory(project: Project, target: Target, discarded: list[str], write: bool) -> AbortError:
+def _stop_for_inventory(
+    project: PlanningProject, target: Target, discarded: list[str], write: bool
+) -> AbortError:
     folder = target.folder
     name = folder.slug if folder.number is None else f"{folder.number:02}"
     lines = [
@@ -164,7 +188,7 @@ def _stop_for_inventory(project: Project, target: Target, discarded: list[str], 
     return AbortError("\n".join(lines), written=folder.context)
 
 
-def _write(project: Project, target: Target, text: str) -> None:
+def _write(project: PlanningProject, target: Target, text: str) -> None:
     # One atomic replacement of one file needs no lock, and a lock file would litter docs/.
     write_atomic(confined(project.root, target.folder.context), text)
     if project.exists(validation := target.folder.file("validation.md")):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from loccit._bundle import SKILLS
 from loccit._errors import InputError
@@ -10,27 +11,35 @@ from loccit._evidence.finding import Finding
 from loccit._plan.context.inherit import dependency_cycle
 from loccit._plan.context.subprojects import guide_names, guide_path, parse_guide
 from loccit._plan.context.target import unknown_capabilities
-from loccit._plan.inputs.docs import DOC_NAME, DecisionsDoc, Library
+from loccit._plan.inputs.decisions_docs import DOC_NAME, DecisionsDoc, DecisionsLibrary
 from loccit._plan.inputs.findings import Findings
 from loccit._plan.inputs.inventory import Verb, parse_inventory
 from loccit._plan.inputs.phases import Phase, Plan, parse_plan
-from loccit._plan.inputs.project import DECISIONS, INVENTORIES, PLAN, Project, Source
+from loccit._plan.inputs.project import DECISIONS, INVENTORIES, PLAN, PlanningFile, PlanningProject
 from loccit._plan.inputs.words import contains
 
-# The kind of a file is told by its name, or else by its content.
+
+class _Signs(NamedTuple):
+    """Patterns that tell a kind of file: by its name, or else by its content."""
+
+    name: str
+    content: str
+
+
 _KINDS = {
-    "decisions": (r"decisions", r"^scope_type\s*:|^#+\s*\W*TD-?\d"),
-    "inventory": (r"inventory", r"^#+\s*(?:Screen|Tela)\s*:"),
-    "guide": (r"^SKILL\.md$|testing-guide", r"^#+.*Implementation Checklist"),
-    "plan": (r"^(?:project-)?plan\b", r"^#+\s*\W*(?:Phase|Fase)\s*\d"),
+    "decisions": _Signs(r"decisions", r"^scope_type\s*:|^#+\s*\W*TD-?\d"),
+    "inventory": _Signs(r"inventory", r"^#+\s*(?:Screen|Tela)\s*:"),
+    "guide": _Signs(r"^SKILL\.md$|testing-guide", r"^#+.*Implementation Checklist"),
+    "plan": _Signs(r"^(?:project-)?plan\b", r"^#+\s*\W*(?:Phase|Fase)\s*\d"),
 }
+_INVENTORY_NAME = re.compile(r"screen-inventory-.*(?<!\.progress)\.md")
 
 
 def template(file_name: str) -> str:
     return (SKILLS / "plan-context" / "templates" / file_name).read_text(encoding="utf-8")
 
 
-def validate(project: Project, files: Sequence[Path]) -> tuple[list[str], list[Finding]]:
+def validate(project: PlanningProject, files: Sequence[Path]) -> tuple[list[str], list[Finding]]:
     """The paths checked (by default every input of the project) and what is wrong in them."""
     validator = _Validator(project)
     paths = [_relative(project, file) for file in files] or validator.inputs()
@@ -39,45 +48,55 @@ def validate(project: Project, files: Sequence[Path]) -> tuple[list[str], list[F
             f"No planning documents in {project.root / 'docs'}. Run this inside the project, or start one "
             "with `loccit plan template plan`."
         )
-    findings = [finding for path in paths for finding in validator.check(path)]
-    return paths, sorted({*findings, *([] if files else project.findings)})
+    findings = {finding for path in paths for finding in validator.check(path)}
+    if not files:
+        findings.update(project.findings)  # misnamed files and folders
+    return paths, sorted(findings)
 
 
-def _relative(project: Project, file: Path) -> str:
+def _kind_of(source: PlanningFile) -> str | None:
+    name = source.path.rpartition("/")[2]
+    for kind, signs in _KINDS.items():
+        if re.search(signs.name, name, re.IGNORECASE):
+            return kind
+    for kind, signs in _KINDS.items():
+        if re.search(signs.content, source.text, re.IGNORECASE | re.MULTILINE):
+            return kind
+    return None
+
+
+def _relative(project: PlanningProject, file: Path) -> str:
     path = file.parent.resolve() / file.name
     return (path.relative_to(project.root) if path.is_relative_to(project.root) else path).as_posix()
 
 
 class _Validator:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: PlanningProject) -> None:
         self.project = project
-        self.library = Library(project)
+        self.library = DecisionsLibrary(project)
         source = project.read(PLAN)
         self.plan: Plan | None = parse_plan(source) if source else None
 
     def inputs(self) -> list[str]:
         project = self.project
         self.library.docs()  # names the files that are nearly called technical-decisions-{slug}.md
-        return [
-            *([PLAN] if self.plan else []),
-            *(f"{DECISIONS}/{name}" for name in project.names_in(DECISIONS) if DOC_NAME.fullmatch(name)),
-            *(
-                f"{INVENTORIES}/{name}"
-                for name in project.names_in(INVENTORIES)
-                if re.fullmatch(r"screen-inventory-.*(?<!\.progress)\.md", name)
-            ),
-            *(folder.inventory for folder in project.task_folders() if project.exists(folder.inventory)),
-            *map(guide_path, guide_names(project)),
+        paths = [PLAN] if self.plan else []
+        paths += [f"{DECISIONS}/{name}" for name in project.names_in(DECISIONS) if DOC_NAME.fullmatch(name)]
+        paths += [
+            f"{INVENTORIES}/{name}"
+            for name in project.names_in(INVENTORIES)
+            if _INVENTORY_NAME.fullmatch(name)
         ]
+        paths += [folder.inventory for folder in project.task_folders() if project.exists(folder.inventory)]
+        paths += map(guide_path, guide_names(project))
+        return paths
 
     def check(self, path: str) -> list[Finding]:
         source = self.project.read(path)
         if source is None:
             raise InputError(f"{path}: no such file. Check the path.")
-        name = path.rpartition("/")[2]
-        kinds = [kind for kind, (named, _) in _KINDS.items() if re.search(named, name, re.IGNORECASE)]
-        kinds += [kind for kind, (_, holds) in _KINDS.items() if re.search(holds, source.text, re.I | re.M)]
-        if not kinds:
+        kind = _kind_of(source)
+        if kind is None:
             raise InputError(
                 f"{path} is not a plan, a decisions doc, an inventory or a testing guide. "
                 "`loccit plan template --help` lists the formats."
@@ -89,14 +108,16 @@ class _Validator:
             "guide": parse_guide,
             "plan": _plan,
         }
-        checks[kinds[0]](source, findings)
+        checks[kind](source, findings)
         return findings
 
     def _phase(self, path: str, number: int | None) -> Phase | None:
         """The plan's phase, for a file that is in its place in this project."""
-        return self.plan.phases.get(number) if self.plan and number is not None and _in_docs(path) else None
+        if self.plan is None or number is None or not _in_docs(path):
+            return None
+        return self.plan.phases.get(number)
 
-    def _decisions(self, source: Source, findings: Findings) -> None:
+    def _decisions(self, source: PlanningFile, findings: Findings) -> None:
         named = DOC_NAME.fullmatch(source.path.rpartition("/")[2])
         doc = DecisionsDoc(named[1] if named else "doc", source)
         if not doc.decisions:
@@ -133,7 +154,7 @@ class _Validator:
         if doc.depends_on and (cycle := dependency_cycle(self.library, doc)):
             yield line, f"the slices depend on each other ({' → '.join(cycle)}). Remove one dependency."
 
-    def _inventory(self, source: Source, findings: Findings) -> None:
+    def _inventory(self, source: PlanningFile, findings: Findings) -> None:
         doc = next((d for d in self.library.docs() if d.folder and d.folder.inventory == source.path), None)
         phase = self._phase(source.path, doc.phase) if doc else None
         inventory = parse_inventory(source, phase.bullets if phase else ())
@@ -149,7 +170,7 @@ def _in_docs(path: str) -> bool:
     return path.startswith((f"{DECISIONS}/", f"{INVENTORIES}/"))
 
 
-def _plan(source: Source, findings: Findings) -> None:
+def _plan(source: PlanningFile, findings: Findings) -> None:
     plan = parse_plan(source)
     findings += plan.findings
     findings += (finding for phase in plan.phases.values() for finding in phase.findings)

@@ -14,6 +14,7 @@ def timestamp(moment: datetime | None = None) -> str:
 def parse_timestamp(text: str) -> datetime | None:
     """An ISO 8601 date or time, taken as UTC when it has no offset; None if it is neither."""
     try:
+        # Python 3.10 does not read the Z.
         moment = datetime.fromisoformat(text.strip().replace("Z", "+00:00"))
     except ValueError:
         return None

@@ -10,6 +10,8 @@ from loccit._errors import InputError, RefusalError
 
 Json = dict[str, Any]
 
+_PERMISSION_BITS = 0o777
+
 
 def sha256_of(data: bytes | str) -> str:
     return hashlib.sha256(to_bytes(data)).hexdigest()
@@ -27,11 +29,14 @@ def fingerprint(value: object, length: int = 16) -> str:
 
 def is_relative_inside(relative: str) -> bool:
     """Whether a stored path, judged by its text alone, stays below its folder."""
-    path = PurePosixPath(relative.replace("\\", "/") if os.name == "nt" else relative)
-    has_drive = os.name == "nt" and ":" in relative
-    return bool(path.parts) and not (
-        path.is_absolute() or ".." in path.parts or "\0" in relative or has_drive
-    )
+    if os.name == "nt":
+        if ":" in relative:  # a drive, or a file's alternate stream
+            return False
+        relative = relative.replace("\\", "/")
+    path = PurePosixPath(relative)
+    if not path.parts or "\0" in relative:
+        return False
+    return not path.is_absolute() and ".." not in path.parts
 
 
 def confined(root: Path, relative: str) -> Path:
@@ -47,6 +52,7 @@ def confined(root: Path, relative: str) -> Path:
 def write_atomic(path: Path, data: bytes | str, *, durable: bool = True) -> None:
     """Replace `path` in one step, keeping its mode. Disposable files may skip the flush to disk."""
     path.parent.mkdir(parents=True, exist_ok=True)
+    # Beside the target, because a rename is atomic only within one file system.
     temporary = path.with_name(f".write-{os.urandom(6).hex()}.tmp")
     try:
         with temporary.open("xb") as stream:
@@ -55,7 +61,7 @@ def write_atomic(path: Path, data: bytes | str, *, durable: bool = True) -> None
                 stream.flush()
                 os.fsync(stream.fileno())
         if path.is_file():
-            temporary.chmod(path.stat().st_mode & 0o777)
+            temporary.chmod(path.stat().st_mode & _PERMISSION_BITS)
         temporary.replace(path)
     except BaseException:
         temporary.unlink(missing_ok=True)
@@ -101,7 +107,8 @@ def require_version(value: object, supported: int, place: object, key: str = "sc
     if not isinstance(value, dict):
         raise InputError(f"{place}: expected a JSON object. Restore the file.")
     version = str(value.get(key, supported))
-    if version.split(".")[0] not in map(str, range(1, supported + 1)):
+    readable = [str(major) for major in range(1, supported + 1)]
+    if version.partition(".")[0] not in readable:
         raise InputError(
             f"{place}: format version {version} is unknown; this Loccit reads version {supported}. "
             "Upgrade Loccit."

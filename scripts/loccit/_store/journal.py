@@ -4,9 +4,20 @@ import shutil
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from loccit._errors import InputError, RefusalError
-from loccit._store.files import Json, confined, read_versioned, to_bytes, write_json
+from loccit._store.files import confined, read_versioned, to_bytes, write_json
+
+_VERSION = 1
+
+
+class _Change(NamedTuple):
+    """A committed change, as the journal file records it."""
+
+    staging: str  # the folder that holds the new files until they are moved
+    writes: list[str]
+    deletes: list[str]
 
 
 class Journal:
@@ -36,9 +47,9 @@ class Journal:
             staged = folder / relative
             staged.parent.mkdir(parents=True, exist_ok=True)
             staged.write_bytes(to_bytes(data))
-        entry = {"schema_version": 1, "staging": staging, "writes": list(writes), "deletes": deletes}
-        write_json(self._path, entry)
-        self._apply(entry)
+        change = _Change(staging, list(writes), deletes)
+        write_json(self._path, {"schema_version": _VERSION, **change._asdict()})
+        self._apply(change)
 
     @property
     def interrupted(self) -> bool:
@@ -46,18 +57,20 @@ class Journal:
 
     def recover(self) -> bool:
         """Finish a change that was committed and then interrupted."""
-        entry = self._pending()
-        if entry:
-            self._apply(entry)
-        return bool(entry)
+        change = self._pending()
+        if change is None:
+            return False
+        self._apply(change)
+        return True
 
     def read(self, relative: str) -> bytes | None:
         """A file as of the last committed change, or None. Writes nothing."""
         places = [relative]
-        if entry := self._pending():
-            if relative in entry["deletes"]:
+        if change := self._pending():
+            if relative in change.deletes:
                 return None
-            places.insert(0, f"{entry['staging']}/{relative}")
+            places.insert(0, f"{change.staging}/{relative}")
+        # A writer may move the staged file at any moment, so its final place is tried last.
         for place in places:
             path = confined(self._root, place)
             with suppress(FileNotFoundError):
@@ -65,15 +78,15 @@ class Journal:
                     return path.read_bytes()
         return None
 
-    def _pending(self) -> Json | None:
+    def _pending(self) -> _Change | None:
         if not self.interrupted:
             return None
-        entry = read_versioned(self._path)
+        entry = read_versioned(self._path, _VERSION)
         # Checked by hand: a reader comes here once for each file, and a journal may list thousands.
-        kinds = {"staging": str, "writes": list, "deletes": list}
-        if not all(isinstance(entry.get(key), kind) for key, kind in kinds.items()):
+        staging, writes, deletes = entry.get("staging"), entry.get("writes"), entry.get("deletes")
+        if not (isinstance(staging, str) and isinstance(writes, list) and isinstance(deletes, list)):
             raise InputError(f"{self._path} is damaged. Delete it, then run the interrupted command again.")
-        return entry
+        return _Change(staging, writes, deletes)
 
     def _check_target(self, relative: str, deletes: list[str]) -> None:
         # Anything that would stop a move must be found before the commit, or no recovery could finish.
@@ -87,18 +100,19 @@ class Journal:
         if blockers:
             raise RefusalError(f"{blockers[0]} is in the way of {relative}. Move it, then run again.")
 
-    def _apply(self, entry: Json) -> None:
-        folder = confined(self._root, entry["staging"])
-        for relative in entry["deletes"]:
+    def _apply(self, change: _Change) -> None:
+        folder = confined(self._root, change.staging)
+        for relative in change.deletes:
             target = confined(self._root, relative)
             if target.is_file():
                 target.unlink()
+            # Folders that this empties go too. The first that holds something ends the loop.
             with suppress(OSError):
                 for parent in Path(relative).parents[:-1]:
                     (self._root / parent).rmdir()
-        for relative in entry["writes"]:
+        for relative in change.writes:
             staged, target = confined(folder, relative), confined(self._root, relative)
-            if staged.exists():
+            if staged.exists():  # or else it was moved before the interruption
                 target.parent.mkdir(parents=True, exist_ok=True)
                 staged.replace(target)
         self._path.unlink()

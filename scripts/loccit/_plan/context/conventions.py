@@ -3,17 +3,19 @@
 import re
 from typing import NamedTuple
 
-from loccit._plan.inputs.project import Project
-from loccit._plan.inputs.stored import Artifact, is_placeholder
+from loccit._plan.inputs.artifacts import Artifact, is_placeholder
+from loccit._plan.inputs.project import PlanningProject
 from loccit._store.files import sha256_of
-from loccit._store.markdown import one_line, shorten
+from loccit._store.markdown import one_line
 
 _TO_MATCH = ("Conventions to Match", "Convenções a Seguir")
 _INHERITED = ("Inherited Conventions", "Convenções Herdadas")
+# What earlier contexts appended, such as `_(from phase 02)_`.
 _ORIGIN_TAGS = re.compile(
     r"(?: ?[_*]?\((?:from (?:phase|slice)|(?:da )?fase \d)[^()]*\)[_*]?)+$", re.IGNORECASE
 )
-_LONGEST = 150
+_LONGEST_CONVENTION = 150
+_ELLIPSIS = "..."
 
 
 class Convention(NamedTuple):
@@ -21,7 +23,7 @@ class Convention(NamedTuple):
     line: int
 
 
-def built_conventions(project: Project, path: str) -> list[Convention]:
+def built_conventions(project: PlanningProject, path: str) -> list[Convention]:
     plan = Artifact.at(project, path)
     return _bullets(plan, _TO_MATCH) if plan else []
 
@@ -41,9 +43,10 @@ def _bullets(artifact: Artifact, titles: tuple[str, ...]) -> list[Convention]:
             continue
         if block.kind == "bullet":
             text = _ORIGIN_TAGS.sub("", one_line(block.text))
-            text = text if len(text) <= _LONGEST else f"{text[: _LONGEST - 3].rstrip()}..."
+            if len(text) > _LONGEST_CONVENTION:
+                text = text[: _LONGEST_CONVENTION - len(_ELLIPSIS)].rstrip() + _ELLIPSIS
             conventions.append(Convention(text, block.line))
         elif not block.text.endswith(":"):
-            message = f"{shorten(block.text, 40)!r} is not inherited. Write each convention as a bullet."
+            message = f"{block.excerpt!r} is not inherited. Write each convention as a bullet."
             artifact.project.warn(artifact.path, block.line, message)
     return conventions

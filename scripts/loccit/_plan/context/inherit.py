@@ -3,35 +3,49 @@
 import re
 from dataclasses import dataclass, field
 from itertools import groupby
+from typing import NamedTuple
 
 from loccit._errors import InputError
 from loccit._plan.context.conventions import built_conventions, context_conventions, conventions_hash
 from loccit._plan.context.staleness import changed_sources, check_context
-from loccit._plan.inputs.docs import DecisionsDoc, Library, doc_path
-from loccit._plan.inputs.findings import AbortError, by_hand
+from loccit._plan.inputs.artifacts import NON_UI, Artifact, is_completed, is_placeholder, split_sections
+from loccit._plan.inputs.decisions_docs import DecisionsDoc, DecisionsLibrary, doc_path
 from loccit._plan.inputs.frontmatter import split_body
-from loccit._plan.inputs.project import DECISIONS, Folder, Project, Source
-from loccit._plan.inputs.stored import NON_UI, Artifact, is_completed, is_placeholder, split_sections
+from loccit._plan.inputs.project import DECISIONS, PlanningFile, PlanningProject, WorkFolder
 from loccit._plan.inputs.tables import read_rows
 from loccit._plan.inputs.words import fold
-from loccit._store.markdown import heading, scan_lines
+from loccit._plan.stops import AbortError, by_hand
+from loccit._store.markdown import Line, heading, scan_lines
 from loccit._store.markdown.frontmatter_scanner import find_frontmatter
 
 _RECORDED_DOC = re.compile(rf"{DECISIONS}/[^/\n]+?\.md")
+_DECISION_REF = re.compile(r"[^\s`*]+/TD-[\w.]*\w")
+# Inherited headings sink below the context's own, which later stages match literally.
+_LEVELS_SUNK = 3
+_DEEPEST_HEADING = 6
+
+
+class DeferredCapability(NamedTuple):
+    """A row of the table of inherited deferred capabilities."""
+
+    capability: str
+    status: str
+    origin: str
+    rationale: str
 
 
 @dataclass
 class Inheritance:
-    folders: list[Folder] = field(default_factory=list)
+    folders: list[WorkFolder] = field(default_factory=list)
     details: dict[str, str] = field(default_factory=dict)  # by ref
     library_refs: list[str] = field(default_factory=list)
     conventions: dict[str, str] = field(default_factory=dict)  # tagged lines, by what they say
-    deferred: list[tuple[str, str, str, str]] = field(default_factory=list)
-    sources: list[Source] = field(default_factory=list)
+    deferred: list[DeferredCapability] = field(default_factory=list)
+    sources: list[PlanningFile] = field(default_factory=list)
     convention_hashes: dict[str, str] = field(default_factory=dict)  # by built plan
 
 
-def inherit(library: Library, folder: Folder, own: DecisionsDoc | None) -> Inheritance:
+def inherit(library: DecisionsLibrary, folder: WorkFolder, own: DecisionsDoc | None) -> Inheritance:
     project, inheritance = library.project, Inheritance()
     earlier = earlier_folders(project, folder)
     if folder.number is not None:
@@ -46,15 +60,18 @@ def inherit(library: Library, folder: Folder, own: DecisionsDoc | None) -> Inher
     return inheritance
 
 
-def earlier_folders(project: Project, folder: Folder) -> list[Folder]:
+def earlier_folders(project: PlanningProject, folder: WorkFolder) -> list[WorkFolder]:
     """For a phase, every lower one. For a task, the highest phase whose every slice is completed."""
     if folder.number is not None:
         return [other for other in project.phase_folders() if (other.number or 0) < folder.number]
     phases = [list(folders) for _, folders in groupby(project.phase_folders(), lambda folder: folder.number)]
-    return next((slices for slices in reversed(phases) if all(is_completed(project, s) for s in slices)), [])
+    for slices in reversed(phases):
+        if all(is_completed(project, one) for one in slices):
+            return slices
+    return []
 
 
-def _warn_of_unconsolidated(library: Library, number: int, earlier: list[Folder]) -> None:
+def _warn_of_unconsolidated(library: DecisionsLibrary, number: int, earlier: list[WorkFolder]) -> None:
     names = {folder.name for folder in earlier}
     for doc in library.docs():
         if doc.phase is not None and doc.phase < number and doc.folder and doc.folder.name not in names:
@@ -64,12 +81,12 @@ def _warn_of_unconsolidated(library: Library, number: int, earlier: list[Folder]
             library.project.warn(doc.path, 1, message)
 
 
-def dependency_cycle(library: Library, own: DecisionsDoc) -> list[str]:
+def dependency_cycle(library: DecisionsLibrary, own: DecisionsDoc) -> list[str]:
     """Slugs that lead from `own` back to it through depends_on_slices; empty if none do."""
-    docs = {doc.slug: doc for doc in library.docs() if doc.phase == own.phase}
+    depends_on = {doc.slug: doc.depends_on for doc in library.docs() if doc.phase == own.phase}
     paths, seen = [[own.slug]], set()
-    for path in paths:
-        for slug in docs[path[-1]].depends_on if path[-1] in docs else []:
+    for path in paths:  # it grows as it is read, so the shortest cycle is found first
+        for slug in depends_on.get(path[-1], []):
             if slug == own.slug:
                 return [*path, slug]
             if slug not in seen:
@@ -78,12 +95,12 @@ def dependency_cycle(library: Library, own: DecisionsDoc) -> list[str]:
     return []
 
 
-def is_mature(project: Project, sibling: DecisionsDoc) -> bool:
+def is_mature(project: PlanningProject, sibling: DecisionsDoc) -> bool:
     has_plan = sibling.folder is not None and project.read(sibling.folder.built_plan) is not None
     return has_plan or all(td.status != "pending" for td in sibling.decisions)
 
 
-def _mature_siblings(library: Library, own: DecisionsDoc) -> list[Folder]:
+def _mature_siblings(library: DecisionsLibrary, own: DecisionsDoc) -> list[WorkFolder]:
     project, line = library.project, own.header.line("depends_on_slices")
     mature = []
     for slug in dict.fromkeys(own.depends_on):
@@ -118,7 +135,9 @@ def _mature_siblings(library: Library, own: DecisionsDoc) -> list[Folder]:
     return mature
 
 
-def _take(project: Project, into: Inheritance, folder: Folder, tag: str, tag_details: bool = False) -> None:
+def _take(
+    project: PlanningProject, into: Inheritance, folder: WorkFolder, tag: str, tag_details: bool = False
+) -> None:
     into.folders.append(folder)
     context = Artifact.at(project, folder.context)
     _take_conventions(project, into, folder, context, tag)
@@ -134,7 +153,7 @@ def _take(project: Project, into: Inheritance, folder: Folder, tag: str, tag_det
     _take_deferred(context, into, folder)
 
 
-def _warn_if_outdated(context: Artifact, folder: Folder) -> None:
+def _warn_if_outdated(context: Artifact, folder: WorkFolder) -> None:
     # Finding each document's current hash in the text spares parsing every earlier frontmatter.
     text = context.source.text
     block = find_frontmatter(text, dots_close=True)
@@ -152,11 +171,11 @@ def _warn_if_outdated(context: Artifact, folder: Folder) -> None:
 
 
 def _take_conventions(
-    project: Project, into: Inheritance, folder: Folder, context: Artifact | None, tag: str
+    project: PlanningProject, into: Inheritance, folder: WorkFolder, context: Artifact | None, tag: str
 ) -> None:
     built = built_conventions(project, folder.built_plan)
     listed = context_conventions(context) if context else []
-    for convention in built if len(built) >= len(listed) else listed:
+    for convention in max(built, listed, key=len):
         into.conventions.setdefault(_gist(convention.text), f"{convention.text} {tag}")
     if project.read(folder.built_plan):
         into.convention_hashes[folder.built_plan] = conventions_hash(built)
@@ -181,7 +200,7 @@ def _details(context: Artifact) -> dict[str, str]:
             context.path, 1, "no `## Decisions Detail` section, so no decisions are inherited."
         )
         return {}
-    preamble, *entries = split_sections(section.body, 3, section.line + 1)
+    preamble, *entries = split_sections(section.body, level=3, first_line=section.line + 1)
     if not is_placeholder(preamble.body):
         message = "stray text before the first `### slug/TD-NN` is not inherited."
         context.project.warn(context.path, section.line, message, "cosmetic" if entries else "warning")
@@ -189,14 +208,15 @@ def _details(context: Artifact) -> dict[str, str]:
     ref = ""
     for entry in entries:
         text = f"### {entry.title}\n{entry.body}".rstrip()
-        if named := re.search(r"[^\s`*]+/TD-[\w.]*\w", entry.title):
+        if named := _DECISION_REF.search(entry.title):
             ref = named[0]
+        # A heading that names no decision is part of the one before it.
         ref = ref or f"{context.path}:{entry.line}"
         details[ref] = f"{details[ref]}\n\n{text}" if ref in details else text
     return details
 
 
-def _take_deferred(context: Artifact, into: Inheritance, folder: Folder) -> None:
+def _take_deferred(context: Artifact, into: Inheritance, folder: WorkFolder) -> None:
     blocks = context.blocks(NON_UI)
     for block in blocks:
         if block.kind == "bullet":
@@ -207,7 +227,7 @@ def _take_deferred(context: Artifact, into: Inheritance, folder: Folder) -> None
             continue
         if capability and status.startswith(("deferred", "adiad")):
             rationale = row.cell("rationale", "justific", "motivo")
-            into.deferred.append((capability, "deferred", folder.name, rationale or "—"))
+            into.deferred.append(DeferredCapability(capability, "deferred", folder.name, rationale or "—"))
             if row.overflows:
                 context.project.warn(
                     context.path, row.line, "this row has too many cells. Write a pipe as `\\|`."
@@ -217,17 +237,21 @@ def _take_deferred(context: Artifact, into: Inheritance, folder: Folder) -> None
             context.project.warn(context.path, row.line, message)
 
 
-def _take_library_refs(project: Project, into: Inheritance, folder: Folder, tag: str) -> None:
+def _sunk(line: Line) -> str:
+    found = heading(line)
+    if not found:
+        return line.text
+    level, title = found
+    return f"{'#' * min(level + _LEVELS_SUNK, _DEEPEST_HEADING)} {title}"
+
+
+def _take_library_refs(project: PlanningProject, into: Inheritance, folder: WorkFolder, tag: str) -> None:
     source = project.read(folder.file("library-refs.md"))
     if source is None:
         return
     into.sources.append(source)
-    # Its headings sink below the context's own, which later stages match literally.
-    lines = []
-    for line in scan_lines(split_body(source.text)[0].strip()):
-        title = heading(line)
-        lines.append(f"{'#' * min(title[0] + 3, 6)} {title[1]}" if title else line.text)
-    (body,) = split_sections("\n".join(lines), 2)  # closes a fence that was left open
+    lines = [_sunk(line) for line in scan_lines(split_body(source.text).text.strip())]
+    (body,) = split_sections("\n".join(lines), level=2)  # closes a fence that was left open
     into.library_refs.append(
         f"### Library references {tag}\n\n**Source:** `{source.path}`\n\n{body.body}".rstrip()
     )

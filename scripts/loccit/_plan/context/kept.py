@@ -4,9 +4,9 @@ from collections import Counter
 from typing import NamedTuple
 
 from loccit._plan.inputs.decision import Decision
-from loccit._plan.inputs.docs import DOC_NAME, DecisionsDoc, Library
-from loccit._plan.inputs.findings import AbortError
-from loccit._plan.inputs.project import DECISIONS, Folder
+from loccit._plan.inputs.decisions_docs import DOC_NAME, DecisionsDoc, DecisionsLibrary
+from loccit._plan.inputs.project import DECISIONS, WorkFolder
+from loccit._plan.stops import AbortError
 from loccit._store.markdown import table
 
 INDEX_READER = "decisions-reader"
@@ -33,7 +33,7 @@ class KeptSet(NamedTuple):
     details: dict[str, str]  # by ref
 
 
-def select(library: Library, folder: Folder) -> Selection:
+def select(library: DecisionsLibrary, folder: WorkFolder) -> Selection:
     """The folder's own document, then (for a phase) the ad-hoc documents that list it, by file name."""
     kept, trace = [], []
     for doc in library.docs():
@@ -46,10 +46,10 @@ def select(library: Library, folder: Folder) -> Selection:
     return Selection(sorted(kept, key=lambda doc: doc.scope_type != "phase"), trace)
 
 
-def _judge(doc: DecisionsDoc, folder: Folder) -> tuple[bool, str]:
+def _judge(doc: DecisionsDoc, folder: WorkFolder) -> tuple[bool, str]:
     if not doc.is_classified:
         return False, "frontmatter not understood"
-    if doc.folder and doc.folder.name == folder.name:
+    if doc.owns(folder):
         return True, "own doc"
     if folder.number is None:
         return False, "not this task's doc"
@@ -60,7 +60,7 @@ def _judge(doc: DecisionsDoc, folder: Folder) -> tuple[bool, str]:
     return False, f"ad-hoc doc does not list phase {folder.number:02}"
 
 
-def read_kept_set(library: Library, folder: Folder) -> KeptSet:
+def read_kept_set(library: DecisionsLibrary, folder: WorkFolder) -> KeptSet:
     """Run both decisions readers, and abort unless they agree with each other and with the folder."""
     project = library.project
     index = select(library, folder)
@@ -101,25 +101,23 @@ def _agreement_failures(index: Selection, detail: Selection) -> list[str]:
 
 def _count_failures(kept: KeptSet) -> list[str]:
     decided = [td for td in kept.decisions if td.decision]
-    superseded = sum(bool(td.superseded_by) for td in decided)
+    superseded = len([td for td in decided if td.superseded_by])
     if len(kept.details) == len(decided) - superseded:
         return []
     repeated = [ref for ref, count in Counter(td.ref for td in decided).items() if count > 1]
-    return [
+    message = (
         f"{DETAIL_READER} TD count mismatch: {len(kept.details)} details for {len(decided)} decided minus "
-        f"{superseded} superseded" + (f"; defined twice: {', '.join(repeated)}." if repeated else ".")
-    ]
+        f"{superseded} superseded"
+    )
+    if repeated:
+        message += f"; defined twice: {', '.join(repeated)}"
+    return [f"{message}."]
 
 
 def render_trace(trace: list[TraceRow]) -> list[str]:
-    rows = (
-        (
-            row.file,
-            row.scope_type or "?",
-            "?" if row.related_phases is None else str(row.related_phases),
-            *row[3:],
-        )
-        for row in trace
-    )
+    rows = []
+    for row in trace:
+        phases = "?" if row.related_phases is None else str(row.related_phases)
+        rows.append([row.file, row.scope_type or "?", phases, row.decision, row.reason])
     header = ["File", "scope_type", "related_phases", "Decision", "Reason"]
     return ["## Filter Trace", "", f"Globbed T={len(trace)} candidates", "", *table(header, rows)]

@@ -1,17 +1,18 @@
 """The text of `context.md`. Later stages match its headings and placeholders literally."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from loccit._plan.context.inherit import Inheritance
 from loccit._plan.context.kept import KeptSet
 from loccit._plan.context.staleness import SCHEMA_VERSION, record_sources
-from loccit._plan.context.subprojects import Subprojects, Testing
+from loccit._plan.context.subprojects import Subprojects, TestingSection
 from loccit._plan.context.target import Target
 from loccit._plan.context.ui import UiSection
+from loccit._plan.inputs.artifacts import NON_UI, PARTIAL
+from loccit._plan.inputs.decision import Decision
 from loccit._plan.inputs.phases import Phase, Plan
-from loccit._plan.inputs.project import PLAN, Source
-from loccit._plan.inputs.stored import NON_UI, PARTIAL
+from loccit._plan.inputs.project import PLAN, PlanningFile
 from loccit._plan.inputs.words import contains
 from loccit._store.markdown import code_span, one_line, shorten, table, yaml_scalar
 
@@ -21,22 +22,22 @@ _LONGEST_TOPIC = 60
 _LONGEST_REVISION = 80
 
 
-class Context(NamedTuple):
+class ContextParts(NamedTuple):
     target: Target
     kept: KeptSet
     inheritance: Inheritance
     inherited_details: list[str]  # earlier phases and siblings, then correlated documents
     subprojects: Subprojects
     ui: UiSection
-    testing: Testing
-    sources: list[Source]
+    testing: TestingSection
+    sources: list[PlanningFile]
 
 
 def render_partial(target: Target) -> str:
     return _document(target, [f"state: {PARTIAL}", *record_sources([], {})], {"Scope": _task_scope(target)})
 
 
-def render_context(context: Context) -> str:
+def render_context(context: ContextParts) -> str:
     target, kept, inheritance = context.target, context.kept, context.inheritance
     plan, phase = target.plan, target.phase
     no_details = "_No decided TDs yet._" if kept.decisions else "_No current-scope TDs._"
@@ -86,12 +87,14 @@ def _phase_scope(plan: Plan, phase: Phase, subprojects: Subprojects) -> str:
     def names(subprojects: list[str]) -> str:
         return ", ".join(map(code_span, subprojects)) or _NONE
 
-    capabilities = "\n".join(f"{'  ' * nested}- {text}" for text, nested in phase.capabilities)
+    capabilities = "\n".join(f"  - {text}" if nested else f"- {text}" for text, nested in phase.capabilities)
     neighbors = [plan.phases[n] for n in (phase.number - 1, phase.number + 1) if n in plan.phases]
     summaries = _bullets(
         f"**Phase {neighbor.number:02}:** {neighbor.summary or _NONE}" for neighbor in neighbors
     )
+    after_neighbors_label = f"\n\n{summaries}" if summaries else f" {_NONE}"
     depends_on = phase.value("depends_on")
+    sequencing = f"{phase.sequencing}: {depends_on}" if depends_on else _NONE
     return "\n\n".join(
         [
             f"**Phase name:** {phase.title or _NONE}",
@@ -101,9 +104,8 @@ def _phase_scope(plan: Plan, phase: Phase, subprojects: Subprojects) -> str:
             f"**Deliverables:** {phase.value('deliverables') or _NOT_SPECIFIED}",
             f"**Affected subprojects:** {names(subprojects.affected)}",
             f"**Deferred subprojects:** {names(subprojects.deferred)}",
-            f"**Sequencing notes:** {f'{phase.sequencing}: {depends_on}' if depends_on else _NONE}",
-            "**Neighbors (for boundary detection only):**"
-            + (f"\n\n{summaries}" if summaries else f" {_NONE}"),
+            f"**Sequencing notes:** {sequencing}",
+            f"**Neighbors (for boundary detection only):**{after_neighbors_label}",
         ]
     )
 
@@ -114,32 +116,30 @@ def _index(kept: KeptSet) -> str:
     header = ["Ref", "Source", "Scope", "Topic", "Status", "Decision", "Libraries"]
     if any(td.renders_in for td in kept.decisions):
         header.append("Renders in")
-    rows = []
-    for doc in kept.docs:
-        for td in doc.decisions:
-            topic, decision = shorten(td.topic, _LONGEST_TOPIC), td.decision if td.status == "decided" else ""
-            cells = [
-                td.ref,
-                doc.scope_type,
-                td.scope,
-                topic,
-                td.status,
-                decision,
-                td.libraries,
-                td.renders_in,
-            ]
-            rows.append([cell or "—" for cell in cells[: len(header)]])
-            if revision := td.last_revision:
-                summary = shorten(revision.summary, _LONGEST_REVISION)
-                rows.append(
-                    [f"└─ Last revision: {revision.date or 'undated'} — {summary}", *[""] * len(header[1:])]
-                )
+    rows = [
+        row
+        for doc in kept.docs
+        for td in doc.decisions
+        for row in _index_rows(td, doc.scope_type, len(header))
+    ]
     files = _bullets(
         f"{doc.slug} — {code_span(doc.path)} "
         f"(scope_type: {doc.scope_type}, related_phases: {doc.related_phases})"
         for doc in kept.docs
     )
     return "\n".join([_table(header, rows), "", "_Source files:_", "", files])
+
+
+def _index_rows(td: Decision, scope_type: str, width: int) -> Iterator[list[str]]:
+    """The decision's row, and below it one for its last revision."""
+    topic = shorten(td.topic, _LONGEST_TOPIC)
+    decision = td.decision if td.status == "decided" else ""
+    cells = [td.ref, scope_type, td.scope, topic, td.status, decision, td.libraries, td.renders_in]
+    yield [cell or "—" for cell in cells[:width]]
+    if revision := td.last_revision:
+        summary = shorten(revision.summary, _LONGEST_REVISION)
+        blanks = [""] * (width - 1)
+        yield [f"└─ Last revision: {revision.date or 'undated'} — {summary}", *blanks]
 
 
 def _coverage(phase: Phase, kept: KeptSet) -> str:

@@ -3,28 +3,37 @@
 import re
 from collections.abc import Iterable
 from datetime import datetime, timedelta, timezone
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from loccit._errors import InputError
 from loccit._plan.context.conventions import built_conventions, conventions_hash
 from loccit._plan.context.kept import select
-from loccit._plan.inputs.docs import Library
-from loccit._plan.inputs.findings import by_hand
-from loccit._plan.inputs.project import Folder, Source
-from loccit._plan.inputs.stored import Artifact
+from loccit._plan.inputs.artifacts import Artifact
+from loccit._plan.inputs.decisions_docs import DecisionsLibrary
+from loccit._plan.inputs.project import PlanningFile, WorkFolder
+from loccit._plan.stops import by_hand
 from loccit._store.files import Json, is_relative_inside, require_version
 from loccit._store.markdown import yaml_scalar
 
 SCHEMA_VERSION = 1
 
-_SECOND = 10**9
+# Times are counted in nanoseconds, as the file system gives them.
+_FRACTION_DIGITS = 9
+_SECOND = 1_000_000_000
+_MINUTE = 60 * _SECOND
+_DAY = 24 * 60 * _MINUTE
 _EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
-_TIME = re.compile(
-    r"(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?\s*(?:(Z)|([+-]\d\d):?(\d\d)?)?)?"
+_ISO_TIME = re.compile(
+    r"""(?P<date>\d{4}-\d\d-\d\d)
+    (?:[T ](?P<minute>\d\d:\d\d)
+       (?::(?P<second>\d\d)(?:[.,](?P<fraction>\d{1,9}))?)?
+       \s*(?:(?P<utc>Z)|(?P<offset_hours>[+-]\d\d):?(?P<offset_minutes>\d\d)?)?
+    )?""",
+    re.VERBOSE,
 )
 
 
-class Stale(NamedTuple):
+class StaleSource(NamedTuple):
     artifact: str
     source: str
     recorded: str
@@ -37,11 +46,11 @@ class Stale(NamedTuple):
         )
 
 
-class Verdict(NamedTuple):
+class Freshness(NamedTuple):
     path: str
     kind: str
-    status: str  # fresh, stale, partial or missing
-    stale: list[Stale]
+    status: Literal["fresh", "stale", "partial", "missing"]
+    stale: list[StaleSource]
     remedy: str
 
     @property
@@ -55,12 +64,12 @@ class Verdict(NamedTuple):
         return {**self._asdict(), "stale": [entry._asdict() for entry in self.stale]}
 
 
-def modified(source: Source) -> str:
+def modified(source: PlanningFile) -> str:
     """In UTC, so that the time zone of whoever runs the command does not change the bytes."""
     return (_EPOCH + timedelta(seconds=source.mtime_ns // _SECOND)).isoformat()
 
 
-def record_sources(sources: Iterable[Source], conventions: dict[str, str]) -> list[str]:
+def record_sources(sources: Iterable[PlanningFile], conventions: dict[str, str]) -> list[str]:
     """The frontmatter lines that `check_context` reads."""
     unique = {source.path: source for source in sources}
     times = {path: f'"{modified(source)}"' for path, source in unique.items()}
@@ -79,12 +88,12 @@ def _mapping(key: str, entries: dict[str, str]) -> list[str]:
     return [f"{key}:", *lines] if lines else [f"{key}: {{}}"]
 
 
-def check_context(library: Library, folder: Folder, argument: str) -> Verdict:
+def check_context(library: DecisionsLibrary, folder: WorkFolder, argument: str) -> Freshness:
     project, path = library.project, folder.context
     rerun = f"Run /plan-context {argument} to regenerate it."
     context = Artifact.at(project, path)
     if context is None:
-        return Verdict(
+        return Freshness(
             path, folder.kind, "missing", [], f"{path} does not exist. Run /plan-context {argument}."
         )
     require_version(context.header.fields, SCHEMA_VERSION, path)
@@ -93,20 +102,22 @@ def check_context(library: Library, folder: Folder, argument: str) -> Verdict:
             f"{path} is partial, awaiting an inventory. Run /screen-inventory {argument}, then rerun "
             f"/plan-context {argument}.\n{by_hand(folder.inventory, 'inventory')}"
         )
-        return Verdict(path, folder.kind, "partial", [], remedy)
+        return Freshness(path, folder.kind, "partial", [], remedy)
     if "sources_mtime" not in context.header.fields:
-        return Verdict(path, folder.kind, "stale", [], f"{path} records no sources_mtime. {rerun}")
+        return Freshness(path, folder.kind, "stale", [], f"{path} records no sources_mtime. {rerun}")
     stale = changed_sources(context) + _changed_conventions(context)
     recorded = _entries(context, "sources_mtime")
     stale += [
-        Stale(path, doc.path, "none", modified(doc.source))
+        StaleSource(path, doc.path, "none", modified(doc.source))
         for doc in select(library, folder).docs
         if doc.path not in recorded
     ]
-    return Verdict(path, folder.kind, "stale" if stale else "fresh", stale, rerun if stale else "")
+    if stale:
+        return Freshness(path, folder.kind, "stale", stale, rerun)
+    return Freshness(path, folder.kind, "fresh", [], "")
 
 
-def changed_sources(artifact: Artifact, below: str = "") -> list[Stale]:
+def changed_sources(artifact: Artifact, below: str = "") -> list[StaleSource]:
     """The recorded sources (those whose path starts with `below`) that are missing or have changed."""
     hashes = _entries(artifact, "sources_hash")
     stale = []
@@ -121,14 +132,16 @@ def changed_sources(artifact: Artifact, below: str = "") -> list[Stale]:
             current = modified(source) if source else "missing"
             if source and not moment.is_before(source):
                 current += " with other content"
-            stale.append(Stale(artifact.path, path, recorded, current))
+            stale.append(StaleSource(artifact.path, path, recorded, current))
     return stale
 
 
-def _changed_conventions(context: Artifact) -> list[Stale]:
+def _changed_conventions(context: Artifact) -> list[StaleSource]:
     project = context.project
     return [
-        Stale(context.path, path, "its conventions", "other conventions" if project.read(path) else "missing")
+        StaleSource(
+            context.path, path, "its conventions", "other conventions" if project.read(path) else "missing"
+        )
         for path, digest in _entries(context, "conventions_hash").items()
         if conventions_hash(built_conventions(project, path)) != digest
     ]
@@ -149,31 +162,43 @@ def _damaged(artifact: Artifact, key: str, cause: str) -> InputError:
 
 
 class _Moment(NamedTuple):
+    """A recorded time. One written to the minute stands for all of that minute."""
+
     ns: int
     precision_ns: int
 
-    def is_before(self, source: Source) -> bool:
+    def is_before(self, source: PlanningFile) -> bool:
         return source.mtime_ns >= self.ns + self.precision_ns
 
 
 def _parse_time(text: str) -> _Moment | None:
-    match = _TIME.fullmatch(text.strip())
+    match = _ISO_TIME.fullmatch(text.strip())
     if not match:
         return None
-    date, minute, second, fraction, utc, offset_hours, offset_minutes = match.groups()
-    offset = "+00:00" if utc else f"{offset_hours}:{offset_minutes or '00'}" if offset_hours else ""
+    clock = f"{match['minute'] or '00:00'}:{match['second'] or '00'}"
     try:
-        seconds = int(
-            datetime.fromisoformat(f"{date}T{minute or '00:00'}:{second or '00'}{offset}").timestamp()
-        )
+        ns = int(datetime.fromisoformat(f"{match['date']}T{clock}{_offset(match)}").timestamp()) * _SECOND
     except (ValueError, OverflowError, OSError):
         return None
-    if fraction:
-        return _Moment(seconds * _SECOND + int(fraction.ljust(9, "0")), 10 ** (9 - len(fraction)))
-    return _Moment(seconds * _SECOND, _SECOND * (1 if second else 60 if minute else 86_400))
+    if fraction := match["fraction"]:
+        precision = 10 ** (_FRACTION_DIGITS - len(fraction))
+        return _Moment(ns + int(fraction) * precision, precision)
+    if match["second"]:
+        return _Moment(ns, _SECOND)
+    return _Moment(ns, _MINUTE if match["minute"] else _DAY)
 
 
-def _has_changed(source: Source, moment: _Moment, hashed: object) -> bool:
+def _offset(time: re.Match[str]) -> str:
+    """The offset from UTC as Python 3.10 reads it. Empty for a local time."""
+    if time["utc"]:
+        return "+00:00"
+    if time["offset_hours"]:
+        return f"{time['offset_hours']}:{time['offset_minutes'] or '00'}"
+    return ""
+
+
+def _has_changed(source: PlanningFile, moment: _Moment, hashed: object) -> bool:
+    """The hash decides, unless a later stage has patched the time since the hash was taken."""
     if isinstance(hashed, dict):
         if hashed.get("sha256") == source.sha256:
             return False

@@ -8,7 +8,7 @@ from loccit._plan.inputs.blocks import Block, read_blocks, sections
 from loccit._plan.inputs.findings import Findings
 from loccit._plan.inputs.frontmatter import split_body
 from loccit._plan.inputs.phases import Phase
-from loccit._plan.inputs.project import GUIDES, Project, Source
+from loccit._plan.inputs.project import GUIDES, PlanningFile, PlanningProject
 from loccit._plan.inputs.tables import read_rows
 from loccit._plan.inputs.words import fold, names_directory
 from loccit._store.markdown import table
@@ -27,8 +27,12 @@ _POSTPONED = re.compile(
     r"|(?:comes?|starts?|follows?) later|para depois|(?:fica|ficam|ficara) para|not in this phase)\b"
 )
 _SENTENCE_BREAK = re.compile(r"[.;!?](?:\s|$)|\s(?:but|while|mas|enquanto)\s")
+# A comma or "and" inside brackets separates nothing.
 _ITEM_BREAK = re.compile(r"(?:[,;+&]|\s(?:and|e)\s)(?![^()]*\))")
 _DIRECTORY = re.compile(r"`([\w.-]+)/`")
+_NAME_IN_CODE = re.compile(r"`([^`]+)`")
+_FIRST_NAME = re.compile(r"[\s*]*(\w[\w./-]*)")
+_GUIDE_COLUMNS = ("Artifact type", "Required layers")
 
 
 class Subprojects(NamedTuple):
@@ -36,17 +40,17 @@ class Subprojects(NamedTuple):
     deferred: list[str]
 
 
-class Testing(NamedTuple):
+class TestingSection(NamedTuple):
     body: str
-    sources: list[Source]
+    sources: list[PlanningFile]
 
 
-def guide_names(project: Project) -> list[str]:
+def guide_names(project: PlanningProject) -> list[str]:
     names = (name for name in project.names_in(GUIDES) if name.startswith(_GUIDE_PREFIX))
     return [name.removeprefix(_GUIDE_PREFIX) for name in names if project.exists(f"{GUIDES}/{name}/SKILL.md")]
 
 
-def _known(project: Project) -> list[str]:
+def _known(project: PlanningProject) -> list[str]:
     """Subprojects with a guide, and top-level directories with a package manifest."""
     folders = (
         name for name in project.names_in("") if not name.startswith(".") and (project.root / name).is_dir()
@@ -59,7 +63,7 @@ def _listed(line: str) -> dict[str, str]:
     """The names on a `Subprojects:` line, each with the item that gives it."""
     listed = {}
     for item in _ITEM_BREAK.split(line):
-        name = re.search(r"`([^`]+)`", item.partition("(")[0]) or re.match(r"[\s*]*(\w[\w./-]*)", item)
+        name = _NAME_IN_CODE.search(item.partition("(")[0]) or _FIRST_NAME.match(item)
         if name and fold(name[1]) not in ("none", "nenhum", "n a"):
             listed[name[1].rstrip("/.")] = item
     return listed
@@ -77,7 +81,7 @@ def _postponed(texts: Iterable[str], names: list[str]) -> set[str]:
     return found
 
 
-def phase_subprojects(project: Project, phase: Phase) -> Subprojects:
+def phase_subprojects(project: PlanningProject, phase: Phase) -> Subprojects:
     listed = _listed(phase.value("subprojects"))
     named = [name for name in _known(project) if names_directory(phase.text, name)]
     names = list(dict.fromkeys([*listed, *named, *_DIRECTORY.findall(phase.text)]))
@@ -95,7 +99,9 @@ def phase_subprojects(project: Project, phase: Phase) -> Subprojects:
     )
 
 
-def testing_requirements(project: Project, subprojects: Subprojects, texts: list[str]) -> Testing:
+def testing_requirements(
+    project: PlanningProject, subprojects: Subprojects, texts: list[str]
+) -> TestingSection:
     """`texts` are the scope prose and the kept decisions documents."""
     guides = guide_names(project)
     # `apps/web` has the guide testing-guide-web.
@@ -105,7 +111,7 @@ def testing_requirements(project: Project, subprojects: Subprojects, texts: list
     }
     in_scope = (named - deferred) or set(guides) - deferred
     if not deferred and in_scope.isdisjoint(guides):
-        return Testing(NO_GUIDE, [])
+        return TestingSection(NO_GUIDE, [])
     parts, sources = [], []
     for name in [*sorted(in_scope), *sorted(deferred)]:
         body = DEFERRED_SUBPROJECT if name in deferred else NO_GUIDE
@@ -114,33 +120,34 @@ def testing_requirements(project: Project, subprojects: Subprojects, texts: list
             findings = Findings(source.path)
             rows = parse_guide(source, findings)
             project.report(finding.as_warning() for finding in findings)
-            body = "\n".join(table(["Artifact type", "Required layers"], rows)) if rows else NO_GUIDE
+            body = "\n".join(table(_GUIDE_COLUMNS, rows)) if rows else NO_GUIDE
         parts.append(f"### {name}\n\n{body}")
-    return Testing("\n\n".join(parts), sources)
+    return TestingSection("\n\n".join(parts), sources)
 
 
 def guide_path(name: str) -> str:
     return f"{GUIDES}/{_GUIDE_PREFIX}{name}/SKILL.md"
 
 
-def parse_guide(source: Source, findings: Findings) -> list[list[str]]:
+def parse_guide(source: PlanningFile, findings: Findings) -> list[list[str]]:
     """The first two columns of the checklist table."""
     body, first_line = split_body(source.text)
     blocks = read_blocks(body, {}, findings, first_line)
-    checklists = [content for _, _, content in sections(blocks, _CHECKLIST)]
+    checklists = [section.content for section in sections(blocks, _CHECKLIST)]
     equivalents: list[list[Block]] = [
         [block]
         for block in blocks
         if block.kind == "table" and fold(block.text).startswith(("artifact", "artefato"))
     ]
+    width = len(_GUIDE_COLUMNS)
     for candidate in checklists + equivalents:
         rows = list(read_rows(candidate))
-        if rows and len(rows[0].header) >= 2:
+        if rows and len(rows[0].header) >= width:
             for row in rows:
                 if row.header != rows[0].header:
                     findings.add(row.line, "this row is in a table with other columns, and is not copied.")
-                elif not all(row.cells[:2]):
+                elif not all(row.cells[:width]):
                     findings.add(row.line, "this row lacks an artifact type or its required layers.")
-            return [row.cells[:2] for row in rows if row.header == rows[0].header]
+            return [row.cells[:width] for row in rows if row.header == rows[0].header]
     findings.add(1, "no table under a `Feature Implementation Checklist` heading. Add one with two columns.")
     return []

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from loccit._errors import InputError
-from loccit._plan.inputs.docs import DecisionsDoc, Library, doc_path, phase_number
-from loccit._plan.inputs.findings import AbortError, Option, Question, UnansweredError, by_hand
+from loccit._plan.inputs.artifacts import Artifact
+from loccit._plan.inputs.decisions_docs import DecisionsDoc, DecisionsLibrary, doc_path, phase_number
 from loccit._plan.inputs.phases import Phase, Plan, read_plan, undefined_phase
-from loccit._plan.inputs.project import PLAN, Folder
-from loccit._plan.inputs.stored import Artifact
+from loccit._plan.inputs.project import PLAN, WorkFolder
 from loccit._plan.inputs.words import LONGEST_SLUG, derive_slug, fold
+from loccit._plan.stops import AbortError, Option, Question, UnansweredError, by_hand
 
 _SLUG = re.compile(r"[a-z0-9-]+")
+_QUOTED = re.compile(r'"([^"]*)"|\'([^\']*)\'|“([^”]*)”')
 _LONGEST_GIVEN_SLUG = 120
 _ANOTHER_SLUG = Option("Use another slug", "--slug SLUG")
 
@@ -30,7 +31,7 @@ class Answers:
 
 
 class Target(NamedTuple):
-    folder: Folder
+    folder: WorkFolder
     argument: str  # names this target in the commands that messages suggest
     scope: str
     doc: DecisionsDoc | None
@@ -41,14 +42,14 @@ class Target(NamedTuple):
 def clean_argument(argument: str) -> str:
     """Without the quotes that a slash command passes on."""
     argument = argument.strip()
-    if quoted := re.fullmatch(r'"([^"]*)"|\'([^\']*)\'|“([^”]*)”', argument):
+    if quoted := _QUOTED.fullmatch(argument):
         argument = quoted[quoted.lastindex or 0].strip()
     if not argument:
         raise InputError('Name a phase number, a slug, or a task in "quotes".')
     return argument
 
 
-def resolve(library: Library, argument: str, answers: Answers) -> Target:
+def resolve(library: DecisionsLibrary, argument: str, answers: Answers) -> Target:
     argument = clean_argument(argument)
     number = phase_number(argument)
     doc = _doc_named(library, argument)
@@ -60,27 +61,27 @@ def resolve(library: Library, argument: str, answers: Answers) -> Target:
         if doc.phase is not None:
             return _phase(library, doc, doc.slug, answers)
     library.report_unclassified(None)
-    if folder := doc.folder if doc else existing_task(library, argument):
-        _refuse_flags(
-            f"task {folder.slug} already has its slug", slug=answers.slug not in (None, folder.slug)
-        )
+    folder = doc.folder if doc else existing_task(library, argument)
+    if folder:
+        is_another_slug = answers.slug not in (None, folder.slug)
+        _refuse_flags(f"task {folder.slug} already has its slug", slug=is_another_slug)
         return _task(library, folder.slug, answers.scope)
     return _new_task(library, argument, answers)
 
 
-def _doc_named(library: Library, name: str) -> DecisionsDoc | None:
+def _doc_named(library: DecisionsLibrary, name: str) -> DecisionsDoc | None:
     by_folder = (doc for doc in library.docs() if doc.folder and doc.folder.name == name)
     return library.find(name) or next(by_folder, None)
 
 
-def existing_task(library: Library, name: str) -> Folder | None:
+def existing_task(library: DecisionsLibrary, name: str) -> WorkFolder | None:
     folders = library.project.task_folders()
-    return next((f for f in folders if f.slug == name), None) or next(
-        (f for f in folders if f.name == name), None
-    )
+    by_slug = [folder for folder in folders if folder.slug == name]
+    by_name = [folder for folder in folders if folder.name == name]
+    return next(iter(by_slug + by_name), None)
 
 
-def only_slice(library: Library, number: int) -> DecisionsDoc:
+def only_slice(library: DecisionsLibrary, number: int) -> DecisionsDoc:
     library.report_unclassified(number)
     slices = library.slices(number)
     if len(slices) > 1:
@@ -109,17 +110,18 @@ def _refuse_flags(reason: str, **given: object) -> None:
         raise InputError(f"{' and '.join(flags)} cannot be used here: {reason}. Run again without.")
 
 
-def _phase(library: Library, doc: DecisionsDoc, argument: str, answers: Answers) -> Target:
+def _phase(library: DecisionsLibrary, doc: DecisionsDoc, argument: str, answers: Answers) -> Target:
     assert doc.phase is not None
-    project, folder = library.project, Folder.of_phase(doc.phase, doc.slug)
+    project, folder = library.project, WorkFolder.of_phase(doc.phase, doc.slug)
     _refuse_flags(
         "a phase takes its name and scope from its documents", slug=answers.slug, scope=answers.scope
     )
     library.report_unclassified(doc.phase)
-    if twins := [
-        other.path for other in library.slices(doc.phase) if other.folder and other.folder.name == folder.name
-    ][1:]:
-        raise AbortError(f"Two decisions docs would share the folder {folder.name}. Rename {twins[0]}.")
+    sharing = [other for other in library.slices(doc.phase) if other.owns(folder)]
+    if len(sharing) > 1:
+        raise AbortError(
+            f"Two decisions docs would share the folder {folder.name}. Rename {sharing[1].path}."
+        )
     plan = read_plan(project)
     phase = plan.phases.get(doc.phase)
     if phase is None:
@@ -139,53 +141,64 @@ def unknown_capabilities(doc: DecisionsDoc, phase: Phase) -> list[str]:
     ]
 
 
-def _known_scopes(library: Library, slug: str) -> list[str]:
+def _known_scopes(library: DecisionsLibrary, slug: str) -> list[str]:
     """What the task's own document and its existing context say it is about."""
     doc = library.find(slug)
-    context = Artifact.at(library.project, Folder.of_task(slug).context)
+    context = Artifact.at(library.project, WorkFolder.of_task(slug).context)
     return [scope for scope in (doc and doc.description, context and context.task_scope) if scope]
 
 
-def _task(library: Library, slug: str, prose: str | None) -> Target:
+def _task(library: DecisionsLibrary, slug: str, prose: str | None) -> Target:
     scope = (prose or "").strip() or next(iter(_known_scopes(library, slug)), "")
     if not scope:
         raise AbortError(
             f'Task {slug} has no scope. Describe it in prose: /plan-context "what the task should do". '
             f'To keep this slug, run /plan-context {slug} --scope "what the task should do".'
         )
-    return Target(Folder.of_task(slug), slug, scope, library.find(slug))
+    return Target(WorkFolder.of_task(slug), slug, scope, library.find(slug))
 
 
-def _new_task(library: Library, argument: str, answers: Answers) -> Target:
+def _is_usable_slug(slug: str) -> bool:
+    # Without a letter it could be taken for a phase number.
+    has_letter = any(character.isalpha() for character in slug)
+    return bool(_SLUG.fullmatch(slug)) and has_letter and len(slug) <= _LONGEST_GIVEN_SLUG
+
+
+def _new_task(library: DecisionsLibrary, argument: str, answers: Answers) -> Target:
     is_slug = bool(_SLUG.fullmatch(argument))
     _refuse_flags("the argument is already the task's prose", scope=answers.scope and not is_slug)
     prose = answers.scope if is_slug else argument
     slug = answers.slug or (argument if is_slug else derive_slug(argument))
-    if not _SLUG.fullmatch(slug) or not re.search("[a-z]", slug) or len(slug) > _LONGEST_GIVEN_SLUG:
+    if not _is_usable_slug(slug):
         if answers.slug or is_slug:
             raise InputError(
                 f"{slug[:LONGEST_SLUG]!r} is not a slug. Use lowercase letters, digits and hyphens, "
                 f"with at least one letter and at most {_LONGEST_GIVEN_SLUG} characters."
             )
-        raise UnansweredError(
-            Question("slug", "No slug can be derived from this prose.", [_ANOTHER_SLUG], {})
-        )
-    doc, folder = library.find(slug), Folder.of_task(slug)
+        raise UnansweredError(Question("slug", "No slug can be derived from this prose.", [_ANOTHER_SLUG]))
+    doc, folder = library.find(slug), WorkFolder.of_task(slug)
     if doc is not None:
         library.project.report(doc.header_findings)
     if doc is not None or library.project.exists(folder.file("")):
-        can_reuse = doc is None or doc.phase is None
-        is_same_task = fold(prose or "") in map(fold, _known_scopes(library, slug))
-        if not (can_reuse and (answers.reuse or is_same_task)):
-            owner = doc.path if doc else folder.file("")
-            options = [Option(f"Reuse {slug} for this task", "--reuse")] if can_reuse else []
-            text = f"The slug {slug} already belongs to {owner}."
-            raise UnansweredError(Question("collision", text, [*options, _ANOTHER_SLUG], {"slug": slug}))
+        _ask_if_taken(library, slug, prose, answers)
         return _task(library, doc.slug if doc else slug, prose)
     target = _task(library, slug, prose)
     if not (answers.yes or answers.slug):
         options = [Option(f"Use {slug}", f"--slug {slug}"), _ANOTHER_SLUG]
-        raise UnansweredError(
-            Question("slug", f"Create the new task {folder.file('')}?", options, {"slug": slug})
-        )
+        raise UnansweredError(Question("slug", f"Create the new task {folder.file('')}?", options, slug=slug))
     return target
+
+
+def _ask_if_taken(library: DecisionsLibrary, slug: str, prose: str | None, answers: Answers) -> None:
+    """A slug that is in use may serve again for the same task, or with --reuse. A phase's never does."""
+    doc = library.find(slug)
+    can_reuse = doc is None or doc.phase is None
+    is_same_task = fold(prose or "") in map(fold, _known_scopes(library, slug))
+    if can_reuse and (answers.reuse or is_same_task):
+        return
+    options = [_ANOTHER_SLUG]
+    if can_reuse:
+        options.insert(0, Option(f"Reuse {slug} for this task", "--reuse"))
+    owner = doc.path if doc else WorkFolder.of_task(slug).file("")
+    text = f"The slug {slug} already belongs to {owner}."
+    raise UnansweredError(Question("collision", text, options, slug=slug))

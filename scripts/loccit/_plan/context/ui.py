@@ -2,13 +2,13 @@
 
 import re
 import unicodedata
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from loccit._plan.context.target import Target
-from loccit._plan.inputs.findings import AbortError, Option, Question
 from loccit._plan.inputs.inventory import Component, Inventory, Malformed, Verb, parse_inventory
-from loccit._plan.inputs.project import Folder, Project, Source
+from loccit._plan.inputs.project import PlanningFile, PlanningProject, WorkFolder
 from loccit._plan.inputs.words import contains, fold
+from loccit._plan.stops import AbortError, Option, Question
 from loccit._store.markdown import code_span, table
 
 CANCELLED = "Cancelled by user. No files written."
@@ -22,25 +22,27 @@ LOGIC_ONLY = (
 )
 
 _PHASE_SIGNAL = re.compile(r"\b_*((?:tela|p[áa]gina|área|login|ui|screen|page)s?)_*\b", re.IGNORECASE)
+# A word for a screen, or a route such as /checkout.
 _TASK_SIGNAL = re.compile(
     r"""\b_*((?:tela|page|screen|componente|ui)s?)_*\b|(?<![^\s`"'“(\[])(/[a-z][\w-]*)""", re.IGNORECASE
 )
 
 
 class UiSection(NamedTuple):
-    state: str  # omitted, digest, deferred or logic-only
+    state: Literal["omitted", "digest", "deferred", "logic-only"]
     body: str = ""
-    sources: tuple[Source, ...] = ()
+    sources: tuple[PlanningFile, ...] = ()
 
 
 def ui_signal(target: Target) -> str | None:
     """What suggests that the work has a user interface."""
     is_task = target.folder.number is None
-    if match := (_TASK_SIGNAL if is_task else _PHASE_SIGNAL).search(
-        unicodedata.normalize("NFC", target.scope)
-    ):
+    pattern = _TASK_SIGNAL if is_task else _PHASE_SIGNAL
+    if match := pattern.search(unicodedata.normalize("NFC", target.scope)):
         return f'the scope says "{match[match.lastindex or 0]}"'
-    for decision in target.doc.decisions if is_task and target.doc else []:
+    if not is_task or target.doc is None:
+        return None
+    for decision in target.doc.decisions:
         if fold(decision.scope).startswith(("frontend", "cross layer")):
             return f"{decision.ref} is scoped {decision.scope}"
     return None
@@ -54,16 +56,16 @@ def ui_question(target: Target, signal: str) -> Question:
         Option("(c) Cancel", "--ui cancel"),
     ]
     text = f"This looks like UI work ({signal}), but {target.folder.inventory} does not exist. How to go on?"
-    return Question("ui", text, options, {"inventory": target.folder.inventory})
+    return Question("ui", text, options, inventory=target.folder.inventory)
 
 
-def placeholder(target: Target, answer: str) -> UiSection:
-    if answer == "logic-only":
+def placeholder(target: Target, *, logic_only: bool) -> UiSection:
+    if logic_only:
         return UiSection("logic-only", LOGIC_ONLY.format(target.argument))
     return UiSection("deferred", DEFERRED.format(target.argument))
 
 
-def read_inventory(project: Project, target: Target) -> Inventory | None:
+def read_inventory(project: PlanningProject, target: Target) -> Inventory | None:
     """The target's validated inventory, or None if it vanished after it was seen."""
     path, argument = target.folder.inventory, target.argument
     source = project.read(path)
@@ -81,23 +83,21 @@ def read_inventory(project: Project, target: Target) -> Inventory | None:
     return inventory
 
 
-def digest(project: Project, target: Target, inventory: Inventory, inherited_from: list[Folder]) -> UiSection:
-    server_connected = [
-        f"- {row}" if isinstance(row, Malformed) else _component_line(row, f" ({screen.name})")
-        for screen in inventory.screens
-        for row in screen.components
-        if isinstance(row, Malformed) or row.is_server_connected
-    ]
+def digest(
+    project: PlanningProject, target: Target, inventory: Inventory, inherited_from: list[WorkFolder]
+) -> UiSection:
     lines = [
         f"**Source:** {code_span(inventory.source.path)}",
         f"**Screens in scope:** {inventory.screens_in_scope}",
         *_subsection("UI ↔ Capability Join", _join(project, target, inventory)),
-        *_subsection("Server-connected Components", server_connected or ["_None._"]),
+        *_subsection("Server-connected Components", _server_connected(inventory) or ["_None._"]),
         *_subsection("Open Questions from Inventory", inventory.questions or ["_No open questions._"]),
     ]
-    inherited, sources = _inherited_components(project, inherited_from if target.phase is None else [])
-    if inherited:
-        lines += _subsection("Inherited UI Components", inherited)
+    sources: list[PlanningFile] = []
+    if target.phase is None:
+        inherited, sources = _inherited_components(project, inherited_from)
+        if inherited:
+            lines += _subsection("Inherited UI Components", inherited)
     return UiSection("digest", "\n".join(lines), (inventory.source, *sources))
 
 
@@ -109,7 +109,18 @@ def _component_line(component: Component, screen: str = "") -> str:
     return f"- {code_span(component.name)}{screen} — {code_span(f'Reuse?: {component.reuse}')}"
 
 
-def _join(project: Project, target: Target, inventory: Inventory) -> list[str]:
+def _server_connected(inventory: Inventory) -> list[str]:
+    lines = []
+    for screen in inventory.screens:
+        for row in screen.components:
+            if isinstance(row, Malformed):
+                lines.append(f"- {row}")
+            elif row.is_server_connected:
+                lines.append(_component_line(row, f" ({screen.name})"))
+    return lines
+
+
+def _join(project: PlanningProject, target: Target, inventory: Inventory) -> list[str]:
     rows = []
     for screen in inventory.screens:
         for verb in screen.verbs:
@@ -117,12 +128,12 @@ def _join(project: Project, target: Target, inventory: Inventory) -> list[str]:
                 rows.append([screen.name, screen.route, str(verb), "", ""])
             elif _is_covered(project, target, inventory, verb):
                 rows.append([screen.name, screen.route, verb.verb, verb.capability, verb.component])
-    return (
-        table(["Screen", "Route", "Verb", "Capability", "Covering Component"], rows) if rows else ["_None._"]
-    )
+    if not rows:
+        return ["_None._"]
+    return table(["Screen", "Route", "Verb", "Capability", "Covering Component"], rows)
 
 
-def _is_covered(project: Project, target: Target, inventory: Inventory, verb: Verb) -> bool:
+def _is_covered(project: PlanningProject, target: Target, inventory: Inventory, verb: Verb) -> bool:
     if target.phase is None or target.doc is None or not target.doc.covers:
         return True
     # "Login with a code" is another slice's capability, though it contains this slice's "Login".
@@ -137,7 +148,9 @@ def _is_covered(project: Project, target: Target, inventory: Inventory, verb: Ve
     return any(text in target.doc.covers for text in named)
 
 
-def _inherited_components(project: Project, folders: list[Folder]) -> tuple[list[str], list[Source]]:
+def _inherited_components(
+    project: PlanningProject, folders: list[WorkFolder]
+) -> tuple[list[str], list[PlanningFile]]:
     lines: dict[str, str] = {}
     sources = []
     for folder in folders:

@@ -8,24 +8,44 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from loccit._plan.inputs.findings import Findings
 from loccit._plan.inputs.words import fold
-from loccit._store.markdown import Line, code_span, one_line, scan_lines
+from loccit._store.markdown import Line, code_span, one_line, scan_lines, shorten
 from loccit._store.markdown.table_scanner import is_table_row
 
 # Every folded spelling of a label, with the field it stands for.
 Labels = Mapping[str, str]
 
+# What a bold label that no format knows stands for.
+UNKNOWN_LABEL = "?"
+
+_NESTED_INDENT = 2
+_TAB_WIDTH = 4
+_LONGEST_EXCERPT = 40
+
+# Fences and code spans are matched only so that a `<!--` inside them opens no comment.
 _FENCE_SPAN_OR_COMMENT = re.compile(
     r"^[ \t]*(```+|~~~+)[^`\n]*\n.*?^[ \t]*\1|`[^`\n]+`|(<!--.*?-->)", re.DOTALL | re.MULTILINE
 )
+# The one comment that says something: it retires a decision.
+_SUPERSEDED_MARKER = re.compile(r"<!--\s*(?:status\s*:\s*)?superseded", re.IGNORECASE)
 _QUOTE = re.compile(r"(?:\s*>)+ ?")
+# `##Title` is a heading with its space forgotten, but `#12` is not.
 _HEADING = re.compile(r" {0,3}(#(?=\s)|#{2,6})(?!#)\s*(.*)")
+_CLOSING_MARKS = re.compile(r"\s#+$")
 _RULE = re.compile(r"\s*([-*_=])(?:\s*\1){2,}$")
 _BULLET = re.compile(r"(\s*)(?:[-*+•]|\d{1,3}[.)])\s+(?:\[[ xX]\]\s+)?(.*)")
-_BOLD_LABEL = re.compile(r"(\*\*|__|\*|_)([^\W_][^*_:]{0,60})(?::\s*\1|\1\s*:|\1$|:(?=.*\1$))\s*(.*)")
+_BOLD_LABEL = re.compile(
+    r"""(?P<marks>\*\*|__|\*|_)(?P<name>[^\W_][^*_:]{0,60})
+    (?::\s*(?P=marks)        # **Label:** value
+      |(?P=marks)\s*:        # **Label**: value
+      |(?P=marks)$           # **Label**
+      |:(?=.*(?P=marks)$)    # **Label: value**
+    )\s*(?P<value>.*)""",
+    re.VERBOSE,
+)
 _PLAIN_LABEL = re.compile(r"([^\W\d_][^:]{0,40}):\s*(.*)")
 _NEXT_LABEL_ON_LINE = re.compile(r"\s[|·•]\s+(?=\*\*[^*]{1,40}(?::\*\*|\*\*:))")
 
@@ -36,10 +56,30 @@ class Block:
     line: int
     text: str
     depth: int = 0  # a heading's level, or a bullet's indent
-    label: str = ""  # the field that a known label stands for, or "?" for an unknown bold one
+    label: str = ""  # the field that a known label stands for, or UNKNOWN_LABEL
     value: str = ""  # what follows the label
     bold: bool = False
     rows: list[Line] = field(default_factory=list)
+
+    @property
+    def is_nested_bullet(self) -> bool:
+        return self.kind == "bullet" and self.depth >= _NESTED_INDENT
+
+    @property
+    def excerpt(self) -> str:
+        """Enough of the text for a message to point at it."""
+        return shorten(self.text, _LONGEST_EXCERPT)
+
+    @property
+    def texts(self) -> list[str]:
+        """Each row of a table, or else the one text."""
+        return [row.text for row in self.rows] if self.kind == "table" else [self.text]
+
+
+class BlockSection(NamedTuple):
+    title: re.Match[str]
+    heading: Block
+    content: list[Block]
 
 
 def labels(**spellings: str) -> Labels:
@@ -51,7 +91,7 @@ def read_blocks(text: str, known: Labels, findings: Findings, first_line: int = 
     """The blocks of `text`, with wrapped lines joined and comments left out."""
     # The extra line is fenced only if a fence was never closed.
     lines = list(scan_lines(_without_comments(text) + "\n"))
-    reader = _Reader(known)
+    reader = _BlockReader(known)
     for line, following in pairwise(lines):
         reader.feed(line.number + first_line - 1, line.text.rstrip(), line.fenced, following.text)
     for block in reader.blocks:
@@ -72,17 +112,17 @@ def _without_comments(text: str) -> str:
         comment = match[2]
         if not comment:
             return match[0]
-        is_marker = re.match(r"<!--\s*(?:status\s*:\s*)?superseded", comment, re.IGNORECASE)
-        return (one_line(comment) if is_marker else "") + "\n" * comment.count("\n")
+        kept = one_line(comment) if _SUPERSEDED_MARKER.match(comment) else ""
+        return kept + "\n" * comment.count("\n")  # so that line numbers hold
 
     return _FENCE_SPAN_OR_COMMENT.sub(blank, text) if "<!--" in text else text
 
 
-class _Reader:
+class _BlockReader:
     def __init__(self, known: Labels) -> None:
         self.known = known
         self.blocks: list[Block] = []
-        self.open: Block | None = None
+        self.open: Block | None = None  # the block that the next line may continue
         self.quoted = False
 
     def feed(self, number: int, text: str, fenced: bool, following: str) -> None:
@@ -96,7 +136,7 @@ class _Reader:
         if not text:
             return
         if heading := _HEADING.match(text):
-            title = re.sub(r"\s#+$", "", heading[2]).strip()
+            title = _CLOSING_MARKS.sub("", heading[2]).strip()
             self._start(self._labelled(Block("heading", number, title, len(heading[1]))))
             self.open = None
         elif _RULE.match(text):
@@ -105,7 +145,9 @@ class _Reader:
         elif is_table_row(text, following, in_table=self._in_table):
             self._add_row("table", Line(number, text.strip(), False))
         elif bullet := _BULLET.match(text):
-            self._start(self._labelled(Block("bullet", number, bullet[2], len(bullet[1].expandtabs(4)))))
+            self._start(
+                self._labelled(Block("bullet", number, bullet[2], len(bullet[1].expandtabs(_TAB_WIDTH))))
+            )
         else:
             for part in _NEXT_LABEL_ON_LINE.split(text.strip().removesuffix("\\").removesuffix("<br>")):
                 self._add_text(self._labelled(Block("text", number, part.strip())))
@@ -120,10 +162,11 @@ class _Reader:
         return block
 
     def _add_row(self, kind: Literal["code", "table"], row: Line) -> None:
-        block = (
-            self.open if self.open and self.open.kind == kind else self._start(Block(kind, row.number, ""))
-        )
+        block = self.open
+        if block is None or block.kind != kind:
+            block = self._start(Block(kind, row.number, ""))
         last = block.rows[-1] if block.rows else None
+        # An editor that wraps long lines leaves a row without its last pipe, and the rest without a first.
         is_cut = kind == "table" and last and last.text.startswith("|") and not last.text.endswith("|")
         if last and is_cut and not row.text.startswith("|"):
             block.rows[-1] = last._replace(text=f"{last.text} {row.text}")
@@ -145,11 +188,12 @@ class _Reader:
     def _labelled(self, block: Block) -> Block:
         text = block.text
         if bold := _BOLD_LABEL.match(text):
-            name = self.known.get(fold(bold[2]))
-            if name or (":" in text[: bold.start(3)] and len(bold[1]) == 2):
-                block.label, block.bold, block.value = name or "?", True, bold[3]
-                if text[: bold.start(3)].count(bold[1]) == 1:  # **Label: value**
-                    block.value = bold[3].removesuffix(bold[1])
+            name, marks = self.known.get(fold(bold["name"])), bold["marks"]
+            before_value = text[: bold.start("value")]
+            if name or (":" in before_value and marks in ("**", "__")):
+                block.label, block.bold, block.value = name or UNKNOWN_LABEL, True, bold["value"]
+                if before_value.count(marks) == 1:  # **Label: value**
+                    block.value = block.value.removesuffix(marks)
         elif (plain := _PLAIN_LABEL.match(text)) and fold(plain[1]) in self.known:
             block.label, block.value = self.known[fold(plain[1])], plain[2]
         elif block.kind == "heading":
@@ -159,7 +203,7 @@ class _Reader:
 
 def sections(
     blocks: list[Block], title: re.Pattern[str], is_part: Callable[[Block], bool] | None = None
-) -> Iterator[tuple[re.Match[str], Block, list[Block]]]:
+) -> Iterator[BlockSection]:
     """Each heading that matches `title`, with the blocks up to the next match or the end of its level.
 
     `is_part` names headings of the same level that still belong to the section.
@@ -177,4 +221,4 @@ def sections(
             if block.kind == "heading" and (block.depth < level or is_beside):
                 break
             end += 1
-        yield match, blocks[start], blocks[start + 1 : end]
+        yield BlockSection(match, blocks[start], blocks[start + 1 : end])

@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from loccit._plan.inputs.blocks import Block, labels, read_blocks, sections
+from loccit._plan.inputs.blocks import UNKNOWN_LABEL, Block, labels, read_blocks, sections
 from loccit._plan.inputs.findings import Findings
 from loccit._plan.inputs.frontmatter import split_body
 from loccit._plan.inputs.words import fold, unemphasised
-from loccit._store.markdown import one_line, shorten
+from loccit._store.markdown import one_line
 
 MISSING_RECOMMENDATION = "_[missing — decisions doc malformed]_"
 
@@ -27,6 +27,7 @@ _SCOPES = {fold(scope): scope for scope in ("Backend", "Frontend", "Cross-layer"
 _SCOPES |= {"back end": "Backend", "front end": "Frontend"}
 _RENDER_TARGETS = ("ui contracts", "frontend runtime")
 _NEVER_COPIED = ("context", "options")
+_USUAL_TD_LEVEL = 2
 
 _TITLE = re.compile(r"[\W\d_]*TD[-‐‑–_ ]?([0-9]{1,6})([a-z]|\.[0-9]+)?\b[\s:.—–-]*(.*)", re.IGNORECASE)
 _OPTION = re.compile(r"[*_]*(?i:option|op[cç][aã]o)\s+[A-Z0-9]\d?['′]?(?![^\W_])")
@@ -40,11 +41,15 @@ _OPTION_PREFIX = re.compile(
 )
 _SUPERSEDED = re.compile(r"<!--\s*(?:status\s*:\s*)?superseded(?:[-_ ]by)?\s*:?\s*(.*?)\s*-->", re.IGNORECASE)
 _PENDING = re.compile(r"[\W_]*?(?:\[\s*pend(?:ing|ente)\b|pend(?:ing|ente)[\W_]*$)", re.IGNORECASE)
+# Matched against folded text. These only earn a warning: `_[pending]_` alone marks a decision as open.
 _SOUNDS_OPEN = re.compile(
     r"(?:tb[dc]|todo|to be (?:decided|defined|confirmed)|undecided|not (?:yet|decided)|pending|pendente"
     r"|a (?:definir|decidir)|em aberto)(?: .*)?|open|n a|"
 )
-_REVISION = re.compile(r"[*_`]*(\d{4})[-/.](\d\d?)[-/.](\d\d?)\b[*_`]*[\s:—–-]*(?:\*\*\s)?(.*)")
+_REVISION = re.compile(
+    r"[*_`]*(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)\b[*_`]*"
+    r"[\s:—–-]*(?:\*\*\s)?(?P<summary>.*)"
+)
 _RATIONALE = re.compile(r"[\s*_]*\b(?:Rationale|Justificativa|Motivo)[*_]*:")
 
 
@@ -111,7 +116,7 @@ def parse_decisions(slug: str, text: str, findings: Findings) -> list[Decision]:
 
 def _is_part_of_td(heading: Block) -> bool:
     """Under a `### TD-NN` heading, options and fields often stay at the same level."""
-    return heading.depth > 2 and bool(heading.label or _OPTION.match(heading.text))
+    return heading.depth > _USUAL_TD_LEVEL and bool(heading.label or _OPTION.match(heading.text))
 
 
 def _take_superseded(decision: Decision, blocks: list[Block], findings: Findings) -> None:
@@ -126,6 +131,16 @@ def _take_superseded(decision: Decision, blocks: list[Block], findings: Findings
             decision.topic = decision.topic.replace(marker[0], "").strip()
 
 
+def _field_opened_by(block: Block, bold_labels: set[str]) -> str:
+    if block.kind == "heading" and _OPTION.match(block.text):
+        return "options"
+    # Where a field has a bold label, the same word without bold is only prose.
+    is_prose = not block.bold and block.label in bold_labels
+    if is_prose or block.label == UNKNOWN_LABEL:
+        return ""
+    return block.label
+
+
 def _fields(blocks: list[Block], findings: Findings) -> dict[str, list[Block]]:
     """Each field's labelled block, followed by the blocks below it."""
     bold = {block.label for block in blocks if block.bold}
@@ -134,9 +149,7 @@ def _fields(blocks: list[Block], findings: Findings) -> dict[str, list[Block]]:
     name, current = "", list[Block]()
     preamble = current
     for block in blocks:
-        label = block.label if block.label != "?" and (block.bold or block.label not in bold) else ""
-        if block.kind == "heading" and _OPTION.match(block.text):
-            label = "options"
+        label = _field_opened_by(block, bold)
         # An option may list its own libraries or scope; those are not the decision's.
         is_before_verdict = bool(verdicts) and block.line < verdicts[-1] and block.line not in verdicts
         if (
@@ -176,7 +189,7 @@ def _short_value(blocks: list[Block], findings: Findings, separator: str = " ") 
     if rest:
         findings.add(
             rest[0].line,
-            f"{shorten(rest[0].text, 40)!r} belongs to no field, and is not copied. "
+            f"{rest[0].excerpt!r} belongs to no field, and is not copied. "
             "Move it into Context or Recommendation.",
         )
     return unemphasised(one_line(separator.join(parts)))
@@ -213,10 +226,10 @@ def _fill(decision: Decision, fields: dict[str, list[Block]], findings: Findings
 def _take_recommendation(decision: Decision, blocks: list[Block], findings: Findings) -> None:
     parts = [block.value for block in blocks[:1]]
     for block in blocks[1:]:
-        if block.kind == "table":
-            parts += [row.text for row in block.rows]
+        if block.kind == "bullet":
+            parts.append(f"- {block.text}")
         else:
-            parts.append(f"- {block.text}" if block.kind == "bullet" else block.text)
+            parts += block.texts
     text = without_option_prefix(one_line(" ".join(parts)))
     if not text:
         findings.add(decision.line, f"{decision.ref} has no Recommendation. Add one.")
@@ -232,7 +245,13 @@ def without_option_prefix(text: str) -> str:
         return text
     rest = text[prefix.end() :]
     # In `**Option A — Name** text` the bold opens inside the prefix and closes after it.
-    return f"**{rest}" if prefix[0].count("**") % 2 and rest.count("**") % 2 else rest
+    if _has_unpaired_bold(prefix[0]) and _has_unpaired_bold(rest):
+        return f"**{rest}"
+    return rest
+
+
+def _has_unpaired_bold(text: str) -> bool:
+    return text.count("**") % 2 == 1
 
 
 def _revisions(blocks: list[Block], findings: Findings) -> list[Revision]:
@@ -245,11 +264,13 @@ def _revisions(blocks: list[Block], findings: Findings) -> list[Revision]:
             entries[-1] = (entries[-1][0], f"{entries[-1][1]} {text}".rstrip())
         elif fold(text) not in ("", "none", "nenhuma"):
             entries.append((block.line, text))
-    revisions = []
-    for line, text in entries:
-        dated = _REVISION.match(text)
-        if not dated:
-            findings.add(line, "this revision has no date that can be read. Start it with `YYYY-MM-DD — `.")
-        date = f"{dated[1]}-{dated[2]:0>2}-{dated[3]:0>2}" if dated else ""
-        revisions.append(Revision(text, date, _RATIONALE.split(dated[4] if dated else text)[0]))
-    return revisions
+    return [_revision(line, text, findings) for line, text in entries]
+
+
+def _revision(line: int, text: str, findings: Findings) -> Revision:
+    if dated := _REVISION.match(text):
+        date, summary = f"{dated['year']}-{dated['month']:0>2}-{dated['day']:0>2}", dated["summary"]
+    else:
+        findings.add(line, "this revision has no date that can be read. Start it with `YYYY-MM-DD — `.")
+        date, summary = "", text
+    return Revision(text, date, _RATIONALE.split(summary)[0])

@@ -7,6 +7,7 @@ from loccit._plan.inputs.findings import Findings
 from loccit._store.markdown.frontmatter_scanner import find_frontmatter
 
 _KEY = re.compile(r"^([A-Za-z][\w -]*?)[ \t]*:", re.MULTILINE)
+_YAML_NULLS = ("~", "null")
 
 
 class Frontmatter(NamedTuple):
@@ -15,11 +16,15 @@ class Frontmatter(NamedTuple):
 
     def text(self, key: str) -> str:
         value = self.fields.get(key)
-        return " ".join(value.split()) if isinstance(value, str) and value not in ("~", "null") else ""
+        if not isinstance(value, str) or value in _YAML_NULLS:
+            return ""
+        return " ".join(value.split())
 
     def items(self, key: str) -> list[str] | None:
         """A list of texts, where a single text counts as a list of one. None for anything else."""
-        value = self.fields.get(key, None if key in self.lines else [])
+        if key not in self.fields and key not in self.lines:
+            return []
+        value = self.fields.get(key)
         if isinstance(value, str):
             return [self.text(key)] if self.text(key) else []
         if not isinstance(value, list):
@@ -31,6 +36,13 @@ class Frontmatter(NamedTuple):
         return self.lines.get(key, 1)
 
 
+class Body(NamedTuple):
+    """The text after the frontmatter."""
+
+    text: str
+    first_line: int
+
+
 def _item_text(item: object) -> str | None:
     # YAML takes the unquoted item `Player: play and pause` for a mapping.
     if isinstance(item, dict) and len(item) == 1:
@@ -39,21 +51,22 @@ def _item_text(item: object) -> str | None:
     return " ".join(item.split()) if isinstance(item, str) else None
 
 
-def split_body(text: str) -> tuple[str, int]:
-    """The text after the frontmatter, and the number of its first line."""
+def split_body(text: str) -> Body:
     block = find_frontmatter(text, dots_close=True)
-    return (text[block.end :], block.closing_line + 1) if block else (text, 1)
+    if not block:
+        return Body(text, 1)
+    return Body(text[block.end :], block.closing_line + 1)
 
 
 def read_frontmatter(text: str, findings: Findings) -> Frontmatter | None:
     block = find_frontmatter(text, dots_close=True)
     if not block:
         return None
-    source, first_line = block.text.expandtabs(2), block.first_line
+    source = block.text.expandtabs(2)  # YAML forbids tabs in an indent
     keys = list(_KEY.finditer(source))
     lines: dict[str, int] = {}
     for key in keys:
-        line = first_line + source.count("\n", 0, key.start())
+        line = block.first_line + source.count("\n", 0, key.start())
         if earlier := lines.get(_name(key[1])):
             findings.add(earlier, f"{key[1]} is given again on line {line}, which counts. Remove one.")
         lines[_name(key[1])] = line
@@ -61,21 +74,28 @@ def read_frontmatter(text: str, findings: Findings) -> Frontmatter | None:
     if fields is None:
         # One value with a stray colon or quote should not cost the others.
         fields = {}
-        for key, end in zip(keys, [*(key.start() for key in keys[1:]), len(source)], strict=False):
-            value = source[key.end() : end]
-            entry = _load(f"{key[1]}: {value}")
-            if entry is None and value.split("\n")[0].strip()[:1] not in ("", "[", "{"):
-                entry = {key[1]: value.strip().removeprefix('"').removesuffix('"')}
+        ends = [*(key.start() for key in keys[1:]), len(source)]
+        for key, end in zip(keys, ends, strict=False):
+            entry = _load_entry(key[1], source[key.end() : end])
             if entry is None:
-                findings.add(
-                    lines[_name(key[1])], f"{key[1]} is not valid YAML. Check its quotes and brackets."
-                )
-            fields.update(entry or {})
+                message = f"{key[1]} is not valid YAML. Check its quotes and brackets."
+                findings.add(lines[_name(key[1])], message)
+            else:
+                fields.update(entry)
     return Frontmatter({_name(key): value for key, value in fields.items()}, lines)
 
 
+def _load_entry(key: str, value: str) -> dict[str, Any] | None:
+    """One key as YAML, or else as plain text. A broken list or mapping cannot be guessed at."""
+    entry = _load(f"{key}: {value}")
+    first_line = value.partition("\n")[0].strip()
+    if entry is None and first_line and not first_line.startswith(("[", "{")):
+        return {key: value.strip().removeprefix('"').removesuffix('"')}
+    return entry
+
+
 def _name(key: str) -> str:
-    return re.sub("[ -]", "_", key.lower())
+    return key.lower().replace(" ", "_").replace("-", "_")
 
 
 def _load(source: str) -> dict[str, Any] | None:

@@ -1,5 +1,6 @@
 """Screen inventories."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -8,8 +9,8 @@ from typing import NamedTuple
 from loccit._plan.inputs.blocks import Block, labels, read_blocks, sections
 from loccit._plan.inputs.findings import Findings
 from loccit._plan.inputs.frontmatter import split_body
-from loccit._plan.inputs.project import Source
-from loccit._plan.inputs.tables import Row, read_rows
+from loccit._plan.inputs.project import PlanningFile
+from loccit._plan.inputs.tables import TableRow, read_rows
 from loccit._plan.inputs.words import fold, unemphasised
 from loccit._store.markdown import one_line
 
@@ -28,8 +29,11 @@ _COMPONENTS = re.compile(
     r"[\W\d_]*(?:component inventory|components\b|(?:invent[áa]rio de )?componentes)", re.I
 )
 _VERBS = re.compile(r"[\W\d_]*(?:verbs|verbos)\b", re.IGNORECASE)
+# Design tools' node IDs after a name, such as `(node 12:34)`.
 _NODE_IDS = re.compile(r"\s*\((?:(?:[a-zó]+[: ]+){0,2}`?I?\d+[:-]\d+[^()]*|[—–-])\)", re.IGNORECASE)
 _NEW = re.compile(r"\((?:new|nov[oa])\)|^(?:new|nov[oa])(?![\w/.-])", re.IGNORECASE)
+_FILE_PATH = re.compile(r"\w[/.]\w")
+_NO_QUESTION = ("", "none", "nenhuma", "no open questions", "n a")
 
 
 class Malformed(NamedTuple):
@@ -46,7 +50,7 @@ class Component(NamedTuple):
 
     @property
     def exists(self) -> bool:
-        return bool(re.search(r"\w[/.]\w", self.reuse)) and fold(self.reuse) != "n a"
+        return bool(_FILE_PATH.search(self.reuse)) and fold(self.reuse) != "n a"
 
 
 class Verb(NamedTuple):
@@ -65,7 +69,7 @@ class Screen:
 
 
 class Inventory(NamedTuple):
-    source: Source
+    source: PlanningFile
     status: str
     status_line: int
     screens_in_scope: str
@@ -74,15 +78,15 @@ class Inventory(NamedTuple):
     findings: Findings
 
 
-def parse_inventory(source: Source, capabilities: Sequence[str] = ()) -> Inventory:
+def parse_inventory(source: PlanningFile, capabilities: Sequence[str] = ()) -> Inventory:
     """`capabilities` tell a pipe inside a known capability from a row with too many cells."""
     findings = Findings(source.path)
     body, first_line = split_body(source.text)
     blocks = read_blocks(body, _LABELS, findings, first_line)
     inside: set[int] = set()
-    screens, first_screen = [], source.text.count("\n") + 2
-    for match, heading, content in sections(blocks, _SCREEN):
-        first_screen = min(first_screen, heading.line)
+    screens = []
+    screen_sections = list(sections(blocks, _SCREEN))
+    for match, heading, content in screen_sections:
         inside.update(block.line for block in content)
         screens.append(_screen(one_line(match[1]), heading, content, capabilities, findings))
     for block in blocks:
@@ -91,6 +95,8 @@ def parse_inventory(source: Source, capabilities: Sequence[str] = ()) -> Invento
     if not screens:
         findings.add(1, "no screens found. Head each one `## Screen: Name`.")
 
+    first_screen = screen_sections[0].heading.line if screen_sections else math.inf
+    # Reversed, so that the first block with each label counts.
     preamble = {block.label: block for block in reversed(blocks) if block.line < first_screen}
     stated = preamble.get("status")
     status = _STATUSES.get(fold(stated.value).partition(" ")[0], "") if stated else ""
@@ -115,8 +121,8 @@ def _screen(
         screen.route = unemphasised(one_line(route))
     else:
         findings.add(heading.line, f"screen {name} has no `**Route:**` line. Add one.")
-    components = [content for _, _, content in sections(blocks, _COMPONENTS)]
-    verbs = [content for _, _, content in sections(blocks, _VERBS)]
+    components = [section.content for section in sections(blocks, _COMPONENTS)]
+    verbs = [section.content for section in sections(blocks, _VERBS)]
     for title, found in (("Component inventory", components), ("Verbs of intent", verbs)):
         if not found:
             findings.add(heading.line, f"screen {name} has no `### {title}` table. Add one.")
@@ -133,9 +139,10 @@ def _name(cell: str) -> str:
     return unemphasised(_NODE_IDS.sub("", cell).replace("`", "").strip())
 
 
-def _component(row: Row, findings: Findings) -> Component | Malformed:
+def _component(row: TableRow, findings: Findings) -> Component | Malformed:
     name, kind = _name(row.cell("component")), fold(row.cell("type", "tipo"))
     reuse = unemphasised(row.cell("reus", "reutil").replace("`", ""))
+    # Spare cells do no harm where the last column is for notes.
     spills = row.overflows and not row.header[-1].startswith(("not", "obs"))
     if not name or not reuse or not kind.startswith(_TYPES) or spills:
         findings.add(
@@ -147,7 +154,7 @@ def _component(row: Row, findings: Findings) -> Component | Malformed:
     return Component(name, kind.startswith("server"), "new" if _NEW.search(reuse) else reuse)
 
 
-def _verb(row: Row, capabilities: Sequence[str], findings: Findings) -> Verb | Malformed:
+def _verb(row: TableRow, capabilities: Sequence[str], findings: Findings) -> Verb | Malformed:
     capability = row.cell("capab", "capac", "funcional", "scope", "escopo")
     verb = Verb(row.cell("verb"), _name(row.cell("component")), capability, row.line)
     if not all(verb) or (row.overflows and fold(capability) not in map(fold, capabilities)):
@@ -163,10 +170,8 @@ def _verb(row: Row, capabilities: Sequence[str], findings: Findings) -> Verb | M
 def _questions(blocks: list[Block]) -> list[str]:
     """Bullets as written. A question given as a paragraph or a table row becomes a bullet."""
     questions = []
-    for _, _, content in sections(blocks, _QUESTIONS):
-        for block in content:
-            for text in [row.text for row in block.rows] if block.kind == "table" else [block.text]:
-                if fold(text) not in ("", "none", "nenhuma", "no open questions", "n a"):
-                    indent = "  " if block.kind == "bullet" and block.depth >= 2 else ""
-                    questions.append(f"{indent}- {one_line(text)}")
+    for section in sections(blocks, _QUESTIONS):
+        for block in section.content:
+            marker = "  - " if block.is_nested_bullet else "- "
+            questions += [marker + one_line(text) for text in block.texts if fold(text) not in _NO_QUESTION]
     return questions

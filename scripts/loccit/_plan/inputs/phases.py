@@ -6,11 +6,12 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from loccit._errors import InputError
-from loccit._plan.inputs.blocks import Block, labels, read_blocks, sections
-from loccit._plan.inputs.findings import AbortError, Findings
+from loccit._plan.inputs.blocks import UNKNOWN_LABEL, Block, labels, read_blocks, sections
+from loccit._plan.inputs.findings import Findings
 from loccit._plan.inputs.frontmatter import split_body
-from loccit._plan.inputs.project import PLAN, Project, Source
+from loccit._plan.inputs.project import PLAN, PlanningFile, PlanningProject
 from loccit._plan.inputs.words import fold, unemphasised
+from loccit._plan.stops import AbortError
 from loccit._store.markdown import one_line, shorten
 
 _LABELS = labels(
@@ -31,6 +32,9 @@ _NO_CAPABILITIES_FOLLOW = re.compile(
     r"|criterios de aceit\w+)$"
 )
 _LONGEST_SUMMARY = 120
+_PHASE_HEADING_LEVELS = (2, 3)
+# A bullet with one of these labels is a capability all the same.
+_CAPABILITY_LABELS = ("", UNKNOWN_LABEL, "intro", "capabilities")
 
 
 class Capability(NamedTuple):
@@ -68,12 +72,12 @@ class Phase:
 
 
 class Plan(NamedTuple):
-    source: Source
+    source: PlanningFile
     phases: dict[int, Phase]
     findings: Findings  # about the file as a whole; each phase has its own
 
 
-def read_plan(project: Project) -> Plan:
+def read_plan(project: PlanningProject) -> Plan:
     source = project.read(PLAN)
     if source is None:
         raise InputError(
@@ -92,14 +96,14 @@ def undefined_phase(number: int) -> AbortError:
     )
 
 
-def parse_plan(source: Source) -> Plan:
+def parse_plan(source: PlanningFile) -> Plan:
     findings = Findings(source.path)
     body, first_line = split_body(source.text)
     blocks = read_blocks(body, _LABELS, findings, first_line)
     phases: dict[int, Phase] = {}
     titles = set()
     for match, heading, content in sections(blocks, _TITLE):
-        if heading.depth not in (2, 3):
+        if heading.depth not in _PHASE_HEADING_LEVELS:
             continue
         titles.add(heading.line)
         phase = Phase(int(match[1]), one_line(match[2]), heading.line, Findings(source.path))
@@ -123,11 +127,11 @@ def _fill(phase: Phase, blocks: list[Block]) -> None:
         is_item = listing is not None and listing.kind == "bullet" and block.depth > listing.depth
         if listing and listing.kind == "bullet" and not is_item:
             listing = None
-        if block.kind == "bullet" and (block.label in ("", "?", "intro", "capabilities") or is_item):
+        if block.kind == "bullet" and (block.label in _CAPABILITY_LABELS or is_item):
             if listing:
                 phase.labelled[listing.label].append(one_line(block.text))
             elif block.text:
-                phase.capabilities.append(Capability(one_line(block.text), block.depth >= 2))
+                phase.capabilities.append(Capability(one_line(block.text), block.is_nested_bullet))
         elif block.label:
             listing = _take_label(phase, block)
         elif block.kind == "text" and listing and not phase.labelled[listing.label]:
@@ -151,26 +155,31 @@ def _doubt_lists(phase: Phase, blocks: list[Block]) -> None:
         if opens_list and not lead.label and _NO_CAPABILITIES_FOLLOW.search(fold(lead.text)):
             phase.findings.add(
                 lead.line,
-                f"the bullets below {shorten(lead.text, 40)!r} count as capabilities. If they are none, "
+                f"the bullets below {lead.excerpt!r} count as capabilities. If they are none, "
                 "head them `Out of scope:`, or write them as prose.",
             )
 
 
 def _take_label(phase: Phase, block: Block) -> Block | None:
+    """Record a labelled line. It is returned if the blocks below it belong to its label too."""
     value = unemphasised(one_line(block.value))
-    if block.label == "?":
+    if block.label == UNKNOWN_LABEL:
         phase.findings.add(
             block.line,
-            f"the label of {shorten(block.text, 40)!r} is unknown: the line is not copied, and "
+            f"the label of {block.excerpt!r} is unknown: the line is not copied, and "
             "bullets below it count as capabilities. "
             "Use Deliverables, Out of scope, Subprojects or Depends on.",
         )
     elif block.label in ("intro", "capabilities"):
-        phase.prose += [value] if value else []
+        if value:
+            phase.prose.append(value)
     else:
         takes_list = not value or value.endswith(":")
-        phase.labelled.setdefault(block.label, []).extend([value.removesuffix(":")] if value else [])
+        values = phase.labelled.setdefault(block.label, [])
+        if value:
+            values.append(value.removesuffix(":"))
         if block.label == "depends_on":
             phase.sequencing = block.text.partition(":")[0].strip("*_ ")
-        return block if takes_list or block.kind == "bullet" else None
+        if takes_list or block.kind == "bullet":
+            return block
     return None

@@ -20,12 +20,15 @@ TASKS = "docs/tasks"
 INVENTORIES = "docs/inventories"
 GUIDES = ".claude/skills"
 
-LARGEST_FILE = 8 * 1024 * 1024
+_MIB = 1024 * 1024
+LARGEST_FILE = 8 * _MIB
 
 _PHASE_FOLDER = re.compile(r"phase-([0-9]{1,6})(?:-(.+))?")
 
 
-class Source(NamedTuple):
+class PlanningFile(NamedTuple):
+    """A file of the project, as it was when it was read."""
+
     path: str
     text: str
     mtime_ns: int
@@ -36,7 +39,7 @@ class Source(NamedTuple):
         return sha256_of(self.text)
 
 
-class Folder(NamedTuple):
+class WorkFolder(NamedTuple):
     """The folder of one phase slice, or of one task (which has no number)."""
 
     name: str
@@ -44,13 +47,13 @@ class Folder(NamedTuple):
     number: int | None = None
 
     @classmethod
-    def of_phase(cls, number: int, slug: str) -> "Folder":
+    def of_phase(cls, number: int, slug: str) -> "WorkFolder":
         prefixed = _PHASE_FOLDER.fullmatch(slug)
         has_prefix = prefixed is not None and int(prefixed[1]) == number
         return cls(slug if has_prefix else f"phase-{number:02}-{slug}", slug, number)
 
     @classmethod
-    def of_task(cls, slug: str) -> "Folder":
+    def of_task(cls, slug: str) -> "WorkFolder":
         return cls(f"task-{slug}", slug)
 
     @property
@@ -83,13 +86,13 @@ def find_root(start: Path) -> Path:
     return start
 
 
-class Project:
+class PlanningProject:
     """Each file is read once, so what is recorded about a source is what was consumed."""
 
     def __init__(self, root: Path) -> None:
         self.root = root
-        self._sources: dict[str, Source | None] = {}
-        self._findings: dict[Finding, None] = {}
+        self._sources: dict[str, PlanningFile | None] = {}
+        self._findings: dict[Finding, None] = {}  # a set that keeps its order
 
     @property
     def findings(self) -> list[Finding]:
@@ -114,39 +117,39 @@ class Project:
         except (FileNotFoundError, NotADirectoryError):
             return []
 
-    def read(self, path: str) -> Source | None:
+    def read(self, path: str) -> PlanningFile | None:
         """The file at `path`, or None if there is none."""
         if path not in self._sources:
             self._sources[path] = self._load(path)
         return self._sources[path]
 
-    def _load(self, path: str) -> Source | None:
+    def _load(self, path: str) -> PlanningFile | None:
         file = self.root / path
         try:
             status = file.stat()
             if not stat.S_ISREG(status.st_mode):
                 raise InputError(f"ERROR: {path} is not a regular file. Rename it, then run again.")
             if status.st_size > LARGEST_FILE:
-                raise InputError(f"ERROR: {path} is over the limit of {LARGEST_FILE >> 20} MiB. Split it.")
+                raise InputError(f"ERROR: {path} is over the limit of {LARGEST_FILE // _MIB} MiB. Split it.")
             data = file.read_bytes()
         except (FileNotFoundError, NotADirectoryError):
             return None
         if not looks_like_text(data):
             raise InputError(f"ERROR: {path} is not a text file. Save it as UTF-8 Markdown.")
-        return Source(path, decode_text(data).text, status.st_mtime_ns)
+        return PlanningFile(path, decode_text(data).text, status.st_mtime_ns)
 
-    def phase_folders(self) -> list[Folder]:
+    def phase_folders(self) -> list[WorkFolder]:
         """By number, then slug."""
         folders = []
         for name in self.names_in(PHASES):
             if name.startswith(".") or not (self.root / PHASES / name).is_dir():
                 continue
             if match := _PHASE_FOLDER.fullmatch(name):
-                folders.append(Folder(name, match[2] or name, int(match[1])))
+                folders.append(WorkFolder(name, match[2] or name, int(match[1])))
             else:
                 self.warn(f"{PHASES}/{name}", 1, "not named phase-NN-{slug}, so it is not read. Rename it.")
         return sorted(folders, key=lambda folder: (folder.number, folder.slug))
 
-    def task_folders(self) -> list[Folder]:
+    def task_folders(self) -> list[WorkFolder]:
         names = (name for name in self.names_in(TASKS) if (self.root / TASKS / name).is_dir())
-        return [Folder.of_task(name.removeprefix("task-")) for name in names if name.startswith("task-")]
+        return [WorkFolder.of_task(name.removeprefix("task-")) for name in names if name.startswith("task-")]

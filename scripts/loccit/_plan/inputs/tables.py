@@ -12,7 +12,7 @@ from loccit._store.markdown.table_scanner import CELL_BORDER, is_table_rule, spl
 _ENCLOSED = re.compile(r'`[^`]*`|"[^"]*"|“[^”]*”|\[[^\]]*\]|\([^)]*\)')
 
 
-class Row(NamedTuple):
+class TableRow(NamedTuple):
     line: int
     text: str
     header: list[str]  # folded
@@ -21,33 +21,43 @@ class Row(NamedTuple):
 
     def cell(self, *names: str) -> str:
         """The cell of the first column whose name starts with one of `names`."""
-        return next(
-            (c for name, c in zip(self.header, self.cells, strict=True) if name.startswith(names)), ""
-        )
+        for name, cell in zip(self.header, self.cells, strict=True):
+            if name.startswith(names):
+                return cell
+        return ""
 
 
-def read_rows(blocks: Iterable[Block]) -> Iterator[Row]:
+def read_rows(blocks: Iterable[Block]) -> Iterator[TableRow]:
     """The body rows of the tables in `blocks`. Rows after a blank line continue the table before."""
     header: list[str] = []
     for block in blocks:
         if block.kind != "table":
             continue
         rows = [row for row in block.rows if not is_table_rule(row.text)]
-        if rows and (not header or (len(block.rows) > 1 and is_table_rule(block.rows[1].text))):
+        has_own_header = len(block.rows) > 1 and is_table_rule(block.rows[1].text)
+        if rows and (has_own_header or not header):
             header = [fold(cell) for cell in split_row(rows.pop(0).text)]
+        width = len(header)
         for row in rows:
-            cells, width = _cells(row.text, len(header)), len(header)
-            if not any(cells):
-                continue
-            fitted = [*cells[: width - 1], " | ".join(cells[width - 1 :])]
-            yield Row(row.number, row.text, header, fitted + [""] * (width - len(fitted)), len(cells) > width)
+            cells = _cells(row.text, width)
+            if any(cells):
+                yield TableRow(
+                    row.number, row.text, header, _fitted(cells, width), overflows=len(cells) > width
+                )
+
+
+def _fitted(cells: list[str], width: int) -> list[str]:
+    if len(cells) > width:
+        return [*cells[: width - 1], " | ".join(cells[width - 1 :])]
+    return cells + [""] * (width - len(cells))
 
 
 def _cells(text: str, width: int) -> list[str]:
     cells = split_row(text)
     if len(cells) > width:
         mended = split_row(_ENCLOSED.sub(lambda match: CELL_BORDER.sub(r"\\|", match[0]), text))
-        cells = mended if len(mended) >= width else cells
+        if len(mended) >= width:
+            cells = mended
     while len(cells) > width and not cells[-1]:
         cells.pop()
     return cells

@@ -20,6 +20,8 @@ _STOP_WORDS = frozenset(
 _ACCENT = re.compile("[\u0300-\u036f]")
 # Symbols that tell names apart (C, C++, C#) stay with their word.
 _WORD = re.compile(r"[^\W_]+[+#]*")
+_APOSTROPHE = re.compile("['’]")
+_LATIN_WORD = re.compile("[a-z0-9]+")
 _WRAPPED = re.compile(r"(\*{1,3}|_{1,3})(?![\s*_])((?:(?!\1).)+)\1(\.?)")
 
 
@@ -47,12 +49,12 @@ def unemphasised(text: str) -> str:
 
 
 def content_words(text: str) -> list[str]:
-    return [word for word in words(re.sub("['’]", "", text)) if word not in _STOP_WORDS]
+    return [word for word in words(_APOSTROPHE.sub("", text)) if word not in _STOP_WORDS]
 
 
 def derive_slug(prose: str) -> str:
     """Kebab-case without stop words, cut between words. Empty when the prose has no Latin word."""
-    slug = "-".join(re.findall("[a-z0-9]+", " ".join(content_words(prose))))
+    slug = "-".join(_LATIN_WORD.findall(" ".join(content_words(prose))))
     if len(slug) > LONGEST_SLUG:
         slug = slug[: LONGEST_SLUG + 1].rpartition("-")[0] or slug[:LONGEST_SLUG]
     return slug

@@ -7,12 +7,13 @@ from loccit._evidence.finding import Finding
 from loccit._plan.inputs.decision import Decision, parse_decisions
 from loccit._plan.inputs.findings import Findings
 from loccit._plan.inputs.frontmatter import Frontmatter, read_frontmatter
-from loccit._plan.inputs.project import DECISIONS, Folder, Project, Source
+from loccit._plan.inputs.project import DECISIONS, PlanningFile, PlanningProject, WorkFolder
 from loccit._plan.inputs.words import fold
 
 DOC_NAME = re.compile(r"technical-decisions-(.+)\.md", re.IGNORECASE)
 _SCOPE_TYPES = {"phase": "phase", "fase": "phase", "ad hoc": "ad-hoc", "adhoc": "ad-hoc"}
 _PHASE_NUMBER = re.compile(r"(?:(?:phase|fase)[ -]?)?([0-9]{1,6})", re.IGNORECASE)
+_LIST_SEPARATOR = re.compile("[,;]")
 
 
 def doc_path(slug: str) -> str:
@@ -28,7 +29,7 @@ def phase_number(text: str) -> int | None:
 class DecisionsDoc:
     """The frontmatter is read at once; the body only if the document is used."""
 
-    def __init__(self, slug: str, source: Source) -> None:
+    def __init__(self, slug: str, source: PlanningFile) -> None:
         self.slug = slug
         self.source = source
         self.path = source.path
@@ -66,7 +67,7 @@ class DecisionsDoc:
 
     def _related_phases(self) -> list[int] | None:
         items = self.header.items("related_phases")
-        numbers = [phase_number(part) for item in items or [] for part in re.split("[,;]", item)]
+        numbers = [phase_number(part) for item in items or [] for part in _LIST_SEPARATOR.split(item)]
         if items is None or None in numbers:
             self._fault("related_phases", "must be a list of phase numbers, such as [3] or [].")
             return None
@@ -83,10 +84,13 @@ class DecisionsDoc:
         return self.related_phases[0] if self.scope_type == "phase" and self.related_phases else None
 
     @property
-    def folder(self) -> Folder | None:
+    def folder(self) -> WorkFolder | None:
         if self.phase is not None:
-            return Folder.of_phase(self.phase, self.slug)
-        return Folder.of_task(self.slug) if self.scope_type == "ad-hoc" else None
+            return WorkFolder.of_phase(self.phase, self.slug)
+        return WorkFolder.of_task(self.slug) if self.scope_type == "ad-hoc" else None
+
+    def owns(self, folder: WorkFolder) -> bool:
+        return self.folder is not None and self.folder.name == folder.name
 
     @cached_property
     def decisions(self) -> list[Decision]:
@@ -94,17 +98,17 @@ class DecisionsDoc:
         self.body_findings.sort()
         return decisions
 
-    def consume(self, project: Project) -> list[Decision]:
+    def consume(self, project: PlanningProject) -> list[Decision]:
         """The decisions, with everything that was not understood reported."""
         decisions = self.decisions
         project.report([*self.header_findings, *self.body_findings])
         return decisions
 
 
-class Library:
+class DecisionsLibrary:
     """The project's decisions documents. Each listing is fresh; each file is parsed once."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: PlanningProject) -> None:
         self.project = project
         self._parsed: dict[str, DecisionsDoc] = {}
 
@@ -123,8 +127,10 @@ class Library:
         return docs
 
     def find(self, slug: str) -> DecisionsDoc | None:
-        matches = [doc for doc in self.docs() if doc.slug.casefold() == slug.casefold()]
-        return next((doc for doc in matches if doc.slug == slug), matches[0] if matches else None)
+        """The document with this slug, in another case if none has it exactly."""
+        in_any_case = [doc for doc in self.docs() if doc.slug.casefold() == slug.casefold()]
+        exact = [doc for doc in in_any_case if doc.slug == slug]
+        return next(iter(exact + in_any_case), None)
 
     def slices(self, number: int) -> list[DecisionsDoc]:
         return sorted((doc for doc in self.docs() if doc.phase == number), key=lambda doc: doc.slug)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from loccit._plan.inputs.blocks import Block, labels, read_blocks
 from loccit._plan.inputs.findings import Findings
 from loccit._plan.inputs.frontmatter import Frontmatter, read_frontmatter, split_body
-from loccit._plan.inputs.project import Folder, Project, Source
+from loccit._plan.inputs.project import PlanningFile, PlanningProject, WorkFolder
 from loccit._plan.inputs.words import fold
 
 PARTIAL = "partial-awaiting-inventory"
@@ -15,6 +15,8 @@ NON_UI = "Non-UI / Deferred Capabilities"
 
 _FENCE = r" {0,3}(?P<fence>```+(?![^\n]*`)|~~~+)(?P<info>[^\n]*)"
 _PLACEHOLDER = re.compile(r"[_*](?:No|None|Nenhum)[^\n]*[_*]\.?")
+_CONTEXT_TITLE = re.compile(r"^# (?:phase|task)-.* Context$", re.MULTILINE)
+_QUOTE_MARK = re.compile(r"^ {0,3}> ?", re.MULTILINE)
 _STATUS = labels(status="Status | Estado | Situação")
 _COMPLETED = ("completed", "complete", "concluido", "concluida", "completo", "completa")
 _NEAR_THE_TOP = 30
@@ -43,7 +45,9 @@ def split_sections(text: str, level: int, first_line: int = 1) -> list[Section]:
             found.append(Section(title, line, text[start + 1 : match.start()]))
             line += text.count("\n", start, match.start() + 1)
             title, start = match["title"].strip(), match.end()
-    return [*found, Section(title, line, f"{text[start + 1 :].rstrip()}\n{fence}".rstrip())]
+    # A fence left open is closed, or it would swallow whatever follows a copy of this section.
+    last_body = f"{text[start + 1 :].rstrip()}\n{fence}".rstrip()
+    return [*found, Section(title, line, last_body)]
 
 
 def is_placeholder(text: str) -> bool:
@@ -53,13 +57,13 @@ def is_placeholder(text: str) -> bool:
 class Artifact:
     """A Markdown file made of `##` sections."""
 
-    def __init__(self, project: Project, source: Source) -> None:
+    def __init__(self, project: PlanningProject, source: PlanningFile) -> None:
         self.project = project
         self.source = source
         self.path = source.path
 
     @classmethod
-    def at(cls, project: Project, path: str) -> "Artifact | None":
+    def at(cls, project: PlanningProject, path: str) -> "Artifact | None":
         source = project.read(path)
         return cls(project, source) if source else None
 
@@ -73,7 +77,7 @@ class Artifact:
     @cached_property
     def _sections(self) -> dict[str, Section]:
         body, first_line = split_body(self.source.text)
-        sections = reversed(split_sections(body, 2, first_line))
+        sections = reversed(split_sections(body, level=2, first_line=first_line))  # so the first one counts
         return {fold(section.title).lstrip("0123456789 "): section for section in sections}
 
     def section(self, *titles: str) -> Section | None:
@@ -97,15 +101,15 @@ class Artifact:
         """Whether this command, or the pipeline it stands in for, wrote the file."""
         if self.header.fields.keys() & {"kind", "phase", "sources_mtime"}:
             return True
-        return bool(re.search(r"^# (?:phase|task)-.* Context$", self.source.text, re.MULTILINE))
+        return bool(_CONTEXT_TITLE.search(self.source.text))
 
     @property
     def task_scope(self) -> str:
         section = self.section("Scope")
-        return re.sub(r"(?m)^ {0,3}> ?", "", section.body).strip() if section else ""
+        return _QUOTE_MARK.sub("", section.body).strip() if section else ""
 
 
-def is_completed(project: Project, folder: Folder) -> bool:
+def is_completed(project: PlanningProject, folder: WorkFolder) -> bool:
     source = project.read(folder.file("progress.md"))
     if source is None:
         return False
@@ -114,4 +118,5 @@ def is_completed(project: Project, folder: Folder) -> bool:
     if status is None:
         message = f"no `**Status:**` line in the first {_NEAR_THE_TOP}, so the phase counts as not completed."
         project.warn(source.path, 1, message)
-    return status is not None and fold(status.value).partition(" ")[0] in _COMPLETED
+        return False
+    return fold(status.value).partition(" ")[0] in _COMPLETED
