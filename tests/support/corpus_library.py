@@ -84,7 +84,7 @@ class Worker:
         return {"thesis": ["1.1"], "parts": [{"title": "The whole", "groups": groups}]}
 
     def audit(self, order):
-        items = re.findall(r"^(a\d+) \[\w+\] (.*)\nevidence: (.*)", order.section("Statements"), re.M)
+        items = re.findall(r"^(s\d+) \[\w+\] (.*)\nevidence: (.*)", order.section("Statements"), re.M)
         verdicts = [(id_, text == quote or text.startswith("Point ")) for id_, text, quote in items]
         return {
             "verdicts": [{"id": i, "verdict": "supported" if true else "unsupported"} for i, true in verdicts]

@@ -225,3 +225,12 @@ def picked(numbers: Sequence[int], choices: Sequence[str], what: str) -> list[st
 
 def numbered(lines: Sequence[str]) -> str:
     return "\n".join(f"{number}. {line}" for number, line in enumerate(lines, 1)) or "(none)"
+
+
+def named_by_file(lines: Iterable[tuple[str, str]]) -> list[str]:
+    """The text of each (path, text), behind its path where that differs from the one before."""
+    named, previous = [], ""
+    for path, text in lines:
+        named.append(text if path == previous else f"(in {path}) {text}")
+        previous = path
+    return named

@@ -9,6 +9,7 @@ from loccit._work.order import Isolation
 
 # The percentage of plants, and of controls, that auditors must judge right for their round to count.
 DECOY_THRESHOLD = 80
+FEWEST_DECOYS = 5
 CONTROL = "control"
 
 

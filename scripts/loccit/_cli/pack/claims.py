@@ -8,6 +8,7 @@ import click
 from loccit._cli.output import finish, json_option
 from loccit._cli.workers import print_finished
 from loccit._pack.build.correct import correct_claim, list_claims
+from loccit._pack.model.correction import Change
 from loccit._pack.stored.open import open_pack
 
 
@@ -38,4 +39,4 @@ def correct(folder: Path, claim_id: str, as_json: bool, **change: Any) -> None:
     """
     if change["strike"] == any(change[key] for key in ("text", "name", "quote", "at")):
         raise click.UsageError("Give either --strike, or some of --text, --name, --quote and --at.")
-    print_finished(correct_claim(folder, claim_id, change), as_json)
+    print_finished(correct_claim(folder, claim_id, Change(**change)), as_json)

@@ -1,32 +1,21 @@
 """Pass I: every claim judged against the source alone, by an auditor who is tested in turn."""
 
-import re
 from collections.abc import Sequence
 
+from loccit._audit.plants import STATEMENTS, falsification, invented_limit
+from loccit._audit.record import FEWEST_DECOYS, enough_right
 from loccit._corpus.ingest.reading import IngestStage
 from loccit._corpus.ingest.wording import prose_faults, refuse, value_faults
 from loccit._store.files import Json, fingerprint
 from loccit._work.workflow import Accepted, Section
 
 ROUNDS = 2
-_TESTS_OF_EACH_KIND = 5
-_PASS_RATE = 0.8
 _CONTEXT = 1_000
-_NUMBER = re.compile(r"(?<![\w.,-])\d+(?![\w-]|[.,]\d)")
-_NOT = re.compile(r"(?<=\w) not (?!only|just|merely)")
-_AUXILIARY = re.compile(r"\b(?:is|are|was|were|must|should|shall|will) (?!not\b|no\b|never\b)")
 
 
-def falsified(quote: str, source: str, seed: int) -> str:
-    """The source's own words, changed so that code knows them to be false."""
-    absent = next(str(number) for number in range(37 + seed % 400, 10**9, 13) if str(number) not in source)
-    if _NUMBER.search(quote):
-        return _NUMBER.sub(absent, quote, count=1)
-    if _NOT.search(quote):
-        return _NOT.sub(" ", quote, count=1)
-    if _AUXILIARY.search(quote):
-        return _AUXILIARY.sub(r"\g<0>not ", quote, count=1)
-    return f"{quote.rstrip('.')}, in {absent} cases."
+def _planted(quote: str, source: str, salt: object) -> str:
+    edit = falsification(quote, source, salt, STATEMENTS) or invented_limit(quote, source, salt)
+    return edit.applied_to(quote)
 
 
 class Audit(IngestStage):
@@ -42,14 +31,16 @@ class Audit(IngestStage):
             return sorted(items, key=lambda item: fingerprint([purpose, payload["round"], item]))
 
         # Long quotations stand as statements by themselves; fragments would make unfair tests.
-        whole = sorted(claims, key=lambda claim: -len(claim["quote"]))[: 3 * _TESTS_OF_EACH_KIND]
+        whole = sorted(claims, key=lambda claim: -len(claim["quote"]))[: 3 * FEWEST_DECOYS]
         items = [{**claim, "kind": "claim"} for claim in claims]
-        for claim in drawn(whole, "control")[:_TESTS_OF_EACH_KIND]:
+        for claim in drawn(whole, "control")[:FEWEST_DECOYS]:
             items.append({**claim, "kind": "control", "text": claim["quote"]})
-        for claim in drawn(whole, "plant")[:_TESTS_OF_EACH_KIND]:
-            seed = int(fingerprint([claim, payload["round"]], 6), 16)
-            items.append({**claim, "kind": "plant", "text": falsified(claim["quote"], source, seed)})
-        return {f"a{number}": item for number, item in enumerate(drawn(items, "order"), 1)}
+        for claim in drawn(whole, "plant")[:FEWEST_DECOYS]:
+            text = _planted(claim["quote"], source, [claim, payload["round"]])
+            items.append({**claim, "kind": "plant", "text": text})
+        # Numbers depend on the plants. Change the letter with them, so that a reply to the order as an
+        # earlier release showed it is refused, and its verdicts do not land on other statements.
+        return {f"s{number}": item for number, item in enumerate(drawn(items, "order"), 1)}
 
     def material(self, payload: Json) -> Sequence[Section]:
         items = self._items(payload).items()
@@ -69,7 +60,8 @@ class Audit(IngestStage):
         verdicts = {verdict["id"]: verdict for verdict in reply["verdicts"]}
         faults = [f"{id_} has no verdict." for id_ in items if id_ not in verdicts]
         faults += [f"{id_} is no statement of this order." for id_ in verdicts if id_ not in items]
-        faults += ["A statement has two verdicts."] * (len(verdicts) < len(reply["verdicts"]))
+        if len(verdicts) < len(reply["verdicts"]):
+            faults.append("A statement has two verdicts.")
         for id_, verdict in verdicts.items():
             if verdict["verdict"] == "corrected" and not verdict.get("text", "").strip():
                 faults.append(f"{id_}: a correction needs `text`, the whole statement as it should read.")
@@ -88,6 +80,6 @@ class Audit(IngestStage):
             "controls": len(controls),
             "passed": sum(controls),
         }
-        counts = tests["caught"] >= _PASS_RATE * len(plants) and tests["passed"] >= _PASS_RATE * len(controls)
+        counts = enough_right(tests["caught"], len(plants)) and enough_right(tests["passed"], len(controls))
         judged = {item["id"]: verdicts[id_] for id_, item in items.items() if item["kind"] == "claim"}
         return Accepted({"verdicts": judged, "tests": tests, "counts": counts})

@@ -7,21 +7,22 @@ from loccit._pack.stored.open import Pack
 from loccit._store.markdown import one_line
 from loccit._work.workflow import Finished
 
+_HOT_FILES_NAMED = 3
+
 
 def closing(pack: Pack, staleness: Staleness | None, *, changed: bool, notices: list[str]) -> Finished:
     total = len(pack.note_files)
     cached = pack.run["files_skipped_cached"] if changed else total
     hot = [entry["path"] for entry in pack.index["hot_files"]]
-    lines = [
-        *(staleness.lines() if staleness else []),
-        *[f"no changes since {pack.built_at}"] * (not changed),
-    ]
+    lines = staleness.lines() if staleness else []
+    if not changed:
+        lines.append(f"no changes since {pack.built_at}")
     if changed or pack.gaps:
         lines += [
             f"Scanned: {total} files ({total - cached} new/changed, {cached} from cache)",
             f"Coverage: {coverage_text(pack.coverage, pack.run['coverage_reason'])}",
             f"Index: {pack.folder / 'INDEX.md'}",
-            f"Hot files: {', '.join(hot[:3]) or 'none'}",
+            f"Hot files: {', '.join(hot[:_HOT_FILES_NAMED]) or 'none'}",
             f"Open questions: {pack.index['open_questions_count']}",
             f"Gaps: {len(pack.gaps) or 'none'}",
         ]
@@ -40,14 +41,13 @@ def closing(pack: Pack, staleness: Staleness | None, *, changed: bool, notices: 
         "isolation": pack.run["isolation"],
         "usage": pack.run["usage"] if changed else {},
     }
-    warnings = [staleness.warning] if staleness and staleness.warning else []
-    review = [f"To see each claim beside its source: loccit review {quoted(pack.root)} --open"] * changed
-    return Finished(
-        summary,
-        "\n".join(map(one_line, lines)),
-        0,
-        [*notices, *warnings, *_left_out(pack) * changed, *review],
-    )
+    notices = list(notices)
+    if staleness and staleness.warning:
+        notices.append(staleness.warning)
+    if changed:
+        notices += _left_out(pack)
+        notices.append(f"To see each claim beside its source: loccit review {quoted(pack.root)} --open")
+    return Finished(summary, "\n".join(map(one_line, lines)), 0, notices)
 
 
 def _left_out(pack: Pack) -> list[str]:

@@ -15,6 +15,7 @@ from loccit._pack.folder.glossary import Glossary
 from loccit._pack.gate.case import Case
 from loccit._pack.gate.derive import derive_gate, derive_parent_gate
 from loccit._pack.model import layout
+from loccit._pack.model.correction import Correction
 from loccit._pack.model.notes import Note
 from loccit._pack.model.record import Record, parent_record
 from loccit._pack.model.redactor import PackRedactor
@@ -44,13 +45,13 @@ class Compiler:
     redactor: PackRedactor
     # The pack whose notes may be reused, and the corrections to apply.
     earlier: Pack | None
-    corrections: list[Json]
+    corrections: list[Correction]
     desk: Desk | None
 
     def compile(self) -> tuple[Edition, Status]:
         directory = Directory.of(self.survey)
         if self.settings.split:
-            return _Parent(self, directory).compile()
+            return _SplitPack(self, directory).compile()
         previous = reusable_record(self.earlier)
         previous.corrections = self.corrections
         build = self.context(self.survey, self.settings, directory, previous)
@@ -108,7 +109,7 @@ class _OnDemand(Mapping[str, Volume]):
         return len(self._hashes)
 
 
-class _Parent:
+class _SplitPack:
     def __init__(self, compiler: Compiler, directory: Directory) -> None:
         self._compiler = compiler
         self._directory = directory

@@ -6,6 +6,7 @@ from loccit._errors import InputError, RefusalError
 from loccit._pack.build.plan import Request, plan_build
 from loccit._pack.build.workflow import build_without_model, shelf_for
 from loccit._pack.model import layout
+from loccit._pack.model.correction import Change
 from loccit._pack.stages.notes.corrections import new_correction
 from loccit._pack.stored.open import Pack, open_pack
 from loccit._store.clock import timestamp
@@ -35,7 +36,7 @@ def list_claims(pack: Pack, path: str | None) -> list[Json]:
     ]
 
 
-def correct_claim(folder: Path, claim_id: str, change: Json) -> Finished:
+def correct_claim(folder: Path, claim_id: str, change: Change) -> Finished:
     """Check the change, log it, and publish the pack with it."""
     root = open_pack(folder).root
     with layout.pack_lock(root):
@@ -50,9 +51,8 @@ def correct_claim(folder: Path, claim_id: str, change: Json) -> Finished:
                 f"{plan.staleness.drifted[0]} has changed since the pack was built. Build "
                 "first, then correct."
             )
-        volume = shelf_for(root, pack.settings).read([s for s in plan.survey.sources if s.path == note.path])[
-            note.path
-        ]
+        sources = [source for source in plan.survey.sources if source.path == note.path]
+        volume = shelf_for(root, pack.settings).read(sources)[note.path]
         entry = new_correction(volume, note, claim, change, timestamp())
         finished = build_without_model(plan, [entry])
     now = entry["now"]

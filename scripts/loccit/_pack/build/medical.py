@@ -6,6 +6,7 @@ from pathlib import Path
 
 from loccit._errors import InputError
 from loccit._pack.model import layout
+from loccit._pack.model.correction import Correction
 from loccit._pack.model.settings import MAX_FILES, Settings
 from loccit._pack.privacy.masking import Privacy
 from loccit._pack.privacy.scrub import ScrubError
@@ -82,10 +83,17 @@ class RunMemory:
             raise
 
 
-def carried_corrections(corrections: list[Json], survey: Survey, privacy: Privacy) -> list[Json]:
+def carried_corrections(corrections: list[Correction], survey: Survey, privacy: Privacy) -> list[Correction]:
     """The corrections of a pack that was not medical. Their pins find their words again without a quote."""
     names = {source.entry.path: source.path for source in survey.sources}
-    kept = [{**entry, "source": names[entry["source"]]} for entry in corrections if entry["source"] in names]
-    for entry in kept:
-        entry.update(was="", reason=privacy.mask(entry["reason"]), now=privacy.retell_data(entry["now"]))
-    return kept
+    return [
+        {
+            **entry,
+            "source": names[entry["source"]],
+            "was": "",
+            "reason": privacy.mask(entry["reason"]),
+            "now": privacy.retell_data(entry["now"]),
+        }
+        for entry in corrections
+        if entry["source"] in names
+    ]

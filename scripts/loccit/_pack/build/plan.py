@@ -212,14 +212,16 @@ def settings_for(request: Request, root: Path, recorded: Settings) -> Settings:
             {*recorded.acknowledged, *(_relative(root, path) for path in request.acknowledge)}
         ),
         anchors=recorded.anchors if request.anchors is None else checked_anchors(request.anchors),
-        domain=recorded.domain
-        if request.domain is None
-        else None
-        if request.domain == "none"
-        else request.domain,
+        domain=_chosen_domain(request.domain, recorded.domain),
         redaction=recorded.redaction if request.redaction is None else request.redaction,
         split=request.split or recorded.split,
     )
+
+
+def _chosen_domain(requested: str | None, recorded: str | None) -> str | None:
+    if requested == "none":
+        return None
+    return recorded if requested is None else requested
 
 
 def checked_anchors(lines: list[str]) -> list[str]:

@@ -69,9 +69,15 @@ def scan_folder(request: Request, *, brief: bool = False) -> tuple[Json, list[st
         ],
     }
     for title, entries in groups.items():
-        more = [f"… and {len(entries) - _MOST_FILES_LISTED} more; --json lists all"] * (
-            len(entries) > _MOST_FILES_LISTED
-        )
-        lines += [f"{title} ({len(entries)})"] * bool(entries)
-        lines += [f"  {one_line(entry)}" for entry in (*entries[:_MOST_FILES_LISTED], *more) if not brief]
+        if entries:
+            lines.append(f"{title} ({len(entries)})")
+        if not brief:
+            lines += _listed(entries)
     return result, lines, warnings + inventory.warnings
+
+
+def _listed(entries: list[str]) -> list[str]:
+    lines = [f"  {one_line(entry)}" for entry in entries[:_MOST_FILES_LISTED]]
+    if len(entries) > _MOST_FILES_LISTED:
+        lines.append(f"  … and {len(entries) - _MOST_FILES_LISTED} more; --json lists all")
+    return lines

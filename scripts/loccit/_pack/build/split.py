@@ -11,6 +11,9 @@ from loccit._pack.stored.open import Pack
 from loccit._sources.folder.shelf import Shelf
 from loccit._sources.folder.survey import Survey, SurveyedFile
 
+_NOT_IN_A_NAME = re.compile(r"[^a-z0-9]+")
+_LONGEST_NAME = 60
+
 Parts = dict[str, list[SurveyedFile]]
 
 
@@ -97,6 +100,6 @@ def _free_name(group: list[SurveyedFile], taken: set[str]) -> str:
         posixpath.dirname(group[0].path),
         posixpath.commonpath([posixpath.dirname(s.path) for s in group]),
     )
-    stem = re.sub(r"[^a-z0-9]+", "-", (shared or first).lower()).strip("-")[:60] or "top"
+    stem = _NOT_IN_A_NAME.sub("-", (shared or first).lower()).strip("-")[:_LONGEST_NAME] or "top"
     names = (stem if number == 1 else f"{stem}-{number}" for number in range(1, len(taken) + 2))
     return next(name for name in names if name not in taken)

@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from loccit._audit.jobs import Desk, JobStage
 from loccit._errors import InputError
@@ -15,6 +15,7 @@ from loccit._pack.build.plan import Plan
 from loccit._pack.build.publish import ask_misses_since, publish
 from loccit._pack.folder.listing import require_within_cap
 from loccit._pack.model import layout
+from loccit._pack.model.correction import Correction
 from loccit._pack.model.record import parse_json_lines
 from loccit._pack.model.redactor import PLAIN
 from loccit._pack.model.settings import Settings
@@ -28,7 +29,7 @@ from loccit._pack.stored.open import Pack, find_pack, open_pack
 from loccit._sources.folder.shelf import Shelf
 from loccit._sources.folder.survey import Survey
 from loccit._store.clock import timestamp
-from loccit._store.files import Json, cache_folder, parse_json, write_atomic
+from loccit._store.files import cache_folder, parse_json, write_atomic
 from loccit._work.order import Order
 from loccit._work.run import Run
 from loccit._work.workers.drive import signals_as_interrupts
@@ -152,7 +153,7 @@ def _prepare_medical_run(plan: Plan, folder: Path) -> Settings:
     return with_masked_anchors(plan.settings, privacy)
 
 
-def build_without_model(plan: Plan, corrections: list[Json] | None = None) -> Finished:
+def build_without_model(plan: Plan, corrections: list[Correction] | None = None) -> Finished:
     with layout.pack_lock(plan.root), ExitStack() as stack:
         if plan.settings.medical:
             _discard_unredacted_run(plan)
@@ -179,7 +180,7 @@ def _build(
     run: Run | None,
     *,
     rebuild: bool,
-    new_corrections: list[Json] | None = None,
+    new_corrections: list[Correction] | None = None,
 ) -> Finished:
     root = survey.root
     layout.journal_of(root).recover()
@@ -234,14 +235,14 @@ def _occasion(survey: Survey, earlier: Pack | None, run: Run | None) -> Occasion
     return occasion
 
 
-def _corrections_of(earlier: Pack | None) -> list[Json]:
+def _corrections_of(earlier: Pack | None) -> list[Correction]:
     if not earlier or layout.CORRECTIONS not in earlier.hashes:
         return []
     place = earlier.folder / layout.CORRECTIONS
     data = earlier.read(layout.CORRECTIONS)
     if data is not None and not earlier.is_intact(layout.CORRECTIONS):
         raise InputError(f"{place} was edited. Restore it, or delete it to give up the corrections in it.")
-    return parse_json_lines(data or b"", str(place))
+    return cast("list[Correction]", parse_json_lines(data or b"", str(place)))
 
 
 def _is_the_same(edition: Edition, gaps: list[str], earlier: Pack) -> bool:

@@ -25,6 +25,9 @@ _DATED_NAME = re.compile(r"(?:the )?(?P<kind>\D+?) (?:of|dated) (?P<date>.*\d{4}
 _OPENING_CHARACTERS = 600
 _WORD = re.compile(r"[^\W_]+")
 _URL = re.compile(r"[a-z][a-z0-9+.-]*://|www\.|mailto:", re.IGNORECASE)
+_LOOKS_LIKE_A_FILE = re.compile(r"\w\w\.\w+$|/")
+_NOT_IN_A_NAME = re.compile(r"[^\w.+-]")
+_LONGEST_PATH = 200
 
 
 class Dangling(NamedTuple):
@@ -112,7 +115,7 @@ class Directory:
 
 
 def _last_word(path: str) -> str:
-    return re.split(r"[^\w.+-]", path)[-1].casefold()
+    return _NOT_IN_A_NAME.split(path)[-1].casefold()
 
 
 class CrossIndex:
@@ -204,7 +207,7 @@ class CrossIndex:
     def _mentions(self, volume: Volume) -> Iterator[str]:
         text, source = volume.document.text, self._directory.on_disk.get(volume.path, volume.path)
         for match in self._directory.extension.finditer(text):
-            before = text[max(0, match.start() - 200) : match.start()]
+            before = text[max(0, match.start() - _LONGEST_PATH) : match.start()]
             stem = _PATH_BEFORE.search(before.rpartition(" ")[2])
             if not stem or _URL.search(stem[0]) or "@" in stem[0]:
                 continue
@@ -218,7 +221,7 @@ class CrossIndex:
 
     def _is_missing(self, source: str, written: str) -> bool:
         is_product_name = written.endswith(".js") and written[0].isupper() and "/" not in written
-        is_name = bool(re.search(r"\w\w\.\w+$|/", written))
+        is_name = bool(_LOOKS_LIKE_A_FILE.search(written))
         return is_name and not is_product_name and not self._directory.exists(source, written)
 
 

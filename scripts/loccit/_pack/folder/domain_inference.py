@@ -18,6 +18,12 @@ _LARGEST_PARSED = 400_000
 _CLEAR_SHARE = 0.6
 _CUES_NEEDED = 3
 _FURNITURE = re.compile(r"(?:readme|licen[cs]e|copying|notice|changelog|contributing)\b", re.IGNORECASE)
+_NOT_LETTERS = re.compile(r"[^a-z]+")
+_TITLE_CHARACTERS = 80
+_OPENING_PAGES = 3
+_CLINICAL_CUES_NEEDED = 2
+# A contract or a study may speak of patients without being anyone's record.
+_CUES_OF_CONTRACT_OR_STUDY = 4
 
 
 def _cues(*patterns: str) -> list[re.Pattern[str]]:
@@ -123,13 +129,14 @@ def infer_domain(root: Path, inventory: Inventory) -> str | None:
 def domain_of(path: str, opening: str) -> str | None:
     """The domain of one document."""
     text = fold(opening)
-    title = f"{re.sub(r'[^a-z]+', ' ', fold(path))} {text.lstrip()[:80]}"
+    title = f"{_NOT_LETTERS.sub(' ', fold(path))} {text.lstrip()[:_TITLE_CHARACTERS]}"
     scores = {
         domain: sum(bool(cue.search(text)) for cue in cues) + bool(cues[0].search(title))
         for domain, cues in _CUES.items()
     }
     clinical = sum(bool(cue.search(text)) for cue in _CLINICAL)
-    if clinical >= 2 and _PATIENT_FIELD.search(text) and max(scores["legal"], scores["research"]) < 4:
+    is_about_medicine = max(scores["legal"], scores["research"]) >= _CUES_OF_CONTRACT_OR_STUDY
+    if clinical >= _CLINICAL_CUES_NEEDED and _PATIENT_FIELD.search(text) and not is_about_medicine:
         return "medical"
     first, second, *_ = sorted(scores, key=scores.__getitem__, reverse=True)
     return first if scores[first] >= _CUES_NEEDED and scores[first] > scores[second] else None
@@ -157,7 +164,9 @@ def _first_pages(path: Path) -> str:
 
     try:
         with closing(pypdfium2.PdfDocument(path)) as pdf:
-            pages = [pdf[number].get_textpage().get_text_range() for number in range(min(len(pdf), 3))]
+            pages = [
+                pdf[number].get_textpage().get_text_range() for number in range(min(len(pdf), _OPENING_PAGES))
+            ]
     except pypdfium2.PdfiumError:
         return ""
     return "\n".join(pages).replace("\r", "")[:_OPENING]

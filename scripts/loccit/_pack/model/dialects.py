@@ -39,7 +39,8 @@ def in_one_dialect(manifest: dict[str, Any], read: Callable[[str], bytes | None]
     for source in sources:
         path, file = source["path"], f"files/{source['path']}.md"
         if path not in notes and not source.get("skipped") and read(file) is not None:
-            notes[path] = {"path": file, "sha256": _UNVOUCHED * ("notes" in manifest), "source_path": path}
+            sha256 = _UNVOUCHED if "notes" in manifest else ""
+            notes[path] = {"path": file, "sha256": sha256, "source_path": path}
     return {**manifest, "run": run, "source_files": sources, "notes": list(notes.values())}
 
 

@@ -24,4 +24,5 @@ def domain_sections(settings: Settings) -> list[Section]:
 
 def domain_line(domain: str | None, *, is_inferred: bool) -> str:
     """The last line of an estimate."""
-    return f"  Domain: {domain or 'none'}" + " (inferred; --domain chooses another)" * is_inferred
+    line = f"  Domain: {domain or 'none'}"
+    return f"{line} (inferred; --domain chooses another)" if is_inferred else line

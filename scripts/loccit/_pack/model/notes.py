@@ -60,8 +60,10 @@ class Claim:
     @property
     def shown(self) -> str:
         """Its line in the note, where a user's words must not pass for the source's or a model's."""
-        lacking = f"; the cited text lacks {', '.join(self.missing_values)}" * bool(self.missing_values)
-        return self.line + f" (corrected by the user{lacking})" * (self.origin == "user")
+        if self.origin != "user":
+            return self.line
+        lacking = f"; the cited text lacks {', '.join(self.missing_values)}" if self.missing_values else ""
+        return f"{self.line} (corrected by the user{lacking})"
 
     def to_json(self) -> Json:
         fields = {key: value for key, value in vars(self).items() if key != "place"}
@@ -129,8 +131,9 @@ class Note:
 
     @property
     def about(self) -> str:
-        purpose = self.purpose
-        return purpose.text if purpose else "The file holds no text." if self.empty else "Not read."
+        if purpose := self.purpose:
+            return purpose.text
+        return "The file holds no text." if self.empty else "Not read."
 
     @property
     def basis(self) -> str:

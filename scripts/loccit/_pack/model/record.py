@@ -1,12 +1,14 @@
 """Everything that a pack knows. Its reports are rendered from this, and its gate is derived from it."""
 
 import json
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from loccit._audit.record import Audit, pooled
 from loccit._errors import InputError
 from loccit._pack.model import layout
+from loccit._pack.model.correction import Correction
 from loccit._pack.model.notes import Claim, Note, basis_of
 from loccit._store.files import Json, dump_json, parse_json, require_version
 
@@ -22,7 +24,7 @@ class Record:
     audits: dict[str, Audit] = field(default_factory=dict)
     # Conflicts, digest, glossary, dangling references and the anchors that they were made for.
     findings: Json = field(default_factory=dict)
-    corrections: list[Json] = field(default_factory=list)
+    corrections: list[Correction] = field(default_factory=list)
 
     @property
     def basis(self) -> str:
@@ -92,7 +94,8 @@ class Record:
             for record in lines(layout.CLAIMS):
                 notes[record["source"]].claims.append(Claim.from_json(record))
             audits = {name: Audit.from_json(record) for name, record in whole(layout.AUDITS).items()}
-            return cls(list(notes.values()), audits, whole(layout.FINDINGS), lines(layout.CORRECTIONS))
+            corrections = cast("list[Correction]", lines(layout.CORRECTIONS))
+            return cls(list(notes.values()), audits, whole(layout.FINDINGS), corrections)
         except (KeyError, TypeError, AttributeError, ValueError) as error:
             raise InputError(
                 f"{place}: the pack's evidence is damaged ({type(error).__name__}: {error}). "
@@ -115,6 +118,6 @@ def parse_json_lines(data: bytes, place: str) -> list[Json]:
     return [require_version(parse_json(line, where), 1, where) for where, line in rows]
 
 
-def _json_lines(records: list[Json]) -> str:
+def _json_lines(records: Iterable[Mapping[str, object]]) -> str:
     encode = json.JSONEncoder(ensure_ascii=False).encode
     return "".join([encode({**VERSION, **record}) + "\n" for record in records])

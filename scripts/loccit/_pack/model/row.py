@@ -38,6 +38,7 @@ TITLES = {
     29: "Auditors caught 80% of planted faults and passed 80% of controls",
 }
 _JUDGED = (5, 10, 11, 12, 14, 29)
+_LONGEST_SUMMARY = 200
 
 
 class Problem(NamedTuple):
@@ -72,7 +73,7 @@ class Row:
     @property
     def summary(self) -> str:
         more = f" (and {len(self.problems) - 1} more)" if len(self.problems) > 1 else ""
-        return shorten(str(self.problems[0]), 200) + more if self.problems else self.evidence
+        return shorten(str(self.problems[0]), _LONGEST_SUMMARY) + more if self.problems else self.evidence
 
     def to_json(self) -> Json:
         fields = {"check": self.title, "judged": self.judged, "passed": self.passed, "evidence": self.summary}

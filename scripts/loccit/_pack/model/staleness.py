@@ -46,13 +46,14 @@ class Staleness:
 
     @property
     def warning(self) -> str | None:
-        causes = [f"is {self.age_days} days old"] * (self.age_days >= _OLD_DAYS)
-        causes += [f"has seen {self.percent:.0f}% of its files change"] * (
-            self.percent >= _MUCH_DRIFT_PERCENT
-        )
-        return (
-            f"The pack {' and '.join(causes)}. Consider a full rebuild, with --rebuild." if causes else None
-        )
+        causes = []
+        if self.age_days >= _OLD_DAYS:
+            causes.append(f"is {self.age_days} days old")
+        if self.percent >= _MUCH_DRIFT_PERCENT:
+            causes.append(f"has seen {self.percent:.0f}% of its files change")
+        if not causes:
+            return None
+        return f"The pack {' and '.join(causes)}. Consider a full rebuild, with --rebuild."
 
     def lines(self) -> list[str]:
         return [

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from loccit._pack.model.row import Row, coverage_of, coverage_text
 from loccit._pack.model.staleness import Staleness
 
+_REASONS_NAMED = 2
+
 
 @dataclass
 class Status:
@@ -31,12 +33,13 @@ class Status:
     def reason(self) -> str:
         """Why coverage is partial, in a few words."""
         failed = [row for row in self.rows if not row.passed]
-        unaudited = [row for row in failed if row.needs_model]
-        since = " since they changed" * self.once_audited
-        reasons = [f"no model has audited these notes{since}"] * bool(unaudited)
+        reasons = []
+        if any(row.needs_model for row in failed):
+            since = " since they changed" if self.once_audited else ""
+            reasons.append(f"no model has audited these notes{since}")
         reasons += [row.summary for row in failed if not row.needs_model]
-        more = f"; and {len(reasons) - 2} more" if len(reasons) > 2 else ""
-        return "; ".join(reasons[:2]) + more
+        more = f"; and {len(reasons) - _REASONS_NAMED} more" if len(reasons) > _REASONS_NAMED else ""
+        return "; ".join(reasons[:_REASONS_NAMED]) + more
 
     @property
     def coverage_text(self) -> str:

@@ -30,6 +30,8 @@ _CUT_WORD = re.compile(r"[\w@.'-]+(?=…)")
 _OPAQUE = re.compile(rf"\b(?=\w+-[0-9a-f]{{10}}\b){OPAQUE}")
 _NOTE_FILE = re.compile(r"(?:parts/[^/]+/)?files/")
 _CLAIM_ID = re.compile(r"c[0-9a-f]{10}")
+_STREET_OR_TOWN = re.compile(r"[^\W\d][^,\d\n]{4,}")
+_LETTER = re.compile(r"[^\W\d]")
 
 
 @dataclass
@@ -107,11 +109,11 @@ class Privacy(PackRedactor):
     def _learn(self, identifiers: Iterable[tuple[str, str]]) -> None:
         before = len(self._known)
         for words, kind in dict.fromkeys(identifiers):
-            is_short_number = not re.search(r"[^\W\d]", words) and len(words) < _FEWEST_DIGITS
+            is_short_number = not _LETTER.search(words) and len(words) < _FEWEST_DIGITS
             if kind not in _NEVER_REMEMBERED and not is_short_number:
                 self._known.add(words, kind)
             # A street and a town are named on their own too.
-            for part in re.findall(r"[^\W\d][^,\d\n]{4,}", words) if kind == "address" else ():
+            for part in _STREET_OR_TOWN.findall(words) if kind == "address" else ():
                 self._known.add(part, kind)
         if len(self._known) > before:
             self._scrubber = Scrubber(self._known)

@@ -44,6 +44,7 @@ _EXTENSIONS = _words(
 )
 _EXTENSION = re.compile(rf"\.(?:{'|'.join(sorted(_EXTENSIONS))})\b", re.IGNORECASE)
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\x00-\x7f]")
+_PATH_OR_PATTERN = re.compile(r"[:/*(\"'`]|\w\.\w")
 # One serial number or one year says nothing. Two numbers may be a date, and a longer one a record.
 _HARMLESS_NUMBER = re.compile(r"[0-8]?\d|20[0-4]\d")
 
@@ -129,7 +130,7 @@ def _discreet_inventory(inventory: Inventory, names: dict[str, str]) -> Inventor
 
     def excluded(entry: Exclusion) -> Exclusion:
         # A reason may cite the rule that matched, and the file that holds the rule.
-        cites_a_rule = re.search(r"[:/*(\"'`]|\w\.\w", entry.reason) and not is_generic(entry.path)
+        cites_a_rule = _PATH_OR_PATTERN.search(entry.reason) and not is_generic(entry.path)
         return Exclusion(left_out(entry.path), "a rule of scope" if cites_a_rule else entry.reason)
 
     return replace(
@@ -156,7 +157,8 @@ def _discreet_document(document: Document) -> Document:
 
     def remark(text: str) -> str:
         for label, shown in sheets.items():
-            text = re.sub(rf"(?<!\w){re.escape(label.strip(chr(39)))}(?!\w)", shown, text)
+            unquoted = re.escape(label.strip("'"))
+            text = re.sub(rf"(?<!\w){unquoted}(?!\w)", shown, text)
         return _without_file_names(text)
 
     return replace(

@@ -27,6 +27,8 @@ _GENERATED_FIELDS = frozenset(
 )
 _HASH = re.compile(r"[0-9a-f]{10}|[0-9a-f]{16}|[0-9a-f]{32}|[0-9a-f]{64}")
 _SHORTEST_CERTAIN_NUMBER = 6
+_WORD = re.compile(r"[^\W\d_]+")
+_ASCII_WORD = re.compile(r"[a-z]+")
 
 
 class ScrubError(RefusalError):
@@ -55,7 +57,7 @@ class Scrubber:
     def find(self, text: str) -> Iterator[Identifier]:
         """Remembered identifiers, unless they could be Loccit's own words: a patient may be called Page."""
         for found in self._known.find(text):
-            words = re.findall(r"[^\W\d_]+", text[found.start : found.end].lower())
+            words = _WORD.findall(text[found.start : found.end].lower())
             digits = sum(map(str.isdecimal, text[found.start : found.end]))
             if digits >= _SHORTEST_CERTAIN_NUMBER or (words and not _own_words().issuperset(words)):
                 yield found
@@ -106,5 +108,5 @@ def _own_words() -> frozenset[str]:
     ):
         for node in ast.walk(ast.parse(module.read_bytes())):
             if isinstance(node, ast.Constant) and isinstance(node.value, str):
-                words.update(re.findall(r"[a-z]+", node.value.lower()))
+                words.update(_ASCII_WORD.findall(node.value.lower()))
     return frozenset(words)

@@ -23,6 +23,10 @@ _LINE_CHARACTERS = 130_000
 _SIMILAR_PER_CHANGED_CLAIM = 4
 _CANDIDATES_PER_ORDER = 40
 _MOST_CANDIDATES = 400
+_LONGEST_HEADING = 50
+_LONGEST_PURPOSE = 240
+_VALUE_PASSES = ("explicit", "implicit")
+_DIGIT = re.compile(r"\d")
 _AGREEMENT_OR_INVOICE = re.compile(
     r"\b(?:agreement|contract|invoice|terms of|lease|vertrag|rechnung|facture)", re.I
 )
@@ -42,14 +46,16 @@ class ConflictStage(JobStage):
         files = "\n".join(f"F{number}: {about}" for number, about in enumerate(job["files"], 1))
         sections = [Section("files", files), Section("claims", numbered([line for _, line in job["lines"]]))]
         candidates = [self._shown(candidate) for candidate in job["candidates"]]
-        return sections + [Section("candidates", numbered(candidates))] * bool(candidates)
+        if candidates:
+            sections.append(Section("candidates", numbered(candidates)))
+        return sections
 
     def _shown(self, candidate: Json) -> str:
         lines = [candidate["says"]]
         for number, ref, start, end in candidate["sides"]:
             volume = self.shelf.get(ref)
             heading = contents_of(volume).heading_above(volume.document.units_in(Span(start, end))[0])
-            under = f" (under {shorten(heading.strip('#* '), 50)})" * bool(heading)
+            under = f" (under {shorten(heading.strip('#* '), _LONGEST_HEADING)})" if heading else ""
             words = " / ".join(filter(None, map(one_line, volume.words(Span(start, end)).split("\n"))))
             lines.append(f"   F{number}{under}: {words}")
         return "\n".join(lines)
@@ -97,9 +103,9 @@ def find_conflicts(build: BuildContext, notes: list[Note], parts: Sequence[Recor
         f"{path}: it has over {MOST_CHARACTERS:,} characters"
         for path, file in build.facts.items()
         if file.is_too_large
-    ] + [f"{len(computed) - _MOST_CANDIDATES} further candidates are not listed"] * (
-        len(computed) > _MOST_CANDIDATES
-    )
+    ]
+    if len(computed) > _MOST_CANDIDATES:
+        not_compared.append(f"{len(computed) - _MOST_CANDIDATES} further candidates are not listed")
     del computed[_MOST_CANDIDATES:]
     verdicts = {item["id"]: item for item in known if item.get("rule") and item["status"] != "unconfirmed"}
     reported = [item for item in known if not item.get("rule")]
@@ -191,7 +197,9 @@ def _finish(build: BuildContext, notes: list[Note], computed: list[Json], items:
             claim = claim_at(by_path.get(side["source"]), side["start"], side["end"])
             side["claim"] = claim and claim.id
         item["claims"] = list(dict.fromkeys(side["claim"] for side in item["sides"] if side["claim"]))
-    for item in (*computed, *items) if build.redactor.redacts else ():
+    if not build.redactor.redacts:
+        return
+    for item in (*computed, *items):
         item.update({k: storable(build, item[k]) for k in ("subject", "explanation", "reason") if k in item})
         item["sides"] = [{**side, "quote": None} for side in item["sides"]]
 
@@ -206,11 +214,12 @@ def _ask(
     semantic: bool,
 ) -> tuple[list[Json], Json]:
     """The accepted answers, and which passes have then run on which notes."""
-    passes = ["explicit", "implicit", *["semantic"] * semantic]
+    passes = [*_VALUE_PASSES, "semantic"] if semantic else list(_VALUE_PASSES)
     is_complete = state["ran"] == passes
     is_current = is_complete and state["basis"] == basis_of(notes)
-    claims = [] if is_current else _claims_to_compare(notes, set(state["notes"]) if is_complete else set())
-    with_values = [pair for pair in claims if pair[1].decisive or re.search(r"\d", pair[1].text)]
+    compared = set(state["notes"]) if is_complete else set()
+    claims = [] if is_current else _claims_to_compare(notes, compared)
+    with_values = [pair for pair in claims if pair[1].decisive or _DIGIT.search(pair[1].text)]
     results: list[Json] = []
     ran: list[str] = []
 
@@ -220,8 +229,10 @@ def _ask(
         results.extend(done.result for done in answers if done)
         ran.extend(names if all(answers) else [])
 
-    third = [partial(run, SemanticStage, claims, [], passes[2:])] * semantic
-    together(partial(run, ConflictStage, with_values, candidates, passes[:2]), *third)
+    steps = [partial(run, ConflictStage, with_values, candidates, list(_VALUE_PASSES))]
+    if semantic:
+        steps.append(partial(run, SemanticStage, claims, [], ["semantic"]))
+    together(*steps)
     return results, {"basis": basis_of(notes), "notes": sorted(note.basis for note in notes), "ran": ran}
 
 
@@ -285,5 +296,5 @@ def _job(notes: dict[str, Note], pairs: _Pairs, candidates: list[Json]) -> Job:
         }
         for item in candidates
     ]
-    files = [f"{path}: {shorten(notes[path].about, 240)}" for path in numbers]
+    files = [f"{path}: {shorten(notes[path].about, _LONGEST_PURPOSE)}" for path in numbers]
     return Job({"files": files, "lines": lines, "candidates": shown}, sum(len(line) for _, line in lines))

@@ -2,7 +2,7 @@
 
 import re
 
-from loccit._audit.jobs import Job, JobStage, numbered, picked
+from loccit._audit.jobs import Job, JobStage, named_by_file, numbered, picked
 from loccit._evidence.passages import VALUE
 from loccit._evidence.values.unstated import missing_values
 from loccit._pack.cues.plain_digest import PlainDigest, in_turn
@@ -29,6 +29,11 @@ PLACEHOLDER = re.compile(
 # How many conflicts code puts at the head of the risks.
 MOST_CONFLICTS = 4
 _LINE_CHARACTERS = 45_000
+_LINE_OVERHEAD = 10
+_CONFLICTS_SHOWN = 20
+# Of a refused bullet.
+_LONGEST_SHOWN = 80
+_DIGIT = re.compile(r"\d")
 
 
 class DigestStage(JobStage):
@@ -91,10 +96,10 @@ class DigestStage(JobStage):
 def _problems(key: str, text: str, support: str) -> list[str]:
     if PLACEHOLDER.fullmatch(text):
         return [f'{key}: "{text}" is a placeholder.']
-    missing = [value for value in missing_values(text, support) if re.search(r"\d", value)]
-    return [f'{key}: "{shorten(text, 80)}" states {", ".join(missing)}, which its lines do not.'] * bool(
-        missing
-    )
+    missing = [value for value in missing_values(text, support) if _DIGIT.search(value)]
+    if not missing:
+        return []
+    return [f'{key}: "{shorten(text, _LONGEST_SHOWN)}" states {", ".join(missing)}, which its lines do not.']
 
 
 def write_digest(
@@ -137,18 +142,18 @@ def _in_turn(notes: list[Note], conflicts: Json) -> list[tuple[Note, Claim]]:
 def _job(build: BuildContext, notes: list[Note], conflicts: Json, totals: Totals) -> Job:
     chosen, size = [], 0
     for note, claim in _in_turn(notes, conflicts):
-        size += len(claim.line) + 10
+        size += len(claim.line) + _LINE_OVERHEAD
         if size < _LINE_CHARACTERS:
             chosen.append((note, claim))
     chosen.sort(key=lambda pair: (pair[0].path, pair[1].role != "purpose", pair[1].place.start))
-    paths = ["", *(note.path for note, _ in chosen)]
-    lines = [
-        [c.id, f"(in {n.path}) " * (n.path != before) + c.line]
-        for (n, c), before in zip(chosen, paths, strict=False)
-    ]
+    texts = named_by_file((note.path, claim.line) for note, claim in chosen)
+    lines = [[claim.id, text] for (_, claim), text in zip(chosen, texts, strict=True)]
     facts = [
         f"{len(notes)} files.",
-        *(f"Conflict: {item['subject']}. {item['explanation']}" for item in conflicts["items"][:20]),
+        *(
+            f"Conflict: {item['subject']}. {item['explanation']}"
+            for item in conflicts["items"][:_CONFLICTS_SHOWN]
+        ),
         *(
             f"Total: {t['label']}, {shown_value(t['value'], t['unit'])} ({t['completeness']})"
             for t in totals.found
@@ -159,7 +164,7 @@ def _job(build: BuildContext, notes: list[Note], conflicts: Json, totals: Totals
     places = {
         claim.id: [[note.path, note.sha256], claim.place.loc, *claim.place.span]
         for note, claim in chosen
-        if note.path in build.facts and re.search(r"\d", claim.text) and not build.redactor.redacts
+        if note.path in build.facts and _DIGIT.search(claim.text) and not build.redactor.redacts
     }
     by_code = {"key_numbers": len(totals.found) + len(totals.withheld), "risks": len(conflicts["items"])}
     return Job({"facts": "\n".join(facts), "lines": lines, "places": places, "by_code": by_code}, size)

@@ -31,6 +31,7 @@ _SCHEMAS = {
 }
 _CODE_SPAN = re.compile(r"(?<!\\)`[^`]+`")
 _LINK = re.compile(r"(?<!\\)\]\(<?([^()\s<>]+)>?\)(?: → src \(((?:[^()]|\([^()]*\))+)\))?")
+_URL_OR_FRAGMENT = re.compile(r"[a-z]+:|#")
 
 
 def validate(path: Path) -> list[Finding]:
@@ -122,7 +123,7 @@ def audit_links(pack: Pack) -> tuple[int, list[Finding]]:
 
 def _resolve(pack: Pack, file: str, target: str) -> str | None:
     """The file of the pack that a link leads to; "" for anything else that exists."""
-    if re.match(r"[a-z]+:|#", target):
+    if _URL_OR_FRAGMENT.match(target):
         return ""
     path = unquote(target.partition("#")[0])
     beside = posixpath.normpath(posixpath.join(posixpath.dirname(file), path))

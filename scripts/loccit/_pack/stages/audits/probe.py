@@ -23,6 +23,10 @@ from loccit._work.workflow import Accepted, ReplyRefusedError, Section
 _SLICES_PER_HOT_FILE = 3
 _MOST_CITING = 12
 _MOST_SIMILAR = 3
+_SLICES_TRIED_PER_PLANT = 6
+_LOWEST_TIER = 3
+_STEM_LETTERS = 5
+_WORD_OR_IDEOGRAPH = re.compile(r"\w{4,}|\d+|[^\x00-\u2e7f]")
 
 
 class ProbeStage(JobStage):
@@ -45,11 +49,12 @@ class ProbeStage(JobStage):
 
     def check(self, job: Json, answer: Json) -> Accepted:
         verdict = answer["verdict"]
-        if verdict == "covered" and not picked(
-            answer.get("lines", []), [at for at, _ in job["lines"]], "line"
-        ):
+        places = [at for at, _ in job["lines"]]
+        if verdict == "covered" and not picked(answer.get("lines", []), places, "line"):
             raise ReplyRefusedError('"covered" needs the numbers of the lines that cover the slice.')
-        passed = verdict in ("covered", "named_absent") or (verdict == "trivial" and job["tier"] == 3)
+        passed = verdict in ("covered", "named_absent") or (
+            verdict == "trivial" and job["tier"] == _LOWEST_TIER
+        )
         return Accepted({"passed": passed, "verdict": verdict, "issue": one_line(answer.get("missing", ""))})
 
 
@@ -115,14 +120,17 @@ def _job(piece: Slice, claims: list[Claim], *, verbatim: bool = False, tier: int
         "lines": [line[1:] for line in sorted(lines, key=lambda line: line[0])],
         "absent": piece.note.does_not_cover,
     }
-    return Job(payload, (1 + verbatim) * (span.end - span.start) + sum(len(claim.line) for claim in claims))
+    copies = 2 if verbatim else 1
+    return Job(payload, copies * (span.end - span.start) + sum(len(claim.line) for claim in claims))
 
 
 def _decoys(ranked: dict[str, list[Slice]], in_view: set[str], items: int, salt: str) -> list[Decoy]:
     """A plant is a slice whose claims are all withheld. A control has its own words among the lines."""
     count = decoy_count(items)
     pool = [piece for slices in ranked.values() for piece in slices]
-    pool = sorted(pool, key=lambda piece: (piece.passage.tier, fingerprint([salt, piece.key])))[: 6 * count]
+    pool = sorted(pool, key=lambda piece: (piece.passage.tier, fingerprint([salt, piece.key])))[
+        : _SLICES_TRIED_PER_PLANT * count
+    ]
     pool.sort(key=lambda piece: any(claim.id in in_view for claim in _citing(piece)))
     decoys = []
     for turn, piece in enumerate(islice(cycle(pool), 2 * count)):
@@ -138,7 +146,7 @@ def _decoys(ranked: dict[str, list[Slice]], in_view: set[str], items: int, salt:
 
 def _unrelated_neighbours(piece: Slice) -> list[Claim]:
     def words(text: str) -> set[str]:
-        return {word[:5] for word in re.findall(r"\w{4,}|\d+|[^\x00-\u2e7f]", text.casefold())}
+        return {word[:_STEM_LETTERS] for word in _WORD_OR_IDEOGRAPH.findall(text.casefold())}
 
     own, citing = words(piece.words), {claim.id for claim in _citing(piece)}
     others = [

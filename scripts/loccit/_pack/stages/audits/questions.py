@@ -18,6 +18,10 @@ from loccit._work.workflow import Accepted, ReplyRefusedError, Section
 
 _FEWEST_FACTUAL, _FEWEST_CROSS_FILE = 20, 10
 _PAIRING_TRIES = 80
+_MOST_RELATED_FILES = 3
+_HITS_SEARCHED, _HITS_CONSIDERED = 30, 5
+# Of a heading or a refused quote.
+_LONGEST_SHOWN = 80
 
 Slot = tuple[Slice, ...]
 
@@ -33,7 +37,7 @@ class QuestionStage(JobStage):
         for ref, span in job["passages"]:
             volume = self.shelf.get(ref)
             heading = contents_of(volume).heading_above(volume.document.units_in(Span(*span))[0])
-            under = f', under "{shorten(heading, 80)}"' if heading else ""
+            under = f', under "{shorten(heading, _LONGEST_SHOWN)}"' if heading else ""
             sections.append(Section(f"passage of {volume.path}{under}", volume.excerpt(Span(*span))))
         return sections
 
@@ -44,7 +48,7 @@ class QuestionStage(JobStage):
             document = self.shelf.get(ref).document
             if not find_quote(document, quote, document.cite(Span(*span))).found:
                 raise ReplyRefusedError(
-                    f'"{shorten(quote, 80)}" is not in the passage of {ref[0]}. Copy its words.'
+                    f'"{shorten(quote, _LONGEST_SHOWN)}" is not in the passage of {ref[0]}. Copy its words.'
                 )
         return Accepted({"question": one_line(answer["question"]), "expected": one_line(answer["answer"])})
 
@@ -71,12 +75,9 @@ def set_questions(build: BuildContext, audit: Audit, notes: list[Note], kept: li
     # At least 30% of the test joins files, and at least 60% does not.
     wanted = max(min(_FEWEST_CROSS_FILE, 2 * factual // 3), math.ceil(3 * factual / 7))
     joined = [pair for path in changed for pair in islice(_pairs(build, ranked, ranked[path]), 1)]
-    pairs = _pick(
-        _pairs(build, ranked, order[::-1] if len(order) < 40 else order[20:]),
-        joined,
-        taken,
-        wanted - have["B"],
-    )
+    # Where there are enough slices, pairs begin at those that no factual question is about.
+    seeds = order[::-1] if len(order) < 2 * _FEWEST_FACTUAL else order[_FEWEST_FACTUAL:]
+    pairs = _pick(_pairs(build, ranked, seeds), joined, taken, wanted - have["B"])
     audit.population = {"Type A": len(order), "Type B": have["B"] + len(pairs)}
     audit.required = {"Type A": factual, "Type B": have["B"] + len(pairs)}
 
@@ -86,12 +87,15 @@ def set_questions(build: BuildContext, audit: Audit, notes: list[Note], kept: li
         for slot in slots
     ]
     return [
-        Item(
-            _key(slot), False, [], "", [s.spot() for s in slot], {"type": "AB"[len(slot) > 1], **done.result}
-        )
+        Item(_key(slot), False, [], "", [s.spot() for s in slot], {"type": _type_of(slot), **done.result})
         for slot, done in zip(slots, build.ask(QuestionStage, jobs), strict=True)
         if done
     ]
+
+
+def _type_of(slot: Slot) -> str:
+    """Type A asks about one passage, and Type B joins two."""
+    return "B" if len(slot) > 1 else "A"
 
 
 def _key(slot: Slot) -> str:
@@ -125,13 +129,17 @@ def _in_turn(build: BuildContext, audit: Audit, ranked: dict[str, list[Slice]]) 
 def _pairs(build: BuildContext, ranked: dict[str, list[Slice]], seeds: list[Slice]) -> Iterator[Slot]:
     """Each seed with the passage most like it in another file, a file that it refers to if there is one."""
     for seed in seeds[:_PAIRING_TRIES] if len(ranked) > 1 else []:
-        related = [path for path in build.cross.refers_to[seed.note.path] if path in ranked][:3]
+        related = [path for path in build.cross.refers_to[seed.note.path] if path in ranked][
+            :_MOST_RELATED_FILES
+        ]
         hits = [hit for path in related for hit in build.finder.find(seed.words, 1, path)]
-        hits = hits or build.finder.find(seed.words, 30)
+        hits = hits or build.finder.find(seed.words, _HITS_SEARCHED)
         hits = [
             (volume, passage)
             for volume, passage in hits
             if volume is not seed.volume and volume.path in ranked
         ]
-        for volume, passage in sorted(hits[:5], key=lambda hit: hit[1].tier > seed.passage.tier)[:1]:
+        for volume, passage in sorted(
+            hits[:_HITS_CONSIDERED], key=lambda hit: hit[1].tier > seed.passage.tier
+        )[:1]:
             yield seed, slice_of(ranked[volume.path][0].note, volume, passage)

@@ -3,9 +3,9 @@
 import math
 from dataclasses import dataclass, field
 
-from loccit._audit.decoys import FEWEST_DECOYS, decoy_label, decoy_line, sentence_decoys
+from loccit._audit.decoys import decoy_label, decoy_line, sentence_decoys
 from loccit._audit.jobs import Done, Job, JobStage, numbered, picked
-from loccit._audit.record import Audit, Item, Spot
+from loccit._audit.record import FEWEST_DECOYS, Audit, Item, Spot
 from loccit._audit.rounds import TRIES, next_round_id, record_round
 from loccit._evidence.passages import cut_to, overlap
 from loccit._evidence.pins import place_at
@@ -26,6 +26,9 @@ from loccit._work.workflow import Accepted, ReplyRefusedError, Section
 _MOST_REPAIRS = 2
 _LINES_PER_PLANT = 50
 _ROLE_LABELS = {"purpose": "Purpose of the file: ", "key": "", "reference": "Refers to: "}
+# The characters of a line's number and address.
+_LINE_OVERHEAD = 20
+_OPENING_CHARACTERS = 80
 
 
 class RedTeamStage(JobStage):
@@ -123,11 +126,8 @@ def red_team(build: BuildContext, notes: list[Note]) -> Audit:
         }
         rounds = sorted({part.round for part in parts if part.note is note})
         audit.items.append(standing.get(note.id) or Item(note.id, not findings, rounds, "", findings, detail))
-    audit.basis, audit.population, audit.required = (
-        basis_of(notes),
-        {"all": len(readable)},
-        {"all": len(readable)},
-    )
+    audit.basis = basis_of(notes)
+    audit.population, audit.required = {"all": len(readable)}, {"all": len(readable)}
     return conclude(build, "red_team", audit)
 
 
@@ -188,7 +188,8 @@ def _job(part: _Part, salt: str, fewest: int) -> Job:
     lines.sort(key=lambda line: line["start"])
     payload = {"file": volume.ref, "span": part.span, "depth": part.note.depth, "lines": lines, "salt": salt}
     return Job(
-        payload, part.span.end - part.span.start + sum(len(line.get("text", "")) + 20 for line in lines)
+        payload,
+        part.span.end - part.span.start + sum(len(line.get("text", "")) + _LINE_OVERHEAD for line in lines),
     )
 
 
@@ -197,7 +198,7 @@ def _real_findings(part: _Part, job: Job, done: Done | None) -> list[Spot]:
         return []
     note, volume, faults = part.note, part.volume, done.result["faults"]
     planted = [line["decoy"]["span"] for line in job.payload["lines"] if line.get("decoy", {}).get("edit")]
-    opening = place_at(volume, cut_to(volume.document.text, part.span, 80))
+    opening = place_at(volume, cut_to(volume.document.text, part.span, _OPENING_CHARACTERS))
     return [
         *(
             Spot(note.id, c.place, "fault", f'"{c.line}": {faults[c.id]}', c.id)

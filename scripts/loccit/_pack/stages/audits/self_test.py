@@ -3,8 +3,9 @@
 from dataclasses import replace
 from itertools import cycle, islice
 
-from loccit._audit.decoys import decoy_count, falsification
-from loccit._audit.jobs import Job, JobStage, numbered, picked
+from loccit._audit.decoys import decoy_count
+from loccit._audit.jobs import Job, JobStage, named_by_file, numbered, picked
+from loccit._audit.plants import falsification
 from loccit._audit.record import CONTROL, Audit, DecoyLabel, Item
 from loccit._audit.rounds import Decoy, judge
 from loccit._pack.folder.lookup import ClaimFinder
@@ -21,6 +22,7 @@ from loccit._work.workflow import Accepted, Section
 _LINES_PER_FILE = 12
 _LINES_PER_ANCHOR = 30
 _NO_ANSWER = "The notes do not say."
+_QUESTIONS_TRIED_PER_PLANT = 4
 
 
 class AnswerStage(JobStage):
@@ -75,13 +77,7 @@ def _pooled(payload: Json) -> list[list[str]]:
 
 
 def _by_file(lines: list[list[str]]) -> str:
-    named = [
-        path != before
-        for (_, path, _), before in zip(lines, ["", *(line[1] for line in lines)], strict=False)
-    ]
-    return numbered(
-        [f"{f'(in {path}) ' * first}{text}" for first, (_, path, text) in zip(named, lines, strict=True)]
-    )
+    return numbered(named_by_file((path, text) for _, path, text in lines))
 
 
 class SelfTest:
@@ -178,7 +174,7 @@ class SelfTest:
         )
         edits = {
             item.key: falsification(item.detail["expected"], self._source_of(item), salt)
-            for item in pool[: 4 * count]
+            for item in pool[: _QUESTIONS_TRIED_PER_PLANT * count]
         }
         pool.sort(key=lambda item: not edits.get(item.key))
         decoys = []

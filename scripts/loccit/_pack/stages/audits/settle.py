@@ -44,9 +44,7 @@ def settle_confidence(notes: list[Note], audits: dict[str, Audit]) -> None:
         if failed:
             note.confidence, note.demotion = "LOW", "The red team's objections outlasted two repairs."
         elif note.stale:
-            note.confidence, note.demotion = (
-                "LOW",
-                "A file that it refers to has changed since it was written.",
-            )
+            note.confidence = "LOW"
+            note.demotion = "A file that it refers to has changed since it was written."
         elif note.confidence == "HIGH" and not note.empty and (note.id, note.basis) not in probed:
             note.confidence, note.demotion = "MEDIUM", "No omission probe has tested it."

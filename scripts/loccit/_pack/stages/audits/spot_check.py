@@ -2,8 +2,9 @@
 
 from itertools import cycle, islice
 
-from loccit._audit.decoys import decoy_count, decoy_label, decoy_line, falsification, sentence_decoys
+from loccit._audit.decoys import decoy_count, decoy_label, decoy_line, sentence_decoys
 from loccit._audit.jobs import Job, JobStage
+from loccit._audit.plants import falsification
 from loccit._audit.record import Audit, Item, Spot
 from loccit._audit.rounds import Decoy, judge
 from loccit._pack.model.notes import Claim, Note, basis_of
@@ -16,6 +17,8 @@ from loccit._sources.folder.volume import Volume
 from loccit._store.files import Json, fingerprint
 from loccit._store.markdown import one_line
 from loccit._work.workflow import Accepted, Section
+
+_CLAIMS_TRIED_PER_PLANT = 20
 
 
 class SpotCheckStage(JobStage):
@@ -70,13 +73,8 @@ def spot_check(build: BuildContext, notes: list[Note]) -> Audit:
     items = {key: earlier[key] for key in population_of(notes) if key in earlier}
     for key, verdict in zip(due, judged.verdicts, strict=True):
         note, claim = claims[key]
-        spot = Spot(
-            note.id,
-            claim.place,
-            "fault",
-            f'"{claim.line}": {verdict["issue"]}' * (not verdict["passed"]),
-            key,
-        )
+        objection = "" if verdict["passed"] else f'"{claim.line}": {verdict["issue"]}'
+        spot = Spot(note.id, claim.place, "fault", objection, key)
         items[key] = Item(key, verdict["passed"], [judged.round], verdict["issue"], [spot])
     audit.items = [items.pop(key) for key in sample if key in items]
     audit.aside = [items[key] for key in sorted(items)]
@@ -105,9 +103,11 @@ def _decoys(
 ) -> list[Decoy]:
     """Where claims are left over, up to half of the plants are such claims with a figure changed."""
     count, altered = decoy_count(items), list[Decoy]()
-    for note, claim in sorted(spare, key=lambda pair: fingerprint([salt, pair[1].id]))[: 20 * count]:
+    for note, claim in sorted(spare, key=lambda pair: fingerprint([salt, pair[1].id]))[
+        : _CLAIMS_TRIED_PER_PLANT * count
+    ]:
         volume = build.volumes[note.path]
-        edit = falsification(claim.text, volume.document.text, salt, prose=False)
+        edit = falsification(claim.text, volume.document.text, salt, verbs=None)
         if edit and len(altered) < count // 2:
             job = _job(volume, note, claim, f"{claim.name}: {edit.applied_to(claim.text)}")
             altered.append(Decoy(job, {"kind": edit.kind, "source": note.path, "loc": claim.place.loc}))

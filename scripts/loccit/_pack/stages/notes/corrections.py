@@ -4,16 +4,17 @@ from loccit._errors import InputError, RefusalError
 from loccit._evidence.passages import overlap
 from loccit._evidence.pins import Follower
 from loccit._evidence.place import Place
+from loccit._pack.model.correction import Change, Correction
 from loccit._pack.model.notes import Claim, Note
 from loccit._pack.stages.context import BuildContext
 from loccit._pack.stages.notes.claims import Refused, check_claim, claim_from
 from loccit._sources.folder.volume import Volume
-from loccit._store.files import Json, fingerprint
+from loccit._store.files import fingerprint
 
 
-def new_correction(volume: Volume, note: Note, claim: Claim, change: Json, at: str) -> Json:
+def new_correction(volume: Volume, note: Note, claim: Claim, change: Change, at: str) -> Correction:
     """The log entry that strikes `claim`, or replaces it if `change` has a `text`, `name` or `quote`."""
-    entry: Json = {
+    entry: Correction = {
         "at": at,
         "source": note.path,
         "note": note.id,
@@ -21,14 +22,14 @@ def new_correction(volume: Volume, note: Note, claim: Claim, change: Json, at: s
         "role": claim.role,
         "was": claim.line,
         "place": claim.place._asdict(),
-        "reason": volume.redactor.retell(change.get("reason") or "", [volume]),
+        "reason": volume.redactor.retell(change.reason or "", [volume]),
         "now": None,
     }
     if claim.origin == "imported":
         raise RefusalError(
             f"{claim.id} was imported and has no quote. Build with a model first, then correct it."
         )
-    if change.get("strike"):
+    if change.strike:
         if claim.role == "purpose":
             raise InputError(
                 f"{claim.id} is the note's purpose, which cannot be struck. Give --text instead."
@@ -36,10 +37,10 @@ def new_correction(volume: Volume, note: Note, claim: Claim, change: Json, at: s
         return entry
     draft = {
         "type": claim.type,
-        "name": change.get("name") or claim.name,
-        "text": change.get("text") or claim.text,
-        "quote": change.get("quote") or volume.words(claim.place.span),
-        "at": change.get("at") or (None if change.get("quote") else claim.place.loc),
+        "name": change.name or claim.name,
+        "text": change.text or claim.text,
+        "quote": change.quote or volume.words(claim.place.span),
+        "at": change.at or (None if change.quote else claim.place.loc),
         "decisive": claim.decisive,
         "external": claim.external,
     }
@@ -51,7 +52,7 @@ def new_correction(volume: Volume, note: Note, claim: Claim, change: Json, at: s
 
 
 def apply_corrections(
-    build: BuildContext, notes: list[Note], corrections: list[Json], renamed: dict[str, str]
+    build: BuildContext, notes: list[Note], corrections: list[Correction], renamed: dict[str, str]
 ) -> None:
     """Apply the log in order. An entry follows its text into a rewritten note, and lapses without it."""
     by_path = {note.path: note for note in notes}
@@ -63,7 +64,7 @@ def apply_corrections(
         )
 
 
-def _apply(volume: Volume, note: Note, entry: Json) -> bool:
+def _apply(volume: Volume, note: Note, entry: Correction) -> bool:
     follower = Follower(volume)
     struck = _find(volume, follower, Place(**entry["place"]), None)
     if entry["note"] == note.id:
@@ -99,7 +100,7 @@ def _find(volume: Volume, follower: Follower, place: Place, quote: str | None) -
     return checked.place if isinstance(checked, Claim) else None
 
 
-def _lapsed(entry: Json) -> str:
+def _lapsed(entry: Correction) -> str:
     return (
         f"The correction of {entry['at']} no longer applies, because the words that it quotes have changed."
     )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import TypedDict
 
 from loccit._audit.jobs import Done, Job, JobStage
 from loccit._pack.model.domains import domain_sections
@@ -18,13 +19,26 @@ from loccit._store.markdown import one_line, shorten
 from loccit._work.order import weakest
 from loccit._work.workflow import Accepted, Section
 
+_LONG_WORD = re.compile(r"\w{5,}")
+_STEM_LETTERS = 6
+_LONGEST_QUOTE_SHOWN = 120
+
+
+class RefusedDraft(TypedDict):
+    """A claim that code refused, as an order's result keeps it. `near` is where its quote may be."""
+
+    role: Role
+    said: dict[str, str]
+    reason: str
+    near: Span | None
+
 
 @dataclass
 class Draft:
     """A note after Pass A, with the claims that code refused."""
 
     note: Note
-    refused: list[Json] = field(default_factory=list)
+    refused: list[RefusedDraft] = field(default_factory=list)
     unread: list[Span] = field(default_factory=list)
 
 
@@ -54,8 +68,10 @@ def check_drafts(volume: Volume, note_id: str, answer: Json) -> Accepted:
         outcome = check_claim(volume, note_id, role, draft)
         if isinstance(outcome, Refused):
             said = {key: value for key, value in draft.items() if key in ("name", "text", "target", "quote")}
-            refused.append({"role": role, "said": said, "reason": outcome.reason, "near": outcome.near})
-            remarks.append(f'refused "{shorten(draft["quote"], 120)}" at {draft["at"]}: {outcome}')
+            refused.append(RefusedDraft(role=role, said=said, reason=outcome.reason, near=outcome.near))
+            remarks.append(
+                f'refused "{shorten(draft["quote"], _LONGEST_QUOTE_SHOWN)}" at {draft["at"]}: {outcome}'
+            )
         else:
             claims.append(outcome.to_json())
     result = {
@@ -135,7 +151,7 @@ def _absent_topics(volume: Volume, answers: list[tuple[Span, Done]]) -> list[str
     for span, done in answers:
         rest = (text[: span.start] + text[span.end :]).casefold()
         for topic in done.result["does_not_cover"]:
-            stems = [word[:6] for word in re.findall(r"\w{5,}", topic.casefold())]
+            stems = [word[:_STEM_LETTERS] for word in _LONG_WORD.findall(topic.casefold())]
             if not rest or 2 * sum(stem not in rest for stem in stems) >= max(len(stems), 1):
                 topics.append(topic)
     return lines_of(topics) or [NOTHING_ABSENT if answers else "Not assessed: the file is unread."]

@@ -9,7 +9,7 @@ from loccit._evidence.passages import Passage, overlap
 from loccit._pack.model.notes import CLAIM_TYPES, NOTHING_ABSENT, Claim, Note, lowest
 from loccit._pack.stages.context import BuildContext
 from loccit._pack.stages.notes.claims import cited_span
-from loccit._pack.stages.notes.extract import Draft, check_drafts, lines_of, writer_sections
+from loccit._pack.stages.notes.extract import Draft, RefusedDraft, check_drafts, lines_of, writer_sections
 from loccit._sources.document import Span
 from loccit._sources.folder.volume import Volume
 from loccit._store.files import Json
@@ -133,9 +133,9 @@ def _is_covered(volume: Volume, passage: Passage, cited: list[tuple[Span, Span]]
     return any(overlap(passage.span, words if is_a_share else span) for span, words in cited)
 
 
-def _refusal(volume: Volume, entry: Json) -> Issue:
+def _refusal(volume: Volume, entry: RefusedDraft) -> Issue:
     said = "; ".join(f'{key} "{value}"' for key, value in entry["said"].items() if value)
-    role = {"key": "claim"}.get(entry["role"], entry["role"])
+    role = "claim" if entry["role"] == "key" else entry["role"]
     near = Span(*entry["near"]) if entry["near"] else Span(0, min(_CONTEXT, len(volume.document.text)))
     return Issue(f"Refused {role} ({said}): {entry['reason']}.", around(volume, near))
 
