@@ -61,8 +61,9 @@ def add_page_images(sources: list[ShownSource], budget: int, say: Callable[[str]
     count = sum(len(wish.pages) for wish in wishes)
     if budget and count > _PAGES_WORTH_A_NOTICE:
         say(f"Drawing up to {count:,} PDF pages…")
+    rounds = _ROUNDS if budget else 0
     with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_PROCESSES)) as pool:
-        for _ in range(_ROUNDS if budget else 0):
+        for _ in range(rounds):
             shares = _shares([wish for wish in wishes if wish.pages], budget)
             budget -= sum(pool.map(lambda share: _draw(*share), shares))
     for wish in wishes:

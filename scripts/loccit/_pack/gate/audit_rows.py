@@ -11,6 +11,8 @@ from loccit._pack.stages.audits.spot_check import sample_of
 
 _ROWS = {"spot_check": 5, "red_team": 10, "self_test": 11, "omission_probe": 14}
 _FEWEST_FACTUAL = 20
+ANCHOR_ROW = 12
+_DECOY_ROW = 29
 
 
 def audit_rows(view: View) -> list[Row]:
@@ -76,14 +78,13 @@ def _anchor_row(view: View) -> Row:
         for anchor in anchors
         if not anchor["answered"] or anchor["confidence"] != "HIGH"
     ]
-    return Row(12, f"{len(anchors)} anchors", problems, _has_not_judged(view, "self_test"))
+    return Row(ANCHOR_ROW, f"{len(anchors)} anchors", problems, _has_not_judged(view, "self_test"))
 
 
 def _decoy_row(view: View) -> Row:
     if all(_has_not_judged(view, name) for name in TITLES):
-        return Row(
-            29, "", [Problem("", "No auditor of these notes has faced planted faults")], needs_model=True
-        )
+        problem = Problem("", "No auditor of these notes has faced planted faults")
+        return Row(_DECOY_ROW, "", [problem], needs_model=True)
     evidence, problems = [], []
     for name, title in TITLES.items():
         audit = view.record.audits.get(name)
@@ -95,4 +96,4 @@ def _decoy_row(view: View) -> Row:
             )
         elif caught:
             evidence.append(f"{title} caught {caught}")
-    return Row(29, "; ".join(evidence) or "nothing to audit", problems)
+    return Row(_DECOY_ROW, "; ".join(evidence) or "nothing to audit", problems)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 
-from loccit._pack.gate.audit_rows import audit_rows
+from loccit._pack.gate.audit_rows import ANCHOR_ROW, audit_rows
 from loccit._pack.gate.case import Case
 from loccit._pack.gate.finding_rows import finding_rows
 from loccit._pack.gate.folder_rows import folder_rows, inventory_rows
@@ -12,6 +12,8 @@ from loccit._pack.model.row import Problem, Row, merged
 from loccit._pack.render.page import View
 from loccit._sources.folder.survey import Survey
 from loccit._sources.folder.volume import Volume
+
+_SCRUB_ROW = 27
 
 
 def derive_gate(case: Case) -> list[Row]:
@@ -27,8 +29,8 @@ def derive_parent_gate(
     read: Callable[[str], bytes | None],
     files: Iterable[str],
 ) -> list[Row]:
-    """A part is not asked the anchors that are about other parts, so the parent answers for row 12."""
-    anchors = [row for row in audit_rows(view) if row.number == 12]
+    """A part is not asked the anchors that are about other parts, so the parent answers for them."""
+    anchors = [row for row in audit_rows(view) if row.number == ANCHOR_ROW]
     return merged([*parts, anchors + _rows_of_any_pack(view, survey, read, files)])
 
 
@@ -45,14 +47,13 @@ def _rows_of_any_pack(
 
 def _scrub_row(view: View, read: Callable[[str], bytes | None], files: Iterable[str]) -> Row:
     if not view.settings.medical:
-        return Row(27, "not a medical pack")
+        return Row(_SCRUB_ROW, "not a medical pack")
     if not view.redactor.redacts:
-        return Row(27, "", [Problem("", "no scrub has run")])
+        return Row(_SCRUB_ROW, "", [Problem("", "no scrub has run")])
     hits = view.redactor.hits({file: read(file) or b"" for file in {*files, MANIFEST}})
     problems = [Problem(file, f"the scrub found PHI: {snippet}") for file, snippet in sorted(hits.items())]
-    return Row(
-        27, "disabled by no-scrub" if "no-scrub" in view.settings.redaction else "nothing found", problems
-    )
+    evidence = "disabled by no-scrub" if "no-scrub" in view.settings.redaction else "nothing found"
+    return Row(_SCRUB_ROW, evidence, problems)
 
 
 def disclosures(view: View, survey: Survey) -> list[str]:

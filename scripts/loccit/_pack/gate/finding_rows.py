@@ -18,6 +18,9 @@ _EXCUSE = re.compile(r"(?:None|No more) found: (.*)")
 # A second-level heading, and the lines up to the next one.
 _SECTION = re.compile(r"^## (.*)\n((?:(?!## ).*\n)*)", re.MULTILINE)
 _FEWEST_BULLETS = 2
+_REPORTS_ROW = 9
+_DIGEST_ROW = 18
+_CONFLICT_ROW = 21
 
 
 def finding_rows(
@@ -37,7 +40,7 @@ def finding_rows(
         if note.path in cited and note.path in volumes and volumes[note.path].sha256 == note.sha256
     }
     return [
-        Row(9, f"{len(CHECK_REPORTS)} reports", missing),
+        Row(_REPORTS_ROW, f"{len(CHECK_REPORTS)} reports", missing),
         _digest_row(view, digest),
         total_row(view, digest, unchanged),
         _conflict_row(view, sides, unchanged),
@@ -59,10 +62,9 @@ def _digest_row(view: View, text: str) -> Row:
             problems.append(Problem("DIGEST.md", f"its section {title} is not completed"))
     digest = view.record.digest
     if not problems and (digest.get("origin") != "model" or digest["basis"] != view.basis):
-        return Row(
-            18, "", [Problem("DIGEST.md", "no model has written it for these notes")], needs_model=True
-        )
-    return Row(18, "six sections", problems)
+        problem = Problem("DIGEST.md", "no model has written it for these notes")
+        return Row(_DIGEST_ROW, "", [problem], needs_model=True)
+    return Row(_DIGEST_ROW, "six sections", problems)
 
 
 def _conflict_row(view: View, sides: list[ConflictSide], volumes: Mapping[str, Volume]) -> Row:
@@ -72,7 +74,7 @@ def _conflict_row(view: View, sides: list[ConflictSide], volumes: Mapping[str, V
         if side["quote"] and side["source"] in volumes and not _is_quoted(side, volumes[side["source"]])
     ]
     if misquoted:
-        return Row(21, "", misquoted)
+        return Row(_CONFLICT_ROW, "", misquoted)
     conflicts = view.record.conflicts
     is_current = conflicts.get("basis") == view.basis
     skipped = conflicts.get("semantic_skipped")
@@ -83,8 +85,13 @@ def _conflict_row(view: View, sides: list[ConflictSide], volumes: Mapping[str, V
     if unrun:
         problems.append(Problem("", f"No model has run these contradiction passes: {', '.join(unrun)}"))
     elif any(item["status"] == "unconfirmed" for item in conflicts["items"]):
-        return Row(21, "", [Problem("CONFLICTS.md", "no model has judged some candidates")], needs_model=True)
-    return Row(21, evidence, problems, needs_model=not is_current)
+        return Row(
+            _CONFLICT_ROW,
+            "",
+            [Problem("CONFLICTS.md", "no model has judged some candidates")],
+            needs_model=True,
+        )
+    return Row(_CONFLICT_ROW, evidence, problems, needs_model=not is_current)
 
 
 def _is_quoted(side: ConflictSide, volume: Volume) -> bool:

@@ -158,7 +158,8 @@ class Library:
         unread = {key: why for key, why in self._unread.entries.items() if key in present}
         for path, volume in zip(paths, self.volumes(paths), strict=True):
             source = self.sources[path]
-            if why := named([gap.loc for gap in volume.document.unread]) if volume else source.skipped:
+            why = named([gap.loc for gap in volume.document.unread]) if volume else source.skipped
+            if why:
                 unread[_key(source)] = why
             yield passages_of(volume.document) if volume else []
         self._unread.keep(unread)

@@ -32,6 +32,7 @@ _PAGE = re.compile(r"\bp\.? ?(\d{1,6})")
 _REPORTS = ("INDEX.md", "GLOSSARY.md", "CONFLICTS.md")
 # The other sections of INDEX.md repeat the notes or describe the build.
 _TELLING_SECTIONS = ("Summary", "Open questions", "Corpus does NOT cover", "Dangling references")
+_BETWEEN_CITATIONS = re.compile("[,;]")
 
 
 class ReportEntry(NamedTuple):
@@ -169,7 +170,7 @@ class EvidenceFinder:
             return document.span_of(units[0], units[-1]) if units else None
         if span := document.locate(loc):
             return span
-        spans = [document.locate(part.strip()) for part in re.split("[,;]", loc)]
+        spans = [document.locate(part.strip()) for part in _BETWEEN_CITATIONS.split(loc)]
         found = list(filter(None, spans))
         return Span(min(found).start, max(s.end for s in found)) if len(found) == len(spans) else None
 

@@ -81,11 +81,9 @@ class AskStage(Stage):
             cited.append(finder.cited_text(piece))
             match = _find(shown[-1], support["quote"])
             if not match.found:
-                nearest = (
-                    f" The nearest words are: {shorten(match.nearest, _LONGEST_NEAREST)}"
-                    if match.nearest
-                    else ""
-                )
+                nearest = ""
+                if match.nearest:
+                    nearest = f" The nearest words are: {shorten(match.nearest, _LONGEST_NEAREST)}"
                 raise ReplyRefusedError(f"its quote is not in evidence {support['evidence']}.{nearest}")
             places.append(self._place(piece, support["quote"]))
         if _OWN_CITATION.search(text):

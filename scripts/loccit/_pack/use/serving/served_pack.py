@@ -76,9 +76,10 @@ class ServedPack:
             if _NOTES_RECORD.fullmatch(file):
                 for line in filter(None, (self._intact(file) or "").split("\n")):
                     counts.update(json.loads(line)["refers_to"])
-        for path, note in self.notes.items() if self.imported else ():
-            words = {w.rpartition("/")[2] for r in note.references for w in _PATH_LIKE.findall(r.text)}
-            counts.update(other for other in self.notes if other != path and Path(other).name in words)
+        if self.imported:
+            for path, note in self.notes.items():
+                words = {w.rpartition("/")[2] for r in note.references for w in _PATH_LIKE.findall(r.text)}
+                counts.update(other for other in self.notes if other != path and Path(other).name in words)
         hot = [entry for entry in self.index.get("hot_files", []) if isinstance(entry, dict)]
         return {**counts, **{e["path"]: e.get("inbound_refs") or e.get("inbound") or 0 for e in hot}}
 
