@@ -2,7 +2,6 @@ import ast
 import sqlite3
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -10,6 +9,7 @@ from hypothesis import strategies as st
 
 from loccit._evidence.search import ranking
 from loccit._evidence.search.index import EXCERPT_LENGTH, SearchIndex, passages_of
+from loccit._pack.use.serving.embed import embedded
 from loccit._sources.read import document_from_bytes
 from loccit._store.files import sha256_of
 
@@ -134,7 +134,7 @@ def test_an_undecodable_file_name_comes_back_unchanged():
 
 
 def test_the_ranking_module_stands_alone():
-    source = Path(ranking.__file__).read_text(encoding="utf-8")
+    source = embedded(ranking.__name__)
     for node in ast.walk(ast.parse(source)):
         if isinstance(node, ast.Import | ast.ImportFrom):
             name = getattr(node, "module", node.names[0].name)

@@ -10,6 +10,7 @@ from loccit._corpus.library.corpus import slugify
 from loccit._corpus.library.scopes import quotable, strictest
 from loccit._corpus.quotes.quotations import word_count
 from loccit._evidence.quotes.markdown_texts import QuotableText
+from loccit._evidence.sentences import sentence_around
 from loccit._sources.document import Span
 from loccit._store.files import Json
 from loccit._store.markdown import one_line, shorten
@@ -37,7 +38,8 @@ _GRANT = re.compile(
     re.IGNORECASE,
 )
 _DENIAL = re.compile(r"(?:\b(?:not|never|no longer|nicht|pas)|n['’]t)\b[^,;]{0,40}\Z", re.IGNORECASE)
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s|\n\s*\n")
+_SINGLE_LINE_BREAK = re.compile(r"(?<!\n)\n(?![ \t]*\n)")
+_SENTENCE_REACH = 200
 _NON_COMMERCIAL = re.compile(r"non[\s-]*commercial|\bNC\b", re.IGNORECASE)
 _HEADING = re.compile(r"^(?:#{1,3} |(?i:chapter|part|appendix) \w).{0,100}$", re.MULTILINE)
 
@@ -83,12 +85,12 @@ class DescribeStage(IngestStage):
 
 def _granted(text: str, span: Span) -> str:
     """What the words at `span` allow, read with the rest of their sentence, which a quotation may cut off."""
-    before = _SENTENCE_END.split(text[max(0, span.start - 200) : span.start])[-1]
-    after = _SENTENCE_END.split(text[span.end - 1 : span.end + 200])[0]
+    # A list's items are read with their lead-in, which may deny them all.
+    sentence = sentence_around(_SINGLE_LINE_BREAK.sub(" ", text), span, _SENTENCE_REACH)
     grant = _GRANT.search(text, span.start, span.end)
-    if not grant or _DENIAL.search(before + text[span.start : grant.start()]):
+    if not grant or _DENIAL.search(text[sentence.start : grant.start()]):
         return "copyrighted"
-    return "open-nc" if _NON_COMMERCIAL.search(before + text[span.start : span.end - 1] + after) else "open"
+    return "open-nc" if _NON_COMMERCIAL.search(text[sentence.start : sentence.end]) else "open"
 
 
 def _evidence(source: QuotableText, place: str, claim: Json) -> str:

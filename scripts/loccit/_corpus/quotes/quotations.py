@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from loccit._evidence.sentences import sentence_starts
 from loccit._store.markdown import scan_lines
 
 MARKER = re.compile(r"`?\\?\[(?:V|AP|AR|AE|BT)\\?\]`?")
@@ -20,10 +21,8 @@ _ATTRIBUTION_LINE = re.compile(r"\s*[*_]*(?:[—–―]|--|\(.*\)[\s.*_]*$|Sourc
 _CITATION = r"\((?=[^()]*[\dA-Z\"“])(?:[^()]|\([^()]*\))*\)"
 _TRAILING_CITATION = re.compile(rf"(?:{_CITATION}|\[\^?\d+\])[\s.*_]*\Z")
 _DASHED_NAME = re.compile(r"(?<=[.!?\"”*_])\s+(?:[—–―]|--)\s*[*_]*[A-Z][^\n]{0,120}\Z")
-_SENTENCE_END = re.compile(r"[.!?\x01][*_)\]]*\s+(?=[*_]*[^\sa-z(\[—–*_-])|[。！？]")
-_ABBREVIATION = re.compile(
-    r"(?:\b[A-Z]|\b(?i:al|ch|chap|sec|pp?|paras?|vol|no|fig|eds?|cf|vs|e\.g|i\.e|dr|mrs?|ms|prof|st|gen|inc))$"
-)
+# A citation or a credit after a full stop still belongs to the sentence before it.
+_OPENS_CREDIT = re.compile(r"[*_`\\]*[(\[—–-]")
 # An apostrophe inside a word neither opens nor closes a quotation.
 _SINGLE_QUOTED = re.compile(
     r"(?<![^\s(\[*_:—])['‘]((?=[^\W\d])(?:[^'‘’\0]|(?<=\w)['’](?=\w)){1,2000}?)['’](?!\w)"
@@ -154,13 +153,14 @@ def _masked(text: str, spans: list[tuple[int, int]]) -> str:
 
 def _sentence_around(masked: str, start: int, end: int) -> tuple[int, int]:
     first, last = max(start - _REACH, 0), min(end + _REACH, len(masked))
-    for match in _SENTENCE_END.finditer(masked, first, last):
-        if match[0][0] == "." and _ABBREVIATION.search(masked[max(match.start() - 8, 0) : match.start()]):
+    nearby = masked[first:last].replace("\x01", ".")
+    for opening in [first + offset for offset in sentence_starts(nearby)]:
+        if _OPENS_CREDIT.match(masked, opening):
             continue
-        if match.end() <= start:
-            first = match.end()
-        elif match.start() >= end - 1:
-            return first, match.end()
+        if opening <= start:
+            first = opening
+        elif opening >= end:
+            return first, opening
     return first, last
 
 

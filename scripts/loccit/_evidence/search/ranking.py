@@ -1,6 +1,6 @@
 """Full-text search over passages in SQLite: the tables, the query and the ranking.
 
-Generated servers embed this file's source, so it imports only the standard library.
+Generated servers embed this file's source, so it and what it imports keep to the standard library.
 FTS5 finds candidates by BM25. They are then ranked also by how much of the query their best sentence,
 their heading and their file cover, and by words that stand side by side as they do in the query.
 """
@@ -13,6 +13,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
+
+from loccit._evidence.sentences import pinned_clauses_of
 
 EXCERPT_LENGTH = 1_000
 _MOST_QUERY_WORDS = 256
@@ -43,7 +45,6 @@ _UNSPACED = re.compile(
 _CAMEL_HUMP = re.compile(r"[A-Z](?:(?<=[a-z]{2}[A-Z])|(?<=[A-Z]{3})(?=[a-z]{2}))")
 _CAMEL_WORD = re.compile(r"[A-Za-z]+")
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200d\u2060\ufeff\u0591-\u05bd\u064b-\u0652]")
-_SENTENCE_END = re.compile(r"[.!?;](?<!\b\w\.)[\"'”’)\]]*\s+|[。！？；]|\n(?=\s*(?:[-*|]|\d+\.) )")
 _STOP_WORDS = frozenset(
     """a about an and any are as at be been by can could did do does for from had has have how if in into is
     it its many much of on or s should that the their there these this those to was were what when where
@@ -123,7 +124,7 @@ def search_passages(
     if not rows:
         return []
     weights = [term.weight * rarity for term, rarity in zip(terms, _rarities(database, terms), strict=True)]
-    sentences = [_sentences(text) for _, _, text, _ in rows]
+    sentences = [pinned_clauses_of(text) for _, _, text, _ in rows]
     texts = [text for row, parts in zip(rows, sentences, strict=True) for text in (row[3], *parts)]
     counts = iter(_count_terms(terms, texts))
     usual_length = sum(len(row[2]) for row in rows) / len(rows) or 1
@@ -227,11 +228,6 @@ def _rarities(database: sqlite3.Connection, terms: list[_Term]) -> list[float]:
     count = "SELECT count(*) FROM words WHERE words MATCH ?"
     holders = [database.execute(count, (f"body: {term.phrase}",)).fetchone()[0] for term in terms]
     return [math.log(1 + (total - number + 0.5) / (number + 0.5)) for number in holders]
-
-
-def _sentences(text: str) -> list[str]:
-    ends = [match.end() for match in _SENTENCE_END.finditer(text) if match.end() < len(text)]
-    return [text[start:end] for start, end in pairwise([0, *ends, len(text)])]
 
 
 def _count_terms(terms: list[_Term], texts: list[str]) -> list[Counter[int]]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from loccit._evidence.sentences import sentence_starts
 from loccit._kb.evidence.entries import raise_question
 from loccit._kb.files.bands import exceeds, first_word, open_questions
 from loccit._kb.files.pages import (
@@ -75,7 +76,7 @@ def list_questions(project: Project, record: Pass, slug: str) -> None:
 
 def _question_for(project: Project, record: Pass, page: Page, before: str) -> str:
     words = unescape(MENTION.sub("", before)).replace("[]", "").strip(" [(`*-.,;:])")
-    claim = shorten(re.split(r"(?<=[.!?])\s+(?=[A-Z])", words)[-1], _LONGEST_CLAIM)
+    claim = shorten(words[max(sentence_starts(words), default=0) :], _LONGEST_CLAIM)
     why = f"It is unbacked in {page.path}, which caps that page at speculative."
     return raise_question(project, record, f"What backs “{claim}”?", why, "A source that states it.", [])[0]
 

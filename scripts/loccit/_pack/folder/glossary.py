@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from loccit._evidence.passages import cut_to
+from loccit._evidence.sentences import sentence_around
 from loccit._sources.document import Span
 from loccit._sources.folder.volume import Volume
 from loccit._store.files import Json
@@ -102,14 +103,10 @@ class Glossary:
 
 
 def _sentence_around(text: str, offset: int) -> Span:
-    earliest = max(0, offset - _LONGEST_LINE // 2)
-    starts = [text.rfind(mark, earliest, offset) + len(mark) for mark in (". ", "\n")]
-    start = (
-        max(starts)
-        if max(starts) > earliest + 1
-        else (text.find(" ", earliest, offset) + 1 if earliest else 0)
-    )
-    start = start if start >= earliest else offset
-    ends = [at + 1 for mark in (". ", ".\n", "\n\n") if (at := text.find(mark, offset + 2, offset + 400)) > 0]
-    span = cut_to(text, Span(start, min(ends, default=min(len(text), offset + 400))), _LONGEST_LINE)
+    """The sentence of the term at `offset`, from no earlier than its line, and cut to fit an entry."""
+    start, end = sentence_around(text, Span(offset, offset + 1), 2 * _LONGEST_LINE)
+    start = max(start, text.rfind("\n", start, offset) + 1)
+    if start < (earliest := offset - _LONGEST_LINE // 2):
+        start = text.find(" ", earliest, offset) + 1 or offset
+    span = cut_to(text, Span(start, end), _LONGEST_LINE)
     return Span(span.start, span.start + len(text[span.start : span.end].rstrip()))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from loccit._evidence.sentences import sentences_in
 from loccit._plan.inputs.blocks import Block, read_blocks, sections
 from loccit._plan.inputs.findings import Findings
 from loccit._plan.inputs.frontmatter import split_body
@@ -26,7 +27,7 @@ _POSTPONED = re.compile(
     r"|(?:later|future|next) phases?|fases? (?:futuras?|posterior(?:es)?|seguintes?)|proxima fase"
     r"|(?:comes?|starts?|follows?) later|para depois|(?:fica|ficam|ficara) para|not in this phase)\b"
 )
-_SENTENCE_BREAK = re.compile(r"[.;!?](?:\s|$)|\s(?:but|while|mas|enquanto)\s")
+_NEW_STATEMENT = re.compile(r";\s|\s(?:but|while|mas|enquanto)\s")
 # A comma or "and" inside brackets separates nothing.
 _ITEM_BREAK = re.compile(r"(?:[,;+&]|\s(?:and|e)\s)(?![^()]*\))")
 _DIRECTORY = re.compile(r"`([\w.-]+)/`")
@@ -72,9 +73,10 @@ def _listed(line: str) -> dict[str, str]:
 def _postponed(texts: Iterable[str], names: list[str]) -> set[str]:
     """The names in the clause that postpones something, or else in the nearest clause before it."""
     found: set[str] = set()
-    for sentence in (sentence for text in texts for sentence in _SENTENCE_BREAK.split(text)):
+    sentences = (text[start:end] for text in texts for start, end in sentences_in(text, any_case=True))
+    for statement in (part for sentence in sentences for part in _NEW_STATEMENT.split(sentence)):
         subjects: list[str] = []
-        for clause in sentence.split(","):
+        for clause in statement.split(","):
             subjects = [name for name in names if names_directory(clause, name)] or subjects
             if _POSTPONED.search(fold(clause)):
                 found.update(subjects)

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from loccit._errors import InputError
+from loccit._evidence.sentences import first_sentence
 from loccit._plan.inputs.blocks import UNKNOWN_LABEL, Block, labels, read_blocks, sections
 from loccit._plan.inputs.findings import Findings
 from loccit._plan.inputs.frontmatter import split_body
@@ -25,7 +26,6 @@ _LABELS = labels(
 )
 _TITLE = re.compile(r"[\W\d_]*(?:fase|phase)\s*([0-9]{1,6})(?:\s*[—–:]+|\s*[-.]+(?!\d)|\s*$)\s*(.*)", re.I)
 _NEARLY_A_TITLE = re.compile(r"[\W\d_]*(?:fase|phase)\s*(?:\d|[IVX]+\b)", re.IGNORECASE)
-_SENTENCE_END = re.compile(r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bex\.)(?<!\bvs\.)(?<=[.!?])\s+(?![a-zà-ú])")
 _NO_CAPABILITIES_FOLLOW = re.compile(
     r"\b(?:out of scope|not (?:in|part|included)|exclu\w+|postponed|deferred|fora d[eo]|nao inclui\w*"
     r"|adiad\w+)\b|^(?:notes?|notas?|observacoes|risks?|riscos?|open questions|acceptance criteria"
@@ -67,7 +67,7 @@ class Phase:
     @property
     def summary(self) -> str:
         """The first sentence, or the title of a phase that has only bullets."""
-        first = _SENTENCE_END.split(self.prose[0], maxsplit=1)[0] if self.prose else self.title
+        first = first_sentence(self.prose[0]) if self.prose else self.title
         return shorten(first, _LONGEST_SUMMARY)
 
 

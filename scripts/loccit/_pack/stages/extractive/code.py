@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from loccit._evidence.sentences import first_sentence
 from loccit._pack.stages.extractive.pick import (
     LONGEST_QUOTED_LINE,
     Pick,
@@ -26,7 +27,6 @@ _LONGEST_SIGNATURE = 140
 _LONGEST_DOC = 240
 _LONGEST_ROW = 300
 _TEST_NAME = re.compile(r"[tT]est[_A-Z]")
-_FIRST_SENTENCE = re.compile(r".+?(?<!e\.g)(?<!i\.e)[.!?](?=\s|$)|.+")
 _DECORATION = re.compile(r"\[(?:Picture|Header|Footer)\b[^\]]*\]")
 _CELL = re.compile(r"\w[^|\t]*")
 _SETTING = re.compile(
@@ -78,8 +78,8 @@ def _symbol_fields(symbol: Symbol) -> dict[str, str]:
 
 
 def _first_sentence(text: str) -> str:
-    match = _FIRST_SENTENCE.match(one_line(text.strip().split("\n\n")[0]))
-    return shorten(match[0].replace("``", "`"), _LONGEST_DOC) if match else ""
+    sentence = first_sentence(one_line(text.strip().split("\n\n")[0]), any_case=True)
+    return shorten(sentence.replace("``", "`"), _LONGEST_DOC)
 
 
 def pick_from_data(volume: Volume) -> Iterator[Pick]:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from loccit._evidence.contents import contents_of
 from loccit._evidence.passages import NAME, VALUE, blocks_in
-from loccit._evidence.sentences import pinned_sentences_in
+from loccit._evidence.sentences import lines_in, sentences_in
 from loccit._pack.stages.extractive.pick import line_span
 from loccit._sources.document import Span
 from loccit._sources.folder.volume import Volume
@@ -54,11 +54,6 @@ _FORMULA = re.compile(
 _SMALL_WORDS = r"a|an|and|as|at|between|by|for|from|in|of|on|or|the|to|upon|with"
 _TITLE_WORD = re.compile(rf"\W*(?:[A-ZÀ-Ý]\S*|{_SMALL_WORDS})?")
 _UNFINISHED = re.compile(rf"(?:\b(?:{_SMALL_WORDS}|such|any|its|shall|be)|[a-z],)\Z")
-_SHORT_FORM = re.compile(
-    r"(?:\b(?i:prof|tel|in[ck]l|excl|approx|ca|bzw|ggf|esq|nos|jan|feb|aug|sept?|oct|nov|dec)"
-    r"|^[-*\s]*[\dIVX]{1,3})\.\s*\Z"
-)
-_DAY_OF_MONTH = re.compile(r"\b\d\d?\.\s+(?:Jan|Feb|Mär|Apr|Mai|Ju[nl]|Aug|Sep|Okt|Nov|Dez)\w* \d{4}")
 _LABELLED = re.compile(r"\s*[^:.]{2,40}?(?:: |\s{2,}|\t)\s*\S.{0,80}$")
 _PAGE_NUMBER = re.compile(r"(?i)(?<=page )\d+|^\W*\d{1,3}\W*$")
 _AMOUNT = re.compile(r"[$€£%]|\d[.,]\d\d\b")
@@ -244,16 +239,4 @@ class Prose:
         text, lines = self._document.text, self.volume.words(block).split("\n")
         # On an invoice, each line is a label and its value, and not wrapped prose.
         is_a_form = len(lines) > 1 and all(_LABELLED.match(line) for line in lines)
-        spans: list[Span] = []
-        for span in pinned_sentences_in(text, block, by_line=is_a_form):
-            goes_on = spans and not is_a_form and self._is_cut_short(spans[-1])
-            spans.append(Span(spans.pop().start, span.end) if goes_on else span)
-        return spans
-
-    def _is_cut_short(self, span: Span) -> bool:
-        text = self._document.text
-        day = _DAY_OF_MONTH.search(text, max(span.start, span.end - 3), span.end + 20)
-        return bool(
-            (day and day.start() < span.end)
-            or _SHORT_FORM.search(text[max(span.start, span.end - 12) : span.end])
-        )
+        return lines_in(text, block) if is_a_form else sentences_in(text, block, one_paragraph=True)
