@@ -6,6 +6,8 @@ import pytest
 from markdown_it import MarkdownIt
 
 from loccit._errors import InputError
+from loccit._kb.files.shapes import EVIDENCE
+from loccit._kb.files.tables import EntryFile
 from loccit._store.markdown import frontmatter, one_line, scan_lines, table, table_row
 from loccit._store.markdown.frontmatter_scanner import cut_frontmatter, find_frontmatter, split_frontmatter
 from loccit._store.markdown.table_scanner import scan_tables, split_row
@@ -115,3 +117,13 @@ def test_a_second_rule_starts_a_table_only_when_asked():
     first_rows, cut_off = [["1", "2"], ["-", ""]], (None, [["3", "4"]])
     assert tables_of(text) == [(["a", "b"], [*first_rows, ["c", "d"], ["---", "---"]]), cut_off]
     assert tables_of(text, split_at_rules=True) == [(["a", "b"], first_rows), (["c", "d"], []), cut_off]
+
+
+def test_lone_dashes_are_cells_in_a_header_and_in_a_row():
+    text = "| - | - |\n|---|---|\n| 1 | 2 |\n| - | - |\n| 3 | 4 |"
+    assert tables_of(text, split_at_rules=True) == [(["-", "-"], [["1", "2"], ["-", "-"], ["3", "4"]])]
+
+
+def test_a_row_of_dashes_hides_no_evidence_rows():
+    lines = table(EVIDENCE.columns, [["EV-001"], ["-"] * len(EVIDENCE.columns), ["EV-002"]])
+    assert list(EntryFile(EVIDENCE, "\n".join(lines)).by_key) == ["EV-001", "EV-002"]

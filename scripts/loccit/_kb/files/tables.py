@@ -9,7 +9,13 @@ from loccit._errors import RefusalError
 from loccit._kb.files.prose import label_key, prose_lines
 from loccit._kb.files.shapes import TIMELINE, Shape, ids_in, make_id
 from loccit._store.markdown import Line, heading, one_line, shorten, table, table_row, unescape
-from loccit._store.markdown.table_scanner import CELL_BORDER, is_empty_row, scan_tables, split_row
+from loccit._store.markdown.table_scanner import (
+    CELL_BORDER,
+    is_empty_row,
+    is_table_rule,
+    scan_tables,
+    split_row,
+)
 
 _OTHER_LABELS = {"opened": "opened at", "resolution status": "status", "see also": "related terms"}
 _LABEL = re.compile(r"(\s*(?:[-*+] +)?)\*\*([^*]+?)(?:([:.])\*\*|\*\*([:.]))\s*")
@@ -154,17 +160,18 @@ class EntryFile:
         known = [_column_key(column) for column in self.shape.columns]
         header: list[str] = []
         for found in scan_tables(lines, split_at_rules=True):
-            if found.header:
+            if found.header and not is_table_rule(found.header.text):
                 header = [_column_key(cell) for cell in split_row(found.header.text)]
                 if known[0] in header and len(set(known) & set(header)) > 1:
-                    self._header = header
+                    self._header, self._table_end = header, found.header.number + 1
                 else:
                     header, self.foreign_table = [], found.header.number
             if not header:
                 continue
             # Rows with no header of their own continue the table before them.
-            self._table_end = found.last_line
             for line in found.rows:
+                if not is_table_rule(line.text):
+                    self._table_end = line.number
                 if not is_empty_row(line.text):
                     cells = split_row(line.text)
                     row = dict(zip(header, cells, strict=False))

@@ -70,7 +70,9 @@ def _tables_in_run(title: str, run: list[Line], split_at_rules: bool) -> Iterato
     """`run` holds rows with no other line between them."""
     headers = [index for index in range(len(run) - 1) if _is_header(run, index)]
     if not split_at_rules:
-        headers = headers[:1]
+        del headers[1:]
+    # Inside a table, `| - | - |` is a row that someone has yet to fill in.
+    headers[1:] = [index for index in headers[1:] if "--" in run[index + 1].text]
     edges = [*headers, len(run)]
     if loose_rows := run[: edges[0]]:
         yield ScannedTable(title, None, loose_rows, loose_rows[-1].number)
@@ -80,7 +82,8 @@ def _tables_in_run(title: str, run: list[Line], split_at_rules: bool) -> Iterato
 
 def _is_header(run: list[Line], index: int) -> bool:
     below = run[index + 1].text
-    if not is_table_rule(below) or is_table_rule(run[index].text):
-        return False
-    # Further down, `| - | |` is a row with little in it, so there a rule needs dashes in every cell.
-    return index == 0 or all(map(_RULE_CELL.fullmatch, split_row(below)))
+    if index == 0:
+        return is_table_rule(below)
+    # Further down, `| - | |` is a row with little in it, so a rule needs dashes in every cell.
+    is_full_rule = is_table_rule(below) and all(map(_RULE_CELL.fullmatch, split_row(below)))
+    return is_full_rule and not is_table_rule(run[index].text)
