@@ -14,6 +14,7 @@ from loccit._code_read.repo.survey import Survey, opened
 from loccit._code_read.run import report
 from loccit._code_read.run.start import DEFAULT_ORDER_SIZE, ReadRequest, is_unfinished, latest_run, start_run
 from loccit._code_read.run.workflow import CodeReadWorkflow
+from loccit._code_read.stages.context import settings_of
 from loccit._errors import InputError, RefusalError
 from loccit._sources.text import read_text
 
@@ -114,37 +115,42 @@ def read(
     origin = RepositoryAddress.parse(source)
     project = Project.for_source(origin, output, name)
     survey = _survey(project, origin, project.open(origin, warn), ref)
-    wanted = _split(modules or _default_modules(project, survey))
+    wanted = _module_names(modules or _default_modules(project, survey))
     request = ReadRequest(wanted, redo, allow_unverified, control, advice, order_size)
     run_workflow(CodeReadWorkflow(start_run(project, survey, request, warn), warn), worker, as_json)
 
 
 def _survey(project: Project, origin: RepositoryAddress, repository: Repository, ref: str | None) -> Survey:
     if ref is None and (run := latest_run(project)):
-        ref, commit = run.settings["ref"], run.settings["commit"]
+        ref, commit = settings_of(run)["ref"], settings_of(run)["commit"]
         # An unfinished run goes on at its own commit, wherever its branch has moved to since.
         stays = is_unfinished(project, run) and repository.has_commit(commit)
         return Survey(origin, repository, ref, commit if stays else None)
     if ref is None:
         ref = repository.recommended_ref
         warn("\n".join(report.refs_report(repository.tags, repository.branches, ref)))
-        ref = click.prompt("Ref to read", default=ref, err=True) if sys.stdin.isatty() else ref
+        if sys.stdin.isatty():
+            ref = click.prompt("Ref to read", default=ref, err=True)
     return Survey(origin, repository, str(ref))
 
 
 def _default_modules(project: Project, survey: Survey) -> tuple[str, ...]:
     if run := latest_run(project):
         survey.include([], project.ledger["folders"])
-        present = tuple(module.name for module in survey.modules if module.name in run.settings["modules"])
-        if run.settings["all_modules"] or present:
-            return ("all",) if run.settings["all_modules"] else present
+        present = tuple(
+            module.name for module in survey.modules if module.name in settings_of(run)["modules"]
+        )
+        if settings_of(run)["all_modules"]:
+            return ("all",)
+        if present:
+            return present
     warn("\n".join(report.modules_report(survey.as_json())))
     if not sys.stdin.isatty():
         raise InputError("Each module costs model calls, so choose: --modules all, or --modules NAME,NAME.")
     return (click.prompt("Modules to read (names with commas, or all)", err=True),)
 
 
-def _split(values: tuple[str, ...]) -> list[str]:
+def _module_names(values: tuple[str, ...]) -> list[str]:
     names = [part.strip().replace("\\", "/") for value in values for part in value.split(",") if part.strip()]
     if not names:
         raise InputError("--modules is empty. Give all, or names with commas between them.")

@@ -4,26 +4,29 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from loccit._code_read.records.stored import AskedQuestion, Excerpt, Fact, KeyedQuestion, Question
 from loccit._code_read.repo.commit import Commit
-from loccit._store.files import Json
 from loccit._store.markdown import shorten
 
 _LINE_NUMBER = re.compile(r"^ *\d+\| ?", re.MULTILINE)
 _CODE_SPAN = re.compile(r"`[^`]*`|\"[^\"]*\"|\b(?:e\.g|i\.e|vs|cf)\.")
+_FEWEST_FACTS, _MOST_FACTS = 2, 5
+_LONGEST_SHOWN = 80
 
 
 class Checked(NamedTuple):
     """A question with its line numbers put right, what was put right, and what could not be."""
 
-    question: Json
+    question: Question
     moved: list[str]
     problems: list[str]
 
 
-def check_question(commit: Commit, question: Json, *, carried: bool = False) -> Checked:
+def check_question(commit: Commit, question: Question, *, carried: bool = False) -> Checked:
     """A question `carried` from an older commit may find its excerpt at the nearest of several places."""
     problems = list(_shape_problems(question))
-    moved, facts = [], []
+    moved = []
+    facts: list[Fact] = []
     commit.load(item["path"] for item in evidence_of(question))
     for fact in question["required_facts"]:
         evidence = []
@@ -38,7 +41,7 @@ def check_question(commit: Commit, question: Json, *, carried: bool = False) -> 
     return Checked({**question, "required_facts": facts}, moved, problems)
 
 
-def locate(commit: Commit, item: Json, *, nearest: bool = False) -> Json | str:
+def locate(commit: Commit, item: Excerpt, *, nearest: bool = False) -> Excerpt | str:
     """`item` with lines that hold its excerpt, or why there are none. Only white space may differ."""
     path = item["path"].removeprefix("./")
     if reason := commit.why_unread(path):
@@ -51,7 +54,7 @@ def locate(commit: Commit, item: Json, *, nearest: bool = False) -> Json | str:
         excerpt = without_line_numbers(excerpt)
         places = _places(lines, excerpt)
     if not places:
-        return f"the excerpt is not in that file: {shorten(item['excerpt'], 80)}"
+        return f"the excerpt is not in that file: {shorten(item['excerpt'], _LONGEST_SHOWN)}"
     if last > len(lines) or not any(first <= start and end <= last for start, end in places):
         places = [(start, end) for start, end in places if start <= last and first <= end] or places
         if len(places) > 1 and not nearest:
@@ -60,17 +63,26 @@ def locate(commit: Commit, item: Json, *, nearest: bool = False) -> Json | str:
     return {"path": path, "start_line": first, "end_line": last, "excerpt": excerpt}
 
 
-def evidence_of(question: Json) -> list[Json]:
+def evidence_of(question: KeyedQuestion) -> list[Excerpt]:
     return [item for fact in question["required_facts"] for item in fact["evidence"]]
 
 
-def citation(item: Json) -> str:
+def citation(item: Excerpt) -> str:
     return f"{item['path']}:{item['start_line']}-{item['end_line']}"
 
 
-def as_asked(question: Json) -> Json:
-    """All that an examiner or a candidate may know of a question."""
+def as_asked(question: AskedQuestion) -> AskedQuestion:
+    """A copy without the key, or whatever else `question` holds."""
     return {"id": question["id"], "question": question["question"]}
+
+
+def with_key(question: KeyedQuestion) -> KeyedQuestion:
+    """What a judge is shown of a question."""
+    return {
+        **as_asked(question),
+        "answer_key": question["answer_key"],
+        "required_facts": question["required_facts"],
+    }
 
 
 def without_line_numbers(text: str) -> str:
@@ -95,12 +107,12 @@ def _places(lines: list[str], excerpt: str) -> list[tuple[int, int]]:
     return list(dict.fromkeys(places))
 
 
-def _shape_problems(question: Json) -> Iterator[str]:
+def _shape_problems(question: Question) -> Iterator[str]:
     facts, key = question["required_facts"], question["answer_key"].strip()
     if not question["question"].strip():
         yield "the question is empty"
-    if not 2 <= len(facts) <= 5:
-        yield f"it has {len(facts)} required facts, not 2 to 5"
+    if not _FEWEST_FACTS <= len(facts) <= _MOST_FACTS:
+        yield f"it has {len(facts)} required facts, not {_FEWEST_FACTS} to {_MOST_FACTS}"
     if not all(fact["fact"].strip() and fact["evidence"] for fact in facts):
         yield "a required fact is empty or cites nothing"
     # Code in prose blurs the end of a sentence, so a key fails only if no way of counting saves it.

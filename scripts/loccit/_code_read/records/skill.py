@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from urllib.parse import unquote, urlsplit
 
+from loccit._code_read.records.stored import KeyedQuestion
 from loccit._code_read.repo.names import kebab
 from loccit._errors import InputError
-from loccit._store.files import Json
 from loccit._store.markdown import heading, scan_lines
 from loccit._store.markdown.frontmatter_scanner import split_frontmatter
 
@@ -32,6 +32,11 @@ _RUNS_COMMAND = re.compile(r"(?<!\S)!`|```!")
 _ATTACHES_FILE = re.compile(r"""(?<!\S)@"?(?:[~/\\]|\.[\w./]|[\w.-]+/\S*\.\w)""")
 _SUBSTITUTED = re.compile(r"(?<!\\)\$(?=\d|ARGUMENTS)")
 _SCENARIO = re.compile(r"#{3,6} |[-*+] |\d+[.)] |\*\*")
+_FEWEST_SCENARIOS = 3
+_ANGLE_BRACKETS = re.compile(r"<[^<>]*>")
+_HEADING_NUMBER = re.compile(r"^[\d. ]+")
+_WORD = re.compile(r"[^\W_]+")
+_ABSOLUTE_ADDRESS = re.compile(r"[A-Za-z][\w+.-]+:|//")
 
 
 def as_plain_text(body: str) -> str:
@@ -105,7 +110,7 @@ def description_problems(description: str, project: str, module: str) -> list[st
     letters = kebab(description).replace("-", "")
     if any(name.replace("-", "") not in letters for name in (project, module)):
         return [f"The description must name the module ({module}) and the project ({project})."]
-    if re.search(r"<[^<>]*>", description):
+    if _ANGLE_BRACKETS.search(description):
         return ["The description must not hold anything in angle brackets."]
     return []
 
@@ -115,34 +120,38 @@ def layout_problems(main: str) -> list[str]:
     current: list[str] = []
     for line in scan_lines(main):
         if (title := heading(line)) and title[0] <= 2:
-            words = re.sub(r"^[\d. ]+", "", title[1]).replace(" and ", " & ")
+            words = _HEADING_NUMBER.sub("", title[1]).replace(" and ", " & ")
             current = sections.setdefault(kebab(words), [])
         elif line.text.strip():
             current.append("" if line.fenced else line.text)
     empty = [title for title in SECTIONS if not sections.get(kebab(title))]
     problems = [f"{MAIN_FILE} needs a section '## {title}' with content." for title in empty]
     scenarios = sections.get(kebab(SECTIONS[-1]))
-    if scenarios and sum(bool(_SCENARIO.match(line)) for line in scenarios) < 3:
+    if scenarios and sum(bool(_SCENARIO.match(line)) for line in scenarios) < _FEWEST_SCENARIOS:
         problems.append(f"'{SECTIONS[-1]}' needs three or more changes, each a list item or a ### heading.")
     return problems
 
 
-def leaked_keys(files: Mapping[str, str], questions: Iterable[Json]) -> list[str]:
+def leaked_keys(files: Mapping[str, str], questions: Iterable[KeyedQuestion]) -> list[str]:
     """A skill teaches the module; it never carries an exam's question or key."""
     texts = {path: f" {words_of(text)} " for path, text in files.items()}
     return [
         f"{path} repeats the {label} of {question['id']}. Remove it, and explain the behaviour in your own "
         "words where it belongs."
         for question in questions
-        for key, label in (("id", "ID"), ("question", "wording"), ("answer_key", "answer key"))
+        for label, secret in (
+            ("ID", question["id"]),
+            ("wording", question["question"]),
+            ("answer key", question["answer_key"]),
+        )
         for path, text in texts.items()
-        if words_of(question[key]) and f" {words_of(question[key])} " in text
+        if words_of(secret) and f" {words_of(secret)} " in text
     ]
 
 
 def words_of(text: str) -> str:
     """`text` without case, punctuation or Markdown marks."""
-    return " ".join(re.findall(r"[^\W_]+", text.casefold()))
+    return " ".join(_WORD.findall(text.casefold()))
 
 
 def _linked_files(path: str, text: str) -> Iterator[str]:
@@ -151,5 +160,5 @@ def _linked_files(path: str, text: str) -> Iterator[str]:
     for block in MarkdownIt().parse(text):
         for token in block.children or ():
             address = str(token.attrs.get("href") or token.attrs.get("src") or "")
-            if not re.match(r"[A-Za-z][\w+.-]+:|//", address) and (target := urlsplit(address).path):
+            if not _ABSOLUTE_ADDRESS.match(address) and (target := urlsplit(address).path):
                 yield posixpath.normpath(posixpath.join(posixpath.dirname(path), unquote(target)))

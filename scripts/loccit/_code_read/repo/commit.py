@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 from loccit._errors import RefusalError
 from loccit._sources.folder.git import run_git
@@ -23,12 +23,25 @@ _GENERATED = re.compile(
     r"(?:\.lock|-lock\.(?:json|yaml)|(?:^|/)go\.sum|\.min\.(?:js|css)|\.(?:js|css)\.map)$"
 )
 _GENERATED_SKILL = re.compile(r"(?:.*/)?[a-z0-9-]+-dr(?:-[a-z0-9-]+)?/(?=SKILL\.md$)")
+# How much of a file tells whether it is text.
+HEAD_BYTES = 8192
+_GIT_SECONDS = 300
+_SHORT_SHA = 12
+
+
+def short_sha(sha: str) -> str:
+    return sha[:_SHORT_SHA]
 
 
 class TreeEntry(NamedTuple):
     mode: str
     blob: str
     size: int
+
+
+class UnreadFile(TypedDict):
+    path: str
+    reason: str
 
 
 class Commit:
@@ -44,8 +57,9 @@ class Commit:
         )
         if not found.ok:
             raise RefusalError(
-                f"Stopped: commit {self.sha[:12]} is not in {self.folder} any more, and skills and exams "
-                "must come from one commit. Restore the repository, or run `code read` again with --ref."
+                f"Stopped: commit {short_sha(self.sha)} is not in {self.folder} any more, and skills and "
+                "exams must come from one commit. Restore the repository, or run `code read` again with "
+                "--ref."
             )
 
     @cached_property
@@ -53,7 +67,7 @@ class Commit:
         """Every path, except committed skills and exam records: an examiner must never be shown those."""
         self.require_present()
         options = ("-r", "-z", "--long", "--full-tree", "--end-of-options")
-        listing = run_git(self.folder, "ls-tree", *options, self.sha, check=True, timeout=300)
+        listing = run_git(self.folder, "ls-tree", *options, self.sha, check=True, timeout=_GIT_SECONDS)
         entries = {}
         for row in listing.names:
             details, path = row.split("\t", 1)
@@ -104,7 +118,7 @@ class Commit:
             return "lock file or generated bundle"
         return _NOT_FILES.get(self.files[path].mode)
 
-    def unreadable(self, paths: Iterable[str]) -> list[dict[str, str]]:
+    def unreadable(self, paths: Iterable[str]) -> list[UnreadFile]:
         """Those of `paths` that turn out to hold no text that an order can show. Nothing is kept."""
         opened = self.contents(path for path in paths if not self.why_skipped(path))
         return [{"path": path, "reason": why} for path, data in opened if (why := _why_no_text(path, data))]
@@ -124,7 +138,7 @@ class Commit:
 
     def _read(self, paths: list[str]) -> Iterator[tuple[str, bytes | None]]:
         request = "".join(f"{self.files[path].blob}\n" for path in paths)
-        reply = run_git(self.folder, "cat-file", "--batch", stdin=request, check=True, timeout=300)
+        reply = run_git(self.folder, "cat-file", "--batch", stdin=request, check=True, timeout=_GIT_SECONDS)
         output, position = reply.data, 0
         for path in paths:
             end = output.index(b"\n", position)
@@ -141,9 +155,9 @@ def _why_no_text(path: str, data: bytes | None) -> str | None:
         return "missing from this partial clone; fetch it"
     if data.startswith(b"version https://git-lfs."):
         return "stored in Git LFS"
-    if is_key_file(path, opening_text(data[:8192])):
+    if is_key_file(path, opening_text(data[:HEAD_BYTES])):
         return "file of secrets"
-    if path.lower().endswith(".pdf") or not looks_like_text(data[:8192]):
+    if path.lower().endswith(".pdf") or not looks_like_text(data[:HEAD_BYTES]):
         return "binary"
     # No line has more characters than bytes, so few files need decoding for this.
     may_be_long = max(map(len, data.split(b"\n"))) > LONGEST_LINE or b"\0" in data

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from itertools import chain, zip_longest
 from pathlib import Path, PurePosixPath
 from posixpath import basename, dirname, splitext
+from typing import TypedDict
 
 from loccit._code_read.repo.commit import Commit
 from loccit._code_read.repo.names import kebab
@@ -18,7 +19,7 @@ from loccit._sources.code.outline import Outline
 from loccit._sources.code.symbols import language_of
 from loccit._sources.secrets.masking import mask_secrets
 from loccit._sources.text import decode_text
-from loccit._store.files import Json, fingerprint, is_relative_inside, write_atomic
+from loccit._store.files import fingerprint, is_relative_inside, write_atomic
 from loccit._store.markdown import shorten
 
 _CONTAINERS = ("", "src", "lib", "pkg", "packages")
@@ -50,6 +51,23 @@ _SIDE_FOLDER = re.compile(
     r"|(?:.*?/)??(?:tests?|__tests__|testdata|_?vendor|third[_-]party|node_modules|\.[^/]+)/",
     re.IGNORECASE,
 )
+# A path in a code span or a link's target.
+_MENTIONED_PATH = re.compile(r"[`(](?:\.{1,2}/)*([\w./-]+)[`)]")
+_LONGEST_SUMMARY = 100
+_LONGEST_NAME_LIST = 1500
+# A shorter folder name is part of too many paths to show that they are related.
+_SHORTEST_TELLING_NAME = 3
+
+
+class ModuleView(TypedDict):
+    """A module as `code scan --json` prints it."""
+
+    name: str
+    path: str
+    depends_on: list[str]
+    files: int
+    bytes: int
+    summary: str
 
 
 @dataclass
@@ -64,7 +82,7 @@ class Module:
     # Files outside the module that bear on it, the most useful first.
     related: list[str] = field(default_factory=list)
 
-    def as_json(self) -> Json:
+    def as_json(self) -> ModuleView:
         return {
             "name": self.name,
             "path": self.path,
@@ -114,7 +132,7 @@ def choose(modules: Sequence[Module], wanted: Sequence[str]) -> list[Module]:
     """The modules that `wanted` gives by name or by path, or all of them."""
     by_key = {module.path: module for module in modules} | {module.name: module for module in modules}
     if unknown := [key for key in wanted if key not in by_key and key != "all"]:
-        known = shorten(", ".join(module.name for module in modules), 1500) or "none"
+        known = shorten(", ".join(module.name for module in modules), _LONGEST_NAME_LIST) or "none"
         raise InputError(f"No module or folder is called {', '.join(unknown)}. The modules are: {known}.")
     chosen = {by_key[key].name for key in wanted if key != "all"}
     return [module for module in modules if "all" in wanted or module.name in chosen]
@@ -155,7 +173,10 @@ def _candidate_folders(commit: Commit, code: list[str]) -> set[str]:
     with_code = {dirname(path) for path in code}
     jvm = {dirname(path) for path in code if _JVM_ROOT.match(path)}
     found = {*_CONTAINERS, *(dirname(path) for path in code if path.endswith(".go"))}
-    for container in (*_CONTAINERS, *([_common_folder(jvm)] if jvm else [])):
+    containers = list(_CONTAINERS)
+    if jvm:
+        containers.append(_common_folder(jvm))
+    for container in containers:
         prefix = f"{container}/".lstrip("/")
         found.add(container)
         found |= {prefix + f[len(prefix) :].split("/")[0] for f in with_code if f.startswith(prefix)}
@@ -165,7 +186,7 @@ def _candidate_folders(commit: Commit, code: list[str]) -> set[str]:
         if name == "__init__.py" or _MANIFEST.fullmatch(name) or has_readme:
             found.add(folder)
         elif _MODULE_DOCUMENT.fullmatch(path):
-            mentions = re.findall(r"[`(](?:\.{1,2}/)*([\w./-]+)[`)]", "\n".join(commit.lines(path)))
+            mentions = _MENTIONED_PATH.findall("\n".join(commit.lines(path)))
             found |= {mention.rstrip("/") for mention in mentions}
     return found
 
@@ -205,7 +226,9 @@ def _read_imports(commit: Commit, repository_name: str) -> tuple[dict[str, set[s
         for path, found in _outlines_of(commit, [path for path in readable if language_of(path)]):
             imports[path] = {target for item in found.imports for target in resolver.resolve(path, item)}
             if found.doc and not _TEST.search(path):
-                descriptions[path] = shorten(mask_secrets(found.doc.strip().split("\n\n")[0]), 100)
+                descriptions[path] = shorten(
+                    mask_secrets(found.doc.strip().split("\n\n")[0]), _LONGEST_SUMMARY
+                )
     return imports, descriptions
 
 
@@ -228,7 +251,11 @@ def _summary(module: Module, descriptions: dict[str, str]) -> str:
 def _related(commit: Commit, module: Module, importers: set[str], imported: set[str]) -> list[str]:
     word = basename(module.path).casefold().strip("._")
     own = set(module.files)
-    named = [p for p in commit.files if len(word) > 2 and word in p.casefold() and p not in own]
+    named = [
+        p
+        for p in commit.files
+        if len(word) >= _SHORTEST_TELLING_NAME and word in p.casefold() and p not in own
+    ]
     top = [path for path in commit.files if "/" not in path and path not in own]
     groups = [
         [path for path in top if _MANIFEST.fullmatch(path)],
@@ -238,5 +265,6 @@ def _related(commit: Commit, module: Module, importers: set[str], imported: set[
         [path for path in named if path.endswith((".md", ".rst"))]
         + [path for path in top if path.lower().startswith("readme")],
     ]
+    # One from each group in turn, so that a short list still has some of every kind.
     in_turn = (path for path in chain.from_iterable(zip_longest(*groups)) if path)
     return [path for path in dict.fromkeys(in_turn) if not commit.why_skipped(path)][:_MOST_RELATED]

@@ -8,17 +8,22 @@ from loccit._store.files import fingerprint
 LONGEST_SKILL_NAME = 64
 LONGEST_PROJECT_NAME = 36
 _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z][a-z])")
+_HASH_LENGTH = 6
+_PLAIN_WORD = re.compile("[a-z0-9]+")
 
 
 def kebab(text: str, *, split_camel_case: bool = False) -> str:
     """`text` in kebab-case. A name with no Latin letter or digit becomes a stable hash."""
     spaced = _WORD_START.sub("-", text) if split_camel_case else text
     plain = "".join(c for c in unicodedata.normalize("NFKD", spaced) if not unicodedata.combining(c))
-    return "-".join(re.findall("[a-z0-9]+", plain.casefold())) or f"x{fingerprint(text, 6)}"
+    return "-".join(_PLAIN_WORD.findall(plain.casefold())) or f"x{fingerprint(text, _HASH_LENGTH)}"
 
 
 def clipped(name: str, limit: int) -> str:
-    return name if len(name) <= limit else f"{name[: limit - 7].rstrip('-')}-{fingerprint(name, 6)}"
+    if len(name) <= limit:
+        return name
+    ending = f"-{fingerprint(name, _HASH_LENGTH)}"
+    return name[: limit - len(ending)].rstrip("-") + ending
 
 
 def project_name(text: str) -> str:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Literal, TypedDict, cast
 
 from loccit._code_read.repo.commit import PRIVATE_FOLDER
 from loccit._code_read.repo.names import project_name, skill_name
@@ -18,6 +19,32 @@ Notify = Callable[[str], None]
 _LEDGER = "project.json"
 # File managers leave these behind when a folder is merely opened.
 _LITTER = (".DS_Store", "Thumbs.db")
+
+
+class Clone(TypedDict):
+    folder: str
+    # "new" until the user chooses to keep it.
+    state: Literal["new", "kept"]
+
+
+class Ledger(TypedDict):
+    """`project.json`."""
+
+    schema_version: int
+    # The URL, if the source was one, and its folder relative to the output folder.
+    source: str | None
+    repository: str | None
+    tracked_branch: str | None
+    clone: Clone | None
+    latest_run: str | None
+    # Folders that are modules only because the user named them.
+    folders: list[str]
+    # By module: the run that holds its record.
+    records: dict[str, str]
+    # By skill: the hash of each file as we wrote it.
+    written: dict[str, dict[str, str]]
+    # By module: a fingerprint of what the index claims of it.
+    indexed: dict[str, str]
 
 
 def read_stored(path: Path, schema: str) -> Json:
@@ -47,14 +74,25 @@ class Project:
         chosen = [each for each in found if name is None or each == project_name(name)]
         if not chosen:
             hint = f"It has: {', '.join(found)}." if found else "Give the folder that `code read` wrote to."
-            raise InputError(f"{output} holds no code-reading record{f' of {name}' if name else ''}. {hint}")
+            of_name = f" of {name}" if name else ""
+            raise InputError(f"{output} holds no code-reading record{of_name}. {hint}")
         return [cls(output, each) for each in chosen]
 
-    def _read_ledger(self) -> Json:
+    def _read_ledger(self) -> Ledger:
         if (self.private / _LEDGER).exists():
-            return read_stored(self.private / _LEDGER, "project")
-        empty = dict.fromkeys(("source", "repository", "tracked_branch", "clone", "latest_run"))
-        return {"schema_version": 1, **empty, "folders": [], "records": {}, "written": {}, "indexed": {}}
+            return cast(Ledger, read_stored(self.private / _LEDGER, "project"))
+        return {
+            "schema_version": 1,
+            "source": None,
+            "repository": None,
+            "tracked_branch": None,
+            "clone": None,
+            "latest_run": None,
+            "folders": [],
+            "records": {},
+            "written": {},
+            "indexed": {},
+        }
 
     @contextmanager
     def lock(self) -> Iterator[None]:
@@ -87,15 +125,15 @@ class Project:
                 self.ledger["clone"] = {"folder": source.name, "state": "new"}
                 self.save()
             return Repository(folder, our_clone=True)
-        ours = self._is_our_clone(folder)
         if not (folder / ".git").exists() or not Repository(folder).came_from(source):
             raise RefusalError(
                 f"{folder} is already there and is not a clone of {source.shown}. Move it, choose another "
                 "output folder, or give that folder as the source."
             )
-        if not ours:
-            notify(f"Reusing {folder} as it is. Run `git fetch` there for newer commits.")
-        return self._updated(folder, notify) if ours else Repository(folder)
+        if self._is_our_clone(folder):
+            return self._updated(folder, notify)
+        notify(f"Reusing {folder} as it is. Run `git fetch` there for newer commits.")
+        return Repository(folder)
 
     def reopen(self, notify: Notify) -> Repository:
         """The repository that the last run read."""
@@ -106,7 +144,7 @@ class Project:
 
     @property
     def repository_folder(self) -> Path:
-        return Path(os.path.normpath(self.output / self.ledger["repository"]))
+        return Path(os.path.normpath(self.output / (self.ledger["repository"] or "")))
 
     def _is_our_clone(self, folder: Path) -> bool:
         # The mark tells our clone from one that someone has since put in its place.
@@ -121,14 +159,16 @@ class Project:
     def new_clone(self) -> Path | None:
         """The clone that we made and that the user has not yet chosen to keep."""
         made = self.ledger["clone"]
-        folder = confined(self.output, made["folder"]) if made and made["state"] == "new" else None
-        return folder if folder and self._is_our_clone(folder) else None
+        if not made or made["state"] != "new":
+            return None
+        folder = confined(self.output, made["folder"])
+        return folder if self._is_our_clone(folder) else None
 
     def settle_clone(self, *, delete: bool) -> None:
         if delete and self.new_clone:
             delete_clone(self.new_clone)
             self.ledger["clone"] = None
-        else:
+        elif self.ledger["clone"]:
             self.ledger["clone"]["state"] = "kept"
         self.save()
 

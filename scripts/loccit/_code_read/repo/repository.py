@@ -18,7 +18,16 @@ _CLONE_MARK = ".git/cloned-by-loccit"
 _URL = re.compile(r"(?:https?|ssh|git|file)://|[\w.-]+@[\w.-]+:", re.IGNORECASE)
 _GITHUB_PAGE = re.compile(r"(?:https?://)?(?:www\.)?github\.com/([\w.-]+/[\w.-]+)(?:[/?#].*)?", re.IGNORECASE)
 _CREDENTIALS = re.compile(r"(?<=http://)[^/\s]*@|(?<=https://)[^/\s]*@", re.IGNORECASE)
+# Its numbers, and what marks a pre-release. A build suffix is ignored.
 _VERSION = re.compile(r"(?:[vV](?=\d)|(?=\d+\.\d))(\d{1,20}(?:\.\d{1,20})*)([^+]*)(?:\+.*)?")
+_GIT_SUFFIX = re.compile(r"[/\\]?\.git$")
+_URL_SEPARATOR = re.compile(r"[/\\:]")
+_SCHEME_AND_USER = re.compile(r"^(?:\w+://)?(?:[^/]*@)?")
+_NUMBER_OR_WORD = re.compile(r"([0-9]{1,20})|([A-Za-z]+)")
+# Versions are padded to this many numbers, so that 1.2 equals 1.2.0.
+_VERSION_NUMBERS = 4
+_EXAMPLE_REFS = 5
+_LONGEST_GIT_MESSAGE = 400
 
 
 @dataclass(frozen=True)
@@ -51,10 +60,10 @@ class RepositoryAddress:
 
     @property
     def name(self) -> str:
-        tail = re.sub(r"[/\\]?\.git$", "", self.shown)
+        tail = _GIT_SUFFIX.sub("", self.shown)
         if not self.is_url:
             return Path(tail).name or "repository"
-        return re.split(r"[/\\:]", unquote(tail))[-1].lstrip(".-") or "repository"
+        return _URL_SEPARATOR.split(unquote(tail))[-1].lstrip(".-") or "repository"
 
 
 class Repository:
@@ -106,7 +115,7 @@ class Repository:
                 return commit
         if not self._refs and not self._commit_of("HEAD"):
             raise InputError(f"{self.folder} has no commits. Only committed files are read: commit first.")
-        known = ", ".join([*self.tags[:5], *self.branches[:5]]) or "HEAD"
+        known = ", ".join([*self.tags[:_EXAMPLE_REFS], *self.branches[:_EXAMPLE_REFS]]) or "HEAD"
         raise InputError(f"{self.folder} has no tag, branch or commit {ref!r}. It has, for example: {known}.")
 
     def has_commit(self, commit: str) -> bool:
@@ -185,15 +194,18 @@ def _version_order(tag: str) -> tuple[list[int], bool, list[tuple[bool, int, str
         return [], False, []
     numbers = [int(number) for number in version[1].split(".")]
     # As in semantic versioning: a release follows its pre-releases, and rc.10 follows rc.9.
-    parts = re.findall(r"([0-9]{1,20})|([A-Za-z]+)", version[2])
-    return numbers + [0] * (4 - len(numbers)), not version[2], [(bool(w), int(n or 0), w) for n, w in parts]
+    parts = _NUMBER_OR_WORD.findall(version[2])
+    pre_release = [(bool(word), int(number or 0), word) for number, word in parts]
+    return numbers + [0] * (_VERSION_NUMBERS - len(numbers)), not version[2], pre_release
 
 
 def _address(url: str) -> str:
     """A URL without the parts in which two spellings of one repository differ."""
-    bare = re.sub(r"^(?:\w+://)?(?:[^/]*@)?", "", url.rstrip("/")).removesuffix(".git")
+    bare = _SCHEME_AND_USER.sub("", url.rstrip("/")).removesuffix(".git")
     return bare.replace(":", "/").rstrip("/").casefold()
 
 
 def _git_message(stderr: str) -> str:
-    return shorten(_CREDENTIALS.sub("", stderr).replace("fatal: ", ""), 400).rstrip(".") + "."
+    return (
+        shorten(_CREDENTIALS.sub("", stderr).replace("fatal: ", ""), _LONGEST_GIT_MESSAGE).rstrip(".") + "."
+    )

@@ -4,12 +4,27 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TypedDict
 
-from loccit._code_read.repo.commit import Commit
-from loccit._code_read.repo.modules import find_modules, side_folders, trace_imports
+from loccit._code_read.repo.commit import Commit, UnreadFile
+from loccit._code_read.repo.modules import ModuleView, find_modules, side_folders, trace_imports
 from loccit._code_read.repo.project import Notify, Project
 from loccit._code_read.repo.repository import Repository, RepositoryAddress, clone
-from loccit._store.files import Json
+
+
+class Scan(TypedDict):
+    """What `code scan --json` prints."""
+
+    source: str
+    tags: list[str]
+    branches: list[str]
+    recommended_ref: str
+    ref: str
+    commit: str
+    modules: list[ModuleView]
+    other_folders: list[str]
+    imports_not_traced: list[str]
+    unread: list[UnreadFile]
 
 
 class Survey:
@@ -40,9 +55,11 @@ class Survey:
             self._untraced = trace_imports(self.commit, self.modules, self.source.name)
         return self._untraced
 
-    def as_json(self) -> Json:
+    def as_json(self) -> Scan:
         untraced = self.trace()
         skipped = ((path, self.commit.why_skipped(path)) for path in self.commit.files)
+        unread: list[UnreadFile] = [{"path": path, "reason": reason} for path, reason in skipped if reason]
+        unread += self.commit.unreadable(path for module in self.modules for path in module.files)
         return {
             "source": self.source.shown,
             "tags": self.repository.tags,
@@ -53,8 +70,7 @@ class Survey:
             "modules": [module.as_json() for module in self.modules],
             "other_folders": side_folders(self.commit, self.modules),
             "imports_not_traced": untraced,
-            "unread": [{"path": path, "reason": reason} for path, reason in skipped if reason]
-            + self.commit.unreadable(path for module in self.modules for path in module.files),
+            "unread": unread,
         }
 
 

@@ -1,9 +1,10 @@
 """Getting a skill written or repaired, and putting it into its folder."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from loccit._code_read.records.skill import MAIN_FILE
-from loccit._code_read.stages.context import BlockedError, Hashes, RunContext, last_refusal
+from loccit._code_read.records.stored import Draft, Failure, Hashes
+from loccit._code_read.stages.context import BlockedError, RunContext, last_refusal
 from loccit._code_read.stages.material import split_into_parts
 from loccit._store.files import Json, read_versioned
 from loccit._work.order import Order
@@ -14,7 +15,7 @@ class Drafting:
     def __init__(self, context: RunContext, module: str, log: Callable[[Order], None]) -> None:
         self._context, self._module, self._log = context, module, log
 
-    def draft(self, number: int, skill: Hashes, failures: list[Json], changed: list[str]) -> Json:
+    def draft(self, number: int, skill: Hashes, failures: list[Failure], changed: list[str]) -> Draft:
         """Have round `number`'s skill made from the files `skill`, and say what became of it."""
         sources = self._context.plan(self._module)["sources"]
         is_new = MAIN_FILE not in skill
@@ -26,12 +27,13 @@ class Drafting:
             raise BlockedError(last_refusal(order))
         applied = self._put_in_place(number, skill, order.result["files"])
         return {
+            "round": number,
             "stage": order.stage,
             "applied": applied,
             "version_mismatch": order.result["version_mismatch"],
         }
 
-    def _put_in_place(self, number: int, skill: Hashes, files: Json) -> bool:
+    def _put_in_place(self, number: int, skill: Hashes, files: Mapping[str, str | None]) -> bool:
         project = self._context.project
         mark = self._context.path(self._module, f"observed/draft-{number}.json")
         if not mark.exists():

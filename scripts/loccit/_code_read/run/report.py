@@ -1,9 +1,12 @@
 """The plain-text reports. They show questions and counts, never a key."""
 
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TypedDict
 
-from loccit._store.files import Json
+from loccit._code_read.records.standing import ProjectStatus, Standing
+from loccit._code_read.repo.commit import UnreadFile, short_sha
+from loccit._code_read.repo.survey import Scan
 from loccit._store.markdown import shorten
 
 _MOST_NAMES = 12
@@ -14,15 +17,37 @@ _SCORE_NAMES = {
     "control": "control without the skill",
 }
 _LIMIT = "A pass shows that the sampled questions could be answered from the skill at that commit, no more."
+_LONGEST_FAULTS, _LONGEST_TEXT, _LONGEST_RECOMMENDED = 160, 200, 240
+
+
+class RunStanding(Standing):
+    # Whether an earlier run's result still held, so that the module was not redone.
+    kept: bool
+
+
+class RunSummary(TypedDict):
+    """What `code read --json` prints."""
+
+    project: str
+    output: str
+    run: str
+    ref: str
+    commit: str
+    complete: bool
+    index: str | None
+    modules: list[RunStanding]
+    unexamined: list[str]
+    new_clone: str | None
+    usage: Mapping[str, object]
 
 
 def refs_report(tags: Sequence[str], branches: Sequence[str], recommended: str) -> list[str]:
     return [f"Tags: {_names(tags)}", f"Branches: {_names(branches)}", f"Recommended ref: {recommended}"]
 
 
-def modules_report(scan: Json) -> Iterator[str]:
+def modules_report(scan: Scan) -> Iterator[str]:
     modules = scan["modules"]
-    yield f"Modules at {scan['ref']} ({scan['commit'][:12]}): {len(modules) or 'none'}"
+    yield f"Modules at {scan['ref']} ({short_sha(scan['commit'])}): {len(modules) or 'none'}"
     for module in modules:
         size = f"{_count(module['files'], 'file')}, {max(round(module['bytes'] / 1000), 1):,} KB"
         yield f"  {module['name']}  {module['path']} ({size})  {module['summary']}".rstrip()
@@ -36,11 +61,11 @@ def modules_report(scan: Json) -> Iterator[str]:
         yield _unread(scan["unread"])
 
 
-def run_report(summary: Json) -> str:
+def run_report(summary: RunSummary) -> str:
     modules = summary["modules"]
     verified = sum(module["status"] == "verified" for module in modules)
     lines = [
-        f"{summary['project']} at {summary['ref']} ({summary['commit'][:12]}): {verified} of "
+        f"{summary['project']} at {summary['ref']} ({short_sha(summary['commit'])}): {verified} of "
         f"{_count(len(modules), 'module')} verified, in {summary['output']}"
     ]
     if summary["index"]:
@@ -60,19 +85,23 @@ def run_report(summary: Json) -> str:
     ranked = [(n, m["name"], q["question"]) for m in modules for n, q in enumerate(m["recommended"])]
     if ranked and summary["index"]:
         lines += ["", "Questions to try on the skills:"]
-        lines += [f"  {name}: {shorten(text, 240)}" for _, name, text in sorted(ranked)[:_MOST_RECOMMENDED]]
+        lines += [
+            f"  {name}: {shorten(text, _LONGEST_RECOMMENDED)}"
+            for _, name, text in sorted(ranked)[:_MOST_RECOMMENDED]
+        ]
         if len(ranked) > _MOST_RECOMMENDED:
             lines.append(f"  … and {len(ranked) - _MOST_RECOMMENDED} more in `code status --json`.")
     return "\n".join(lines)
 
 
-def status_report(status: Json, output: str) -> Iterator[str]:
-    if not status["modules"]:
+def status_report(status: ProjectStatus, output: str) -> Iterator[str]:
+    source, ref, commit = status["source"], status["ref"], status["commit"]
+    if not status["modules"] or source is None or ref is None or commit is None:
         yield f"{status['project']}: no module has been read yet."
         return
-    yield f"{status['project']}, compared with {status['ref']} ({status['commit'][:12]})"
+    yield f"{status['project']}, compared with {ref} ({short_sha(commit)})"
     for module in status["modules"]:
-        yield from _module_lines(module, f" at {module['commit'][:12]}")
+        yield from _module_lines(module, f" at {short_sha(module['commit'])}")
         if module["removed"]:
             yield f"  stale: no module has this name any more. Delete {module['skill']} if it is not needed."
         elif module["stale"]:
@@ -82,11 +111,11 @@ def status_report(status: Json, output: str) -> Iterator[str]:
     present = [module for module in status["modules"] if not module["removed"]]
     if any(module["stale"] or module["edited"] or not module["finished"] for module in present):
         names = ",".join(module["name"] for module in present)
-        words = [status["source"], output, "--project", status["project"], "--ref", status["ref"]]
+        words = [source, output, "--project", status["project"], "--ref", ref]
         yield f"To redo only what has changed: loccit code read {shlex.join(words)} --modules {names}"
 
 
-def _module_lines(module: Json, remark: str) -> Iterator[str]:
+def _module_lines(module: Standing, remark: str) -> Iterator[str]:
     reason = f" ({module['reason']})" if module["reason"] else ""
     yield f"{module['name']}: {module['status']}{remark}{reason}"
     scores = [
@@ -98,28 +127,29 @@ def _module_lines(module: Json, remark: str) -> Iterator[str]:
         shown = ", ".join(scores) or "no score"
         yield f"  round {module['rounds']}: {shown}; isolation {module['isolation']}"
     for gap in module["gaps"]:
-        faults = shorten("; ".join(gap["faults"]), 160)
-        yield f"  failed {gap['id']} ({faults}): {shorten(gap['question'], 200)}"
-    for key, label in (("rejected", "questions rejected as invalid"), ("disputed", "questions disputed")):
-        if module[key]:
-            yield f"  {label}: {_names(module[key])}"
+        faults = shorten("; ".join(gap["faults"]), _LONGEST_FAULTS)
+        yield f"  failed {gap['id']} ({faults}): {shorten(gap['question'], _LONGEST_TEXT)}"
+    if module["rejected"]:
+        yield f"  questions rejected as invalid: {_names(module['rejected'])}"
+    if module["disputed"]:
+        yield f"  questions disputed: {_names(module['disputed'])}"
     for number in module["drafts_not_applied"]:
         yield f"  the draft for round {number} was not applied, because the skill had been edited meanwhile"
     if module["version_mismatch"]:
-        yield f"  the author reports a version mismatch: {shorten(module['version_mismatch'], 200)}"
+        yield f"  the author reports a version mismatch: {shorten(module['version_mismatch'], _LONGEST_TEXT)}"
     if module["unread"]:
         yield f"  {_unread(module['unread'])}"
     if module["status"] != "verified":
         yield f"  record: {module['record']}"
 
 
-def _unread(files: list[Json]) -> str:
+def _unread(files: list[UnreadFile]) -> str:
     return "Not read: " + _names([f"{file['path']} ({file['reason']})" for file in files])
 
 
 def _names(names: Sequence[str]) -> str:
     more = f" and {len(names) - _MOST_NAMES:,} more" if len(names) > _MOST_NAMES else ""
-    return (", ".join(shorten(name, 200) for name in names[:_MOST_NAMES]) or "none") + more
+    return (", ".join(shorten(name, _LONGEST_TEXT) for name in names[:_MOST_NAMES]) or "none") + more
 
 
 def _count(number: int, noun: str) -> str:

@@ -4,12 +4,24 @@ from functools import partial
 
 from loccit._code_read.records import record
 from loccit._code_read.records.questions import as_asked
-from loccit._code_read.records.record import EXAMS, MOST_ROUNDS
+from loccit._code_read.records.record import MOST_ROUNDS
 from loccit._code_read.records.skill import MAIN_FILE, leaked_keys, skill_problems
+from loccit._code_read.records.stored import (
+    ControlLog,
+    Dispatch,
+    Draft,
+    ExamMode,
+    Hashes,
+    Proceedings,
+    Question,
+    Record,
+    Round,
+)
+from loccit._code_read.repo.commit import short_sha
 from loccit._code_read.repo.names import skill_name
 from loccit._code_read.run.drafting import Drafting
 from loccit._code_read.run.exam import Bank, Exam, Sitting, is_contaminated, with_answer
-from loccit._code_read.stages.context import BlockedError, Hashes, RunContext
+from loccit._code_read.stages.context import BlockedError, RunContext
 from loccit._errors import RefusalError
 from loccit._store.files import Json, dump_json, to_bytes, write_atomic
 from loccit._work.order import Order
@@ -23,9 +35,9 @@ class ModuleRun:
         self._earlier = self._plan["earlier"]
         self._bank = Bank(self._earlier["next_question"], list(self._earlier["bank"]))
         self._drafting = Drafting(context, module, self._log)
-        self._rounds: list[Json] = []
-        self._drafts: list[Json] = []
-        self._dispatches: dict[str, Json] = {}
+        self._rounds: list[Round] = []
+        self._drafts: list[Draft] = []
+        self._dispatches: dict[str, Dispatch] = {}
         self._blocked: str | None = None
         self._open: list[Order] = []
         # What the skill in the folder was written from. That changes when the first draft is in place.
@@ -35,8 +47,9 @@ class ModuleRun:
         """Go as far as the replies allow, save the record, and return the orders that are open."""
         if self._plan["commit"] != self._context.commit.sha:
             raise RefusalError(
-                f"Stopped: {self._module} was begun at commit {self._plan['commit'][:12]}, and the run now "
-                f"names {self._context.commit.sha[:12]}. Run `code read` with --redo to use one commit."
+                f"Stopped: {self._module} was begun at commit {short_sha(self._plan['commit'])}, "
+                f"and the run now names {short_sha(self._context.commit.sha)}. "
+                "Run `code read` with --redo to use one commit."
             )
         try:
             self._play()
@@ -51,29 +64,35 @@ class ModuleRun:
         return self._open
 
     def _play(self) -> None:
-        skill, failures, changed = (self._earlier[key] for key in ("skill", "failures", "changed"))
+        skill, failures, changed = self._earlier["skill"], self._earlier["failures"], self._earlier["changed"]
         for number in range(1, MOST_ROUNDS + 1):
             if failures or changed or (number == 1 and MAIN_FILE not in skill):
-                self._drafts.append(
-                    {"round": number, **self._drafting.draft(number, skill, failures, changed)}
-                )
+                self._drafts.append(self._drafting.draft(number, skill, failures, changed))
             self._sources = self._plan["sources"]
             round_, passed = self._sit_round(number)
             if passed:
                 return
             skill, failures, changed = round_["files"], record.feedback_from(round_), []
 
-    def _sit_round(self, number: int) -> tuple[Json, bool]:
+    def _sit_round(self, number: int) -> tuple[Round, bool]:
         context, module = self._context, self._module
         frozen = context.observe(module, f"freeze-{number}", self._freeze)
         files: Hashes = frozen["files"]
-        round_: Json = {"round": number, "files": files, "files_after": None, "edited": False}
-        round_ |= dict.fromkeys((*EXAMS, "control"))
+        round_: Round = {
+            "round": number,
+            "files": files,
+            "files_after": None,
+            "edited": False,
+            "regression": None,
+            "holdout": None,
+            "control": None,
+            "scores": {},
+        }
         self._rounds.append(round_)
         if frozen["problems"]:
             raise BlockedError(f"the skill is not valid: {' '.join(frozen['problems'])}")
         sitting = Sitting(context, module, number, files, self._bank, self._log)
-        exams = {"regression": Exam(sitting, "regression")}
+        exams: dict[ExamMode, Exam] = {"regression": Exam(sitting, "regression")}
         try:
             passed = exams["regression"].sit()
             # Taken now, because the final exam's questions join the bank as they are admitted.
@@ -84,14 +103,13 @@ class ModuleRun:
         finally:
             for mode, exam in exams.items():
                 round_[mode] = round_[mode] or exam.as_json()
-        after = context.observe(module, f"recheck-{number}", lambda: {"files": context.freeze(module)})[
-            "files"
-        ]
-        round_ |= {"files_after": after, "edited": after != files}
-        if after != files:
-            for mode in exams:
-                exam_log = round_[mode]
-                exam_log["voided"] += [{"id": g["id"], "why": "edit", "grade": g} for g in exam_log["grades"]]
+        rechecked = context.observe(module, f"recheck-{number}", lambda: {"files": context.freeze(module)})
+        after: Hashes = rechecked["files"]
+        round_["files_after"], round_["edited"] = after, after != files
+        if after != files:  # The grades are those of a skill that is no longer there.
+            for exam_log in record.exams_of(round_):
+                for grade in exam_log["grades"]:
+                    exam_log["voided"].append({"id": grade["id"], "why": "edit", "grade": grade})
                 exam_log["grades"] = []
         return round_, passed and after == files
 
@@ -106,16 +124,13 @@ class ModuleRun:
         }
         return {"files": files, "problems": problems + leaked_keys(edited, self._bank.questions)}
 
-    def _control(self, round_: Json, questions: list[Json]) -> None:
+    def _control(self, round_: Round, questions: list[Question]) -> None:
         """Have the final questions answered without the skill. Nothing in the round waits for this."""
         if not self._context.settings["control"]:
             return
         place = {"module": self._module, "round": round_["round"], "mode": "control"}
-        round_["control"] = control = {
-            "questions": list(map(as_asked, questions)),
-            "answers": [],
-            "grades": [],
-        }
+        control: ControlLog = {"questions": list(map(as_asked, questions)), "answers": [], "grades": []}
+        round_["control"] = control
         order = self._context.run.order("control", {**place, "questions": control["questions"]})
         if self._is_answered(order):
             control["answers"] = order.result["answers"]
@@ -140,12 +155,15 @@ class ModuleRun:
             if received.exists():
                 kept.parent.mkdir(exist_ok=True)
                 received.replace(kept)
-            replies += [name] if kept.exists() else []
+            if kept.exists():
+                replies.append(name)
         self._dispatches[order.id] = {
             "order": order.id,
             "stage": order.stage,
-            **{key: order.payload.get(key) for key in ("round", "mode")},
-            **{key: getattr(order.attempts[-1], key) for key in ("worker", "model")},
+            "round": order.payload.get("round"),
+            "mode": order.payload.get("mode"),
+            "worker": order.attempts[-1].worker,
+            "model": order.attempts[-1].model,
             "isolation": order.isolation,
             "outcome": _outcome(order),
             "detail": order.result.get("detail") or order.result.get("need"),
@@ -153,11 +171,11 @@ class ModuleRun:
             "replies": replies,
         }
 
-    def _as_record(self) -> Json:
+    def _as_record(self) -> Record:
         settings = self._context.settings
         for round_ in self._rounds:
-            round_["scores"] = {mode: record.score_of(round_[mode]) for mode in (*EXAMS, "control")}
-        evidence = {
+            round_["scores"] = record.scores_of(round_)
+        proceedings: Proceedings = {
             "blocked": self._blocked,
             "rounds": self._rounds,
             "dispatches": [*self._dispatches.values()],
@@ -165,17 +183,19 @@ class ModuleRun:
         return {
             "schema_version": 1,
             "project": self._context.project.name,
-            **{key: self._plan[key] for key in ("module", "path", "commit")},
+            "module": self._plan["module"],
+            "path": self._plan["path"],
+            "commit": self._plan["commit"],
             "ref": settings["ref"],
             "run_id": self._context.run_id,
             "earlier_run": self._earlier["run_id"],
-            "status": record.status_of(evidence),
-            "isolation": record.isolation_of(evidence),
+            "status": record.status_of(proceedings),
+            "isolation": record.isolation_of(proceedings),
             "topics": list(dict.fromkeys(question["topic"] for question in self._bank.valid.values())),
             "sources": self._sources,
             "unread": self._plan["unread"],
             "drafts": self._drafts,
-            **evidence,
+            **proceedings,
             "bank": self._bank.questions,
             "dropped": self._earlier["dropped"],
             "next_question": self._bank.next_number,
@@ -188,4 +208,6 @@ def _outcome(order: Order) -> str:
         return "context_contamination"
     if not order.accepted:
         return "refused"
-    return str(order.result.get("blocked") or ("asked_for_files" if "need" in order.result else "accepted"))
+    if order.result.get("blocked"):
+        return str(order.result["blocked"])
+    return "asked_for_files" if "need" in order.result else "accepted"

@@ -4,17 +4,19 @@ import secrets
 from dataclasses import dataclass
 
 from loccit._code_read.records.questions import check_question
-from loccit._code_read.records.record import feedback_from, latest_record
+from loccit._code_read.records.record import feedback_from, last_round, latest_record
 from loccit._code_read.records.skill import MAIN_FILE
 from loccit._code_read.records.standing import changed_files, records_of, sources_of, standing
+from loccit._code_read.records.stored import Inheritance, Plan, Settings
+from loccit._code_read.repo.commit import short_sha
 from loccit._code_read.repo.modules import Module, choose
 from loccit._code_read.repo.project import Notify, Project
 from loccit._code_read.repo.survey import Survey
 from loccit._code_read.run.rounds import ModuleRun
-from loccit._code_read.stages.context import ORDERS_FOLDER, WORKFLOW, RunContext
+from loccit._code_read.stages.context import ORDERS_FOLDER, WORKFLOW, RunContext, settings_of
 from loccit._errors import InputError, RefusalError
 from loccit._store.clock import now
-from loccit._store.files import Json, confined, write_json
+from loccit._store.files import confined, write_json
 from loccit._work.run import RUN_FILE, Run
 
 DEFAULT_ORDER_SIZE = 160_000
@@ -37,7 +39,7 @@ def latest_run(project: Project) -> Run | None:
 
 
 def is_unfinished(project: Project, run: Run) -> bool:
-    records = records_of(project, only=run.settings["modules"])
+    records = records_of(project, only=settings_of(run)["modules"])
     return any(not standing(project, record)["finished"] for record in records)
 
 
@@ -53,20 +55,20 @@ def start_run(project: Project, survey: Survey, request: ReadRequest, notify: No
         due = [module for module in chosen if request.redo or _is_due(project, survey, module)]
         resume = earlier is not None and _can_resume(project, earlier, survey, due) and not request.redo
         if earlier and not resume and is_unfinished(project, earlier):
-            notify(f"The unfinished run at {earlier.settings['commit'][:12]} is stopped; a new one begins.")
-        run_id = project.ledger["latest_run"] if resume else f"{now():%Y%m%dT%H%M%SZ}-{secrets.token_hex(3)}"
+            stopped_at = short_sha(settings_of(earlier)["commit"])
+            notify(f"The unfinished run at {stopped_at} is stopped; a new one begins.")
+        run_id = project.ledger["latest_run"]
+        if not (resume and run_id):
+            run_id = f"{now():%Y%m%dT%H%M%SZ}-{secrets.token_hex(3)}"
         survey.trace()
-        settings = _settings(survey, request, chosen, earlier.settings if earlier else {}, resume=resume)
-        # An index whose replies were all refused is asked for afresh.
-        failed = [o for o in earlier.orders() if o.state == "failed"] if earlier and resume else []
-        settings["index_try"] = sum(order.stage == "index" for order in failed)
-        run = Run.start(confined(project.private, f"{run_id}/{ORDERS_FOLDER}"), WORKFLOW, settings)
-        project.ledger |= {
-            "source": survey.source.shown if survey.source.is_url else None,
-            "repository": project.relative(survey.repository.folder),
-            "tracked_branch": settings["tracked_branch"],
-            "folders": survey.folders,
-        }
+        settings = _settings(survey, request, chosen, settings_of(earlier) if earlier else None)
+        if earlier and resume:
+            _keep_from(earlier, settings)
+        run = Run.start(confined(project.private, f"{run_id}/{ORDERS_FOLDER}"), WORKFLOW, dict(settings))
+        project.ledger["source"] = survey.source.shown if survey.source.is_url else None
+        project.ledger["repository"] = project.relative(survey.repository.folder)
+        project.ledger["tracked_branch"] = settings["tracked_branch"]
+        project.ledger["folders"] = survey.folders
         project.save()
         context = RunContext(run)
         for module in due:
@@ -118,7 +120,7 @@ def _is_due(project: Project, survey: Survey, module: Module) -> bool:
 
 def _can_resume(project: Project, run: Run, survey: Survey, due: list[Module]) -> bool:
     """A run holds one cycle for each module, so a module that needs a second one needs a new run."""
-    if run.settings["commit"] != survey.commit.sha:
+    if settings_of(run)["commit"] != survey.commit.sha:
         return False
     names = {module.name for module in due}
     here = [r for r in records_of(project) if r["run_id"] == project.ledger["latest_run"]]
@@ -126,30 +128,51 @@ def _can_resume(project: Project, run: Run, survey: Survey, due: list[Module]) -
 
 
 def _settings(
-    survey: Survey, request: ReadRequest, chosen: list[Module], earlier: Json, *, resume: bool
-) -> Json:
+    survey: Survey, request: ReadRequest, chosen: list[Module], earlier: Settings | None
+) -> Settings:
     repository = survey.repository
-    tracked = survey.ref if survey.ref in repository.branches else repository.default_branch
-    settings = {
+    settings: Settings = {
         "ref": survey.ref,
-        "tracked_branch": tracked,
+        "tracked_branch": survey.ref if survey.ref in repository.branches else repository.default_branch,
         "commit": survey.commit.sha,
         "modules": [module.name for module in chosen],
         "all_modules": "all" in request.modules,
         "graph": {module.name: module.depends_on for module in survey.modules},
         "allow_unverified": request.allow_unverified,
-        "control": earlier.get("control", True) if request.control is None else request.control,
-        "guidance": earlier.get("guidance") if request.guidance is None else request.guidance,
-        "order_size": request.order_size or earlier.get("order_size", DEFAULT_ORDER_SIZE),
+        "control": True,
+        "guidance": None,
+        "order_size": DEFAULT_ORDER_SIZE,
+        "index_try": 0,
     }
-    if resume and settings["order_size"] != earlier["order_size"]:
+    # An option that is not given stays as the last run had it.
+    if earlier:
+        settings["control"] = earlier["control"]
+        settings["guidance"] = earlier["guidance"]
+        settings["order_size"] = earlier["order_size"]
+    if request.control is not None:
+        settings["control"] = request.control
+    if request.guidance is not None:
+        settings["guidance"] = request.guidance
+    if request.order_size:
+        settings["order_size"] = request.order_size
+    return settings
+
+
+def _keep_from(resumed: Run, settings: Settings) -> None:
+    """Give `settings` what cannot change within a run."""
+    begun = settings_of(resumed)
+    if settings["order_size"] != begun["order_size"]:
         raise InputError(
-            f"This run began with --order-size {earlier['order_size']}. Add --redo to change that."
+            f"This run began with --order-size {begun['order_size']}. Add --redo to change that."
         )
-    return settings | ({key: earlier[key] for key in ("ref", "tracked_branch")} if resume else {})
+    settings["ref"], settings["tracked_branch"] = begun["ref"], begun["tracked_branch"]
+    # An index whose replies were all refused is asked for afresh.
+    settings["index_try"] = sum(
+        order.stage == "index" and order.state == "failed" for order in resumed.orders()
+    )
 
 
-def _plan(context: RunContext, survey: Survey, module: Module) -> Json:
+def _plan(context: RunContext, survey: Survey, module: Module) -> Plan:
     commit = survey.commit
     commit.load(module.files)
     return {
@@ -167,23 +190,33 @@ def _plan(context: RunContext, survey: Survey, module: Module) -> Json:
     }
 
 
-def _inheritance(context: RunContext, survey: Survey, module: Module) -> Json:
+def _inheritance(context: RunContext, survey: Survey, module: Module) -> Inheritance:
     """The skill that is there, the questions whose evidence still holds, and what there is to repair."""
     skill = context.freeze(module.name)
     record = latest_record(context.project, module.name)
-    blank: Json = {"run_id": None, "sources": {}, "next_question": 1, "bank": [], "rounds": []}
-    earlier = record or blank
-    checked = [check_question(survey.commit, question, carried=True) for question in earlier["bank"]]
-    bank = [each.question for each in checked if not each.problems]
-    changed = changed_files(record, survey.commit, module) if record and MAIN_FILE in skill else []
+    if not record:
+        return {
+            "run_id": None,
+            "sources": {},
+            "next_question": 1,
+            "skill": skill,
+            "changed": [],
+            "failures": [],
+            "bank": [],
+            "dropped": [],
+        }
+    checked = [check_question(survey.commit, question, carried=True) for question in record["bank"]]
+    changed = changed_files(record, survey.commit, module) if MAIN_FILE in skill else []
     # Failures describe the skill that was examined, and the code that it was examined against.
-    last = earlier["rounds"][-1] if earlier["rounds"] else None
+    last = last_round(record)
     failures = feedback_from(last) if last and last["files"] == skill and not changed else []
     return {
-        **{key: earlier[key] for key in ("run_id", "sources", "next_question")},
+        "run_id": record["run_id"],
+        "sources": record["sources"],
+        "next_question": record["next_question"],
         "skill": skill,
         "changed": changed,
         "failures": failures,
-        "bank": bank,
+        "bank": [each.question for each in checked if not each.problems],
         "dropped": [{"id": c.question["id"], "reason": "; ".join(c.problems)} for c in checked if c.problems],
     }

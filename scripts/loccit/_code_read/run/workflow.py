@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from loccit._code_read.records.skill import MAIN_FILE
-from loccit._code_read.records.standing import records_of, standing
+from loccit._code_read.records.standing import Standing, records_of, standing
+from loccit._code_read.repo.commit import short_sha
 from loccit._code_read.repo.names import skill_name
 from loccit._code_read.repo.project import Notify
-from loccit._code_read.run.report import run_report
+from loccit._code_read.run.report import RunSummary, run_report
 from loccit._code_read.run.rounds import ModuleRun
 from loccit._code_read.stages.context import RunContext
 from loccit._code_read.stages.examining import Candidate, Control, Examiner
@@ -15,7 +16,6 @@ from loccit._code_read.stages.index import Index, withdraw_outdated_index, write
 from loccit._code_read.stages.judging import Admission, ControlGrader, Grader
 from loccit._code_read.stages.writing import Author, Reader, Repair
 from loccit._errors import RefusalError
-from loccit._store.files import Json
 from loccit._work.run import Run, wait_for
 from loccit._work.workflow import Finished, Stage, Workflow
 
@@ -40,10 +40,10 @@ class CodeReadWorkflow(Workflow):
             yield
 
     def replay(self) -> Finished:
-        context, project, settings = self._context, self._context.project, self.run.settings
+        context, project, settings = self._context, self._context.project, self._context.settings
         if project.ledger["latest_run"] != context.run_id:
             raise RefusalError(
-                f"Stopped: this run, at commit {settings['commit'][:12]}, was replaced by run "
+                f"Stopped: this run, at commit {short_sha(settings['commit'])}, was replaced by run "
                 f"{project.ledger['latest_run']}. Run `code read` again to go on with that one."
             )
         own = [name for name in settings["modules"] if project.ledger["records"].get(name) == context.run_id]
@@ -65,21 +65,22 @@ class CodeReadWorkflow(Workflow):
         if indexed:
             write_index(context, listed, self._notify)
         summary = self._summary(chosen, complete=complete, indexed=indexed)
-        return Finished(summary, run_report(summary), 0 if complete else 1, self._notices)
+        return Finished(dict(summary), run_report(summary), 0 if complete else 1, self._notices)
 
-    def _summary(self, chosen: list[Json], *, complete: bool, indexed: bool) -> Json:
+    def _summary(self, chosen: list[Standing], *, complete: bool, indexed: bool) -> RunSummary:
         context, project = self._context, self._context.project
         return {
             "project": project.name,
             "output": str(project.output),
             "run": str(self.run.folder.absolute()),
-            **{key: self.run.settings[key] for key in ("ref", "commit")},
+            "ref": context.settings["ref"],
+            "commit": context.settings["commit"],
             "complete": complete,
             "index": f"{skill_name(project.name)}/{MAIN_FILE}" if indexed else None,
             "modules": [{**state, "kept": state["run_id"] != context.run_id} for state in chosen],
             "unexamined": [
-                name for name in self.run.settings["graph"] if name not in project.ledger["records"]
+                name for name in context.settings["graph"] if name not in project.ledger["records"]
             ],
-            "new_clone": project.new_clone and str(project.new_clone),
+            "new_clone": str(project.new_clone) if project.new_clone else None,
             "usage": self.run.usage(),
         }

@@ -3,8 +3,10 @@
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
+from typing import cast
 
-from loccit._code_read.repo.commit import PRIVATE_FOLDER, Commit
+from loccit._code_read.records.stored import Hashes, Plan, Settings
+from loccit._code_read.repo.commit import HEAD_BYTES, PRIVATE_FOLDER, Commit
 from loccit._code_read.repo.project import Project, read_stored
 from loccit._code_read.stages.material import Budget, Reading, json_section
 from loccit._errors import InputError
@@ -19,24 +21,26 @@ WORKFLOW = "code-read"
 ORDERS_FOLDER = "_run"
 MOST_REQUESTS = 2
 
-Hashes = dict[str, str]
-
 
 class BlockedError(Exception):
     """A module cannot go on. The message is shown to the user, so it holds no key."""
 
 
+def settings_of(run: Run) -> Settings:
+    return cast(Settings, run.settings)
+
+
 class RunContext:
     def __init__(self, run: Run) -> None:
         self.run = run
-        self.settings = run.settings
+        self.settings = settings_of(run)
         self.folder = run.folder.resolve().parent
         self.run_id = self.folder.name
         if self.folder.parent.parent.name != PRIVATE_FOLDER:
             raise InputError(f"{run.folder} was moved out of its {PRIVATE_FOLDER} folder. Move it back.")
         self.project = Project(self.folder.parents[2], self.folder.parent.name)
         self.budget = Budget(self.settings["order_size"])
-        self._plans: dict[str, Json] = {}
+        self._plans: dict[str, Plan] = {}
 
     @cached_property
     def commit(self) -> Commit:
@@ -45,9 +49,9 @@ class RunContext:
     def path(self, module: str, name: str) -> Path:
         return confined(self.folder, f"{module}/{name}")
 
-    def plan(self, module: str) -> Json:
+    def plan(self, module: str) -> Plan:
         if module not in self._plans:
-            self._plans[module] = read_stored(self.path(module, "plan.json"), "plan")
+            self._plans[module] = cast(Plan, read_stored(self.path(module, "plan.json"), "plan"))
         return self._plans[module]
 
     def observe(self, module: str, name: str, look: Callable[[], Json]) -> Json:
@@ -72,7 +76,7 @@ class RunContext:
             data = self._frozen(hashes[name]).read_bytes()
             if sha256_of(data) != hashes[name]:
                 raise InputError(f"{self._frozen(hashes[name])} was changed. Run again with --redo.")
-            texts[name] = decode_text(data).text if looks_like_text(data[:8192]) else "(not text)"
+            texts[name] = decode_text(data).text if looks_like_text(data[:HEAD_BYTES]) else "(not text)"
         return texts
 
     def _frozen(self, digest: str) -> Path:
@@ -100,7 +104,11 @@ class SourceStage(CodeStage):
 
     def job(self, payload: Json, **details: object) -> Section:
         settings, plan = self.context.settings, self.context.plan(payload["module"])
-        job = {"project": self.context.project.name, "module": plan["module"], "module_dir": plan["path"]}
+        job: Json = {
+            "project": self.context.project.name,
+            "module": plan["module"],
+            "module_dir": plan["path"],
+        }
         job |= {"ref": settings["ref"], "commit": settings["commit"], **details}
         if "requests" in payload:
             job["requests_left"] = MOST_REQUESTS - len(payload["requests"])

@@ -46,7 +46,7 @@ class Examiner(SourceStage):
         # Too few questions are kept, since the one replacement request can make up the number.
         for key, least in (("verification", 0), ("recommended", payload["recommended"][0])):
             if not least <= len(reply[key]) <= payload[key][1]:
-                wanted = "{} to {}".format(*payload[key])
+                wanted = f"{payload[key][0]} to {payload[key][1]}"
                 raise ReplyRefusedError(f"`{key}` has {len(reply[key])} questions, not {wanted}.")
         checked = [check_question(self.context.commit, item)._asdict() for item in reply["verification"]]
         return Accepted({"checked": checked, "recommended": reply["recommended"]})

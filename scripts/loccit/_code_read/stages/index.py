@@ -3,9 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from loccit._code_read.records.skill import MAIN_FILE, defused
+from loccit._code_read.records.standing import Standing
+from loccit._code_read.records.stored import Hashes, Settings
+from loccit._code_read.repo.commit import short_sha
 from loccit._code_read.repo.names import skill_name
 from loccit._code_read.repo.project import Notify
-from loccit._code_read.stages.context import CodeStage, Hashes, RunContext, require_ids
+from loccit._code_read.stages.context import CodeStage, RunContext, require_ids
 from loccit._code_read.stages.material import json_section, skill_sections
 from loccit._code_read.stages.writing import guidance_sections
 from loccit._errors import RefusalError
@@ -17,6 +20,7 @@ from loccit._work.run import wait_for
 from loccit._work.workflow import Accepted, ReplyRefusedError, Section
 
 _MOST_UNREAD = 10
+_LONGEST_TITLE, _LONGEST_NAME, _LONGEST_REFUSAL = 60, 200, 300
 
 
 class Index(CodeStage):
@@ -32,12 +36,14 @@ class Index(CodeStage):
             for name, text in self.context.texts(hashes).items()
         }
         drafts = [self.context.run.load(order_id).result for order_id in payload["drafts"]]
-        return [
+        sections = [
             json_section("Job", {**job, "depends_on": payload["graph"]}),
             *guidance_sections(self.context.settings),
             *skill_sections(files, with_numbers=False),
-            *([json_section("Drafts from groups of skills", drafts)] if drafts else []),
         ]
+        if drafts:
+            sections.append(json_section("Drafts from groups of skills", drafts))
+        return sections
 
     def accept(self, payload: Json, reply: Json) -> Accepted:
         require_ids(reply["modules"], list(payload["skills"]), "name")
@@ -47,7 +53,9 @@ class Index(CodeStage):
             if unknown := sorted(crossed - graph.keys()):
                 problems.append(f"{', '.join(unknown)} is not in `depends_on`. Name only those modules.")
             elif len(crossed) < 2:
-                problems.append(f"{shorten(scenario['title'], 60)!r} crosses no two modules. Leave it out.")
+                problems.append(
+                    f"{shorten(scenario['title'], _LONGEST_TITLE)!r} crosses no two modules. Leave it out."
+                )
         connected = any(set(needs) & graph.keys() for needs in graph.values())
         if connected and payload["last"] and not reply["scenarios"]:
             problems.append("These modules depend on each other. Give at least one scenario.")
@@ -56,7 +64,7 @@ class Index(CodeStage):
         return Accepted(reply)
 
 
-def withdraw_outdated_index(context: RunContext, states: dict[str, Json], notify: Notify) -> None:
+def withdraw_outdated_index(context: RunContext, states: dict[str, Standing], notify: Notify) -> None:
     """An index must not call a skill verified that has since been rewritten or has failed."""
     project = context.project
     listed = project.ledger["indexed"]
@@ -66,15 +74,15 @@ def withdraw_outdated_index(context: RunContext, states: dict[str, Json], notify
         project.write_skill(None, {MAIN_FILE: None})
 
 
-def write_index(context: RunContext, states: dict[str, Json], notify: Notify) -> None:
+def write_index(context: RunContext, states: dict[str, Standing], notify: Notify) -> None:
     project = context.project
     skills = {name: context.freeze(name) for name in states}
     drafts = _ask(context, skills)
     purposes = {item["name"]: item["purpose"] for order in drafts for item in order.result["modules"]}
     claims = {name: _claim(state) for name, state in states.items()}
-    moment = context.observe("_index", fingerprint([drafts[-1].id, claims]), lambda: {"at": timestamp()})[
-        "at"
-    ]
+    # The time is kept, so that a replay writes the same index.
+    observed = context.observe("_index", fingerprint([drafts[-1].id, claims]), lambda: {"at": timestamp()})
+    moment = observed["at"]
     text = "\n".join(_lines(context, states, purposes, drafts[-1].result["scenarios"], moment)) + "\n"
     is_there = (project.skill_folder(None) / MAIN_FILE).exists()
     if project.written(None).get(MAIN_FILE) != sha256_of(text) or not is_there:
@@ -83,7 +91,7 @@ def write_index(context: RunContext, states: dict[str, Json], notify: Notify) ->
         project.write_skill(None, {MAIN_FILE: text})
 
 
-def _claim(state: Json) -> str:
+def _claim(state: Standing) -> str:
     return fingerprint([state["status"], state["commit"], state["files"]])
 
 
@@ -115,25 +123,30 @@ def _ask(context: RunContext, skills: dict[str, Hashes]) -> list[Order]:
     return orders
 
 
-def _answered(context: RunContext, jobs: list[Json], graph: Json) -> list[Order]:
+def _answered(context: RunContext, jobs: list[Json], graph: dict[str, list[str]]) -> list[Order]:
     asked = {"graph": graph, "try": context.settings["index_try"]}
     orders = [context.run.order("index", {**job, **asked}) for job in jobs]
     wait_for(orders)
     if failed := [order for order in orders if not order.accepted]:
         raise RefusalError(
             f"The index was not written, because every reply to {failed[0].id} was refused: "
-            f"{shorten(' '.join(failed[0].refusal), 300)} The module skills are kept; run `code read` again."
+            f"{shorten(' '.join(failed[0].refusal), _LONGEST_REFUSAL)} "
+            "The module skills are kept; run `code read` again."
         )
     return orders
 
 
 def _lines(
-    context: RunContext, states: dict[str, Json], purposes: dict[str, str], scenarios: list[Json], moment: str
+    context: RunContext,
+    states: dict[str, Standing],
+    purposes: dict[str, str],
+    scenarios: list[Json],
+    moment: str,
 ) -> Iterator[str]:
     project, settings = context.project, context.settings
     description = (
         f"Use when working with {project.name} codebase and you need module knowledge, design logic or "
-        f"modification guides (generated from {shorten(settings['ref'], 200)})"
+        f"modification guides (generated from {shorten(settings['ref'], _LONGEST_NAME)})"
     )
     yield frontmatter({"name": skill_name(project.name), "description": description})
     body = [f"# {project.name}", "", *_provenance(context, moment), "", "## Modules", ""]
@@ -156,32 +169,39 @@ def _lines(
         steps = enumerate(scenario["steps"], 1)
         body += ["", f"### {escape(scenario['title'])}", ""]
         body += [f"{number}. **{step['module']}**: {escape(step['action'])}" for number, step in steps]
-    yield defused(
-        "\n".join(body if scenarios else [*body, "", "No operation found crosses two of these modules."])
-    )
+    if not scenarios:
+        body += ["", "No operation found crosses two of these modules."]
+    yield defused("\n".join(body))
 
 
 def _provenance(context: RunContext, moment: str) -> list[str]:
     ledger, settings = context.project.ledger, context.settings
-    local = f"{code_span(ledger['repository'])}, from the folder that holds the skills"
+    if ledger["source"]:
+        source = code_span(ledger["source"])
+    else:
+        source = f"{code_span(ledger['repository'] or '')}, from the folder that holds the skills"
     return [
-        f"- Source: {code_span(ledger['source']) if ledger['source'] else local}",
+        f"- Source: {source}",
         f"- Version: {code_span(settings['ref'])}, commit `{settings['commit']}`",
         f"- Tracked branch: {code_span(settings['tracked_branch'])}",
         f"- Generated: {moment}",
     ]
 
 
-def _unread(states: dict[str, Json]) -> list[str]:
+def _unread(states: dict[str, Standing]) -> list[str]:
     """The records stay private, so only the index can tell a later reader what the skills never saw."""
     rows = []
     for name, state in states.items():
-        files = [f"{code_span(shorten(file['path'], 200))} ({file['reason']})" for file in state["unread"]]
+        files = [
+            f"{code_span(shorten(file['path'], _LONGEST_NAME))} ({file['reason']})"
+            for file in state["unread"]
+        ]
         more = f" and {len(files) - _MOST_UNREAD:,} more" if len(files) > _MOST_UNREAD else ""
-        rows += [f"- {name}: {', '.join(files[:_MOST_UNREAD])}{more}"] if files else []
+        if files:
+            rows.append(f"- {name}: {', '.join(files[:_MOST_UNREAD])}{more}")
     return ["", "## Files that were not read", "", *rows] if rows else []
 
 
-def _status(state: Json, settings: Json) -> str:
-    older = "" if state["commit"] == settings["commit"] else f" at `{state['commit'][:12]}`"
+def _status(state: Standing, settings: Settings) -> str:
+    older = "" if state["commit"] == settings["commit"] else f" at `{short_sha(state['commit'])}`"
     return f"`{state['status']}`{older}"

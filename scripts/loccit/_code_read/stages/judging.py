@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import cast
 
-from loccit._code_read.records.questions import check_question, whole_words, without_line_numbers
+from loccit._code_read.records.questions import check_question, whole_words, with_key, without_line_numbers
 from loccit._code_read.records.skill import SECTIONS, words_of
+from loccit._code_read.records.stored import AnsweredQuestion, Question
 from loccit._code_read.stages.context import SourceStage, require_ids
 from loccit._code_read.stages.material import json_section, skill_sections
 from loccit._store.files import Json
@@ -15,9 +17,11 @@ CANNOT_ANSWER = "CANNOT_ANSWER"
 _SHORTEST_QUOTE = 10
 # Every skill has these, so they show nothing about one.
 _SECTION_TITLES = " ".join(map(words_of, SECTIONS))
+_LONGEST_QUOTE_SHOWN, _LONGEST_PATH_SHOWN = 80, 60
+_ELLIPSIS = re.compile(r"…|\.\.\.")
 
 
-def _paired(payload: Json, entries: list[Json]) -> list[tuple[Json, Json]]:
+def _paired(payload: Json, entries: list[Json]) -> list[tuple[AnsweredQuestion, Json]]:
     """Each question with the reply's entry for it, which must judge every one of its facts."""
     require_ids(entries, [question["id"] for question in payload["questions"]])
     by_id = {entry["id"]: entry for entry in entries}
@@ -55,10 +59,12 @@ class Admission(SourceStage):
             elif verdict["verdict"] == "correct" and not verdict.get("corrected"):
                 problems.append(f"{name}: the verdict `correct` needs `corrected`.")
             elif verdict["verdict"] == "correct":
-                checked = check_question(self.context.commit, {**question, **verdict["corrected"]})
+                corrected = cast(Question, {**question, **verdict["corrected"]})
+                checked = check_question(self.context.commit, corrected)
                 problems += [f"{name}, as corrected: {problem}." for problem in checked.problems]
-                keys = ("question", "answer_key", "required_facts")
-                verdicts[name]["corrected"] = {key: checked.question[key] for key in keys}
+                verdicts[name]["corrected"] = {
+                    key: value for key, value in with_key(checked.question).items() if key != "id"
+                }
         if problems:
             raise ReplyRefusedError(*problems)
         return Accepted({"verdicts": verdicts})
@@ -97,21 +103,28 @@ class Grader(ControlGrader):
         skill = self.context.texts(payload["skill"])
         pairs = _paired(payload, reply["grades"])
         words = " | ".join(map(words_of, skill.values()))
-        if invented := [
-            f"{entry['id']}: the skill does not say {shorten(fact['skill_quote'], 80)!r}. Copy three or more "
-            "words that state the fact, or give an empty `skill_quote` if the skill has none."
+        invented = [
+            _not_said(entry["id"], fact["skill_quote"])
             for _, entry in pairs
             for fact in entry["facts"]
             if fact["status"] == "covered" and fact["skill_quote"] and not _quotes(fact["skill_quote"], words)
-        ]:
+        ]
+        if invented:
             raise ReplyRefusedError(*invented)
         grades = [_grade(e, [*_answer_faults(q, e), *_backing_faults(q, e, skill)]) for q, e in pairs]
         return Accepted({"grades": grades})
 
 
+def _not_said(name: str, quote: str) -> str:
+    return (
+        f"{name}: the skill does not say {shorten(quote, _LONGEST_QUOTE_SHOWN)!r}. Copy three or more "
+        "words that state the fact, or give an empty `skill_quote` if the skill has none."
+    )
+
+
 def _quotes(quote: str, skill_words: str) -> bool:
     """Whether the skill holds these words, whole and in this order, and they are more than its layout."""
-    parts = [words_of(part) for part in re.split(r"…|\.\.\.", without_line_numbers(quote))]
+    parts = [words_of(part) for part in _ELLIPSIS.split(without_line_numbers(quote))]
     position = 0
     for part in filter(None, parts):
         found = re.compile(whole_words(part)).search(skill_words, position)
@@ -122,15 +135,20 @@ def _quotes(quote: str, skill_words: str) -> bool:
 
 
 def _grade(entry: Json, faults: list[str]) -> Json:
-    grade = "DISPUTED" if entry.get("dispute", "").strip() else "FAIL" if faults else "PASS"
+    if entry.get("dispute", "").strip():
+        grade = "DISPUTED"
+    elif faults:
+        grade = "FAIL"
+    else:
+        grade = "PASS"
     return {**entry, "grade": grade, "faults": faults}
 
 
-def _declined(question: Json) -> bool:
+def _declined(question: AnsweredQuestion) -> bool:
     return question["candidate"]["answer"].strip().rstrip(".") in (CANNOT_ANSWER, "")
 
 
-def _answer_faults(question: Json, entry: Json) -> Iterator[str]:
+def _answer_faults(question: AnsweredQuestion, entry: Json) -> Iterator[str]:
     """Faults name no fact and no key, because the report shows them."""
     if _declined(question):
         yield CANNOT_ANSWER
@@ -142,7 +160,7 @@ def _answer_faults(question: Json, entry: Json) -> Iterator[str]:
         yield "the answer conflicts with the code"
 
 
-def _backing_faults(question: Json, entry: Json, skill: dict[str, str]) -> Iterator[str]:
+def _backing_faults(question: AnsweredQuestion, entry: Json, skill: dict[str, str]) -> Iterator[str]:
     if _declined(question):
         return
     for number, fact in enumerate(entry["facts"], 1):
@@ -154,10 +172,9 @@ def _backing_faults(question: Json, entry: Json, skill: dict[str, str]) -> Itera
         yield "the answer cites nothing"
     lengths = {path: text.removesuffix("\n").count("\n") + 1 for path, text in skill.items()}
     for source in question["candidate"]["sources"]:
-        if (
-            not source["start_line"]
-            <= source["end_line"]
-            <= lengths.get(source["path"].removeprefix("./"), 0)
-        ):
-            place = f"{shorten(source['path'], 60)}:{source['start_line']}-{source['end_line']}"
+        length = lengths.get(source["path"].removeprefix("./"), 0)
+        if not source["start_line"] <= source["end_line"] <= length:
+            place = (
+                f"{shorten(source['path'], _LONGEST_PATH_SHOWN)}:{source['start_line']}-{source['end_line']}"
+            )
             yield f"the answer cites {place}, which is not in the skill"

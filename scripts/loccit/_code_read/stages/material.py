@@ -7,14 +7,19 @@ from itertools import groupby
 from typing import NamedTuple
 
 from loccit._code_read.records.questions import evidence_of
+from loccit._code_read.records.stored import KeyedQuestion
 from loccit._code_read.repo.commit import Commit
-from loccit._store.files import Json, fingerprint
+from loccit._store.files import fingerprint
 from loccit._work.workflow import Section
 
+# The characters that a line's number and its end add.
 _LINE_OVERHEAD = 7
 _CONTEXT_LINES = 30
 _LONGEST_LISTING = 8_000
+# A path, perhaps with a range of lines.
 _REQUEST = re.compile(r"(.+?)(?::L?(\d{1,9})-L?(\d{1,9}))?", re.DOTALL)
+# A module that does not fit is cut into runs of this fraction of its allowance, to be spread over it.
+_RUNS_PER_ALLOWANCE = 6
 
 
 class Budget(NamedTuple):
@@ -98,10 +103,13 @@ class Reading:
 
     def add_module(self, budget: Budget, seed: object) -> None:
         """The whole module if it fits; otherwise a spread of it that differs with `seed`."""
-        pieces = [piece for piece, _ in pieces_of(self._commit, self._module_files, budget.module // 6)]
+        pieces = [
+            piece
+            for piece, _ in pieces_of(self._commit, self._module_files, budget.module // _RUNS_PER_ALLOWANCE)
+        ]
         self.add(sorted(pieces, key=lambda piece: fingerprint([seed, piece])), budget.module - self.size)
 
-    def add_evidence(self, questions: Iterable[Json], budget: Budget) -> None:
+    def add_evidence(self, questions: Iterable[KeyedQuestion], budget: Budget) -> None:
         """The cited lines, their surroundings, and then their whole files."""
         cited = [Piece(e["path"], e["start_line"], e["end_line"]) for q in questions for e in evidence_of(q)]
         self._commit.load(piece.path for piece in cited)
@@ -121,7 +129,8 @@ class Reading:
                 self._refused.append(f"{request}: {answer}")
                 continue
             lines = self._commit.lines(path)
-            for number in range(max(int(match[2] or 1), 1), min(int(match[3] or len(lines)), len(lines)) + 1):
+            first, last = int(match[2] or 1), int(match[3] or len(lines))
+            for number in range(max(first, 1), min(last, len(lines)) + 1):
                 self.add([Piece(path, number, number)], limit - self.size)
                 if number not in self._shown.get(path, ()):
                     self._refused.append(f"{request}: no room in this order from line {number} on")
@@ -133,6 +142,7 @@ class Reading:
         for path in sorted(self._shown, key=lambda path: (path not in own, path)):
             lines = self._commit.lines(path)
             kind = "Module file" if path in own else "File outside the module"
+            # Consecutive lines share the difference between their number and their index.
             for _, run in groupby(enumerate(sorted(self._shown[path])), lambda pair: pair[1] - pair[0]):
                 numbers = [number for _, number in run]
                 title = f"{kind}: {path} (lines {numbers[0]}-{numbers[-1]} of {len(lines)})"

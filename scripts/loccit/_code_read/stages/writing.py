@@ -6,6 +6,7 @@ from posixpath import basename
 
 from loccit._code_read.records import skill
 from loccit._code_read.records.skill import MAIN_FILE
+from loccit._code_read.records.stored import Settings
 from loccit._code_read.repo.names import skill_name
 from loccit._code_read.stages.context import SourceStage
 from loccit._code_read.stages.material import Piece, json_section, skill_sections
@@ -16,7 +17,7 @@ from loccit._store.markdown.frontmatter_scanner import cut_frontmatter, split_fr
 from loccit._work.workflow import Accepted, ReplyRefusedError, Section
 
 
-def guidance_sections(settings: Json) -> list[Section]:
+def guidance_sections(settings: Settings) -> list[Section]:
     return [Section("Authoring guidance", settings["guidance"])] if settings["guidance"] else []
 
 
@@ -58,15 +59,18 @@ class Author(WritingStage):
             reading.add_whole(payload["must_read"])
         reading.add_evidence(payload["failures"], self.context.budget)
         lines = self.context.plan(payload["module"])["lines"]
-        return [
+        sections = [
             self.job(payload, module_lines=lines, supporting_files_allowed=not self._is_small(payload)),
             *guidance_sections(self.context.settings),
             *self.source(payload, reading),
             *self.notes(payload),
             *skill_sections(self.context.texts(payload["skill"]), with_numbers=False),
-            *([json_section("Files changed", payload["changed"])] if payload["changed"] else []),
-            *([json_section("Failed questions", payload["failures"])] if payload["failures"] else []),
         ]
+        if payload["changed"]:
+            sections.append(json_section("Files changed", payload["changed"]))
+        if payload["failures"]:
+            sections.append(json_section("Failed questions", payload["failures"]))
+        return sections
 
     def accept(self, payload: Json, reply: Json) -> Accepted:
         if request := self.request_in(payload, reply):
@@ -90,7 +94,7 @@ class Author(WritingStage):
         return Accepted({"files": changes, "version_mismatch": reply.get("version_mismatch") or None})
 
     def _is_small(self, payload: Json) -> bool:
-        return bool(self.context.plan(payload["module"])["lines"] < skill.SMALL_MODULE_LINES)
+        return self.context.plan(payload["module"])["lines"] < skill.SMALL_MODULE_LINES
 
     def _changes(self, reply: Json, before: dict[str, str], name: str) -> dict[str, str | None]:
         """The files to write, and None for each one to delete."""
@@ -106,10 +110,12 @@ class Author(WritingStage):
             raise ReplyRefusedError("Give `files`, or ask for source with `need`.")
         if body := changes.get(MAIN_FILE):
             # Code writes the frontmatter, where a model could otherwise grant tools or add hooks.
-            fields = json.loads(json.dumps(_split(before.get(MAIN_FILE, ""))[0], default=str, skipkeys=True))
+            fields = json.loads(
+                json.dumps(_fields_and_body(before.get(MAIN_FILE, ""))[0], default=str, skipkeys=True)
+            )
             description = one_line(reply.get("description") or str(fields.get("description", "")))
             head = frontmatter({**fields, "name": name, "description": description})
-            changes[MAIN_FILE] = f"{head}\n{skill.as_plain_text(_split(body)[1].lstrip())}"
+            changes[MAIN_FILE] = f"{head}\n{skill.as_plain_text(_fields_and_body(body)[1].lstrip())}"
         return changes
 
 
@@ -118,7 +124,7 @@ class Repair(Author):
     prompt = "deep-code-read/stages/repair.md"
 
 
-def _split(text: str) -> tuple[Json, str]:
+def _fields_and_body(text: str) -> tuple[Json, str]:
     try:
         return split_frontmatter(text, MAIN_FILE)
     except InputError:
