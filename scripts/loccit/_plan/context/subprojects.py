@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from loccit._evidence.sentences import sentences_in
 from loccit._plan.inputs.blocks import Block, read_blocks, sections
 from loccit._plan.inputs.findings import Findings
 from loccit._plan.inputs.frontmatter import split_body
@@ -72,6 +71,9 @@ def _listed(line: str) -> dict[str, str]:
 
 def _postponed(texts: Iterable[str], names: list[str]) -> set[str]:
     """The names in the clause that postpones something, or else in the nearest clause before it."""
+    # Its many patterns would slow the start of commands that write no context.
+    from loccit._evidence.sentences import sentences_in
+
     found: set[str] = set()
     sentences = (text[start:end] for text in texts for start, end in sentences_in(text, any_case=True))
     for statement in (part for sentence in sentences for part in _NEW_STATEMENT.split(sentence)):

@@ -6,7 +6,6 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from loccit._errors import InputError
-from loccit._evidence.sentences import first_sentence
 from loccit._plan.inputs.blocks import UNKNOWN_LABEL, Block, labels, read_blocks, sections
 from loccit._plan.inputs.findings import Findings
 from loccit._plan.inputs.frontmatter import split_body
@@ -67,6 +66,9 @@ class Phase:
     @property
     def summary(self) -> str:
         """The first sentence, or the title of a phase that has only bullets."""
+        # Its many patterns would slow the start of commands that write no context.
+        from loccit._evidence.sentences import first_sentence
+
         first = first_sentence(self.prose[0]) if self.prose else self.title
         return shorten(first, _LONGEST_SUMMARY)
 
