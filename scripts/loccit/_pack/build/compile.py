@@ -226,7 +226,7 @@ class _SplitPack:
             "digest": write_digest(build, notes, conflicts, self._note_files),
             "anchors": compiler.settings.anchors,
             "glossary": self._glossary.entries(),
-            "dangling": [entry for record in self._records for entry in record.findings["dangling"]],
+            "dangling": [entry for record in self._records for entry in record.dangling],
         }
 
 

@@ -1,20 +1,33 @@
 """Listing a pack's claims, and correcting or striking one."""
 
 from pathlib import Path
+from typing import TypedDict
 
 from loccit._errors import InputError, RefusalError
 from loccit._pack.build.plan import Request, plan_build
 from loccit._pack.build.workflow import build_without_model, shelf_for
 from loccit._pack.model import layout
 from loccit._pack.model.correction import Change
+from loccit._pack.model.notes import Origin, Role
 from loccit._pack.stages.notes.corrections import new_correction
 from loccit._pack.stored.open import Pack, open_pack
 from loccit._store.clock import timestamp
-from loccit._store.files import Json
 from loccit._work.workflow import Finished
 
 
-def list_claims(pack: Pack, path: str | None) -> list[Json]:
+class ListedClaim(TypedDict):
+    id: str
+    path: str
+    citation: str
+    role: Role
+    text: str
+    quote: str | None
+    origin: Origin
+    # None unless the spot-check judged it.
+    supported: bool | None
+
+
+def list_claims(pack: Pack, path: str | None) -> list[ListedClaim]:
     if path is not None and path not in pack.note_files:
         raise InputError(f"{path} has no note in this pack. Give a source's path as INDEX.md lists it.")
     record = pack.load_record()

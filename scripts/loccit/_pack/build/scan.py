@@ -1,6 +1,7 @@
 """What a build would read and skip."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 from loccit._errors import LoccitError
 from loccit._pack.build.plan import Request, settings_for
@@ -19,8 +20,14 @@ from loccit._store.markdown import one_line
 _MOST_FILES_LISTED = 40
 
 
-def scan_folder(request: Request, *, brief: bool = False) -> tuple[Json, list[str], list[str]]:
-    """The complete result, the lines of a short one, and warnings."""
+class Scan(NamedTuple):
+    # Complete, for --json.
+    result: Json
+    lines: list[str]
+    warnings: list[str]
+
+
+def scan_folder(request: Request, *, brief: bool = False) -> Scan:
     root, pack, warnings = layout.source_folder(request.folder), None, []
     try:
         pack = find_pack(root)
@@ -73,7 +80,7 @@ def scan_folder(request: Request, *, brief: bool = False) -> tuple[Json, list[st
             lines.append(f"{title} ({len(entries)})")
         if not brief:
             lines += _listed(entries)
-    return result, lines, warnings + inventory.warnings
+    return Scan(result, lines, warnings + inventory.warnings)
 
 
 def _listed(entries: list[str]) -> list[str]:

@@ -1,12 +1,14 @@
 """Conflicts that code can compute from the sources' own values."""
 
 from collections.abc import Mapping
+from typing import cast
 
 from loccit._pack.cues.accounts import accounts_in, joint_conflicts
 from loccit._pack.cues.event_matcher import EventMatcher
 from loccit._pack.cues.facts import Facts, facts_in
 from loccit._pack.cues.named_amounts import named_conflicts
 from loccit._pack.cues.statements import Candidate
+from loccit._pack.model.findings import Conflict, ConflictSide
 from loccit._sources.document import Document
 from loccit._sources.folder.volume import Volume
 from loccit._store.files import Json, fingerprint
@@ -36,13 +38,13 @@ def conflicts_between(first: Mapping[str, Document], second: Mapping[str, Docume
         for pack, documents in enumerate((first, second))
         for path, document in documents.items()
     }
-    items = [as_item(candidate) for candidate in find_candidates(facts_in(volumes))]
+    items: list[Json] = [{**as_item(candidate)} for candidate in find_candidates(facts_in(volumes))]
     for side in (side for item in items for side in item["sides"]):
         side.update(pack=int(side["source"][0]), source=side["source"][2:])
     return [item for item in items if len({side["pack"] for side in item["sides"]}) == 2]
 
 
-def as_item(candidate: Candidate) -> Json:
+def as_item(candidate: Candidate) -> Conflict:
     # Neither paths nor offsets go into the ID, so that a verdict outlasts a rename or a move.
     quotes = sorted("".join(spot.quote.split()) for spot in candidate.spots)
     said = sorted(f"{candidate.subject} {candidate.explanation}".replace(".", " ").split())
@@ -56,5 +58,5 @@ def as_item(candidate: Candidate) -> Json:
         "subject": candidate.subject,
         "explanation": candidate.explanation,
         "claims": [],
-        "sides": [{**spot._asdict(), "claim": None} for spot in candidate.spots],
+        "sides": [cast("ConflictSide", {**spot._asdict(), "claim": None}) for spot in candidate.spots],
     }

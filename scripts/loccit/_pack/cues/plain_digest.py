@@ -13,6 +13,7 @@ from loccit._pack.cues.read_folder import ReadFolder
 from loccit._pack.cues.sides import claim_at
 from loccit._pack.cues.statements import Spot, written
 from loccit._pack.cues.totals import Totals
+from loccit._pack.model.findings import Conflicts
 from loccit._pack.model.notes import Claim, Note
 from loccit._sources.document import Span
 from loccit._store.files import Json
@@ -74,7 +75,7 @@ def _weight(event: Event) -> int:
 
 
 class PlainDigest:
-    def __init__(self, build: ReadFolder, notes: list[Note], conflicts: Json, totals: Totals) -> None:
+    def __init__(self, build: ReadFolder, notes: list[Note], conflicts: Conflicts, totals: Totals) -> None:
         self._build = build
         self._notes = {note.path: note for note in notes}
         self._prose = [note for note in notes if note.path in build.facts]

@@ -1,17 +1,25 @@
 """How a finding points at its sources."""
 
 import re
+from collections.abc import Mapping
+from typing import Any
 
 from loccit._pack.cues.read_folder import ReadFolder
+from loccit._pack.model.findings import ConflictSide
 from loccit._pack.model.notes import Claim, Note
 from loccit._sources.document import Span
-from loccit._store.files import Json
 
 
-def side_of_claim(note: Note, claim: Claim) -> Json:
-    place = claim.place
-    where = {"source": note.path, "loc": place.loc, "start": place.start, "end": place.end}
-    return {**where, "quote": claim.quote, "claim": claim.id}
+def side_of_claim(note: Note, claim: Claim) -> ConflictSide:
+    loc, start, end, _ = claim.place
+    return {
+        "source": note.path,
+        "loc": loc,
+        "start": start,
+        "end": end,
+        "quote": claim.quote,
+        "claim": claim.id,
+    }
 
 
 def claim_at(note: Note | None, start: int, end: int) -> Claim | None:
@@ -27,7 +35,7 @@ def claim_at(note: Note | None, start: int, end: int) -> Claim | None:
     )
 
 
-def storable(build: ReadFolder, text: str, place: Json | None = None) -> str:
+def storable(build: ReadFolder, text: str, place: Mapping[str, Any] | None = None) -> str:
     """Every text that a finding takes from a source passes through here before it is stored.
 
     `place` is where its words were copied from. What stands around them may show that they are identifiers.

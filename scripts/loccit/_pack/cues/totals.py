@@ -14,6 +14,7 @@ from loccit._pack.cues.mentions import PRICED, Mention, key_id
 from loccit._pack.cues.read_folder import ReadFolder
 from loccit._pack.cues.sides import claim_at, storable
 from loccit._pack.cues.statements import written
+from loccit._pack.model.findings import Conflicts
 from loccit._pack.model.notes import Note
 from loccit._sources.document import Span
 from loccit._sources.folder.survey import BINARY, pictures_and_archives
@@ -62,7 +63,7 @@ class Totals:
     """`found` are the sums that meet every rule, and `withheld` says why others are not given."""
 
     def __init__(
-        self, build: ReadFolder, notes: list[Note], conflicts: Json, note_files: dict[str, str]
+        self, build: ReadFolder, notes: list[Note], conflicts: Conflicts, note_files: dict[str, str]
     ) -> None:
         self._build = build
         self._note_files = note_files

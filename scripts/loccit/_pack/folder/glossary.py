@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from loccit._evidence.passages import cut_to
 from loccit._evidence.sentences import sentence_around
+from loccit._pack.model.findings import GlossaryEntry
 from loccit._sources.document import Span
 from loccit._sources.folder.volume import Volume
-from loccit._store.files import Json
 from loccit._store.markdown import one_line
 
 _FEWEST_FILES = 3
+_DEFINITION, _SIGNATURE, _MERE_USE = range(3)
 _LONGEST_LINE = 240
 _DEFINED = re.compile(r"[\"“]\*{0,2}([A-Z][\w-]+(?: [A-Z][\w-]+){0,4})\*{0,2}[\"”]")
 _PHRASE = re.compile(r"\b[A-Z][a-zß-ÿ]+(?: [A-Z][a-zß-ÿ]+){1,4}\b")
@@ -53,8 +54,8 @@ class Glossary:
                 self._add_code(volume)
         return self
 
-    def entries(self) -> list[Json]:
-        found = []
+    def entries(self) -> list[GlossaryEntry]:
+        found: list[GlossaryEntry] = []
         for term, entry in self._entries.items():
             files = len(self._users.get(term, []))
             if self._definitions[term] == 1:
@@ -78,8 +79,9 @@ class Glossary:
             for match in pattern.finditer(text):
                 term = _OPENER.sub("", match[match.lastindex or 0])
                 if pattern is not _PHRASE or " " in term:
-                    rank = 0 if _MEANS.match(text, match.end(match.lastindex or 0)) else 2
-                    places[term] = min(places.get(term, (3, 0)), (rank, match.start()))
+                    rank = _DEFINITION if _MEANS.match(text, match.end(match.lastindex or 0)) else _MERE_USE
+                    place = (rank, match.start())
+                    places[term] = min(places.get(term, place), place)
         for term, (rank, offset) in places.items():
             if (
                 volume.redactor.redacts
@@ -99,7 +101,7 @@ class Glossary:
             if symbol.public and not symbol.parent and _DISTINCTIVE.search(symbol.name):
                 self._definitions[symbol.name] += 1
                 line = volume.retold(one_line(symbol.signature)[:_LONGEST_LINE], Span(0, 0))
-                self._entries[symbol.name] = _Entry(1, volume.path, f"L{symbol.line}", line)
+                self._entries[symbol.name] = _Entry(_SIGNATURE, volume.path, f"L{symbol.line}", line)
 
 
 def _sentence_around(text: str, offset: int) -> Span:

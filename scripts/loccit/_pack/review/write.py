@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import TypedDict
 
 from loccit._pack.model import layout
-from loccit._pack.privacy.names import survey_for
 from loccit._pack.review.findings import FindingsPresenter
 from loccit._pack.review.medical import masked
 from loccit._pack.review.notes import entry_of, note_of
@@ -53,7 +52,7 @@ def _compose(
 ) -> tuple[str, Summary, list[NotedSource]]:
     medical = pack.is_medical
     record = pack.load_record()
-    survey = survey_for(pack.root, pack.settings)
+    survey = pack.take_survey()
     by_path = open_sources(pack, record, survey)
     sources = list(by_path.values())
     verdicts = record.audited_claims()

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import NamedTuple
 
 from loccit._audit.jobs import Job, JobStage, numbered, picked, together
 from loccit._evidence.contents import contents_of
@@ -11,6 +12,7 @@ from loccit._pack.cues.candidates import as_item, find_candidates
 from loccit._pack.cues.facts import MOST_CHARACTERS
 from loccit._pack.cues.sides import claim_at, side_of_claim, storable
 from loccit._pack.folder.lookup import ClaimFinder
+from loccit._pack.model.findings import Conflict, Conflicts, ConflictSide
 from loccit._pack.model.notes import Claim, Note, basis_of
 from loccit._pack.model.record import Record
 from loccit._pack.stages.context import BuildContext
@@ -32,6 +34,14 @@ _AGREEMENT_OR_INVOICE = re.compile(
 )
 
 _Pairs = list[tuple[Note, Claim]]
+
+
+class _Compared(NamedTuple):
+    """Which passes have run, and on which notes: all together, and one by one."""
+
+    basis: str
+    notes: list[str]
+    ran: list[str]
 
 
 class ConflictStage(JobStage):
@@ -89,14 +99,13 @@ class SemanticStage(ConflictStage):
 CONFLICT_STAGES = (ConflictStage, SemanticStage)
 
 
-def find_conflicts(build: BuildContext, notes: list[Note], parts: Sequence[Record] = ()) -> Json:
-    """`{basis, notes, ran, semantic_skipped, items, rejected, not_compared, lapsed}`.
+def find_conflicts(build: BuildContext, notes: list[Note], parts: Sequence[Record] = ()) -> Conflicts:
+    """A verdict stands for as long as its quotes do, and a model's own finding for as long as its claims do.
 
-    A verdict stands for as long as its quotes do, and a model's own finding for as long as its claims do.
     The parent of `parts` takes over their findings, and asks only about what lies across them.
     """
-    earlier = build.previous.findings.get("conflicts", {})
-    inherited = [item for part in parts for item in _everything(part.findings["conflicts"])]
+    earlier = build.previous.conflicts
+    inherited = [item for part in parts for item in _everything(part.conflicts)]
     known = [*_everything(earlier), *inherited]
     computed = _computed(build, inherited)
     not_compared = [
@@ -109,8 +118,7 @@ def find_conflicts(build: BuildContext, notes: list[Note], parts: Sequence[Recor
     del computed[_MOST_CANDIDATES:]
     verdicts = {item["id"]: item for item in known if item.get("rule") and item["status"] != "unconfirmed"}
     reported = [item for item in known if not item.get("rule")]
-    state = {"basis": "", "notes": [], "ran": []}
-    state = {key: earlier.get(key, default) for key, default in state.items()}
+    state = _Compared(earlier.get("basis", ""), earlier.get("notes", []), earlier.get("ran", []))
     skipped = _why_no_semantic_pass(build, notes)
     if build.desk:
         unjudged = list({item["id"]: item for item in computed if item["id"] not in verdicts}.values())
@@ -125,13 +133,17 @@ def find_conflicts(build: BuildContext, notes: list[Note], parts: Sequence[Recor
             if not parts or len({part_of[sources[claim_id]] for claim_id in conflict["claims"]}) > 1
         ]
     for item in computed:
-        verdict = verdicts.get(item["id"], {})
-        item.update({key: verdict[key] for key in ("status", "reason") if verdict.get(key)})
+        if verdict := verdicts.get(item["id"]):
+            item["status"] = verdict["status"]
+            if verdict.get("reason"):
+                item["reason"] = verdict["reason"]
     standing = [item for item in computed if item["status"] != "rejected"]
     items = [*standing, *_cited(reported, notes, standing)]
     _finish(build, notes, computed, items)
     return {
-        **state,
+        "basis": state.basis,
+        "notes": state.notes,
+        "ran": state.ran,
         "semantic_skipped": skipped,
         "items": sorted(items, key=lambda item: item["status"] != "confirmed"),
         "rejected": [item for item in computed if item["status"] == "rejected"],
@@ -140,7 +152,7 @@ def find_conflicts(build: BuildContext, notes: list[Note], parts: Sequence[Recor
     }
 
 
-def _lapsed(earlier: Json, notes: list[Note]) -> list[str]:
+def _lapsed(earlier: Conflicts, notes: list[Note]) -> list[str]:
     """A model's findings whose claims were rewritten. Unnamed, they would look resolved."""
     claims, paths = {claim.id for note in notes for claim in note.claims}, {note.path for note in notes}
     subjects = [
@@ -153,24 +165,25 @@ def _lapsed(earlier: Json, notes: list[Note]) -> list[str]:
     return list(dict.fromkeys([*earlier.get("lapsed", []), *subjects]))
 
 
-def _everything(conflicts: Json) -> list[Json]:
+def _everything(conflicts: Conflicts) -> list[Conflict]:
     return [*conflicts.get("items", []), *conflicts.get("rejected", [])]
 
 
-def _computed(build: BuildContext, inherited: list[Json]) -> list[Json]:
+def _computed(build: BuildContext, inherited: list[Conflict]) -> list[Conflict]:
     items = [as_item(candidate) for candidate in find_candidates(build.facts)]
     for item in items:
-        item.update({key: storable(build, item[key], item["sides"][0]) for key in ("subject", "explanation")})
+        item["subject"] = storable(build, item["subject"], item["sides"][0])
+        item["explanation"] = storable(build, item["explanation"], item["sides"][0])
     # Seen with the whole folder, a part's conflict may have gained a side, or may look like a series.
     places = {(item["rule"], side["source"], side["start"]) for item in items for side in item["sides"]}
     return items + [
-        dict(item)
+        item.copy()
         for item in inherited
         if item["rule"] and not any((item["rule"], s["source"], s["start"]) in places for s in item["sides"])
     ]
 
 
-def _cited(reported: list[Json], notes: list[Note], computed: list[Json]) -> Iterator[Json]:
+def _cited(reported: list[Conflict], notes: list[Note], computed: list[Conflict]) -> Iterator[Conflict]:
     """A model's findings with their sides as they are now, each once, and without those that code has."""
     claims = {claim.id: (note, claim) for note in notes for claim in note.claims}
     seen = set()
@@ -180,50 +193,62 @@ def _cited(reported: list[Json], notes: list[Note], computed: list[Json]) -> Ite
             seen.add(name)
             sides = [side_of_claim(*claims[claim_id]) for claim_id in item["claims"]]
             if item["kind"] == "semantic" or not any(_covers(other["sides"], sides) for other in computed):
-                yield {"id": name, **item, "status": "confirmed", "rule": None, "sides": sides}
+                yield {
+                    "id": item.get("id", name),
+                    "kind": item["kind"],
+                    "subject": item["subject"],
+                    "explanation": item["explanation"],
+                    "claims": item["claims"],
+                    "status": "confirmed",
+                    "rule": None,
+                    "sides": sides,
+                }
 
 
-def _covers(sides: list[Json], others: list[Json]) -> bool:
+def _covers(sides: list[ConflictSide], others: list[ConflictSide]) -> bool:
     return all(
         any(s["source"] == o["source"] and s["start"] < o["end"] and o["start"] < s["end"] for s in sides)
         for o in others
     )
 
 
-def _finish(build: BuildContext, notes: list[Note], computed: list[Json], items: list[Json]) -> None:
+def _finish(build: BuildContext, notes: list[Note], computed: list[Conflict], items: list[Conflict]) -> None:
     by_path = {note.path: note for note in notes}
     for item in computed:
         for side in item["sides"]:
             claim = claim_at(by_path.get(side["source"]), side["start"], side["end"])
-            side["claim"] = claim and claim.id
+            side["claim"] = claim.id if claim else None
         item["claims"] = list(dict.fromkeys(side["claim"] for side in item["sides"] if side["claim"]))
     if not build.redactor.redacts:
         return
     for item in (*computed, *items):
-        item.update({k: storable(build, item[k]) for k in ("subject", "explanation", "reason") if k in item})
+        item["subject"] = storable(build, item["subject"])
+        item["explanation"] = storable(build, item["explanation"])
+        if "reason" in item:
+            item["reason"] = storable(build, item["reason"])
         item["sides"] = [{**side, "quote": None} for side in item["sides"]]
 
 
 def _ask(
     build: BuildContext,
     notes: list[Note],
-    candidates: list[Json],
-    state: Json,
+    candidates: list[Conflict],
+    state: _Compared,
     part_of: dict[str, int],
     *,
     semantic: bool,
-) -> tuple[list[Json], Json]:
+) -> tuple[list[Json], _Compared]:
     """The accepted answers, and which passes have then run on which notes."""
     passes = [*_VALUE_PASSES, "semantic"] if semantic else list(_VALUE_PASSES)
-    is_complete = state["ran"] == passes
-    is_current = is_complete and state["basis"] == basis_of(notes)
-    compared = set(state["notes"]) if is_complete else set()
+    is_complete = state.ran == passes
+    is_current = is_complete and state.basis == basis_of(notes)
+    compared = set(state.notes) if is_complete else set()
     claims = [] if is_current else _claims_to_compare(notes, compared)
     with_values = [pair for pair in claims if pair[1].decisive or _DIGIT.search(pair[1].text)]
     results: list[Json] = []
     ran: list[str] = []
 
-    def run(stage: type[ConflictStage], pairs: _Pairs, judged: list[Json], names: list[str]) -> None:
+    def run(stage: type[ConflictStage], pairs: _Pairs, judged: list[Conflict], names: list[str]) -> None:
         pairs = with_counterparts(pairs, part_of) if part_of else pairs
         answers = build.ask(stage, list(_jobs(notes, pairs, judged)))
         results.extend(done.result for done in answers if done)
@@ -233,7 +258,7 @@ def _ask(
     if semantic:
         steps.append(partial(run, SemanticStage, claims, [], ["semantic"]))
     together(*steps)
-    return results, {"basis": basis_of(notes), "notes": sorted(note.basis for note in notes), "ran": ran}
+    return results, _Compared(basis_of(notes), sorted(note.basis for note in notes), ran)
 
 
 def _why_no_semantic_pass(build: BuildContext, notes: list[Note]) -> str | None:
@@ -257,7 +282,7 @@ def _claims_to_compare(notes: list[Note], compared: set[str]) -> _Pairs:
     return list({claim.id: (note, claim) for note, claim in (*new, *similar)}.values())
 
 
-def _jobs(notes: list[Note], pairs: _Pairs, candidates: list[Json]) -> Iterator[Job]:
+def _jobs(notes: list[Note], pairs: _Pairs, candidates: list[Conflict]) -> Iterator[Job]:
     """Where one order cannot hold all the claims, those with like names go together."""
     shares: list[_Pairs] = [[]]
     size = 0
@@ -275,7 +300,7 @@ def _jobs(notes: list[Note], pairs: _Pairs, candidates: list[Json]) -> Iterator[
             yield _job(by_path, share, judged)
 
 
-def _job(notes: dict[str, Note], pairs: _Pairs, candidates: list[Json]) -> Job:
+def _job(notes: dict[str, Note], pairs: _Pairs, candidates: list[Conflict]) -> Job:
     pairs = sorted(pairs, key=lambda pair: (pair[0].path, pair[1].place.start))
     paths = {note.path for note, _ in pairs} | {s["source"] for item in candidates for s in item["sides"]}
     numbers = {path: number for number, path in enumerate(sorted(paths), 1)}

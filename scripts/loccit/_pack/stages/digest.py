@@ -1,6 +1,7 @@
 """The digest: one screen for deciding what to do. Every bullet rests on claims."""
 
 import re
+from typing import cast
 
 from loccit._audit.jobs import Job, JobStage, named_by_file, numbered, picked
 from loccit._evidence.passages import VALUE
@@ -8,7 +9,7 @@ from loccit._evidence.values.unstated import missing_values
 from loccit._pack.cues.plain_digest import PlainDigest, in_turn
 from loccit._pack.cues.totals import Totals, checked_item, shown_value
 from loccit._pack.model import layout
-from loccit._pack.model.findings import DigestList
+from loccit._pack.model.findings import Conflicts, Digest, DigestList
 from loccit._pack.model.notes import Claim, Note, basis_of
 from loccit._pack.stages.context import BuildContext
 from loccit._sources.document import Span
@@ -103,12 +104,9 @@ def _problems(key: str, text: str, support: str) -> list[str]:
 
 
 def write_digest(
-    build: BuildContext, notes: list[Note], conflicts: Json, note_files: dict[str, str] | None = None
-) -> Json:
-    """`{basis, origin, summary, tldr, why_few, totals}`, and for each list its bullets, `{text, claims}`.
-
-    A model's digest stands for as long as the notes do. Its totals are worked out on every build.
-    """
+    build: BuildContext, notes: list[Note], conflicts: Conflicts, note_files: dict[str, str] | None = None
+) -> Digest:
+    """A model's digest stands for as long as the notes do. Its totals are worked out on every build."""
     digest: Json = build.previous.findings.get("digest", {})
     totals = Totals(build, notes, conflicts, note_files or layout.note_files(note.path for note in notes))
     if digest.get("basis") != basis_of(notes) or digest["origin"] != "model":
@@ -117,10 +115,10 @@ def write_digest(
         digest = {"basis": basis_of(notes), "origin": "model" if done else "extractive", **digest}
     for proposal in digest.get("proposed_totals", []):
         totals.add_proposed(proposal)
-    return {**digest, "totals": totals.found, "withheld_totals": totals.withheld}
+    return cast("Digest", {**digest, "totals": totals.found, "withheld_totals": totals.withheld})
 
 
-def _in_turn(notes: list[Note], conflicts: Json) -> list[tuple[Note, Claim]]:
+def _in_turn(notes: list[Note], conflicts: Conflicts) -> list[tuple[Note, Claim]]:
     """The claims that matter most, a few from each file before many from any."""
     disputed = {claim_id for item in conflicts["items"] for claim_id in item["claims"]}
 
@@ -139,7 +137,7 @@ def _in_turn(notes: list[Note], conflicts: Json) -> list[tuple[Note, Claim]]:
     return sorted(in_turn(hands), key=lambda pair: weight(pair[1])[:3])
 
 
-def _job(build: BuildContext, notes: list[Note], conflicts: Json, totals: Totals) -> Job:
+def _job(build: BuildContext, notes: list[Note], conflicts: Conflicts, totals: Totals) -> Job:
     chosen, size = [], 0
     for note, claim in _in_turn(notes, conflicts):
         size += len(claim.line) + _LINE_OVERHEAD

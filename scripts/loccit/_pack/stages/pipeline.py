@@ -49,7 +49,7 @@ def compile_record(build: BuildContext) -> tuple[Record, Changes]:
 
     def summarise() -> None:
         record.findings["conflicts"] = find_conflicts(build, notes)
-        record.findings["digest"] = write_digest(build, notes, record.findings["conflicts"])
+        record.findings["digest"] = write_digest(build, notes, record.conflicts)
 
     if build.desk and not _audits_stand(build, notes):
         repair_what_failed(build, notes)

@@ -10,7 +10,7 @@ from loccit._pack.model.dialects import as_hashed, in_one_dialect
 from loccit._pack.model.layout import CONTEXT, MANIFEST
 from loccit._pack.model.settings import Settings
 from loccit._pack.model.staleness import Staleness
-from loccit._pack.privacy.names import OPAQUE_NAMES
+from loccit._pack.privacy.names import OPAQUE_NAMES, survey_for
 from loccit._sources.folder.survey import BINARY, Survey
 from loccit._store.files import Json, is_relative_inside, parse_json, require_version, sha256_of
 
@@ -152,6 +152,10 @@ class Pack:
         """The paths left out of scope, apart from the pack's own folder."""
         entries = [] if self.imported else self.manifest["excluded"]
         return [entry["path"] for entry in entries if entry["path"].rstrip("/") != CONTEXT]
+
+    def take_survey(self) -> Survey:
+        """The folder as it is now, in this pack's scope and under its names."""
+        return survey_for(self.root, self.settings)
 
     def staleness(self, survey: Survey) -> Staleness:
         return Staleness.between(self.built_at, self.source_hashes, survey.hashes)

@@ -11,7 +11,6 @@ from loccit._evidence.finding import Finding
 from loccit._pack.gate.note_rows import shape_errors
 from loccit._pack.model import layout
 from loccit._pack.model.record import parse_json_lines
-from loccit._pack.privacy.names import survey_for
 from loccit._pack.render.note_text import parse_note
 from loccit._pack.stored.open import NoPackError, Pack, open_pack
 from loccit._sources.folder.shelf import Shelf
@@ -87,7 +86,7 @@ def _file_findings(place: str, data: bytes) -> Iterator[Finding]:
 
 def audit_links(pack: Pack) -> tuple[int, list[Finding]]:
     """How many links and citations the pack's Markdown holds, and those that lead nowhere."""
-    survey = survey_for(pack.root, pack.settings)
+    survey = pack.take_survey()
     volumes = Shelf(pack.root, None).read(survey.sources)
     sources = {file: path for path, file in pack.note_files.items()}
     count, findings = 0, []

@@ -12,7 +12,6 @@ from loccit._pack.model import layout
 from loccit._pack.model.record import Record, parent_record
 from loccit._pack.model.row import Row, coverage_of
 from loccit._pack.model.staleness import Staleness
-from loccit._pack.privacy.names import survey_for
 from loccit._pack.render.manifest import aggregates, audit_metrics
 from loccit._pack.render.page import View
 from loccit._pack.stored.open import Pack
@@ -38,7 +37,7 @@ def finding_line(finding: Finding) -> str:
 
 
 def verify(pack: Pack, *, require_full: bool = False) -> Verification:
-    survey = survey_for(pack.root, pack.settings)
+    survey = pack.take_survey()
     staleness = pack.staleness(survey)
     findings = [*_drift(staleness), *_alterations(pack)]
     rows: list[Row] = []

@@ -14,6 +14,7 @@ from loccit._store.markdown import one_line, shorten
 
 # A citation this long no longer points anywhere, so it is narrowed to its quote.
 _LONGEST_CITATION = 6_000
+_LONGEST_NEAREST = 300
 _SHORTEST_QUOTE_BYTES = 8
 
 
@@ -25,7 +26,7 @@ class Refused(NamedTuple):
 
     def __str__(self) -> str:
         return self.reason + (
-            f"; the nearest real text is: {shorten(self.nearest, 300)}" if self.nearest else ""
+            f"; the nearest real text is: {shorten(self.nearest, _LONGEST_NEAREST)}" if self.nearest else ""
         )
 
 
