@@ -50,6 +50,29 @@ def test_an_excerpt_that_differs_is_not_found(excerpt):
     assert isinstance(cite(["if x:", "    limit = 10"], excerpt, 1, 2), str)
 
 
+@pytest.mark.parametrize(
+    ("code", "excerpt"),
+    [
+        ("timeout = 1.5", "timeout = 1"),
+        ("timeout = 1_000", "timeout = 1"),
+        ("timeout = 1.5", "5"),
+        ("offset = -5", "5"),
+        ("if !ready {", "ready {"),
+        ("if size <= limit:", "if size <"),
+        ("_limit = 1", "limit = 1"),
+        ("utf8Decode(data)", "Decode(data)"),
+    ],
+)
+def test_an_excerpt_may_not_cut_a_number_an_operator_or_a_name(code, excerpt):
+    assert "not in that file" in cite([code], excerpt)
+    assert cite([code], code)["excerpt"] == code
+
+
+def test_an_excerpt_may_begin_at_any_line_or_after_a_dot():
+    assert cite(["total = gross-", "    tax"], "tax")["start_line"] == 2
+    assert cite(["self.timeout = 1  # Seconds."], "timeout = 1")["start_line"] == 1
+
+
 def test_line_number_prefixes_are_forgiven():
     assert cite(["if x:", "    limit = 10"], "1| if x:\n2|     limit = 10")["end_line"] == 2
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from loccit._code_read.records.stored import AskedQuestion, Excerpt, Fact, KeyedQuestion, Question
 from loccit._code_read.repo.commit import Commit
+from loccit._evidence.quotes.boundaries import cuts_code
 from loccit._store.markdown import shorten
 
 _LINE_NUMBER = re.compile(r"^ *\d+\| ?", re.MULTILINE)
@@ -89,19 +90,14 @@ def without_line_numbers(text: str) -> str:
     return _LINE_NUMBER.sub("", text)
 
 
-def whole_words(excerpt: str) -> str:
-    """A pattern for `excerpt` with any white space. `limit = 1` must not be found in `limit = 10`."""
-    words = excerpt.split()
-    before = r"(?<![A-Za-z0-9_])" if re.match(r"\w", words[0], re.ASCII) else ""
-    after = r"(?![A-Za-z0-9_])" if re.match(r"\w", words[-1][-1], re.ASCII) else ""
-    return before + r"\s+".join(map(re.escape, words)) + after
-
-
 def _places(lines: list[str], excerpt: str) -> list[tuple[int, int]]:
     if not excerpt.strip():
         return []
     text, places, line, position = "\n".join(lines), [], 1, 0
-    for match in re.finditer(f"(?=({whole_words(excerpt)}))", text):
+    with_any_spacing = r"\s+".join(map(re.escape, excerpt.split()))
+    for match in re.finditer(f"(?=({with_any_spacing}))", text):
+        if cuts_code(text, match.start(1)) or cuts_code(text, match.end(1)):
+            continue
         line, position = line + text.count("\n", position, match.start()), match.start()
         places.append((line, line + match[1].count("\n")))
     return list(dict.fromkeys(places))

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import cast
 
-from loccit._code_read.records.questions import check_question, whole_words, with_key, without_line_numbers
+from loccit._code_read.records.questions import check_question, with_key, without_line_numbers
 from loccit._code_read.records.skill import SECTIONS, words_of
 from loccit._code_read.records.stored import AnsweredQuestion, Question
 from loccit._code_read.stages.context import SourceStage, require_ids
 from loccit._code_read.stages.material import json_section, skill_sections
+from loccit._evidence.quotes.boundaries import cuts_name
 from loccit._store.files import Json
 from loccit._store.markdown import shorten
 from loccit._work.workflow import Accepted, ReplyRefusedError, Section
@@ -127,10 +128,12 @@ def _quotes(quote: str, skill_words: str) -> bool:
     parts = [words_of(part) for part in _ELLIPSIS.split(without_line_numbers(quote))]
     position = 0
     for part in filter(None, parts):
-        found = re.compile(whole_words(part)).search(skill_words, position)
-        if not found:
+        start = skill_words.find(part, position)
+        while start >= 0 and (cuts_name(skill_words, start) or cuts_name(skill_words, start + len(part))):
+            start = skill_words.find(part, start + 1)
+        if start < 0:
             return False
-        position = found.end()
+        position = start + len(part)
     return any(len(part) >= _SHORTEST_QUOTE and part not in _SECTION_TITLES for part in parts)
 
 

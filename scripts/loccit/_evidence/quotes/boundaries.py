@@ -36,6 +36,7 @@ _LEAD_IN = re.compile(rf"(?:\b(?!(?:{_PREFIX})-)[a-z]{{2,}}|[a-z]{{8}})- *\n\s*\
 # A capital A or N may be all that negates its word: Atypical, Never.
 _FIRST_LETTER_MISSED = re.compile(r"(?<=[B-MO-Z])[a-z]{2}")
 _LAST_LETTER_MISSED = re.compile(r"(?<=[a-z]{4})[a-z]\b|(?<=[a-z]{3}\.\s[A-Z])[a-z]+")
+_INSIDE_NAME = re.compile(r"(?<=\w)\w", re.ASCII)
 
 # What stands before and after a position that would cut something in two, as patterns over shapes.
 _CUTS = [
@@ -94,6 +95,18 @@ def cuts(text: str, position: int) -> bool:
     if _CLAUSE_TEXT.match(text, position):
         after = " " + after
     return any(right.match(after) and left.search(before) for left, right in _CUTS)
+
+
+def cuts_name(text: str, position: int) -> bool:
+    """Whether `position` lies inside a name from code, in which an underscore is no emphasis."""
+    return bool(_INSIDE_NAME.match(text, position))
+
+
+def cuts_code(text: str, position: int) -> bool:
+    """As `cuts`, for source code, in which nothing wraps from one line to the next."""
+    before = text[max(0, position - _CONTEXT) : position].rpartition("\n")[2]
+    after = text[position : position + _CONTEXT].partition("\n")[0]
+    return cuts_name(text, position) or cuts(before + after, len(before))
 
 
 def mend_start(text: str, start: int) -> int:
