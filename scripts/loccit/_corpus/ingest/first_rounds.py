@@ -19,7 +19,7 @@ from loccit._corpus.ingest.records import (
 from loccit._corpus.ingest.text_store import RunTexts
 from loccit._corpus.library.corpus import Corpus, slugify
 from loccit._corpus.library.scopes import private, strictest
-from loccit._corpus.quotes.convert import chunks_of
+from loccit._evidence.chunks import corpus_chunks
 from loccit._store.files import Json
 from loccit._work.order import Order, weakest
 from loccit._work.run import Run, Waiting, wait_for
@@ -66,7 +66,7 @@ class FirstRounds:
                 f"{len(file['unread'])} places cannot be read, first {file['unread'][0]} {_APPROVAL}"
             )
         text = self._texts.text(file["text"])
-        chunks = [{"text": file["text"], "start": start, "end": end} for start, end in chunks_of(text)]
+        chunks = [{"text": file["text"], "start": start, "end": end} for start, end in corpus_chunks(text)]
         describe = self._run.order("describe", {"text": file["text"], "name": file["name"]})
         reads = [
             self._run.order("read", {**chunk, "name": file["name"], "number": number, "of": len(chunks)})

@@ -6,8 +6,6 @@ from dataclasses import dataclass, field
 from loccit._sources.document import Document, Unit
 from loccit._store.markdown import one_line
 
-CHUNK_CHARACTERS = 48_000
-
 
 @dataclass
 class Converted:
@@ -50,16 +48,3 @@ def _markdown(unit: Unit) -> str:
 
 def _note(text: str) -> str:
     return f"<!-- {one_line(text).replace('-->', '- ->')} -->"
-
-
-def chunks_of(text: str) -> list[tuple[int, int]]:
-    """Even stretches that cover `text`, cut before a heading or a paragraph where one is near."""
-    chunks, start = [], 0
-    while (left := len(text) - start) > CHUNK_CHARACTERS:
-        even = start + left // (left // CHUNK_CHARACTERS + 1)
-        window = (even - CHUNK_CHARACTERS // 10, even)
-        cuts = [text.rfind(mark, *window) + 1 for mark in ("\n#", "\n\n", "\n", ". ", " ")]
-        end = next(filter(None, cuts), even)
-        chunks.append((start, end))
-        start = end
-    return [*chunks, (start, len(text))]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from loccit._errors import RefusalError
+from loccit._evidence.chunks import Part, addressed_parts
 from loccit._kb.files.dates import parse_date
 from loccit._kb.files.project import Project, cell, require_text, today
 from loccit._kb.files.provenance import (
@@ -25,11 +26,9 @@ from loccit._kb.sources.candidates import expand, identify, short_name
 from loccit._kb.sources.git_history import matches_commit
 from loccit._kb.sources.material import (
     Material,
-    Part,
     capture,
     from_bytes,
     obtain,
-    parts_of,
     quotes_of,
     recheck,
 )
@@ -281,7 +280,7 @@ def _hold(source: PassSource, material: Material) -> None:
         if source.decision == "admitted":
             source.decision = "undecided"  # What was admitted is not what is there now.
         source.sha256, source.parts_read = material.sha256, []
-        source.parts = len(parts_of(material.document))
+        source.parts = len(addressed_parts(material.document))
         source.unreadable = [f"{gap.loc} ({gap.reason})" for gap in material.document.unread]
 
 
@@ -310,7 +309,7 @@ def deliver(project: Project, name: str, number: int | None) -> tuple[PassSource
             if number > source.parts:
                 raise RefusalError(f"{source.name} has {source.parts} part(s). Choose one of them.")
             source.parts_read = sorted({*source.parts_read, number})
-            return source, number, parts_of(material.document)[number - 1]
+            return source, number, addressed_parts(material.document)[number - 1]
     way_on = " If you can fetch it, hand it over with `kb source text`." if has_scheme(source.locator) else ""
     raise RefusalError(f"{source.name} is skipped as unusable: {source.reason.rstrip('.')}.{way_on}")
 

@@ -1,4 +1,4 @@
-"""The text of a source: reading or capturing it, cutting it into parts, and finding old quotes in it."""
+"""The text of a source: reading or capturing it, and finding old quotes in it."""
 
 from collections.abc import Mapping
 from dataclasses import fields
@@ -11,8 +11,6 @@ from loccit._kb.files.provenance import QuoteRecord, has_scheme, is_url
 from loccit._sources.document import Document, Unit, Unread, UnreadableError
 from loccit._sources.folder.hashing import hash_file
 from loccit._store.files import read_json, sha256_of, write_json
-
-PART_SIZE = 24_000
 
 
 class Material(NamedTuple):
@@ -95,28 +93,6 @@ def _recall(project: Project, locator: str, sha256: str) -> Material | None:
     document["unread"] = [Unread(*gap) for gap in document["unread"]]
     material = Material(Document(**document), **stored)
     return material if sha256_of(material.document.text) == sha256 else None
-
-
-class Part(NamedTuple):
-    first: str
-    last: str
-    text: str
-
-
-def parts_of(document: Document) -> list[Part]:
-    """Every unit with its address, in pieces that fit one command's output."""
-    groups: list[list[tuple[str, str]]] = []
-    room = 0
-    for unit in document.units:
-        text = " ".join(unit.text.split()) if document.kind != "text" else unit.text.strip()
-        for start in range(0, len(text), PART_SIZE):
-            line = f"{unit.loc}| {text[start : start + PART_SIZE]}"
-            if len(line) > room:
-                groups.append([])
-                room = PART_SIZE
-            groups[-1].append((unit.loc, line))
-            room -= len(line) + 1
-    return [Part(group[0][0], group[-1][0], "\n".join(line for _, line in group)) for group in groups]
 
 
 class QuoteChanges(NamedTuple):
