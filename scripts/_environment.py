@@ -11,6 +11,9 @@ from pathlib import Path
 SCRIPTS = Path(__file__).resolve().parent
 PINNED = SCRIPTS / "requirements.txt"
 _WINDOWS = sys.platform == "win32"
+_DIST_INFO = r"(.+?)-(\d[^-]*)\.dist-info"
+# A dependency in pyproject.toml: its name, its lowest version and the version that it must stay below.
+_REQUIREMENT = r'"([\w.-]+)(?:\[.*?\])?(?:>=([\d.]+))?(?:,<([\d.]+))?'
 
 
 def activate(*, may_build: bool = True) -> bool:
@@ -31,11 +34,11 @@ def activate(*, may_build: bool = True) -> bool:
 def _dependencies_are_installed() -> bool:
     # Folder names are read directly, because importing `importlib.metadata` takes longer than a command.
     folders = [name for entry in sys.path if Path(entry).is_dir() for name in os.listdir(entry)]  # noqa: PTH208
-    matches = (re.fullmatch(r"(.+?)-(\d[^-]*)\.dist-info", name) for name in reversed(folders))
+    matches = (re.fullmatch(_DIST_INFO, name) for name in reversed(folders))
     installed = {_canonical(match[1]): _numbers(match[2]) for match in matches if match}
     project = (SCRIPTS.parent / "pyproject.toml").read_text(encoding="utf-8")
     listed = project.partition("\ndependencies = [")[2].partition("\n]")[0]
-    for name, lowest, below in re.findall(r'"([\w.-]+)(?:\[.*?\])?(?:>=([\d.]+))?(?:,<([\d.]+))?', listed):
+    for name, lowest, below in re.findall(_REQUIREMENT, listed):
         version = installed.get(_canonical(name))
         if version is None or version < _numbers(lowest) or (below and version >= _numbers(below)):
             return False
@@ -66,7 +69,8 @@ class Environment:
         version = f"{sys.version_info.major}.{sys.version_info.minor}"
         self.folder = _cache_folder() / f"{name}-{version}-{zlib.crc32(identity):08x}"
         self.python = self.folder / ("Scripts/python.exe" if _WINDOWS else "bin/python")
-        library = "Lib" if _WINDOWS else f"lib/python{version}{'t' * ('t' in getattr(sys, 'abiflags', ''))}"
+        free_threaded = "t" if "t" in getattr(sys, "abiflags", "") else ""
+        library = "Lib" if _WINDOWS else f"lib/python{version}{free_threaded}"
         self.site_packages = self.folder / library / "site-packages"
 
     @property

@@ -13,7 +13,7 @@ WORDS = st.text("ab |1", min_size=1, max_size=8).map(lambda text: f"x{text}")
 
 
 def workbook(sheets):
-    flow = Flow(Job(None, None))
+    flow = Flow(Job(None, None, None))
     for name, cells in sheets.items():
         sheet = Sheet(flow, name)
         for (row, column), text in cells.items():
@@ -23,7 +23,7 @@ def workbook(sheets):
 
 
 def paged(prefix, pages):
-    flow = Flow(Job(None, None))
+    flow = Flow(Job(None, None, None))
     for number, paragraphs in enumerate(pages, 1):
         if prefix:
             flow.start_part(f"{prefix}{number}", number if prefix == "p" else None)

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import click
 
@@ -14,12 +15,23 @@ from loccit._sources.formats.plain import split_rows
 from loccit._sources.limits import read_stream
 from loccit._sources.read import document_from_bytes, read_document
 from loccit._sources.secrets.masking import mask_secrets
-from loccit._store.files import Json
 from loccit._store.markdown import shorten
 
 _MOST_WARNINGS = 20
 
 at_option = click.option("--at", metavar="LOC", help="An address, such as L3-L5, 'p3 ¶2' or 'Sheet1!B2:D14'.")
+
+
+class _QuoteResult(NamedTuple):
+    """The fields of `quote --json`."""
+
+    found: bool
+    citation: str | None
+    moved: bool
+    reason: str | None
+    nearest: str | None
+    nearest_citation: str | None
+    ocr: bool
 
 
 def open_document(file: str) -> Document:
@@ -48,10 +60,15 @@ def read(file: str, at: str | None, as_json: bool) -> None:
         "remarks": document.remarks,
     }
     if not as_json:
-        _warn_of_gaps(document, file)
+        warn_of_gaps(document, file)
         for remark in document.remarks:
             warn(f"{file}: {remark}")
-    finish(as_json, result, (f"[{unit.loc}{', OCR' * unit.ocr}] {unit.text}" for unit in units))
+    finish(as_json, result, map(_unit_line, units))
+
+
+def _unit_line(unit: Unit) -> str:
+    label = f"{unit.loc}, OCR" if unit.ocr else unit.loc
+    return f"[{label}] {unit.text}"
 
 
 def _units_at(document: Document, file: str, at: str) -> list[Unit]:
@@ -68,7 +85,7 @@ def _units_at(document: Document, file: str, at: str) -> list[Unit]:
     raise InputError(f"{file}: there is no {at}. Give an address from {first} to {last}.")
 
 
-def _warn_of_gaps(document: Document, file: str) -> None:
+def warn_of_gaps(document: Document, file: str) -> None:
     for gap in document.unread[:_MOST_WARNINGS]:
         warn(f"{file}: unread at {gap.loc}: {gap.reason}")
     if len(document.unread) > _MOST_WARNINGS:
@@ -90,18 +107,18 @@ def quote(file: str, text: str | None, at: str | None, batch: str | None, as_jso
     quotes = [text or ""] if batch is None else read_batch(batch, "quote")
     document = open_document(file)
     results = [_find(document, wanted, at) for wanted in quotes]
-    missed = not all(result["found"] for result in results)
+    missed = not all(result.found for result in results)
     if missed:
-        _warn_of_gaps(document, file)
+        warn_of_gaps(document, file)
     if batch is None:
-        finish(as_json, results[0], _report(file, quotes[0], at, results[0]), int(missed))
+        finish(as_json, results[0]._asdict(), _report(file, quotes[0], at, results[0]), int(missed))
         return
     for result in results:
-        print_json(result)
+        print_json(result._asdict())
     raise click.exceptions.Exit(int(missed))
 
 
-def _find(document: Document, text: str, at: str | None) -> Json:
+def _find(document: Document, text: str, at: str | None) -> _QuoteResult:
     from loccit._evidence.quotes.finder import find_quote
 
     match = find_quote(document, text, at)
@@ -109,17 +126,19 @@ def _find(document: Document, text: str, at: str | None) -> Json:
         as_row = find_quote(document, "\n".join(split_rows(text.splitlines(), document.separator)), at)
         match = as_row if as_row.found else match
     ocr = bool(match.span and any(document.units[index].ocr for index in document.units_in(match.span)))
-    fields = ("found", "citation", "moved", "reason", "nearest", "nearest_citation")
-    return {**{name: getattr(match, name) for name in fields}, "ocr": ocr}
+    return _QuoteResult(
+        match.found, match.citation, match.moved, match.reason, match.nearest, match.nearest_citation, ocr
+    )
 
 
-def _report(file: str, text: str, at: str | None, result: Json) -> Iterator[str]:
-    if result["found"]:
-        moved = f", not at {at}" if result["moved"] else ""
-        yield f"{file}: found at ({result['citation']}){moved}{', in text read by OCR' * result['ocr']}"
+def _report(file: str, text: str, at: str | None, result: _QuoteResult) -> Iterator[str]:
+    if result.found:
+        moved = f", not at {at}" if result.moved else ""
+        ocr = ", in text read by OCR" if result.ocr else ""
+        yield f"{file}: found at ({result.citation}){moved}{ocr}"
         return
-    yield f"{file}: {result['reason']}"
+    yield f"{file}: {result.reason}"
     yield f"  quoted: {shorten(mask_secrets(text), 600)}"
-    if result["nearest"]:
-        yield f"  source: {shorten(result['nearest'], 600)} ({result['nearest_citation']})"
+    if result.nearest:
+        yield f"  source: {shorten(result.nearest, 600)} ({result.nearest_citation})"
     yield "Copy the source wording, then check again."

@@ -6,9 +6,10 @@ from pathlib import Path
 import click
 
 from loccit._cli.output import json_option, print_json, print_text, warn
-from loccit._cli.read import _warn_of_gaps
+from loccit._cli.read import warn_of_gaps
 from loccit._errors import InputError
-from loccit._evidence.redaction import redact as redact_module
+from loccit._evidence.redaction.redact import WARNING, KnownIdentifiers
+from loccit._evidence.redaction.redact import redact as redact_identifiers
 from loccit._sources.document import Document
 from loccit._sources.limits import read_limited, read_stream
 from loccit._sources.read import document_from_bytes
@@ -39,23 +40,23 @@ def redact(file: str, also: tuple[str, ...], output: Path | None, as_json: bool)
     text = _input_text(data, document)
     if len(text) > _LONGEST_TEXT:
         raise InputError(f"{name}: more than {_LONGEST_TEXT:,} characters. Split the file.")
-    known = redact_module.KnownIdentifiers()
+    known = KnownIdentifiers()
     for identifier in also:
         known.add(identifier)
-    redaction = redact_module.redact(text, known)
+    redaction = redact_identifiers(text, known)
     masked = mask_secrets(redaction.text)
-    _warn_of_gaps(document, name)
+    warn_of_gaps(document, name)
     if output:
         with output.open("xb") as stream:
             stream.write(to_bytes(masked))
     if as_json:
         spans = [{"start": span.start, "end": span.end, "type": span.type} for span in redaction.spans]
         unread = [gap._asdict() for gap in document.unread]
-        print_json({"text": masked, "spans": spans, "unread": unread, "warning": redact_module.WARNING})
+        print_json({"text": masked, "spans": spans, "unread": unread, "warning": WARNING})
         return
     if not output:
         print_text(masked.replace("\r\n", "\n").replace("\r", "\n"), more="--output FILE gives everything")
-    warn(f"Identifiers masked: {len(redaction.spans):,}. {redact_module.WARNING}")
+    warn(f"Identifiers masked: {len(redaction.spans):,}. {WARNING}")
 
 
 def _input_text(data: bytes, document: Document) -> str:

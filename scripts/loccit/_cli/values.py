@@ -3,7 +3,7 @@
 import click
 
 from loccit._cli.output import finish, json_option, warn
-from loccit._cli.read import _warn_of_gaps, open_document
+from loccit._cli.read import open_document, warn_of_gaps
 from loccit._evidence.values.finder import Value, find_values
 from loccit._evidence.values.locale import parse_locale
 from loccit._store.markdown import shorten
@@ -18,7 +18,7 @@ def values(file: str, locale: str | None, as_json: bool) -> None:
     given = None if locale is None else parse_locale(locale)
     document = open_document(file)
     found = find_values(document, given)
-    _warn_of_gaps(document, file)
+    warn_of_gaps(document, file)
     if doubtful := [value for value in found if value.ambiguous]:
         warn(
             f"{file}: {len(doubtful):,} ambiguous, "
@@ -34,5 +34,8 @@ def values(file: str, locale: str | None, as_json: bool) -> None:
 
 def _line(value: Value) -> str:
     meaning = value.value or "ambiguous: " + " or ".join(value.readings)
-    meaning += f" {value.unit}" * bool(value.unit) + f" ({value.role})" * bool(value.role)
+    if value.unit:
+        meaning += f" {value.unit}"
+    if value.role:
+        meaning += f" ({value.role})"
     return f"{value.loc:<10} {value.kind:<10} {meaning:<32} {shorten(value.text, 80)}"

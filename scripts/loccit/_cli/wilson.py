@@ -2,7 +2,7 @@
 
 import click
 
-from loccit._audit import wilson as wilson_module
+from loccit._audit.wilson import wilson as wilson_interval
 from loccit._cli.output import finish, json_option
 
 
@@ -12,5 +12,5 @@ from loccit._cli.output import finish, json_option
 @json_option
 def wilson(k: int, n: int, as_json: bool) -> None:
     """Give the rate of K successes in N trials with its 95% Wilson interval."""
-    interval = wilson_module.wilson(k, n)
+    interval = wilson_interval(k, n)
     finish(as_json, interval._asdict(), str(interval))

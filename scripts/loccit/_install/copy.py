@@ -7,11 +7,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from loccit import __version__
 from loccit._bundle import BUNDLE_ROOT, package_files, with_bytecode
 from loccit._errors import InputError, RefusalError
-from loccit._store.files import Json, confined, dump_json, parse_json, require_version, sha256_of
+from loccit._store.files import confined, dump_json, parse_json, require_version, sha256_of
 from loccit._store.journal import Journal
 from loccit._store.lock import locked
 from loccit._store.schema import schema_errors
@@ -36,6 +37,12 @@ class Change:
     kept: list[str] = field(default_factory=list)
 
 
+class _Receipt(NamedTuple):
+    version: str | None
+    #: The SHA-256 of each file that Loccit wrote.
+    files: dict[str, str]
+
+
 def claude_config() -> Path:
     return Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser()
 
@@ -47,16 +54,21 @@ def install_bundle(skills_folder: Path, *, force: bool = False) -> Change:
     _require_ours(target)
     files = _bundle_files()
     with _changing(target, force) as (journal, before):
-        written: dict[str, str] = before.get("files", {})
+        written = before.files
         if in_the_way := [name for name in files if name not in written and os.path.lexists(target / name)]:
             raise RefusalError(f"Loccit did not write {target / in_the_way[0]}. Move it, then run again.")
         hashes = {name: sha256_of(data) for name, data in files.items()}
         retired = with_bytecode(target, written.keys() - files.keys())
         journal.publish({**files, RECEIPT: _receipt_text(hashes)}, retired)
-    action = "installed" if not written else "unchanged" if hashes == written else "upgraded"
+    if not written:
+        action = "installed"
+    elif hashes == written:
+        action = "unchanged"
+    else:
+        action = "upgraded"
     skills = sorted(name.split("/")[1] for name in files if Path(name).match("skills/*/SKILL.md"))
     clashes = [name for name in skills if (skills_folder / name / "SKILL.md").exists()]
-    return Change(action, str(target), __version__, before.get("version"), skills, clashes)
+    return Change(action, str(target), __version__, before.version, skills, clashes)
 
 
 def remove_bundle(skills_folder: Path, *, force: bool = False) -> Change:
@@ -65,24 +77,24 @@ def remove_bundle(skills_folder: Path, *, force: bool = False) -> Change:
         return Change("absent", str(target), None, None)
     _require_ours(target)
     with _changing(target, force) as (journal, before):
-        written: dict[str, str] = before.get("files", {})
+        written = before.files
         # The receipt stays, empty, beside any files of the user's, so that the folder is still known as ours.
         journal.publish({RECEIPT: _receipt_text({})}, with_bytecode(target, written))
     left = [path.relative_to(target).as_posix() for path in target.rglob("*") if not path.is_dir()]
     kept = sorted(set(left) - {RECEIPT, _LOCK})
     if not kept:
         shutil.rmtree(target)
-    return Change("removed", str(target), None, before.get("version"), kept=kept)
+    return Change("removed", str(target), None, before.version, kept=kept)
 
 
 @contextmanager
-def _changing(target: Path, force: bool) -> Iterator[tuple[Journal, Json]]:
+def _changing(target: Path, force: bool) -> Iterator[tuple[Journal, _Receipt]]:
     """The copy's journal and receipt, under its lock, once no edit of the user's is in the way."""
     journal = Journal(target, "install")
     with locked(target / _LOCK):
         journal.recover()
         before = _receipt(target)
-        _require_unedited(target, before.get("files", {}), force)
+        _require_unedited(target, before.files, force)
         yield journal, before
 
 
@@ -115,14 +127,14 @@ def _receipt_text(hashes: dict[str, str]) -> str:
     return dump_json({"schema_version": 1, "version": __version__, "files": hashes})
 
 
-def _receipt(target: Path) -> Json:
+def _receipt(target: Path) -> _Receipt:
     path = target / RECEIPT
     if not path.exists():
-        return {}
+        return _Receipt(None, {})
     receipt = require_version(parse_json(path.read_bytes(), path), 1, path)
     if errors := schema_errors("stored/install-receipt", receipt):
         raise InputError(f"{path} is damaged ({errors[0]}). Delete {target}, then install again.")
-    return receipt
+    return _Receipt(receipt.get("version"), receipt.get("files", {}))
 
 
 def _require_unedited(target: Path, written: dict[str, str], force: bool) -> None:

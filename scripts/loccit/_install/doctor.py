@@ -25,6 +25,7 @@ _MANAGED_SETTINGS = (
     "/etc/claude-code/managed-settings.json",
     "/Library/Application Support/ClaudeCode/managed-settings.json",
 )
+_DEPENDENCY_NAME = r'^ +"([\w-]+)'
 
 
 @dataclass
@@ -57,7 +58,7 @@ def _python() -> Check:
 def _dependencies() -> Check:
     project = (BUNDLE_ROOT / "pyproject.toml").read_text(encoding="utf-8")
     libraries = re.findall(
-        r'^ +"([\w-]+)', project.partition("\ndependencies = [")[2].partition("\n]")[0], re.M
+        _DEPENDENCY_NAME, project.partition("\ndependencies = [")[2].partition("\n]")[0], re.M
     )
     broken = []
     for name in libraries:

@@ -20,6 +20,8 @@ _UNSAFE_IN_NAME = re.compile(
     r"|[^\S ]|^[ '#]| $| (?= )"
 )
 _LAST = 10**10
+_DASH = " ?- ?"
+_CLAUSE_NUMBER = r"\d[\d.]*"
 
 
 class Place(NamedTuple):
@@ -54,7 +56,7 @@ def parse_lines(loc: str) -> tuple[int, int] | None:
 def parse_places(loc: str) -> list[tuple[Place, Place]]:
     """Each way to read `loc` as a first and a last place. A section's own number may hold a dash."""
     loc = loc.translate(_DASHES)
-    cuts = [(loc, loc), *((loc[: dash.start()], loc[dash.end() :]) for dash in re.finditer(" ?- ?", loc))]
+    cuts = [(loc, loc), *((loc[: dash.start()], loc[dash.end() :]) for dash in re.finditer(_DASH, loc))]
     readings = []
     for start, end in cuts:
         first = _place(start, None)
@@ -66,7 +68,7 @@ def parse_places(loc: str) -> list[tuple[Place, Place]]:
 
 def _place(text: str, first: Place | None) -> Place | None:
     """The end of a range takes what it leaves out from `first`."""
-    if first and first.section and re.fullmatch(r"\d[\d.]*", text):
+    if first and first.section and re.fullmatch(_CLAUSE_NUMBER, text):
         return first._replace(section=text)
     match = _PLACE.fullmatch(text) if text else None
     if not match:

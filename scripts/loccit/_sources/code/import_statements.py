@@ -20,6 +20,7 @@ GO_QUERY = "(import_spec) @import"
 RUST_QUERY = "[(use_declaration) (extern_crate_declaration) (mod_item !body)] @import"
 JAVA_QUERY = "(import_declaration) @import"
 C_QUERY = "(preproc_include) @import"
+_RUST_PATH_PART = r"(?:r#)?(\w+|\*)"
 
 
 def python(node: "Node") -> Iterator[Import]:
@@ -85,7 +86,7 @@ def _rust_paths(tree: "Node | None") -> list[list[str]]:
 
 
 def _segments(path: str) -> list[str]:
-    return re.findall(r"(?:r#)?(\w+|\*)", path)
+    return re.findall(_RUST_PATH_PART, path)
 
 
 def _enclosing_modules(node: "Node") -> list[str]:

@@ -12,6 +12,11 @@ from loccit._sources.code.syntax import child, field, text_of
 if TYPE_CHECKING:
     from tree_sitter import Node
 
+_ONE_PLAIN_LIST = r"[^=]*=\s*[\[(][^\[(]*[\])]"
+_PYTHON_COMMENT = "#.*"
+_QUOTED_NAME = r"""["'](\w+)["']"""
+_JS_NAME = r"[\w$]+"
+
 
 class Definition(NamedTuple):
     """A signature ends where `body` begins. `members` holds further definitions."""
@@ -62,9 +67,9 @@ def _python(node: "Node", parent: Symbol | None) -> Iterator[Definition]:
 def _python_exports(root: "Node", symbols: list[Symbol]) -> list[Symbol]:
     """A plain `__all__` list decides. One that the module computes cannot be read here."""
     mentions = [text for node in root.named_children if (text := text_of(node)).startswith("__all__")]
-    if len(mentions) != 1 or not re.fullmatch(r"[^=]*=\s*[\[(][^\[(]*[\])]", re.sub("#.*", "", mentions[0])):
+    if len(mentions) != 1 or not re.fullmatch(_ONE_PLAIN_LIST, re.sub(_PYTHON_COMMENT, "", mentions[0])):
         return symbols
-    names = set(re.findall(r"""["'](\w+)["']""", mentions[0]))
+    names = set(re.findall(_QUOTED_NAME, mentions[0]))
     marked, outer = [], ""
     for symbol in symbols:
         outer = outer if symbol.parent else symbol.name
@@ -103,7 +108,7 @@ def _script(node: "Node", parent: Symbol | None) -> Iterator[Definition]:
         yield _script_value(node, name or "default", node)
     elif value and value.type in _SCRIPT_VALUES and node.type in ("variable_declarator", *_SCRIPT_FIELDS):
         yield _script_value(node, name, value)._replace(public=visible)
-    elif node.type == "variable_declarator" and re.fullmatch(r"[\w$]+", name):
+    elif node.type == "variable_declarator" and re.fullmatch(_JS_NAME, name):
         if not text_of(value).startswith("require("):
             is_constant = node.parent is not None and field(node.parent, "kind") == "const"
             yield Definition(node, name, "constant" if is_constant else "variable", True)
@@ -129,7 +134,7 @@ def _script_exports(root: "Node", symbols: list[Symbol]) -> list[Symbol]:
         inner = node.named_children[-1] if node.named_children else node
         value = inner.child_by_field_name("right") if is_commonjs else inner
         if value and value.type in ("export_clause", "identifier", "object", "call_expression"):
-            names.update(re.findall(r"[\w$]+", text_of(value)))
+            names.update(re.findall(_JS_NAME, text_of(value)))
         else:
             lines.update(range(node.start_point[0] + 1, node.end_point[0] + 2))
     names.update(symbol.name for symbol in symbols if symbol.line in lines and not symbol.parent)
@@ -257,7 +262,12 @@ def _c(node: "Node", parent: Symbol | None) -> Iterator[Definition]:
         public = text_of(child(node, "storage_class_specifier")) != "static"
         for declarator in node.children_by_field_name("declarator"):
             name, is_function = _c_declared(declarator)
-            kind = "type" if node.type == "type_definition" else "function" if is_function else "variable"
+            if node.type == "type_definition":
+                kind = "type"
+            elif is_function:
+                kind = "function"
+            else:
+                kind = "variable"
             # Macros in a declaration can break it into pieces that look like variables.
             if name and not (kind == "variable" and node.has_error):
                 yield Definition(node, name, kind, public)

@@ -35,11 +35,6 @@ def outlines(files: Sequence[tuple[str, str]]) -> list[Outline | None]:
         threads.shutdown(cancel_futures=True)
 
 
-def dumped_outline(name: str, text: bytes) -> bytes:
-    """A reader process's side of the work."""
-    return json.dumps(outline(name, text.decode("utf-8", "surrogatepass"))).encode()
-
-
 def _loaded(reply: bytes) -> Outline | None:
     if not (fields := json.loads(reply)):
         return None

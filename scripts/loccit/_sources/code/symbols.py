@@ -24,6 +24,7 @@ _MAX_SIGNATURE = 200
 _BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes}
 _INTERPRETERS = {"python": ".py", "node": ".js"}
 _SHEBANG = re.compile(r"#![^\n]{0,80}?\b(python|node)")
+_COLON_AND_COMMENT = r":\s*#.*"
 
 
 def language_of(name: str) -> str | None:
@@ -86,7 +87,7 @@ def _symbol(language: Language, source: bytes, definition: Definition, parent: S
     head = source[start : min(body.start_byte if body else node.end_byte, start + 8 * _MAX_SIGNATURE)]
     signature = head.decode("utf-8", "ignore")
     if body and language.has_docstrings:
-        signature = re.sub(r":\s*#.*", "", signature, flags=re.DOTALL)
+        signature = re.sub(_COLON_AND_COMMENT, "", signature, flags=re.DOTALL)
     elif not body and "(" not in signature.partition("\n")[0].partition("=")[0]:
         signature = signature.partition("\n")[0]
     doc = docstring(body) if language.has_docstrings and body else comment_above(node)

@@ -16,6 +16,10 @@ _MAILBOX_SEPARATOR = re.compile(rb"^From \S+ .*\d\d:\d\d.*\d{4}.*\n(?=[\w-]+:)",
 _PLAIN_VERSION_MARKS = re.compile(r"(?:https?|cid|mailto|tel):\S+|\[image:")
 _SIGNATURES = ("pkcs7-signature", "x-pkcs7-signature", "pgp-signature")
 _ENCRYPTED = ("encrypted", "pkcs7-mime", "x-pkcs7-mime")
+_ENCODED_WORDS = re.compile(r"=\?\S+\?=(?: =\?\S+\?=)*")
+_WORD = re.compile(r"[^\W_]+")
+_NOT_BASE64 = re.compile(r"[^A-Za-z0-9+/]")
+_BLANK_LINE = re.compile(r"\n[>\s]*\n")
 
 
 def read(data: bytes, flow: Flow) -> None:
@@ -47,7 +51,7 @@ def _header_text(value: str, flow: Flow) -> str:
             part if isinstance(part, str) else flow.decode(part, charset) for part, charset in pieces
         )
 
-    return " ".join(re.sub(r"=\?\S+\?=(?: =\?\S+\?=)*", decoded, text).split())
+    return " ".join(_ENCODED_WORDS.sub(decoded, text).split())
 
 
 def _read_part(part: Message, flow: Flow, depth: int) -> None:
@@ -92,7 +96,7 @@ def _read_alternatives(part: Message, flow: Flow, depth: int) -> None:
         version = flow.child()
         _read_part(inner, version, depth)
         text = " ".join(unit.text for unit in version.document.units)
-        own = set(re.findall(r"[^\W_]+", _PLAIN_VERSION_MARKS.sub("", text).lower()))
+        own = set(_WORD.findall(_PLAIN_VERSION_MARKS.sub("", text).lower()))
         # One word can turn a message round. Single digits are a plain version's list and link numbers.
         if not words or any(len(word) > 1 for word in own - words):
             flow.add("[Another version of the message]" if words else "")
@@ -108,7 +112,7 @@ def _read_leaf(part: Message, flow: Flow) -> None:
     name, kind = part.get_filename(), part.get_content_type()
     if any(isinstance(defect, InvalidBase64LengthDefect) for defect in part.defects):
         # The library then gives the letters undecoded. All but the last few can be read.
-        data = from_base64(re.sub(r"[^A-Za-z0-9+/]", "", data.decode("ascii", "ignore"))[:-1])
+        data = from_base64(_NOT_BASE64.sub("", data.decode("ascii", "ignore"))[:-1])
         flow.gap("a part of the message is cut short or damaged. Export it again.")
     if name or not kind.startswith(("text/", "multipart/")):
         flow.attachment(
@@ -121,6 +125,6 @@ def _read_leaf(part: Message, flow: Flow) -> None:
     elif kind in ("text/css", "text/javascript"):
         flow.leave_out("style sheets and scripts")
     else:
-        for paragraph in re.split(r"\n[>\s]*\n", text):
+        for paragraph in _BLANK_LINE.split(text):
             if lines := [line.strip() for line in paragraph.split("\n") if line.strip()]:
                 flow.add("\n".join(lines))

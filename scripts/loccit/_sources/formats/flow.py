@@ -12,7 +12,17 @@ from urllib.parse import unquote
 from loccit._sources import limits
 from loccit._sources.addresses import CELL_SEPARATOR, join_cells
 from loccit._sources.document import Document, Unit, Unread, UnreadableError
-from loccit._sources.reading import ocr as ocr_engine
+from loccit._sources.reading.ocr import (
+    INSTALL_REMEDY,
+    LANGUAGES_VARIABLE,
+    SURE,
+    OcrError,
+    Paragraph,
+    Tesseract,
+    can_transcribe,
+    confidence,
+    transcribe,
+)
 from loccit._sources.reading.watchdog import made_progress
 from loccit._sources.text import decode_text, is_binary
 
@@ -23,6 +33,11 @@ STRUCK_OUT = "[struck out: "
 _PIXELS_PER_INCH = 150
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\ufeff\ud800-\udfff]")
 _RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
+_WORD = re.compile(r"\w{3,}")
+_RAISED_MARK = re.compile(r"[\d\s,+−-]+|\d\S{0,7}\s*")
+_WORDS_OF_REAL_TEXT = 15
+_MEDIA_STARTS = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"II*\0", b"MM\0*", b"RIFF")
+_JPEG_FRAME_MARKERS = (0xC0, 0xC1, 0xC2)
 
 
 @dataclass
@@ -30,11 +45,13 @@ class Job:
     """What a file shares with the files inside it."""
 
     read: Callable[[bytes, str, "Flow"], None]
-    tesseract: ocr_engine.Tesseract | None
+    tesseract: Tesseract | None
+    #: Reads an SVG picture. Handed in, like `read`, because the readers import this module.
+    read_markup: Callable[[str, "Flow"], object]
     unpacked_bytes: int = 0
     #: False once something failed that may work next time, so that the result is not cached.
     repeatable: bool = True
-    transcripts: dict[bytes, list[ocr_engine.Paragraph]] = field(default_factory=dict)
+    transcripts: dict[bytes, list[Paragraph]] = field(default_factory=dict)
 
     def unpack(self, size: int) -> None:
         self.unpacked_bytes += size
@@ -85,7 +102,8 @@ class Flow:
         for unit in child.document.units:
             self.section = None if source else unit.section
             # A row's address is replaced here, and nothing else says which sheet it is on.
-            if child.document.kind == "sheet" and sheet != (sheet := unit.loc.rpartition("!")[0]):
+            if child.document.kind == "sheet" and sheet != unit.loc.rpartition("!")[0]:
+                sheet = unit.loc.rpartition("!")[0]
                 self.add(f"[Sheet: {unquote(sheet)}]", heading=True)
             self.add(unit.text, heading=unit.heading, ocr=unit.ocr)
             moved[unit.loc] = f"{self._prefix}¶{self._count}"
@@ -165,10 +183,8 @@ class Flow:
             return
         self.add(label)
         if data.lstrip()[:1] == b"<" and b"<svg" in data[:2048]:
-            from loccit._sources.formats.html import read_markup
-
-            read_markup(self.decode(data), self)
-        elif not ocr_engine.can_transcribe(data):
+            self.job.read_markup(self.decode(data), self)
+        elif not can_transcribe(data):
             self.gap(
                 "a drawing that OCR cannot open may hold text. Export the document as PDF and read that."
             )
@@ -178,28 +194,28 @@ class Flow:
     def transcribe(self, picture: bytes, problem: str, *, expect_text: bool) -> int:
         """Add a picture's text as OCR, or a gap that opens with `problem`. Gives the number of lines."""
         if not self.job.tesseract:
-            self.gap(f"{problem}. {ocr_engine.INSTALL_REMEDY}, then run again.")
+            self.gap(f"{problem}. {INSTALL_REMEDY}, then run again.")
             return 0
         key = hashlib.sha256(picture).digest()
         try:
             if key not in self.job.transcripts:
-                self.job.transcripts[key] = ocr_engine.transcribe(self.job.tesseract, picture)
-        except ocr_engine.OcrError as error:
+                self.job.transcripts[key] = transcribe(self.job.tesseract, picture)
+        except OcrError as error:
             self.job.repeatable = False
             self.gap(f"{problem}, and OCR failed ({error}). Check Tesseract, or supply the text.")
             return 0
         paragraphs = self.job.transcripts[key]
-        sure = ocr_engine.confidence(paragraphs) >= ocr_engine.SURE
-        words = sum(len(re.findall(r"\w{3,}", line)) for paragraph in paragraphs for line in paragraph.lines)
-        if not sure and (expect_text or words >= 15):
+        sure = confidence(paragraphs) >= SURE
+        words = sum(len(_WORD.findall(line)) for paragraph in paragraphs for line in paragraph.lines)
+        if not sure and (expect_text or words >= _WORDS_OF_REAL_TEXT):
             self.gap(
                 f"{problem}, and OCR {'is unsure of its words' if paragraphs else 'found no words'}. "
-                f"Scan it more sharply, name its language in {ocr_engine.LANGUAGES_VARIABLE}, "
+                f"Scan it more sharply, name its language in {LANGUAGES_VARIABLE}, "
                 "or supply the text."
             )
         elif not sure:
             # Leaves, faces and chart lines come out as a few doubtful letters.
-            paragraphs = [paragraph for paragraph in paragraphs if paragraph.confidence >= ocr_engine.SURE]
+            paragraphs = [paragraph for paragraph in paragraphs if paragraph.confidence >= SURE]
             self.leave_out("pictures in which OCR found little or no text")
         for paragraph in paragraphs:
             self.add(join_lines(paragraph.lines), ocr=True)
@@ -215,8 +231,11 @@ class Flow:
             self.gap(
                 f"{name} is nested over the limit of {limits.ATTACHMENT_DEPTH} files. Save it separately."
             )
-        elif data.startswith((b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"II*\0", b"MM\0*", b"RIFF")):
-            self.picture(data) if ocr_engine.can_transcribe(data) else self.leave_out("sound and video files")
+        elif data.startswith(_MEDIA_STARTS):
+            if can_transcribe(data):
+                self.picture(data)
+            else:
+                self.leave_out("sound and video files")
         elif is_binary(name, data[:8192]):
             self.gap(
                 f"{name} is a binary file or an archive. If it holds documents, save them beside this file."
@@ -269,7 +288,7 @@ def join_lines(lines: list[str]) -> str:
 
 def raised(text: str) -> str:
     """Superscript text. Its digits stay raised, so that ten squared is not read as 102."""
-    is_mark = re.fullmatch(r"[\d\s,+−-]+|\d\S{0,7}\s*", text)  # Such as 2, 2a, 2) or 1/2.
+    is_mark = _RAISED_MARK.fullmatch(text)  # Such as 2, 2a, 2) or 1/2.
     return text.translate(_RAISED) if is_mark else text
 
 
@@ -282,7 +301,7 @@ def pixel_count(image: bytes) -> int | None:
             width, height = struct.unpack_from("<HH", image, 6)
         elif image.startswith(b"\xff\xd8"):
             at = 2
-            while image[at + 1] not in (0xC0, 0xC1, 0xC2):
+            while image[at + 1] not in _JPEG_FRAME_MARKERS:
                 at += 2 + struct.unpack_from(">H", image, at + 2)[0]
             height, width = struct.unpack_from(">HH", image, at + 5)
         else:

@@ -30,6 +30,13 @@ _TEMPLATE_SYNTAX = re.compile(
 # A cell with more than this lays out the page, and its paragraphs stand by themselves.
 _LONGEST_CELL = 1000
 _WIDEST_CELL = 64
+_PIXELS_PER_INCH = 96
+# In characters: a short page that shows little and is mostly script is an application.
+_FEWEST_SHOWN = 500
+_LONGEST_APPLICATION = 200_000
+_CONDITIONAL_SECTION = re.compile(r"<!\[(?!CDATA\[)[^<>]{0,200}>")
+_BLANK_LINE = re.compile(r"\n[ \t]*\n")
+_INTEGER = re.compile(r"-?[0-9]{1,6}")
 
 
 class Pictures(Protocol):
@@ -85,7 +92,9 @@ def _style_of(tag: str, attributes: dict[str, str]) -> Callable[[str], str] | No
     rules = attributes.get("style", "").lower().replace(" ", "")
     if "hidden" in attributes or "display:none" in rules:
         return _hidden
-    return struck_out if "line-through" in rules else raised if "vertical-align:super" in rules else None
+    if "line-through" in rules:
+        return struck_out
+    return raised if "vertical-align:super" in rules else None
 
 
 def read(data: bytes, flow: Flow) -> None:
@@ -96,7 +105,8 @@ def read(data: bytes, flow: Flow) -> None:
     page = flow.child()
     scripts = read_markup(text, page)
     shown = sum(len(unit.text) for unit in page.document.units)
-    if not shown or (shown < 500 and scripts > shown and len(text) < 200_000):
+    is_application = shown < _FEWEST_SHOWN and scripts > shown and len(text) < _LONGEST_APPLICATION
+    if not shown or is_application:
         raise ReadAsTextError
     flow.extend(page)
 
@@ -105,7 +115,7 @@ def read_markup(text: str, flow: Flow, pictures: Pictures | None = None) -> int:
     """Add the text that `text` shows. Gives the number of characters in its scripts."""
     # Word writes conditional sections that some versions of the parser refuse.
     parser = _Parser(flow, pictures)
-    parser.feed(re.sub(r"<!\[(?!CDATA\[)[^<>]{0,200}>", "", text).replace("<![CDATA[", "").replace("]]>", ""))
+    parser.feed(_CONDITIONAL_SECTION.sub("", text).replace("<![CDATA[", "").replace("]]>", ""))
     parser.close()
     parser.finish()
     return parser.script_characters
@@ -172,9 +182,10 @@ class _Parser(HTMLParser):
 
     def handle_data(self, data: str) -> None:
         if self._unseen:
-            self.script_characters += len(data) * (self._unseen == "script")
+            if self._unseen == "script":
+                self.script_characters += len(data)
             return
-        first, *others = re.split(r"\n[ \t]*\n", data) if self._preformatted else [data]
+        first, *others = _BLANK_LINE.split(data) if self._preformatted else [data]
         self._pieces.append(first)
         for paragraph in others:
             self._end_paragraph()
@@ -228,7 +239,9 @@ class _Parser(HTMLParser):
             self._flow.leave_out("pictures stored outside the file")
             self._pieces.append(description and f" [Picture: {description}] ")
             return
-        area = _integer(attributes.get("width"), 0) * _integer(attributes.get("height"), 0) / 96**2
+        area = (
+            _integer(attributes.get("width"), 0) * _integer(attributes.get("height"), 0) / _PIXELS_PER_INCH**2
+        )
         inner = Flow(self._flow.job, self._flow.depth + 1)
         inner.picture(data, description, area or None)
         if (self._tables and self._tables[-1].cells) or len(inner.document.units) < 2:
@@ -296,7 +309,7 @@ class _Parser(HTMLParser):
 
 
 def _integer(text: str | None, default: int) -> int:
-    return int(text) if text and re.fullmatch(r"-?[0-9]{1,6}", text) else default
+    return int(text) if text and _INTEGER.fullmatch(text) else default
 
 
 def from_base64(text: str) -> bytes:

@@ -15,7 +15,11 @@ from loccit._sources.text import decode_text
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".psv", ".xls")
 _SEPARATORS = "\t;|,"
+_ROWS_SAMPLED = 200
+_ROWS_PER_REGULAR_ROW = 5  # A file is a table if one row in so many has the usual number of cells.
 _LINE_ADDRESSES = [f"L{number}" for number in range(1, 2001)]
+_SEPARATOR_LINE = r"sep=([^\w\"])"
+_NUMBER_OR_NOTHING = r"[-+]?[\d.]+(,\d+)?|"
 
 
 def read_plain(data: bytes, name: str) -> Document:
@@ -57,24 +61,26 @@ def _undecodable(data: bytes, encoding: str, lines: list[str]) -> list[Unread]:
 
 def _separator(lines: list[str], suffix: str) -> str | None:
     """The separator that gives most rows the same number of cells."""
-    if lines and (declared := re.fullmatch(r"sep=([^\w\"])", lines[0])):
+    if lines and (declared := re.fullmatch(_SEPARATOR_LINE, lines[0])):
         return declared[1]
 
     def regularity(separator: str) -> int:
         widths: Counter[int] = Counter()
         with suppress(csv.Error):
-            widths.update(len(row) for row in csv.reader(lines[:200], delimiter=separator) if len(row) > 1)
+            widths.update(
+                len(row) for row in csv.reader(lines[:_ROWS_SAMPLED], delimiter=separator) if len(row) > 1
+            )
         return max(widths.values(), default=0)
 
     best = max(_SEPARATORS, key=regularity)
-    rows = sum(bool(line.strip()) for line in lines[:200])
+    rows = sum(bool(line.strip()) for line in lines[:_ROWS_SAMPLED])
     if suffix == ".tsv" and best != "\t":
         return "\t" if regularity("\t") else None
     # One column of decimal commas under its heading is not a table of two.
-    numbers_only = all(re.fullmatch(r"[-+]?[\d.]+(,\d+)?|", line) for line in lines[1:200])
+    numbers_only = all(re.fullmatch(_NUMBER_OR_NOTHING, line) for line in lines[1:_ROWS_SAMPLED])
     if best == "," and numbers_only and "," not in "".join(lines[:1]):
         return None
-    return best if regularity(best) * 5 >= max(rows, 1) else None
+    return best if regularity(best) * _ROWS_PER_REGULAR_ROW >= max(rows, 1) else None
 
 
 def split_rows(lines: list[str], separator: str) -> list[str]:

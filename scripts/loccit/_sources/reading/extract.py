@@ -10,7 +10,7 @@ from loccit._sources.reading.ocr import Tesseract
 from loccit._sources.reading.sniff import ReadAsTextError, format_of
 from loccit._sources.secrets.masking import mask_secrets
 
-#: Each format's module under `_formats/`, and the version of its addresses. Raise the version when a change
+#: Each format's module under `formats/`, and the version of its addresses. Raise the version when a change
 #: moves paragraph numbers, since notes record it.
 READERS = {
     "pdf": ("pdf.reader", 1),
@@ -28,7 +28,7 @@ READERS = {
 
 def extract(data: bytes, name: str, tesseract: Tesseract | None) -> tuple[Document, bool]:
     """The masked document, and whether reading it again would give the same."""
-    flow = Flow(Job(_read_into, tesseract))
+    flow = Flow(Job(_read_into, tesseract, _read_markup))
     _read_into(data, name, flow)
     document = flow.finish()
     if document.kind != "text":
@@ -64,6 +64,12 @@ def _read_into(data: bytes, name: str, flow: Flow) -> None:
         raise UnreadableError(
             f"the {kind} file is damaged or cut short ({type(error).__name__}). Save or download it again."
         ) from error
+
+
+def _read_markup(text: str, flow: Flow) -> None:
+    from loccit._sources.formats.html import read_markup
+
+    read_markup(text, flow)
 
 
 def _mask(document: Document) -> None:

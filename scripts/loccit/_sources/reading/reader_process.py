@@ -24,6 +24,7 @@ _LENGTH = struct.Struct(">Q")
 _START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 # Native libraries keep some memory after each file; a fresh process gives it back.
 _FILES_PER_PROCESS = 200
+_LONGEST_PART = 2**32  # A greater length is noise from a dying process.
 
 
 class _Process:
@@ -135,7 +136,7 @@ def _receive(pipe: IO[bytes]) -> tuple[dict[str, Any], bytes] | None:
     for _ in range(2):
         header = pipe.read(_LENGTH.size)
         size = _LENGTH.unpack(header)[0] if len(header) == _LENGTH.size else -1
-        if not 0 <= size < 2**32 or len(part := pipe.read(size)) < size:
+        if not 0 <= size < _LONGEST_PART or len(part := pipe.read(size)) < size:
             return None
         parts.append(part)
     return json.loads(parts[0]), parts[1]
@@ -162,9 +163,9 @@ def serve() -> None:
 
 def _answer(request: dict[str, Any], data: bytes) -> tuple[dict[str, Any], bytes]:
     if request["task"] == "outline":
-        from loccit._sources.code.many_outlines import dumped_outline
+        from loccit._sources.code.symbols import outline
 
-        return {}, dumped_outline(request["name"], data)
+        return {}, json.dumps(outline(request["name"], data.decode("utf-8", "surrogatepass"))).encode()
     from loccit._sources.reading.document_json import dump_document
     from loccit._sources.reading.extract import extract
     from loccit._sources.reading.ocr import Tesseract

@@ -15,6 +15,8 @@ _MAIL_HEADER = re.compile(
 _MAIL_START = re.compile(r"\s*(?:From \S|[\w-]+:)")
 # Names under which programs export a web page or a message, and names that say nothing.
 _VAGUE_SUFFIXES = ("", ".doc", ".xls", ".msg")
+# The less a name says, the more headers it takes to show that a file is mail.
+_HEADERS_NEEDED = {"": 4, ".doc": 2, ".xls": 2, ".msg": 2}
 _OLE_STREAMS = {"WordDocument": ".doc", "PowerPoint Document": ".ppt", "__substg1.0_": ".msg"}
 
 
@@ -35,12 +37,21 @@ def format_of(name: str, data: bytes) -> str:
         raise no_reader(".rtf")
     is_text = looks_like_text(data)
     if suffix in DOCUMENT_SUFFIXES and not (is_text and data and suffix == ".xls"):
-        holds = "is empty" if not data else "holds plain text" if is_text else "is damaged or encrypted"
-        rename = ", or rename it to .txt or .html" if is_text and data else ""
-        raise UnreadableError(f"it is named {suffix} but {holds}. Save or download it again{rename}.")
+        raise _misnamed(suffix, data, is_text)
     if not is_text:
         raise no_reader(suffix)
     return _format_of_text(suffix, data)
+
+
+def _misnamed(suffix: str, data: bytes, is_text: bool) -> UnreadableError:
+    remedy = "Save or download it again"
+    if not data:
+        return UnreadableError(f"it is named {suffix} but is empty. {remedy}.")
+    if is_text:
+        return UnreadableError(
+            f"it is named {suffix} but holds plain text. {remedy}, or rename it to .txt or .html."
+        )
+    return UnreadableError(f"it is named {suffix} but is damaged or encrypted. {remedy}.")
 
 
 def no_reader(suffix: str) -> UnreadableError:
@@ -76,5 +87,5 @@ def _format_of_text(suffix: str, data: bytes) -> str:
     if suffix in _VAGUE_SUFFIXES and _HTML_START.match(head):
         return "html"
     headers = {header.lower() for header in _MAIL_HEADER.findall(head.lstrip().partition("\n\n")[0])}
-    needed = 1 if suffix not in _VAGUE_SUFFIXES else 2 if suffix else 4
+    needed = _HEADERS_NEEDED.get(suffix, 1)
     return "eml" if _MAIL_START.match(head) and len(headers) >= needed else "text"

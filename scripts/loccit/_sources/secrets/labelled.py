@@ -96,7 +96,28 @@ _TECHNICAL_WORD = re.compile(
 _PASSPHRASE = re.compile(r"(?=.{16})[A-Za-z]{3,}(?:-[A-Za-z]{3,}){2,}")
 _VARIABLE_REACH = 3000
 _VARIABLE_USES = 8
+_SHORTEST_SETTING = 4
+_SHORTEST_PASSWORD = 6
+_SHORTEST_HTTP_CREDENTIAL = 8
+_SHORTEST_TOKEN = 12
+_LONGEST_TECHNICAL_WORD = 30
+_FEWEST_CASE_CHANGES = 4
 _DEFINED = re.compile(r"(?:[(,] ?|\b(?:as|for|import) )\**\0(?!\w)|(?<!\w)\0 ?[:=,)]")
+# Needed only once a cue is found, so these are compiled on first use.
+_LETTER = r"[^\W\d_]"
+_DIGIT_OR_INNER_SIGN = r"\d|\w[!@#$%^&+]\w"
+_PASS_INSIDE_A_WORD = "[a-z]p(?:ass|w)"
+_NO_LETTER_OR_DIGIT = r"[\W_]"
+_TOKEN = r"[\w.~+/=:!@#$%-]+"
+_LONG_BASE64_RUN = "[A-Za-z0-9+/]{24,}"
+_CASE_CHANGE = "[a-z][A-Z0-9]"
+_SETTER = r"(?:\b|_)(?:set|with)"
+_QUOTE_MARK = "[\"'`]"
+_SETTINGS_SEPARATOR = "[;&]"
+_START_OF_SETTING = r"[\s*#-]*(?:(?:export|set|ENV|\w+) )?[\"']?"
+_CJK_PUNCTUATION = "[，。？！、]"
+_CODE_OR_PATH_SIGN = r"[=(/\\]"
+_IS_OR_WAS = r" (?:is|was)\b"
 
 
 def is_placeholder(value: str) -> bool:
@@ -105,8 +126,12 @@ def is_placeholder(value: str) -> bool:
 
 def looks_random(value: str) -> bool:
     """Whether `value` could be no ordinary word: it mixes letters with digits or with unusual signs."""
-    mixed = re.search(r"[^\W\d_]", value) and re.search(r"\d|\w[!@#$%^&+]\w", value)
-    return bool(mixed) and " " not in value and not (len(value) < 30 and _TECHNICAL_WORD.fullmatch(value))
+    mixed = re.search(_LETTER, value) and re.search(_DIGIT_OR_INNER_SIGN, value)
+    return (
+        bool(mixed)
+        and " " not in value
+        and not (len(value) < _LONGEST_TECHNICAL_WORD and _TECHNICAL_WORD.fullmatch(value))
+    )
 
 
 def labelled_secrets(text: str, lower: bytes) -> Iterator[Range]:
@@ -155,24 +180,30 @@ class _Label:
         if self.sure:
             return _letters(value) not in _letters(self.name) or not _letters(value)
         if self.cue.startswith(("pass", "pw")):
-            return len(value) >= 6 and looks_random(value) and not re.search("[a-z]p(?:ass|w)", self.name)
+            return (
+                len(value) >= _SHORTEST_PASSWORD
+                and looks_random(value)
+                and not re.search(_PASS_INSIDE_A_WORD, self.name)
+            )
         return _is_token(value) and not (
             _IS_PLAIN_KEY.search(self.name.lower()) and not _is_long_token(value)
         )
 
 
 def _letters(text: str) -> str:
-    return re.sub(r"[\W_]", "", text.lower())
+    return re.sub(_NO_LETTER_OR_DIGIT, "", text.lower())
 
 
 def _is_token(value: str) -> bool:
-    return len(value) >= 12 and looks_random(value) and bool(re.fullmatch(r"[\w.~+/=:!@#$%-]+", value))
+    return len(value) >= _SHORTEST_TOKEN and looks_random(value) and bool(re.fullmatch(_TOKEN, value))
 
 
 def _is_long_token(value: str) -> bool:
     """Most things called "key" are no secret, and neither is a hash or an ID in one case."""
-    runs = re.findall("[A-Za-z0-9+/]{24,}", value)
-    return any(len(re.findall("[a-z][A-Z0-9]", run)) >= 4 and run != run.lower() for run in runs)
+    runs = re.findall(_LONG_BASE64_RUN, value)
+    return any(
+        len(re.findall(_CASE_CHANGE, run)) >= _FEWEST_CASE_CHANGES and run != run.lower() for run in runs
+    )
 
 
 def _secret_for(text: str, cue_start: int, end: int) -> Range | None:
@@ -190,7 +221,7 @@ def _secret_for(text: str, cue_start: int, end: int) -> Range | None:
     if literal and label.fits(_value(literal)[0]):
         return _value(literal)[1]
     if argument and label.fits(argument["quoted"]):
-        sets_it = label.name.isupper() or re.search(r"(?:\b|_)(?:set|with)", label.name)
+        sets_it = label.name.isupper() or re.search(_SETTER, label.name)
         return argument.span("quoted") if sets_it or looks_random(argument["quoted"]) else None
     return (prose and _spoken(label, prose)) or _spoken_before(label)
 
@@ -203,13 +234,15 @@ def _value(match: re.Match[str]) -> tuple[str, Range]:
 def _assigned(text: str, label: _Label, match: re.Match[str]) -> Range | None:
     value, (start, end) = _value(match)
     if label.cue.startswith("auth") and (scheme := _HTTP_SCHEME.match(text, start, start + 4000)):
-        token = re.split("[\"'`]", scheme[1])[0]
-        is_real = len(token) >= 8 and not token.islower() and not is_placeholder(token)
+        token = re.split(_QUOTE_MARK, scheme[1])[0]
+        is_real = (
+            len(token) >= _SHORTEST_HTTP_CREDENTIAL and not token.islower() and not is_placeholder(token)
+        )
         return (scheme.start(1), scheme.start(1) + len(token)) if is_real or _is_token(token) else None
     if not match["bare"]:
         return (start, end) if label.fits(value) else None
     in_settings = match["sign"] == "=" and label.before.rstrip(" ").endswith((";", "?", "&"))
-    value = re.split("[;&]", value)[0] if in_settings else value.rstrip(",;")
+    value = re.split(_SETTINGS_SEPARATOR, value)[0] if in_settings else value.rstrip(",;")
     end = start + len(value)
     if not label.fits(value) or _NOT_A_VALUE.fullmatch(value) or _CODE.fullmatch(value[:_JUDGED_LENGTH]):
         return None
@@ -218,14 +251,18 @@ def _assigned(text: str, label: _Label, match: re.Match[str]) -> Range | None:
     may_be_code = " =" in match["sign"] or "(" in label.before or text.startswith((",", ";"), end)
     if may_be_code and value.isidentifier() and _is_variable(text, value, start):
         return None
-    if looks_random(value) or (value.isdigit() and len(value) >= 4):
+    if looks_random(value) or (value.isdigit() and len(value) >= _SHORTEST_SETTING):
         return start, end
     # A plain word counts only as the whole value of a line of settings.
-    opens_line = re.fullmatch(r"[\s*#-]*(?:(?:export|set|ENV|\w+) )?[\"']?", label.before)
+    opens_line = re.fullmatch(_START_OF_SETTING, label.before)
     is_setting = (
         opens_line and _REST_OF_LINE.match(text, end) and not label.name.startswith(("self.", "this."))
     )
-    return (start, end) if is_setting and len(value) >= 4 and not _TYPE_OR_VARIABLE.fullmatch(value) else None
+    return (
+        (start, end)
+        if is_setting and len(value) >= _SHORTEST_SETTING and not _TYPE_OR_VARIABLE.fullmatch(value)
+        else None
+    )
 
 
 def _is_variable(text: str, name: str, start: int) -> bool:
@@ -244,13 +281,15 @@ def _is_variable(text: str, name: str, start: int) -> bool:
 def _spoken(label: _Label, match: re.Match[str]) -> Range | None:
     value, (start, end) = _value(match)
     if match["bare"]:
-        value = re.split("[，。？！、]", value)[0].rstrip(".,;:?)*")
+        value = re.split(_CJK_PUNCTUATION, value)[0].rstrip(".,;:?)*")
         end = start + len(value)
-        is_number = value.isdigit() and len(value) >= 6 and " is" in match[0]
-        is_odd = len(value) >= 6 and (looks_random(value) or _PASSPHRASE.fullmatch(value) or is_number)
-        if not is_odd or _CODE.fullmatch(value[:_JUDGED_LENGTH]) or re.search(r"[=(/\\]", value[:8]):
+        is_number = value.isdigit() and len(value) >= _SHORTEST_PASSWORD and " is" in match[0]
+        is_odd = len(value) >= _SHORTEST_PASSWORD and (
+            looks_random(value) or _PASSPHRASE.fullmatch(value) or is_number
+        )
+        if not is_odd or _CODE.fullmatch(value[:_JUDGED_LENGTH]) or re.search(_CODE_OR_PATH_SIGN, value[:8]):
             return None
-    elif not looks_random(value) and not re.match(r" (?:is|was)\b", match[0]) and label.name != "PASSWORD":
+    elif not looks_random(value) and not re.match(_IS_OR_WAS, match[0]) and label.name != "PASSWORD":
         return None
     is_label = label.sure or label.cue.startswith(("token", "key", "passe"))
     return (start, end) if is_label and label.fits(value) else None

@@ -19,6 +19,9 @@ _SYMBOL_FONT = dict(
 _WINGDINGS = dict(zip("\xfc\xfb\xfe\xfd\xa8o\xe0\xe8x", "✓✗☑☒☐☐→→☒", strict=True))
 _CHANGES = {"del": "Deleted", "moveFrom": "Moved away", "ins": "Inserted"}
 _NOTES = {"footnoteReference": "footnote", "endnoteReference": "endnote"}
+_MOST_COLUMNS = 63  # Word's own limit.
+# Struck-out runs are first set between \0 and \1, so that neighbours can share one label.
+_STRUCK_RUN = re.compile("\0([^\1]*)\1")
 
 
 @dataclass
@@ -105,17 +108,17 @@ class _Reader:
         if len(cells) == 1:  # A frame around text, not a table.
             self._blocks(cells[0], flow, clauses)
             return
-        texts = [""] * min(int(attribute(row, "trPr/gridBefore") or 0), 63)
+        texts = [""] * min(int(attribute(row, "trPr/gridBefore") or 0), _MOST_COLUMNS)
         for cell in cells:
-            texts += [self._inner_text(cell, flow)] + [""] * min(
-                int(attribute(cell, "tcPr/gridSpan") or 1) - 1, 63
-            )
+            texts.append(self._inner_text(cell, flow))
+            spanned = int(attribute(cell, "tcPr/gridSpan") or 1) - 1
+            texts += [""] * min(spanned, _MOST_COLUMNS)
         flow.add_row(texts)
 
     def _paragraph(self, paragraph: Element, flow: Flow, clauses: Clauses | None) -> None:
         asides = _Asides(attribute(paragraph, "pPr/pStyle"))
         text = self._inline(paragraph, asides).replace("\1\0", "")
-        text = " ".join(re.sub("\0([^\1]*)\1", lambda match: struck_out(match[1]), text).split())
+        text = " ".join(_STRUCK_RUN.sub(lambda match: struck_out(match[1]), text).split())
         is_removed = not text and paragraph.find("pPr/rPr/del") is not None
         label = "" if is_removed else self._styles.next_label(paragraph)
         if label and (text or label != "•"):
@@ -191,7 +194,8 @@ def _form_field(field_start: Element) -> str:
     """A check box or a drop-down list, whose state is not stored as text."""
     box, menu = field_start.find("ffData/checkBox"), field_start.find("ffData/ddList")
     if box is not None:
-        return "☒" if is_on(box, "default" if box.find("checked") is None else "checked") else "☐"
+        state = "default" if box.find("checked") is None else "checked"
+        return "☒" if is_on(box, state) else "☐"
     if menu is not None:
         chosen = int(attribute(menu, "result") or attribute(menu, "default") or 0)
         return "".join(entry.get("val", "") for entry in menu.findall("listEntry")[chosen : chosen + 1])

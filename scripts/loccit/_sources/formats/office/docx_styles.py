@@ -8,6 +8,8 @@ from xml.etree.ElementTree import Element
 from loccit._sources.formats.office.list_numbers import list_number
 from loccit._sources.formats.package import attribute, is_on
 
+_LEVEL_PLACEHOLDER = re.compile(r"%([1-9])")
+
 
 class Styles:
     def __init__(self, styles: Element, numbering: Element) -> None:
@@ -73,7 +75,7 @@ class Styles:
             style = "" if is_on(levels[depth], "isLgl") else attribute(level, ".//numFmt") or ""
             return list_number(counts.get(int(match[1]) - 1, 0), style)
 
-        return re.sub(r"%([1-9])", number, attribute(levels[depth], "lvlText") or "").strip()
+        return _LEVEL_PLACEHOLDER.sub(number, attribute(levels[depth], "lvlText") or "").strip()
 
     def _definition(self, instance: Element | None) -> Element | None:
         definition = self._definitions.get(attribute(instance, "abstractNumId") or "")

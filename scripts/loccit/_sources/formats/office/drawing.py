@@ -23,6 +23,9 @@ _AUTO_NUMBERS = {
 }
 _AUTO_MARKS = {"ParenBoth": "({})", "ParenR": "{})", "Period": "{}."}
 _MATH_JOINS = {"f": "/", "sSup": "^", "sSub": "_"}
+_LENGTH = re.compile(r"(\d+(?:\.\d+)?) ?(in|cm|mm|pt|pc|px)")
+_SIZE_RULE = re.compile(r"(width|height):\s*([\w.]+)")
+_NUMBER = r"-?[\d.]+(?:E[-+]?\d+)?"
 
 
 class Part:
@@ -161,7 +164,7 @@ def math_text(element: Element) -> str:
 
 
 def inches(length: str | None) -> float:
-    match = re.fullmatch(r"(\d+(?:\.\d+)?) ?(in|cm|mm|pt|pc|px)", length or "")
+    match = _LENGTH.fullmatch(length or "")
     return float(match[1]) / _UNITS_PER_INCH[match[2]] if match else 0.0
 
 
@@ -171,7 +174,7 @@ def _area_of(shape: Element) -> float | None:
         size = shape.find(path)
         if size is not None and size.get("cx", "").isdigit() and size.get("cy", "").isdigit():
             return int(size.attrib["cx"]) * int(size.attrib["cy"]) / _EMU_PER_INCH**2
-    style = dict(re.findall(r"(width|height):\s*([\w.]+)", shape.get("style", "")))
+    style = dict(_SIZE_RULE.findall(shape.get("style", "")))
     return inches(style.get("width")) * inches(style.get("height")) or None
 
 
@@ -185,7 +188,7 @@ def _points(series: Element, *names: str) -> dict[str, str]:
         code = source.findtext(".//formatCode")
         for point in source.iter("pt"):
             value, key = point.findtext("v") or "", point.get("idx", "")
-            if code and re.fullmatch(r"-?[\d.]+(?:E[-+]?\d+)?", value, re.IGNORECASE):
+            if code and re.fullmatch(_NUMBER, value, re.IGNORECASE):
                 value = show_number(float(value), code)
             points[key] = f"{value} {points[key]}" if key in points else value
     return points

@@ -56,7 +56,14 @@ _COMPARE = {
 _TIME_FIELD = re.compile(r"y+|m+|d+|h+|s+|\[(?:h+|m+|s+)\]|am/pm|a/p", re.IGNORECASE)
 _DIGITS = ("0", "#", "?")
 _WIDE = Context(prec=400)
-_LAST_DAY = 2_958_465 - 1462
+_LAST_DAY = 2_958_465 - 1462  # The end of the year 9999, counted from 1904.
+_FALSE_LEAP_DAY = 60
+_SECONDS_PER_DAY = 86_400
+_LONGEST_CODE = 255
+_NONZERO_DIGIT = re.compile("[1-9]")
+_NEGATIVE_SIGN = re.compile(r"[-−(▲△]|CR|DR")
+_FRACTION = re.compile(r"[0#?]/(\?+|#+|[1-9]\d*)")
+_THOUSANDS_GAP = re.compile(r"(?<=\d)(?=(?:\d{3})+$)")
 
 
 class _Section(NamedTuple):
@@ -74,7 +81,7 @@ def show_number(value: float, code: str, *, from_1904: bool = False) -> str:
         shown = _time(value, section.tokens, from_1904) if 0 <= value <= _LAST_DAY else ""
     else:
         shown = _number(abs(value), section.tokens)
-        shown = sign + shown.strip() if re.search("[1-9]", shown) else shown
+        shown = sign + shown.strip() if _NONZERO_DIGIT.search(shown) else shown
     return " ".join(shown.split()) or plain_number(value)
 
 
@@ -86,8 +93,11 @@ def plain_number(value: float) -> str:
 @lru_cache(maxsize=1024)
 def _sections(code: str) -> list[_Section]:
     groups: list[list[str]] = [[]]
-    for token in _TOKEN.findall(code[:255]):
-        groups.append([]) if token == ";" else groups[-1].append(token)
+    for token in _TOKEN.findall(code[:_LONGEST_CODE]):
+        if token == ";":
+            groups.append([])
+        else:
+            groups[-1].append(token)
     sections: list[_Section] = []
     for tokens in groups[:3]:
         test = next(filter(None, map(_CONDITION.fullmatch, tokens)), None)
@@ -102,13 +112,15 @@ def _choose(sections: list[_Section], value: float) -> tuple[_Section, str]:
     if any(section.condition for section in sections):
         fits = (s for s in sections if not s.condition or _COMPARE[s.condition[0]](value, s.condition[1]))
         section = next(fits, sections[-1])
+    elif value < 0 and len(sections) > 1:  # The sections are for positive, negative and zero.
+        section = sections[1]
+    elif value == 0 and len(sections) > 2:
+        section = sections[2]
     else:
-        section = sections[
-            1 if value < 0 and len(sections) > 1 else 2 if not value and len(sections) > 2 else 0
-        ]
+        section = sections[0]
     # Red ink alone would be lost in text, so a negative number always keeps some sign.
-    has_own_sign = section is not sections[0] and re.search(
-        r"[-−(▲△]|CR|DR", "".join(map(_literal, section.tokens))
+    has_own_sign = section is not sections[0] and _NEGATIVE_SIGN.search(
+        "".join(map(_literal, section.tokens))
     )
     return section, "-" if value < 0 and not has_own_sign else ""
 
@@ -123,8 +135,10 @@ def _number(value: float, tokens: list[str]) -> str:
     places = [index for index, token in enumerate(tokens) if token in _DIGITS]
     if not places:
         return "".join(plain_number(value) if t.lower() in ("general", "@") else _literal(t) for t in tokens)
-    start, end = places[0] - (tokens[places[0] - 1 : places[0]] == ["."]), places[-1] + 1
-    if fraction := re.search(r"[0#?]/(\?+|#+|[1-9]\d*)", "".join(t if len(t) == 1 else " " for t in tokens)):
+    start, end = places[0], places[-1] + 1
+    if start > 0 and tokens[start - 1] == ".":
+        start -= 1
+    if fraction := _FRACTION.search("".join(t if len(t) == 1 else " " for t in tokens)):
         whole_part = any(token not in _DIGITS for token in tokens[start : fraction.start()])
         body, end = _fraction(value, fraction[1], whole_part), fraction.end()
     else:
@@ -158,8 +172,10 @@ def _digits(number: Decimal, pattern: list[str]) -> str:
     whole, _, decimals = f"{rounded:f}".partition(".")
     decimals = decimals.rstrip("0").ljust("".join(after).rfind("0") + 1, "0")
     whole = whole.lstrip("0").zfill(before.count("0"))
-    whole = re.sub(r"(?<=\d)(?=(?:\d{3})+$)", ",", whole) if "," in before else _fill(whole, before)
-    return f"{whole}.{decimals}" if decimals else whole or ("" if "?" in before else "0")
+    whole = _THOUSANDS_GAP.sub(",", whole) if "," in before else _fill(whole, before)
+    if decimals:
+        return f"{whole}.{decimals}"
+    return whole or ("" if "?" in before else "0")
 
 
 def _fill(digits: str, pattern: list[str]) -> str:
@@ -179,10 +195,8 @@ def _time(value: float, tokens: list[str], from_1904: bool) -> str:
     if any(token in ("[$-f800]", "[$-x-sysdate]", "g", "e") for token in lowered):
         return _time(value, _TOKEN.findall(_ISO_DATE), from_1904)
     decimals = min(lowered.count("0"), 3)
-    seconds = round(value * 86_400, decimals)
-    # Spreadsheets count a 29 February 1900, which never was.
-    epoch = datetime(1904, 1, 1) if from_1904 else datetime(1899, 12, 31 if value < 60 else 30)
-    moment = epoch + timedelta(seconds=seconds)
+    seconds = round(value * _SECONDS_PER_DAY, decimals)
+    moment = _epoch(value, from_1904) + timedelta(seconds=seconds)
     fields = [token for token in lowered if _TIME_FIELD.fullmatch(token)]
     twelve_hours = "am/pm" in fields or "a/p" in fields
     pieces, seen, fraction = [], 0, iter(f"{moment.microsecond:06}")
@@ -195,6 +209,13 @@ def _time(value: float, tokens: list[str], from_1904: bool) -> str:
         pieces.append(_time_field("n" * len(name) if is_minute else name, moment, seconds, twelve_hours))
         seen += 1
     return "".join(pieces)
+
+
+def _epoch(days: float, from_1904: bool) -> datetime:
+    if from_1904:
+        return datetime(1904, 1, 1)
+    # Spreadsheets count a 29 February 1900, which never was.
+    return datetime(1899, 12, 31 if days < _FALSE_LEAP_DAY else 30)
 
 
 def _time_field(name: str, moment: datetime, seconds: float, twelve_hours: bool) -> str:

@@ -11,6 +11,7 @@ from loccit._sources.formats.flow import Flow, visible
 # A row is cut at a wider gap than this, so that a stray cell far to the right costs nothing.
 _WIDEST_GAP = 50
 _PRINT_CODE = re.compile(r'&(?:"[^"]*"|K[0-9A-Fa-f+-]{6}|\d+|[A-Z])')
+_ONLY_PAGE_NUMBERING = re.compile(r"(?:Page|of|\W)*")
 
 
 def printed_text(code: str) -> str:
@@ -20,7 +21,7 @@ def printed_text(code: str) -> str:
 
 
 def has_printed_words(margin: str) -> bool:
-    return not re.fullmatch(r"(?:Page|of|\W)*", margin)
+    return not _ONLY_PAGE_NUMBERING.fullmatch(margin)
 
 
 class Sheet:

@@ -14,11 +14,15 @@ from loccit._sources.formats.pdf.lines import unchecked
 SPARSE_LETTERS = 200
 
 _DOTS_PER_INCH = 300
+_DOTS_PER_INCH_AT_A_GLANCE = 36
+_POINTS_PER_INCH = 72
+_FAINTEST_INK = 12  # In shades of grey, of 256.
 _MOST_PIXELS = 25_000_000
 # Shares of the page. Letterheads and logos stay under the first; scans and backgrounds pass the second.
 _FIGURE = 0.10
 _WHOLE_PAGE = 0.7
 _PATHS_OF_OUTLINED_TEXT = 1500
+_PATHS_OF_RULES_AND_FRAMES = 40
 _PAGE_OBJECTS = pdfium.FPDFPage_CountObjects, unchecked(pdfium.FPDFPage_GetObject)
 _GROUP_OBJECTS = pdfium.FPDFFormObj_CountObjects, pdfium.FPDFFormObj_GetObject
 _get_kind = unchecked(pdfium.FPDFPageObj_GetType)
@@ -48,7 +52,11 @@ def read_pictures(page: Any, flow: PageExtras, letters: int) -> None:
     segments = sum(pdfium.FPDFPath_CountSegments(item) for item, _ in paths)
     covered = sum(shares)
     if not letters:
-        if shares or segments > 40 or (not flow.document.units and not _is_blank(page)):
+        if (
+            shares
+            or segments > _PATHS_OF_RULES_AND_FRAMES
+            or (not flow.document.units and not _is_blank(page))
+        ):
             transcribe(page, flow, "the page is a picture without a text layer")
         elif not flow.document.units:
             flow.leave_out("blank pages")
@@ -104,7 +112,7 @@ def _hide_text(page: Any) -> None:
 def _render(page: Any, dots_per_inch: int) -> bytes:
     """The page as a grey PGM file."""
     width, height = page.get_size()
-    scale = min(dots_per_inch / 72, (_MOST_PIXELS / max(width * height, 1)) ** 0.5)
+    scale = min(dots_per_inch / _POINTS_PER_INCH, (_MOST_PIXELS / max(width * height, 1)) ** 0.5)
     bitmap = page.render(scale=scale, grayscale=True, draw_annots=False, may_draw_forms=False)
     pixels = bytes(bitmap.buffer)
     rows = [pixels[start : start + bitmap.width] for start in range(0, len(pixels), bitmap.stride)]
@@ -114,8 +122,8 @@ def _render(page: Any, dots_per_inch: int) -> bytes:
 
 
 def _is_blank(page: Any) -> bool:
-    shades = set(_render(page, 36).split(b"\n", 3)[3])
-    return max(shades) - min(shades) < 12
+    shades = set(_render(page, _DOTS_PER_INCH_AT_A_GLANCE).split(b"\n", 3)[3])
+    return max(shades) - min(shades) < _FAINTEST_INK
 
 
 def read_annotations(pdf: Any, page: Any, flow: Flow) -> None:
@@ -143,9 +151,13 @@ def _read_note(page: Any, annotation: Any, kind: int, flow: Flow) -> None:
         box = pdfium.FS_RECTF()
         pdfium.FPDFAnnot_GetRect(annotation, box)
         covered = page.get_textpage().get_text_bounded(box.left, box.bottom, box.right, box.top)
-        text = " ".join([*covered.split(), *([f"({text})"] if text else [])])
+        words = covered.split()
+        if text:
+            words.append(f"({text})")
+        text = " ".join(words)
     if text:
-        flow.add(f"[{_ANNOTATION_NAMES.get(kind, 'Comment')}{f' by {author}' if author else ''}] {text}")
+        label = _ANNOTATION_NAMES.get(kind, "Comment")
+        flow.add(f"[{label} by {author}] {text}" if author else f"[{label}] {text}")
     elif kind in (pdfium.FPDF_ANNOT_INK, pdfium.FPDF_ANNOT_STAMP):
         flow.add("[Stamp]" if kind == pdfium.FPDF_ANNOT_STAMP else "[Pen mark]")
         flow.leave_out("stamps, signatures and pen marks")

@@ -7,6 +7,7 @@ and middle. Only lines that seem to hold a wide gap are measured word by word.
 import ctypes
 import math
 import re
+import sys
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass
@@ -37,11 +38,38 @@ _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0
 # Word draws bullets with these private characters of the Symbol and Wingdings fonts.
 _READABLE = {**_LIGATURES, **dict.fromkeys([0xF0B7, 0xF0A7, 0xF0D8, 0xF076], "•"), 0xFFFE: "-", 0xAD: "-"}
 _LEFT_TO_RIGHT_RUN = re.compile(r"L(?:[^R]*L)?(?:[^R]*N)?|[$]*N(?:[.]?N)*[$]*")
+# From Unicode's bidirectional classes: Right, Left, Number, a number's sign ($), a separator (.).
 _DIRECTIONS = {"R": "R", "AL": "R", "L": "L", "EN": "N", "AN": "N", "ET": "$", "CS": ".", "ES": "."}
 # Files differ on whether a mirrored bracket is stored by its shape or its meaning; its spaces tell.
 _BACKWARD_BRACKET = re.compile(r"(?<!\S)[)\]](?=\w)|(?<=\S)[(\[](?=[\s.,:;،]|$)")
 _MIRROR = str.maketrans("()[]", ")(][")
-_WIDE_GAP = 1.0  # in font sizes; a justified line's spaces stay below this
+_TWO_SMALL_LETTERS = re.compile("[a-z]{2}")
+_BOLD_FONT = re.compile(rb"(?i)bold|black|heavy|-medi|cmbx|sfbx")
+_ARABIC_LIGATURE = re.compile("ل[اأإآ]|الله")
+_LATIN_LETTER = re.compile("[A-Za-z]")
+_ARABIC_LETTER = re.compile("[\u0621-\u064a]")
+_RIGHT_TO_LEFT_RUN = re.compile("R(?:[^L]*R)?")
+
+# Distances and widths, in font sizes.
+WORD_SPACE = 0.15
+_WIDE_GAP = 1.0  # A justified line's spaces stay below this.
+_NEW_BASELINE = 0.8
+_RAISED_BY = 0.25
+_RAISED_SIZE = 0.9
+_NARROW_LETTER = 0.42
+_USUAL_LETTER = 0.5
+_WIDEST_USUAL_LETTER = 0.62
+_STRETCH_SLACK = 2
+# In points.
+_SMALLEST_FONT = 2
+_ACCENT_HEIGHT = 4
+
+_ACCENT_REACH = 40  # How many characters before an accent its letter may be drawn.
+_STRETCH = 1.2  # How much justifying may widen a line.
+_LONG_LINE_SHARE = 0.7  # Of the page's widest line.
+_LINES_SAMPLED_FOR_TURN = 5
+_PROSE_LETTERS = 30
+_FEWEST_PROSE_LINES = 8  # With fewer, the usual width of a letter is unknown, and every line is measured.
 
 
 def unchecked(function: Any) -> Any:
@@ -70,6 +98,10 @@ class Line:
     sideways: bool = False
 
 
+# A line, and the indexes at which it starts and ends in the page's text.
+_Measured = tuple[Line, int, int]
+
+
 def lines_of(page: Any) -> list[Line]:
     text = _PageText(page.get_textpage())
     rotation = page.get_rotation()
@@ -96,7 +128,8 @@ class _PageText:
         #: One character for each of PDFium's indexes.
         self.text = self._characters()
         self._spans = [match.span() for match in _LINE.finditer(self.text)]
-        turns = Counter(self._style(start)[0] for start, _ in self._spans[:: len(self._spans) // 5 + 1])
+        sample = self._spans[:: len(self._spans) // _LINES_SAMPLED_FOR_TURN + 1]
+        turns = Counter(self._style(start)[0] for start, _ in sample)
         #: The quarter turns that bring most of the text upright.
         self.turn = turns.most_common(1)[0][0] if turns else 0
 
@@ -105,15 +138,15 @@ class _PageText:
         if _ACCENT.search(self.text):
             self._place_accents()
         measured = [piece for start, end in self._spans for piece in self._measure(start, end)]
-        prose = [line for line, _, _ in measured if len(line.text) > 30]
+        prose = [line for line, _, _ in measured if len(line.text) > _PROSE_LETTERS]
         widths = sorted((line.right - line.left) / line.size / len(line.text) for line in prose)
-        usual_width = min(widths[len(widths) // 2], 0.62) if widths else 0.5
-        has_gaps = len(prose) < 8 or self._sample_has_gaps(measured)
+        usual_width = min(widths[len(widths) // 2], _WIDEST_USUAL_LETTER) if widths else _USUAL_LETTER
+        has_gaps = len(prose) < _FEWEST_PROSE_LINES or self._sample_has_gaps(measured)
         has_rtl = bool(RIGHT_TO_LEFT.search(self.text))
         for line, start, end in measured:
             if has_rtl and RIGHT_TO_LEFT.search(line.text):
                 self._put_in_reading_order(line, start, end)
-            elif has_gaps or (line.right - line.left) / line.size > len(line.text) * usual_width * 1.2 + 2:
+            elif has_gaps or _is_stretched(line, usual_width):
                 self._divide(line, start, end)
         return [line for line, _, _ in measured if line.text]
 
@@ -124,7 +157,7 @@ class _PageText:
         text = bytes(buffer)[: max(written, 0) * 2].decode("utf-16-le", "surrogatepass")
         if len(text) != count or written != count:
             codes = (pdfium.FPDFText_GetUnicode(self._page, index) for index in range(count))
-            text = "".join(chr(min(code, 0x10FFFF)) for code in codes)
+            text = "".join(chr(min(code, sys.maxunicode)) for code in codes)
         return _FONT_CODE.sub(self._meaning_of_code, text)
 
     def _meaning_of_code(self, match: re.Match[str]) -> str:
@@ -132,7 +165,7 @@ class _PageText:
         at = match.start()
         if pdfium.FPDFText_IsHyphen(self._page, at):
             return "\ufffe"
-        in_word = re.search("[a-z]{2}", match.string[max(at - 2, 0) : at] + match.string[at + 1 : at + 3])
+        in_word = _TWO_SMALL_LETTERS.search(match.string[max(at - 2, 0) : at] + match.string[at + 1 : at + 3])
         return _TEX_LIGATURES.get(match[0], "\ufffd") if in_word else "\ufffd"
 
     def _place_accents(self) -> None:
@@ -141,8 +174,9 @@ class _PageText:
         for accent in _ACCENT.finditer(self.text):
             at = accent.start()
             centre, y = sum(self._extent(at)) / 2, self._baseline(at)
-            for index in [at + 1, *range(at - 1, max(at - 40, -1), -1)]:
-                if index < len(letters) and letters[index].isalpha() and abs(self._baseline(index) - y) < 4:
+            for index in [at + 1, *range(at - 1, max(at - _ACCENT_REACH, -1), -1)]:
+                is_letter = index < len(letters) and letters[index].isalpha()
+                if is_letter and abs(self._baseline(index) - y) < _ACCENT_HEIGHT:
                     left, right = self._extent(index)
                     mark = _ACCENTS[accent[0]]
                     composed = unicodedata.normalize("NFC", letters[index].replace("ı", "i") + mark)
@@ -159,8 +193,10 @@ class _PageText:
         """A character's quarter turns, and the scale of its font."""
         matrix = self._matrix
         _get_matrix(self._page, index, self._to_matrix)
-        turn = (0 if matrix.a >= 0 else 2) if abs(matrix.a) >= abs(matrix.b) else (1 if matrix.b > 0 else 3)
-        return turn, math.hypot(matrix.c, matrix.d)
+        scale = math.hypot(matrix.c, matrix.d)
+        if abs(matrix.a) >= abs(matrix.b):
+            return (0 if matrix.a >= 0 else 2), scale
+        return (1 if matrix.b > 0 else 3), scale
 
     def _extent(self, index: int) -> tuple[float, float]:
         """Where a character starts and ends along the line."""
@@ -180,32 +216,31 @@ class _PageText:
         _get_font(self._page, index, self._font, self._font_room, None)
         name = self._font.value
         if name not in self._bold_fonts:
-            self._bold_fonts[name] = bool(re.search(rb"(?i)bold|black|heavy|-medi|cmbx|sfbx", name))
+            self._bold_fonts[name] = bool(_BOLD_FONT.search(name))
         return self._bold_fonts[name]
 
-    def _measure(self, start: int, end: int, *, may_split: bool = True) -> list[tuple[Line, int, int]]:
+    def _measure(self, start: int, end: int, *, may_split: bool = True) -> list[_Measured]:
         middle = (start + end) // 2
         while middle > start and self.text[middle].isspace():
             middle -= 1
         turn, scale = self._style(middle)
         size = abs(_get_size(self._page, middle)) * scale
         first, last = self._extent(start), self._extent(end - 1)
-        if size < 2:  # Type 3 fonts carry their scale in their glyphs.
-            size = max(abs(self._box.top - self._box.bottom), 2 * (first[1] - first[0]), 2)
+        if size < _SMALLEST_FONT:  # Type 3 fonts carry their scale in their glyphs.
+            size = max(abs(self._box.top - self._box.bottom), 2 * (first[1] - first[0]), _SMALLEST_FONT)
         if (
             may_split
             and turn == self.turn
-            and abs(self._baseline(start) - self._baseline(end - 1)) > size * 0.8
+            and abs(self._baseline(start) - self._baseline(end - 1)) > size * _NEW_BASELINE
         ):
             return self._split_by_baseline(start, end, size)
         bold = self._is_bold(end - 1) and self._is_bold(start) and self._is_bold(middle)
         left, right = min(first[0], last[0]), max(first[1], last[1])
         y = self._baseline(middle)
         if turn == self.turn:
-            self._raise_digits(start, end, y - size * 0.25, size)
-        return [
-            (Line(self._words(start, end), left, right, y, size, bold, None, turn != self.turn), start, end)
-        ]
+            self._raise_digits(start, end, y - size * _RAISED_BY, size)
+        line = Line(self._words(start, end), left, right, y, size, bold, sideways=turn != self.turn)
+        return [(line, start, end)]
 
     def _raise_digits(self, start: int, end: int, level: float, size: float) -> None:
         """Keep an exponent or a footnote mark apart from the number or word that it follows."""
@@ -221,16 +256,16 @@ class _PageText:
                 or self.text[first - 1].isspace()
             ):
                 continue
-            if abs(_get_size(self._page, first)) * self._style(first)[1] < size * 0.9:
+            if abs(_get_size(self._page, first)) * self._style(first)[1] < size * _RAISED_SIZE:
                 self.text = self.text[:first] + raised(self.text[first:last]) + self.text[last:]
 
-    def _split_by_baseline(self, start: int, end: int, size: float) -> list[tuple[Line, int, int]]:
+    def _split_by_baseline(self, start: int, end: int, size: float) -> list[_Measured]:
         """PDFium runs short lines together."""
         spans: list[list[int]] = []
         level = math.inf
         for word in _WORD.finditer(self.text, start, end):
             y = self._baseline(word.start())
-            if abs(y - level) <= size * 0.8:
+            if abs(y - level) <= size * _NEW_BASELINE:
                 spans[-1][1] = word.end()
             else:
                 spans.append([*word.span()])
@@ -241,7 +276,7 @@ class _PageText:
         """The parts of a line between its wide gaps; none if it has no such gap."""
         cells, cell_start, cell_left = [], start, line.left
         before_start, before_end, before_left = start, start, math.inf
-        wide, narrow_letter = line.size * _WIDE_GAP, line.size * 0.42
+        wide, narrow_letter = line.size * _WIDE_GAP, line.size * _NARROW_LETTER
         for word in _WORD.finditer(self.text, start, end):
             first, last = word.span()
             left = self._extent(first)[0]
@@ -258,10 +293,10 @@ class _PageText:
         lines = (Line(self._words(a, b), x, right, line.y, line.size, line.bold) for a, b, x, right in cells)
         return [cell for cell in lines if cell.text]
 
-    def _sample_has_gaps(self, measured: list[tuple[Line, int, int]]) -> bool:
+    def _sample_has_gaps(self, measured: list[_Measured]) -> bool:
         """Whether the longest lines seem to run across a gutter."""
         widest = max(line.right - line.left for line, _, _ in measured)
-        wide = [entry for entry in measured if entry[0].right - entry[0].left > widest * 0.7]
+        wide = [entry for entry in measured if entry[0].right - entry[0].left > widest * _LONG_LINE_SHARE]
         return any(len(self._cells(*entry)) > 1 for entry in wide[len(wide) // 3 :: len(wide) // 3 + 1])
 
     def _divide(self, line: Line, start: int, end: int) -> None:
@@ -278,7 +313,7 @@ class _PageText:
         marks = []
         for (left, right), group in groupby(indexes, self._extent):
             letters = "".join(self.text[index] for index in group)
-            if RIGHT_TO_LEFT.match(letters) and not re.fullmatch("ل[اأإآ]|الله", letters):
+            if RIGHT_TO_LEFT.match(letters) and not _ARABIC_LIGATURE.fullmatch(letters):
                 letters = letters[::-1]
             if letters.strip() and all(map(unicodedata.combining, letters.strip())):
                 marks.append(((left + right) / 2, letters.strip()))
@@ -293,29 +328,35 @@ class _PageText:
             glyphs[nearest] = (*glyphs[nearest][:2], glyphs[nearest][2] + mark)
         visual = [glyphs[0][2]]
         for before, glyph in pairwise(glyphs):
-            visual += [" ", glyph[2]] if glyph[0] - before[1] > line.size * 0.15 else [glyph[2]]
+            visual += [" ", glyph[2]] if glyph[0] - before[1] > line.size * WORD_SPACE else [glyph[2]]
         line.left, line.right = glyphs[0][0], glyphs[-1][1]
-        rtl_page = len(RIGHT_TO_LEFT.findall(self.text)) > len(re.findall("[A-Za-z]", self.text))
+        rtl_page = len(RIGHT_TO_LEFT.findall(self.text)) > len(_LATIN_LETTER.findall(self.text))
         line.text = _readable(" ".join(reading_order(visual, rtl_page).split()))
+
+
+def _is_stretched(line: Line, letter_width: float) -> bool:
+    """Whether a line is wider than its letters explain, and so may hold a wide gap."""
+    return (line.right - line.left) / line.size > len(line.text) * letter_width * _STRETCH + _STRETCH_SLACK
 
 
 def reading_order(visual: list[str], rtl_page: bool) -> str:
     """The text of glyphs that are given from left to right."""
+    # One letter for each glyph, as in `_DIRECTIONS`, so that patterns can find the runs.
     kinds = "".join(
         " " if glyph.isspace() else _DIRECTIONS.get(unicodedata.bidirectional(glyph[0]), " ")
         for glyph in visual
     )
-    if re.search("[\u0621-\u064a]", "".join(visual)):
+    if _ARABIC_LETTER.search("".join(visual)):
         kinds = kinds.replace("$", " ")  # Among Arabic letters, a percent sign does not cling to its number.
     glyphs = list(visual)
     if rtl_page or kinds.count("R") > kinds.count("L"):
         for run in _LEFT_TO_RIGHT_RUN.finditer(kinds):
             glyphs[run.start() : run.end()] = visual[run.start() : run.end()][::-1]
         return _BACKWARD_BRACKET.sub(lambda match: match[0].translate(_MIRROR), "".join(reversed(glyphs)))
-    for run in re.finditer("R(?:[^L]*R)?", kinds):
-        glyphs[run.start() : run.end()] = [reading_order(visual[run.start() : run.end()], True)] + [""] * (
-            len(run[0]) - 1
-        )
+    for run in _RIGHT_TO_LEFT_RUN.finditer(kinds):
+        text = reading_order(visual[run.start() : run.end()], rtl_page=True)
+        # Padded, so that the indexes of later runs still hold.
+        glyphs[run.start() : run.end()] = [text] + [""] * (len(run[0]) - 1)
     return "".join(glyphs)
 
 

@@ -21,6 +21,12 @@ _N_OF_TOTAL = re.compile(
 _NUMBER = re.compile(r"\d{1,9}")
 _EDGE_ROWS = 4
 _NEARBY_PAGES = 2
+_MOST_NUMBERS_TRIED = 6
+# Heights, in font sizes.
+_SAME_ROW = 0.4
+_DRIFT = 2  # How far a running line may move from page to page.
+_MARGIN_GAP = 1.6
+_GAP_OF_LONE_NUMBER = 2.5
 
 
 class Margins(NamedTuple):
@@ -51,7 +57,7 @@ def split_margins(pages: list[list[Line]]) -> list[Margins]:
     def recurs(line: Line, page: int) -> bool:
         nearby = [other for other in range(page - _NEARBY_PAGES, page + _NEARBY_PAGES + 1) if other != page]
         return any(
-            abs(places[key][other] - line.y) < line.size * 2
+            abs(places[key][other] - line.y) < line.size * _DRIFT
             for key in _keys(line.text, page)
             if key in places
             for other in nearby
@@ -77,7 +83,7 @@ def _edges(lines: list[Line]) -> tuple[list[list[Line]], list[list[Line]]]:
     """The rows of a page from the top, and from the bottom."""
     rows: list[list[Line]] = []
     for line in sorted(lines, key=lambda line: line.y):
-        if rows and line.y - rows[-1][0].y < line.size * 0.4:
+        if rows and line.y - rows[-1][0].y < line.size * _SAME_ROW:
             rows[-1].append(line)
         else:
             rows.append([line])
@@ -87,7 +93,7 @@ def _edges(lines: list[Line]) -> tuple[list[list[Line]], list[list[Line]]]:
 def _keys(text: str, page: int) -> Iterator[str]:
     """Spellings under which a line recurs: as it is, or with one number that counts with the pages."""
     yield text
-    for number in list(_NUMBER.finditer(text))[-6:]:
+    for number in list(_NUMBER.finditer(text))[-_MOST_NUMBERS_TRIED:]:
         yield f"{text[: number.start()]}\0{int(number[0]) - page}\0{text[number.end() :]}"
 
 
@@ -99,29 +105,23 @@ def _margin(rows: list[list[Line]], recurring: list[bool]) -> list[Line]:
         gap = abs(rows[index + 1][0].y - line.y) / line.size
         is_number = len(row) == 1 and bool(_PAGE_NUMBER.fullmatch(line.text))
         # A lone number may be an amount, unless it counts with the pages or stands far from the text.
-        if not (recurs or (is_number and gap > (2.5 if line.text.isdigit() else 1.6))):
+        far = _GAP_OF_LONE_NUMBER if line.text.isdigit() else _MARGIN_GAP
+        if not (recurs or (is_number and gap > far)):
             break
-        if gap > 1.6 or is_number:
+        if gap > _MARGIN_GAP or is_number:
             count = index + 1
     return [line for row in rows[:count] for line in row]
 
 
 def page_counts(pages: list[Margins]) -> list[PageCount]:
     """Each `Page 3 of 5` or `3/5` at the edge of a page."""
-    counts = []
+    counts: list[PageCount] = []
     for page, margins in enumerate(pages, 1):
         by_height = sorted(margins.body, key=lambda line: line.y)
         for line in [*margins.header, *margins.footer, *by_height[:2], *by_height[-2:]]:
             outermost = not any(line is inner for inner in by_height[1:-1])
             for part in line.cells or [line]:
-                for match in _N_OF_TOTAL.finditer(part.text):
-                    alone = bool(_PAGE_NUMBER.fullmatch(part.text))
-                    # In a sentence, "see page 2 of 9" is about another document.
-                    labelled = match[1] and (alone or match[1][0].isupper())
-                    if (labelled or (alone and outermost)) and 1 <= int(match[2]) <= int(match[3]):
-                        count = PageCount(page, int(match[2]), int(match[3]), match[0].strip("([ "))
-                        if match[1] or count.number <= page or len(pages) > 1:
-                            counts.append(count)
+                counts += _counts_in(part.text, page, len(pages), outermost=outermost)
     # Without the word "page", 12/25 may be a date: it must count along with the pages.
     offsets = [count.number - count.page for count in set(counts)]
     return [
@@ -131,3 +131,16 @@ def page_counts(pages: list[Margins]) -> list[PageCount]:
         or count.number == count.page
         or offsets.count(count.number - count.page) > 1
     ]
+
+
+def _counts_in(text: str, page: int, length: int, *, outermost: bool) -> Iterator[PageCount]:
+    for match in _N_OF_TOTAL.finditer(text):
+        page_word, number, total = match[1], int(match[2]), int(match[3])
+        alone = bool(_PAGE_NUMBER.fullmatch(text))
+        if page_word:
+            # In a sentence, "see page 2 of 9" is about another document.
+            is_count = alone or page_word[0].isupper()
+        else:
+            is_count = alone and outermost and (number <= page or length > 1)
+        if is_count and 1 <= number <= total:
+            yield PageCount(page, number, total, match[0].strip("([ "))

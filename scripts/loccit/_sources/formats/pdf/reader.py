@@ -23,13 +23,24 @@ from loccit._sources.formats.pdf.extras import (
 )
 from loccit._sources.formats.pdf.layout import Block, paragraphs, take_margin_numbers
 from loccit._sources.formats.pdf.lines import Line, lines_of
-from loccit._sources.formats.pdf.margins import Margins, page_counts, split_margins
+from loccit._sources.formats.pdf.margins import Margins, PageCount, page_counts, split_margins
 from loccit._sources.reading.watchdog import made_progress
 
 LIBRARY = f", pdfium {pypdfium2.PDFIUM_INFO.build}"
 
 _BROKEN_WORD = re.compile(r"-\n(\w+)")
 _NO_LETTER = re.compile("[\ufffd\ue000-\uf8ff]")
+_WORD_OF_A_HEADING = re.compile(r"[^\W\d]{3}|[\u2e80-\ud7a3]{2}")
+_NOT_A_LETTER = re.compile(r"\W")
+# A page with more glyphs that no font names, by both measures, is read as a picture.
+_MOST_UNMAPPED_SHARE = 0.2
+_FEW_UNMAPPED = 5
+_ROW_HEIGHT = 4  # In points: baselines within this count as one printed row.
+_FULL_LINE_LETTERS = 25
+_MOST_HEADING_LINES = 2
+_MOST_HEADING_LETTERS = 120
+_HEADING_SIZE = 1.15  # Times the size of the body's text.
+_LONGEST_WORD = 40
 
 
 def open_pdf(data: bytes) -> Any:
@@ -76,7 +87,7 @@ def _read_page(pdf: Any, index: int, extras: PageExtras, has_pictures: bool) -> 
             lines = lines_of(page)
             letters = "".join([line.text for line in lines])
             unmapped = 0 if letters.isascii() else len(_NO_LETTER.findall(letters))
-            if unmapped > max(len(letters) * 0.2, 5):
+            if unmapped > max(len(letters) * _MOST_UNMAPPED_SHARE, _FEW_UNMAPPED):
                 lines = []
                 transcribe(page, extras, "the page's fonts do not say which letters they show")
             elif unmapped:
@@ -117,27 +128,33 @@ def _write_pages(flow: Flow, pages: list[Margins], extras: list[PageExtras]) -> 
             flow.section = clauses.section_of(unit.text, False) if is_scan else None
             flow.add(unit.text, ocr=unit.ocr)
         flow.take_gaps(extra)
-        rows = {round(line.y / 4) for line in margins.header + margins.footer}
+        rows = {_row_of(line) for line in margins.header + margins.footer}
         flow.document.page_lines.append(len(rows) + _printed_lines(body) + extra.lines_transcribed)
+
+
+def _row_of(line: Line) -> int:
+    return round(line.y / _ROW_HEIGHT)
 
 
 def _printed_lines(lines: list[Line]) -> int:
     """The cells of a row count once; the lines of two columns count apart."""
-    long = sum(len(line.text) > 25 for line in lines)
-    return max(long, len({round(line.y / 4) for line in lines}))
+    long = sum(len(line.text) > _FULL_LINE_LETTERS for line in lines)
+    return max(long, len({_row_of(line) for line in lines}))
 
 
 def _texts(lines: list[Line]) -> Iterator[str]:
-    return (line.text for line in sorted(lines, key=lambda line: (round(line.y / 4), line.left)))
+    return (line.text for line in sorted(lines, key=lambda line: (_row_of(line), line.left)))
 
 
 def _is_heading(block: Block, text: str, body_size: int) -> bool:
-    if len(block.lines) > 2 or len(text) > 120 or text[-1] in ",;" or text.count("\t") > 1:
+    if len(block.lines) > _MOST_HEADING_LINES or len(text) > _MOST_HEADING_LETTERS:
+        return False
+    if text[-1] in ",;" or text.count("\t") > 1:
         return False
     first = block.lines[0]
-    is_large = first.size > body_size * 1.15 and text[-1] != "."
+    is_large = first.size > body_size * _HEADING_SIZE and text[-1] != "."
     stands_out = first.bold or is_large or (text.isupper() and len(block.lines) == 1)
-    return stands_out and bool(re.search(r"[^\W\d]{3}|[\u2e80-\ud7a3]{2}", text))
+    return stands_out and bool(_WORD_OF_A_HEADING.search(text))
 
 
 class _WordMender:
@@ -156,7 +173,7 @@ class _WordMender:
         return _BROKEN_WORD.sub(lambda match: self._joined(text, match), text)
 
     def _joined(self, text: str, match: re.Match[str]) -> str:
-        head = re.split(r"\W", text[max(match.start() - 40, 0) : match.start()])[-1]
+        head = _NOT_A_LETTER.split(text[max(match.start() - _LONGEST_WORD, 0) : match.start()])[-1]
         closed, hyphenated = (f"{head}{link}{match[1]}".lower() in self._words for link in ("", "-"))
         if closed == hyphenated:
             return match[0]
@@ -169,24 +186,30 @@ def _check_ending(flow: Flow, pages: list[Margins]) -> None:
     for index, margins in enumerate(pages):
         if not margins.body:  # A scan's footer is among its last transcribed paragraphs.
             texts = [unit.text for unit in document.units if unit.page == index + 1 and unit.ocr]
-            margins.body.extend(Line(text, 0, 0, y, 1) for y, text in enumerate(texts))
+            margins.body.extend(Line(text, left=0, right=0, y=y, size=1) for y, text in enumerate(texts))
     counts = page_counts(pages)
     last = max(counts, default=None)
-    short = max(counts, key=lambda count: count.total, default=None)
-    if short and short.total <= len(pages):
-        short = last if last and last.total - last.number > len(pages) - last.page else None
-    if short:
-        seen = {count.number for count in counts if count.total == short.total}
-        end = max(seen) + len(pages) - max(count.page for count in counts if count.total == short.total)
-        first, final = len(pages) + 1, len(pages) + max(short.total - end, short.total - len(pages))
-        document.unread.append(
-            Unread(
-                f"p{first}" if first == final else f"p{first}-p{final}",
-                f'page {short.page} says "{short.text}", but the file lacks {final - len(pages)} '
-                "of those pages. Get the complete document.",
-            )
-        )
+    longest = max(counts, key=lambda count: count.total, default=None)
+    if longest and longest.total > len(pages):
+        document.unread.append(_missing_pages(longest, counts, len(pages)))
+    elif last and last.total - last.number > len(pages) - last.page:
+        # The file is long enough, but its last part, which counts its own pages, is cut short.
+        document.unread.append(_missing_pages(last, counts, len(pages)))
     elif last and last.number == last.total:
         document.end_marker = f"{last.text} (p{last.page})"
     else:
         document.end_marker = closing_formula(document.units)
+
+
+def _missing_pages(promise: PageCount, counts: list[PageCount], length: int) -> Unread:
+    """The gap after the last of a file's `length` pages, which `promise` says should go on."""
+    series = [count for count in counts if count.total == promise.total]
+    unnumbered_at_end = length - max(count.page for count in series)
+    reached = max(count.number for count in series) + unnumbered_at_end
+    missing = promise.total - min(reached, length)
+    loc = f"p{length + 1}" if missing == 1 else f"p{length + 1}-p{length + missing}"
+    return Unread(
+        loc,
+        f'page {promise.page} says "{promise.text}", but the file lacks {missing} of those pages. '
+        "Get the complete document.",
+    )
