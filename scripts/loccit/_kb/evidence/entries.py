@@ -25,6 +25,7 @@ from loccit._kb.ledger.pass_record import Pass, continuing
 from loccit._kb.ledger.topics import slugify
 
 _FILLER = frozenset("a an the is are was were do does did of any there".split())  # noqa: SIM905
+_WORD = re.compile(r"\w+")
 
 
 def existing_rows(project: Project, texts: Iterable[str], *, needed_by: str | None = None) -> list[str]:
@@ -38,7 +39,7 @@ def existing_rows(project: Project, texts: Iterable[str], *, needed_by: str | No
 
 
 def _words(text: str) -> list[str]:
-    return [word for word in re.findall(r"\w+", text.casefold()) if word not in _FILLER]
+    return [word for word in _WORD.findall(text.casefold()) if word not in _FILLER]
 
 
 def _require_unseen(project: Project, shape: Shape, values: dict[str, str]) -> None:

@@ -12,11 +12,12 @@ _FENCE_CODE_OR_COMMENT = re.compile(
 )
 _RULE = re.compile(r"\s*(?:-{3,}|\*{3,}|_{3,})\s*$")
 _LIST_LINE = re.compile(r"[-*+] |  \S")
+_LABEL_MARKS = re.compile(r"[-_*`:.]")
 
 
 def label_key(text: str) -> str:
     """A heading, column or label without its case, padding, hyphens and emphasis."""
-    return " ".join(re.sub(r"[-_*`:.]", " ", text).casefold().split())
+    return " ".join(_LABEL_MARKS.sub(" ", text).casefold().split())
 
 
 def without_comments(text: str) -> str:

@@ -38,6 +38,7 @@ def add_pointers(project: Project, record: Pass, slug: str, neighbours: list[Nei
     text = page.text
     for neighbour in neighbours:
         pointer = neighbour.pointer(link_from(project, page, neighbour.slug))
+        # The pointer as an earlier pass wrote it, whatever state and count it gave.
         earlier = rf"(?m)^- \[?`{re.escape(neighbour.slug)}`\S*: `[a-z-]+`, \d+ EV row\(s\) in `[^`]+`"
         if found := re.search(earlier, text):
             text = f"{text[: found.start()]}- {pointer}{text[found.end() :]}"

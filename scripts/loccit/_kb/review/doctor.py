@@ -224,16 +224,25 @@ def _check_ledger(project: Project, pages: list[Page]) -> Iterator[Finding]:
                     f"{name} is comprehensive, but its page lacks medium evidence for a claim. Ingest again."
                 )
                 yield Finding(LEDGER.path, row.line, "overclaimed", message)
-        source, updated = sources.get(name.casefold()), iso_date(row.word("Updated"))
-        # Where a hash was kept it decides, since a clone or a copy renews every file's time.
-        if source and updated and state in moves.EARNED and not stamps(project).get(name, {}).get("sha256"):
-            changed = _modified_on(project, source.locator) if source.is_file else iso_date(source.dated)
-            if changed > updated:
-                note = moves.GROUNDING_NOTE.search(row.raw("Residue"))
-                is_grounded = bool(note and note[1] >= changed)
-                message = f"the row of {name} ({updated}) is older than its source ({changed}). "
-                message += "Ingest it again." if is_grounded else UNGROUNDED
-                yield Finding(LEDGER.path, row.line, "stale-row", message, name if is_grounded else "")
+        if source := sources.get(name.casefold()):
+            yield from _check_age(project, row, source)
+
+
+def _check_age(project: Project, row: Entry, source: NamedSource) -> Iterator[Finding]:
+    """Whether a source has changed since its ledger row was written, going by dates alone."""
+    name, updated = row.word("Source"), iso_date(row.word("Updated"))
+    # Where a hash was kept it decides, since a clone or a copy renews every file's time.
+    if not updated or moves.state_of(row) not in moves.EARNED or stamps(project).get(name, {}).get("sha256"):
+        return
+    changed = _modified_on(project, source.locator) if source.is_file else iso_date(source.dated)
+    if changed <= updated:
+        return
+    note = moves.GROUNDING_NOTE.search(row.raw("Residue"))
+    message = f"the row of {name} ({updated}) is older than its source ({changed}). "
+    if note and note[1] >= changed:
+        yield Finding(LEDGER.path, row.line, "stale-row", message + "Ingest it again.", name)
+    else:
+        yield Finding(LEDGER.path, row.line, "stale-row", message + UNGROUNDED)
 
 
 def _modified_on(project: Project, locator: str) -> str:

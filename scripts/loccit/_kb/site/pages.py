@@ -45,6 +45,7 @@ _HOW_CHECKED = {
     "inline": "Quote found in a description given inline",
 }
 _FILTER = '<input class="filter" type="search" placeholder="Filter" aria-label="Filter" hidden>'
+_INLINE_MARKS = re.compile("[`*]")
 
 
 def _badge(word: str) -> str:
@@ -56,7 +57,7 @@ def _facts(pairs: list[tuple[str, str]]) -> str:
 
 
 def _title(page: Page) -> str:
-    return escape(re.sub("[`*]", "", unescape(page.title)))
+    return escape(_INLINE_MARKS.sub("", unescape(page.title)))
 
 
 class SitePages:

@@ -20,6 +20,8 @@ _OWN_OUTPUT = re.compile(r"\.context(?:$|/(?:kb|site|files|\.cache|(?:ingest|arc
 _SPOKEN = re.compile(r"(?i)\.(?:vtt|srt)$|transcript")
 _ADDRESS_WITH_USER = re.compile(r"[^/]*//[^/]*@")
 _EMPTY_OR_AN_ID = re.compile(r"$|(?:EV|C|Q|DD)-\d")
+_SLASHES = re.compile("/+")
+_NAME_WORD = re.compile("[A-Z0-9]+")
 
 
 def locator_of(project: Project, argument: str, base: Path) -> str:
@@ -100,7 +102,8 @@ def _words_of(locator: str) -> str:
     """A file's stem; for an address, the name of its site and the stem of its last part."""
     if not has_scheme(locator):
         return posixpath.splitext(posixpath.basename(locator))[0]
-    *_, host, path = re.split("/+", locator.split("?")[0].split("#")[0] + "/", maxsplit=2)
+    address = locator.partition("?")[0].partition("#")[0]
+    *_, host, path = _SLASHES.split(address + "/", maxsplit=2)
     labels = [label for label in host.split(":")[0].split(".")[-2:-1] if not label.isdigit()]
     last = posixpath.splitext(posixpath.basename(unquote(path).rstrip("/")))[0]
     return " ".join([*labels, last]).strip() or host
@@ -108,7 +111,7 @@ def _words_of(locator: str) -> str:
 
 def short_name(words: str) -> str:
     plain = "".join(c for c in unicodedata.normalize("NFKD", words) if not unicodedata.combining(c))
-    name = "-".join(re.findall("[A-Z0-9]+", plain.upper()))
+    name = "-".join(_NAME_WORD.findall(plain.upper()))
     if len(name) > _LONGEST_NAME:
         name = name[: _LONGEST_NAME + 1].rsplit("-", 1)[0][:_LONGEST_NAME]
     # A name such as C-12 would read as the ID of a contradiction.
