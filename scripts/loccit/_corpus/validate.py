@@ -11,7 +11,7 @@ from loccit._corpus.library.catalogue import (
     number_of,
     scope_from_files,
 )
-from loccit._corpus.library.concepts import CONCEPT_INDEX, read_concepts
+from loccit._corpus.library.concepts import CONCEPT_INDEX, NEWEST_SCHEMA, read_concepts
 from loccit._corpus.library.corpus import Corpus
 from loccit._corpus.library.documents import STAMP, line_count
 from loccit._corpus.library.lenses import LENS_INDEX, frontmatter_faults, lens_files, lens_path, read_lenses
@@ -30,6 +30,8 @@ from loccit._evidence.finding import Finding
 from loccit._store.files import sha256_of
 from loccit._store.markdown import shorten
 
+# Where the ID stands in a topic's row, which opens as in `["t001",`.
+_TOPIC_ID = slice(2, 6)
 _REINDEX = "Run `loccit corpus index`."
 
 
@@ -38,7 +40,8 @@ def validate_corpus(corpus: Corpus) -> list[Finding]:
     findings = [*_slugs(catalogue), *_concepts(catalogue), *_task_indexes(catalogue), *_lenses(corpus)]
     if corpus.mode == "project":
         for source in catalogue.sources.values():
-            findings += _source(corpus, source) if source.files else []
+            if source.files:
+                findings += _source(corpus, source)
     return sorted(findings, key=lambda finding: finding.level)
 
 
@@ -65,9 +68,8 @@ def _slugs(catalogue: Catalogue) -> Iterator[Finding]:
 def _concepts(catalogue: Catalogue) -> Iterator[Finding]:
     corpus = catalogue.corpus
     index = read_concepts(corpus)
-    tags = {
-        t.id + side for t in index.topics for side in ["", *(f".{n + 1}" for n in range(len(t.positions)))]
-    }
+    tags = {topic.id for topic in index.topics}
+    tags |= {f"{t.id}.{side}" for t in index.topics for side, _ in enumerate(t.positions, 1)}
     for concept in index.concepts:
         unknown = [id_ for id_ in concept.source_ids if id_ not in catalogue.slugs]
         if unknown := unknown + [tag for tag in concept.topics if tag not in tags]:
@@ -79,9 +81,9 @@ def _concepts(catalogue: Catalogue) -> Iterator[Finding]:
             yield Finding.error("reference", CONCEPT_INDEX, message)
     if index.topics:
         with corpus.reading(CONCEPT_INDEX):
-            first, last = corpus.index(CONCEPT_INDEX, 3)["topic_lines"]
+            first, last = corpus.index(CONCEPT_INDEX, NEWEST_SCHEMA)["topic_lines"]
             block = corpus.text(CONCEPT_INDEX).split("\n")[first - 1 : last]
-        if [line.strip()[2:6] for line in block] != [topic.id for topic in index.topics]:
+        if [line.strip()[_TOPIC_ID] for line in block] != [topic.id for topic in index.topics]:
             yield Finding.error("topic-lines", CONCEPT_INDEX, f"`topic_lines` is wrong. {_REINDEX}")
 
 
@@ -125,20 +127,24 @@ def _source(corpus: Corpus, source: CorpusSource) -> Iterator[Finding]:
         yield Finding.error("scope", deep, f"A {scope} source is shared here. Move it to corpus.local/.")
     if not source.id:
         yield Finding.error("reference", deep, f"{slug} has no ID. {_REINDEX}")
-    elif (source.entry.get("scope"), source.entry.get("lines_deep")) != (
-        scope,
-        line_count(corpus.text(deep)),
+    elif source.entry.get("scope") != scope or source.entry.get("lines_deep") != line_count(
+        corpus.text(deep)
     ):
         yield Finding.warning("stale", CATALOGUE, f"The entry of {slug} is out of date. {_REINDEX}")
     distillations = list(filter(corpus.has, (paths.distillation_path(slug, t) for t in corpus.tasks())))
     derived = [*filter(corpus.has, [layers["light"]]), *distillations]
     for path in derived:
         yield from stamp_findings(corpus, slug, path)
-    for path in distillations if not quotable(scope) else ():
-        if has_verbatim_marker(text := corpus.text(path)) or marked_in(text):
-            yield Finding.error("verbatim", path, "It quotes a source above open-nc. Paraphrase instead.")
+    if not quotable(scope):
+        yield from _forbidden_quotes(corpus, distillations)
     if "converted" in source.files:
         yield from _quotes(corpus, layers["converted"], [deep, *derived])
+
+
+def _forbidden_quotes(corpus: Corpus, distillations: list[str]) -> Iterator[Finding]:
+    for path in distillations:
+        if has_verbatim_marker(text := corpus.text(path)) or marked_in(text):
+            yield Finding.error("verbatim", path, "It quotes a source above open-nc. Paraphrase instead.")
 
 
 def _quotes(corpus: Corpus, converted: str, documents: list[str]) -> Iterator[Finding]:

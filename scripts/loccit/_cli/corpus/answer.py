@@ -24,6 +24,10 @@ from loccit._corpus.library.provenance import provenance, provenance_line, shipp
 from loccit._corpus.library.scopes import quotable
 from loccit._errors import InputError
 
+_TOPIC_LIST = re.compile(r"t\d{3}\b")
+_TOPIC_TAG = re.compile(r"t\d{3}(\.\d+)?")
+_NUMBER_LIST = re.compile(r"\s*\d{1,9}(\s*,\s*\d{1,9})*\s*")
+
 _page_option = click.option("--page", type=click.IntRange(1), default=1, help="Which page of long output.")
 _answer_id = click.option("--answer", "answer_id", metavar="ID", required=True, help="From `corpus begin`.")
 _top_k = click.option("--top-k", type=click.IntRange(1, 200), default=8, show_default=True)
@@ -74,16 +78,21 @@ def begin(protocol: str, with_images: bool, corpus: Corpus, as_json: bool) -> No
     view.lines.insert(
         0, f"Answer {answer.id} ({PROTOCOLS[protocol]}). Pass --answer {answer.id} from here on."
     )
-    if with_images:
-        answer.note("with-images" if view.value["images"] else NO_IMAGES)
-        view.lines += ["There is no image index here; answer without images."] * (not view.value["images"])
+    if with_images and view.value["images"]:
+        answer.note("with-images")
+    elif with_images:
+        answer.note(NO_IMAGES)
+        view.lines.append("There is no image index here; answer without images.")
     if lenses:
         view.value["lenses"] = lenses.value["lenses"]
         fits = len(paginate([*view.lines, "", *lenses.lines])) == 1
-        view.lines += (
-            ["", *lenses.lines] if fits else ["The lens index is long: read it with `corpus lenses`."]
-        )
-        view.name = lenses.name if fits or as_json else ""
+        if fits:
+            view.lines += ["", *lenses.lines]
+        else:
+            view.lines.append("The lens index is long: read it with `corpus lenses`.")
+        # The trace names the lens index only if it was shown.
+        if fits or as_json:
+            view.name = lenses.name
     _show(view, answer, as_json)
 
 
@@ -126,11 +135,13 @@ def topics(corpus: Corpus, answer: Answer | None, page: int, as_json: bool) -> N
 @json_option
 def concepts(terms: tuple[str, ...], corpus: Corpus, answer: Answer | None, page: int, as_json: bool) -> None:
     """Print concept rows, by topic (t012, or t012.2 for one side) or by words in a name."""
-    terms = tuple(
-        part for term in terms for part in (term.split(",") if re.match(r"t\d{3}\b", term) else [term])
-    )
-    tags = [term for term in terms if re.fullmatch(r"t\d{3}(\.\d+)?", term)]
-    _show(routing.concepts_view(corpus, tags, [t for t in terms if t not in tags]), answer, as_json, page)
+    parts = []
+    for term in terms:
+        # Commas separate topic IDs, but may be part of a name.
+        parts += term.split(",") if _TOPIC_LIST.match(term) else [term]
+    tags = [part for part in parts if _TOPIC_TAG.fullmatch(part)]
+    words = [part for part in parts if part not in tags]
+    _show(routing.concepts_view(corpus, tags, words), answer, as_json, page)
 
 
 @click.command()
@@ -194,7 +205,7 @@ def match(question: str, top_k: int, corpus: Corpus, answer: Answer | None, page
 
 
 def _numbers(text: str, option: str) -> list[int]:
-    if not re.fullmatch(r"\s*\d{1,9}(\s*,\s*\d{1,9})*\s*", text):
+    if not _NUMBER_LIST.fullmatch(text):
         raise click.UsageError(f"{option} takes the numbers of sub-claims, such as 1,3.")
     return list(map(int, text.split(",")))
 

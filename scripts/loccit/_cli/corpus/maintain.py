@@ -16,6 +16,8 @@ from loccit._errors import InputError
 if TYPE_CHECKING:
     from loccit._work.run import Run
 
+_ERRORS_SHOWN = 20
+
 _tasks_option = click.option(
     "--task", "tasks", multiple=True, help="Distil only for this task.  [default: all]"
 )
@@ -151,7 +153,7 @@ def index(filing: str | None, corpus: Corpus, as_json: bool) -> None:
 
     given: Any = parse_json(text_of(filing), filing) if filing else {}
     if filing and (errors := schema_errors("stored/corpus-filing", given)):
-        raise InputError("\n".join(f"{filing}: {error}" for error in errors[:20]))
+        raise InputError("\n".join(f"{filing}: {error}" for error in errors[:_ERRORS_SHOWN]))
     result = regenerate(corpus, supplied=Supplied(given.get("catalogue", []), [given]))
     counts = f"{result['sources']} sources ({len(result['absent'])} absent), {result['concepts']} concepts"
     finish(
@@ -185,7 +187,7 @@ def validate(corpus: Corpus, as_json: bool) -> None:
     lines = [f"{errors} errors, {len(findings) - errors} warnings in {corpus.root}"]
     lines += [f"{finding.level}: {finding.path}: {finding.message}" for finding in findings]
     listed = [finding.json_fields("level", "check", "path", "message") for finding in findings]
-    finish(as_json, {"ok": not errors, "findings": listed}, lines, int(errors > 0))
+    finish(as_json, {"ok": not errors, "findings": listed}, lines, 1 if errors else 0)
 
 
 @click.command()
@@ -213,7 +215,7 @@ def build(
     from loccit._corpus.apps.build import build_app
     from loccit._corpus.apps.profiles import Profile, find_builds_file, read_profiles, require_profile_name
 
-    if (len(names) != 1 or config) if tasks else (lenses or max_scope):
+    if (tasks and (len(names) != 1 or config)) or (not tasks and (lenses or max_scope)):
         raise click.UsageError(
             "Give one PROFILE with --task; or leave tasks, lenses and ceilings to builds.yaml."
         )
@@ -230,7 +232,7 @@ def build(
         warn(warning)
     ok = all(built.ok for built in builds)
     lines = [line for built in builds for line in built.lines()]
-    finish(as_json, {"ok": ok, "builds": list(map(asdict, builds))}, lines, int(not ok))
+    finish(as_json, {"ok": ok, "builds": list(map(asdict, builds))}, lines, 0 if ok else 1)
 
 
 COMMANDS = [list_corpora, init, add_task, ingest, distil, file_topics, index, save_lens, validate, build]

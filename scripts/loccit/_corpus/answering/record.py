@@ -6,11 +6,12 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TypedDict, cast
 
 from loccit._corpus.library.corpus import Corpus, open_corpus, user_cache
 from loccit._corpus.library.lenses import lens_files, read_lenses
 from loccit._errors import InputError, RefusalError
-from loccit._store.files import Json, read_versioned, write_json
+from loccit._store.files import read_versioned, write_json
 from loccit._store.lock import locked
 from loccit._store.markdown import one_line
 
@@ -25,7 +26,41 @@ LABEL_WORDS = 5
 _FEWEST_CLAIMS = {"D": 3, "S": 5}
 _MOST_CLAIMS = 10
 _KEPT_SECONDS = 7 * 86_400
+_ANSWER_ID = re.compile("[0-9a-f]{8}")
+_MARKDOWN_MARK = re.compile(r"([*`<\\])")
+_OBVIOUS_FOLDER = re.compile(r"^(?:distillations/[^/]+/|sources/(?=converted/))")
+_SHORTEST_NAME = 3
 _SUPPLIED = re.compile(r"supplied:\s*\S.*\(.+\)")
+
+
+class Step(TypedDict):
+    """An index or a file that was looked at."""
+
+    name: str
+    source: str | None
+    seen: list[int]
+    pages: int
+
+
+class SubClaim(TypedDict):
+    text: str
+    sources: list[str]
+
+
+class QuoteCheck(TypedDict):
+    checked: int
+    failed: list[str]
+    unchecked: int
+
+
+class AnswerRecord(TypedDict):
+    schema_version: int
+    root: str
+    protocol: str
+    route: list[Step]
+    claims: list[SubClaim]
+    checks: list[QuoteCheck]
+    notes: list[str]
 
 
 class Answer:
@@ -34,11 +69,11 @@ class Answer:
     def __init__(self, answer_id: str) -> None:
         self.id = answer_id
         self._path = user_cache("answers") / f"{answer_id}.json"
-        if not re.fullmatch("[0-9a-f]{8}", answer_id) or not self._path.is_file():
+        if not _ANSWER_ID.fullmatch(answer_id) or not self._path.is_file():
             raise InputError(
                 f"There is no answer {answer_id!r}. `corpus begin` starts one and prints its ID."
             )
-        self.record = read_versioned(self._path)
+        self.record = cast(AnswerRecord, read_versioned(self._path))
         self.corpus = open_corpus(Path(self.record["root"]))
 
     @classmethod
@@ -48,15 +83,22 @@ class Answer:
             with suppress(OSError):
                 if time.time() - old.stat().st_mtime > _KEPT_SECONDS:
                     old.unlink()
-        record = {"schema_version": 1, "root": str(corpus.root), "protocol": protocol}
-        record_lists: Json = {"route": [], "claims": [], "checks": [], "notes": []}
-        write_json(folder / f"{answer_id}.json", {**record, **record_lists}, durable=False)
+        record = AnswerRecord(
+            schema_version=1,
+            root=str(corpus.root),
+            protocol=protocol,
+            route=[],
+            claims=[],
+            checks=[],
+            notes=[],
+        )
+        write_json(folder / f"{answer_id}.json", record, durable=False)
         return cls(answer_id)
 
     @contextmanager
-    def _changing(self) -> Iterator[Json]:
+    def _changing(self) -> Iterator[AnswerRecord]:
         with locked(self._path.with_suffix(".lock")):
-            self.record = read_versioned(self._path)
+            self.record = cast(AnswerRecord, read_versioned(self._path))
             yield self.record
             write_json(self._path, self.record, durable=False)
 
@@ -65,8 +107,10 @@ class Answer:
         with self._changing() as record:
             step = next((step for step in record["route"] if step["name"] == name), None)
             if not step:
-                record["route"].append(step := {"name": name, "source": source, "seen": []})
-            step.update(pages=pages, seen=sorted({*step["seen"], page}))
+                step = Step(name=name, source=source, seen=[], pages=pages)
+                record["route"].append(step)
+            step["pages"] = pages
+            step["seen"] = sorted({*step["seen"], page})
 
     def note(self, text: str) -> None:
         with self._changing() as record:
@@ -105,11 +149,10 @@ class Answer:
             for number, sources in served.items():
                 self._claim(number)["sources"] = list(sources)
 
-    def _claim(self, number: int) -> Json:
+    def _claim(self, number: int) -> SubClaim:
         if not 1 <= number <= len(self.record["claims"]):
             raise InputError(f"This answer has no sub-claim {number}. `corpus claims` records them.")
-        claim: Json = self.record["claims"][number - 1]
-        return claim
+        return self.record["claims"][number - 1]
 
     def checked(self, count: int, failed: Sequence[str], unchecked: int) -> None:
         """Record a run of the quote checker, with a fingerprint of each quotation that failed."""
@@ -119,7 +162,9 @@ class Answer:
     def trace(self, regime: str, lenses: Sequence[str], *, bracket_only: bool = False) -> str:
         record, corpus = self.record, self.corpus
         self._require_complete()
-        opening = [PROTOCOLS[record["protocol"]], *([regime] if record["protocol"] == "S" else [])]
+        opening = [PROTOCOLS[record["protocol"]]]
+        if record["protocol"] == "S":
+            opening.append(regime)
         opening += [f"lens: {self._lens(lenses)}", f"mode: {corpus.mode}", f"corpus: {corpus.name}"]
         bracket = f"[{', '.join(opening)}]"
         if bracket_only:
@@ -131,7 +176,7 @@ class Answer:
             fixed = {quote for check in checks for quote in check["failed"]}
             parts.append(f"quotes checked: {checks[-1]['checked']}, fixed: {len(fixed)}")
         line = "; ".join([f"Trace {bracket}: {' → '.join(parts)}", *self._notes()])
-        return "*" + re.sub(r"([*`<\\])", r"\\\1", line) + "*"
+        return "*" + _MARKDOWN_MARK.sub(r"\\\1", line) + "*"
 
     def _sub_claims(self) -> str:
         """The route spells out each source, so here the start of its slug is enough."""
@@ -169,16 +214,18 @@ class Answer:
         return "+".join(lenses) or "none"
 
     def _notes(self) -> list[str]:
-        route = self.record["route"]
-        lens_alone = not any(step["source"] for step in route) and any(
-            step["name"].startswith("lenses/") and _whole(step) for step in route
-        )
-        unchecked = self.record["checks"][-1].get("unchecked", 0) if self.record["checks"] else 0
-        notes = [f"quoted but not checked: {unchecked}"] * bool(unchecked)
-        notes += [f"app: {self.corpus.root.name}"] * (self.corpus.mode == "app")
-        noted = self.record["notes"]
+        route, checks, noted = self.record["route"], self.record["checks"], self.record["notes"]
+        notes = []
+        if checks and checks[-1].get("unchecked"):
+            notes.append(f"quoted but not checked: {checks[-1]['unchecked']}")
+        if self.corpus.mode == "app":
+            notes.append(f"app: {self.corpus.root.name}")
+        # The longer note contains the shorter.
         notes += [note for note in noted if note != PARAPHRASE_ONLY or PARAPHRASE_BY_SCOPE not in noted]
-        return notes + ["partial-matrix-coverage"] * lens_alone
+        read_a_lens = any(step["name"].startswith("lenses/") and _whole(step) for step in route)
+        if read_a_lens and not any(step["source"] for step in route):
+            notes.append("partial-matrix-coverage")
+        return notes
 
 
 def label_of(claim: str) -> str:
@@ -191,23 +238,27 @@ def _short_name(slug: str, slugs: set[str]) -> str:
     """The fewest opening words that tell a slug from the others. An article or an initial names nobody."""
     for hyphen in re.finditer("-", slug):
         name = slug[: hyphen.start()]
-        if len(name) > 2 and name != "the" and not any(other.startswith(name) for other in slugs - {slug}):
+        if (
+            len(name) >= _SHORTEST_NAME
+            and name != "the"
+            and not any(other.startswith(name) for other in slugs - {slug})
+        ):
             return name
     return slug
 
 
-def _rows_as_one(route: list[Json]) -> list[Json]:
+def _rows_as_one(route: list[Step]) -> list[Step]:
     """Every fetch of concept rows as one step, where the first stood. It is whole only if each was."""
     fetches = [step for step in route if step["name"].startswith(CONCEPT_ROWS)]
-    merged = {"name": CONCEPT_ROWS, "pages": 1, "seen": [1] * all(map(_whole, fetches))}
+    merged = Step(name=CONCEPT_ROWS, source=None, seen=[1] if all(map(_whole, fetches)) else [], pages=1)
     return [merged if step in fetches else step for step in route if step not in fetches[1:]]
 
 
-def _whole(step: Json) -> bool:
+def _whole(step: Step) -> bool:
     return set(step["seen"]) >= set(range(1, step["pages"] + 1))
 
 
-def _step(step: Json) -> str:
-    name = str(step["name"]).removeprefix("references/").removesuffix(".md")
-    name = re.sub(r"^(?:distillations/[^/]+/|sources/(?=converted/))", "", name)
+def _step(step: Step) -> str:
+    name = step["name"].removeprefix("references/").removesuffix(".md")
+    name = _OBVIOUS_FOLDER.sub("", name)
     return name if _whole(step) else f"{name} (partial read)"

@@ -17,6 +17,8 @@ from loccit._store.markdown import one_line, shorten
 
 # Below the host's limit on a command's output, with room for a header and a footer.
 PAGE_CHARACTERS = 26_000
+_CODE_SPAN = re.compile(r"`([^`]+)`")
+_LINE_RANGE = re.compile(r"L?(\d{1,9})(?:-L?(\d{1,9}))?")
 
 
 @dataclass
@@ -58,7 +60,9 @@ def _resolved(catalogue: Catalogue, ids: Iterable[str]) -> tuple[list[Json], lis
     lines = [source_line(source) for source in sources if source.files]
     if absent := [f"{source.id} {source.slug}" for source in sources if not source.files]:
         lines.append(f"ABSENT, so not to be cited: {', '.join(absent)}")
-    return [source.to_json() for source in sources], ["", "Sources:", *lines] if lines else []
+    if lines:
+        lines = ["", "Sources:", *lines]
+    return [source.to_json() for source in sources], lines
 
 
 def status_view(corpus: Corpus) -> View:
@@ -132,23 +136,28 @@ def concepts_view(corpus: Corpus, tags: Sequence[str], words: Sequence[str]) -> 
     known = {topic.id for topic in index.topics}
     if unknown := [tag for tag in tags if tag.partition(".")[0] not in known]:
         raise InputError(f"There is no topic {unknown[0]!r}. `corpus topics` lists them.")
+    if not (tags or words):
+        return _concept_rows(corpus, index, index.concepts, "concept-index")
     chosen = [
         concept
         for concept in index.concepts
         if any(map(concept.filed_under, tags)) or _mentions(words, [concept.name, *concept.synonyms])
     ]
-    name = f"{CONCEPT_ROWS} ({', '.join([*tags, *words])})" if tags or words else "concept-index"
-    return _concept_rows(corpus, index, chosen if tags or words else index.concepts, name)
+    return _concept_rows(corpus, index, chosen, f"{CONCEPT_ROWS} ({', '.join([*tags, *words])})")
+
+
+def _concept_line(concept: Concept) -> str:
+    parts = [f"{concept.name} (example)" if concept.kind == "example" else concept.name]
+    if concept.synonyms:
+        parts.append(f"also: {'; '.join(concept.synonyms)}")
+    if concept.topics:
+        parts.append(" ".join(concept.topics))
+    cited = [f"{i} ({concept.contexts[i]})" if i in concept.contexts else i for i in concept.source_ids]
+    return one_line(" | ".join([*parts, ", ".join(cited)]))
 
 
 def _concept_rows(corpus: Corpus, index: ConceptIndex, concepts: list[Concept], name: str) -> View:
-    lines = []
-    for concept in concepts:
-        cited = [f"{i} ({concept.contexts[i]})" if i in concept.contexts else i for i in concept.source_ids]
-        parts = [concept.name + (" (example)" if concept.kind == "example" else "")]
-        parts += [f"also: {'; '.join(concept.synonyms)}"] * bool(concept.synonyms)
-        parts += [" ".join(concept.topics)] * bool(concept.topics)
-        lines.append(one_line(" | ".join([*parts, ", ".join(cited)])))
+    lines = list(map(_concept_line, concepts))
     sources, legend = _resolved(Catalogue(corpus), (id_ for c in concepts for id_ in c.source_ids))
     value = {"concept_schema": index.version, "concepts": list(map(asdict, concepts)), "sources": sources}
     return View(name, value, [*lines, *legend] if lines else ["No concept fits. Try `corpus search`."])
@@ -177,11 +186,13 @@ def task_view(corpus: Corpus, task: str, wanted: Sequence[str]) -> View:
         lines += ["", f"## {number}. {section.name} ({' | '.join(section.columns)}{more})"]
         for row in section.named_rows():
             lines.append(one_line("- " + " | ".join(map(_cell, row.values()))))
-            named = [name.removesuffix(f"-{task}.md") for name in re.findall(r"`([^`]+)`", lines[-1])]
+            named = [name.removesuffix(f"-{task}.md") for name in _CODE_SPAN.findall(lines[-1])]
             ids += ids_in(row) + [by_slug[slug] for slug in named if slug in by_slug]
     sources, legend = _resolved(catalogue, ids)
     sections = [{"section": s.name, "rows": s.named_rows(), "sharded": bool(s.shard)} for _, s in numbered]
-    name = f"task-index {task}" + (f" (sections {', '.join(str(n) for n, _ in numbered)})" if wanted else "")
+    name = f"task-index {task}"
+    if wanted:
+        name += f" (sections {', '.join(str(number) for number, _ in numbered)})"
     value = {"task": task, "stub": False, "sections": sections, "sources": sources}
     return View(name, value, [*lines[1:], *legend], warnings)
 
@@ -191,7 +202,9 @@ def _is_section(wanted: str, number: int, section: TaskSection) -> bool:
 
 
 def _cell(value: object) -> str:
-    return (", ".join(map(str, value)) if isinstance(value, list) else str(value or "")) or "-"
+    if isinstance(value, list):
+        value = ", ".join(map(str, value))
+    return str(value or "-")
 
 
 def lenses_view(corpus: Corpus) -> View:
@@ -215,7 +228,7 @@ def file_view(corpus: Corpus, name: str, lines: str | None) -> View:
     shown = corpus.text(path).removesuffix("\n").split("\n")
     first, last = 1, len(shown)
     if lines:
-        ends = re.fullmatch(r"L?(\d{1,9})(?:-L?(\d{1,9}))?", lines.strip())
+        ends = _LINE_RANGE.fullmatch(lines.strip())
         if not ends or not 1 <= int(ends[1]) <= min(last, int(ends[2] or last)):
             raise InputError(f"--lines {lines}: {path} has lines 1-{last}. Give a range such as 10-40.")
         first, last = int(ends[1]), min(last, int(ends[2] or ends[1]))

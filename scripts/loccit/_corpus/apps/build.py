@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import Path
+from typing import Literal, TypedDict
 
 from loccit import __version__
 from loccit._bundle import BUNDLE_ROOT, SKILLS, package_files, with_bytecode
@@ -35,7 +36,7 @@ from loccit._corpus.library.tasks import (
 from loccit._corpus.validate import stamp_findings
 from loccit._errors import InputError, RefusalError
 from loccit._sources.text import read_text
-from loccit._store.files import Json, confined, dump_json, read_versioned
+from loccit._store.files import confined, dump_json, read_versioned
 from loccit._store.journal import Journal
 from loccit._store.markdown import escape
 
@@ -47,6 +48,18 @@ _LAUNCHERS = ("scripts/_environment.py", "scripts/run.py", "scripts/check_quotes
 _CONTENT_FOLDERS = ("distillations", "lenses", "references", "sources")
 
 
+class ShippedSource(TypedDict):
+    slug: str
+    scope: str | None
+    licence: str
+
+
+class Exclusion(TypedDict):
+    kind: Literal["source", "lens"]
+    slug: str
+    reason: str
+
+
 @dataclass
 class BuildReport:
     profile: str
@@ -55,10 +68,10 @@ class BuildReport:
     max_visibility: str
     ok: bool = False
     tasks: list[str] = field(default_factory=list)
-    sources: list[Json] = field(default_factory=list)
+    sources: list[ShippedSource] = field(default_factory=list)
     paraphrase_only: list[str] = field(default_factory=list)
     lenses: list[str] = field(default_factory=list)
-    excluded: list[Json] = field(default_factory=list)
+    excluded: list[Exclusion] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
@@ -74,19 +87,16 @@ class BuildReport:
         lines.append(f"Ceiling: {self.max_scope} for sources, {self.max_visibility} for lenses.")
         if self.ok and self.paraphrase_only:
             lines.append(f"Paraphrase only, being above open-nc: {', '.join(self.paraphrase_only)}.")
-            lines += ["This app can quote no source."] * (len(self.paraphrase_only) == len(self.sources))
+            if len(self.paraphrase_only) == len(self.sources):
+                lines.append("This app can quote no source.")
         return lines + [f"Left out: {e['kind']} {e['slug']} ({e['reason']})" for e in self.excluded]
 
 
 def build_app(profile: Profile) -> BuildReport:
     corpus = profile.corpus
     corpus.require("project", "building an app")
-    inside = (
-        profile.output.relative_to(corpus.root).parts[:1]
-        if profile.output.is_relative_to(corpus.root)
-        else ()
-    )
-    if corpus.root.is_relative_to(profile.output) or set(inside) & set(_CONTENT_FOLDERS):
+    among_content = any(profile.output.is_relative_to(corpus.root / folder) for folder in _CONTENT_FOLDERS)
+    if among_content or corpus.root.is_relative_to(profile.output):
         raise InputError(
             f"{profile.output} overlaps the corpus's own files. Give the app another output_dir."
         )
@@ -139,7 +149,7 @@ def _sources(shipment: Shipment, build: BuildReport) -> dict[str, str]:
         build.faults.append(
             "No distillation may ship. Ingest a source for these tasks, or review the scopes."
         )
-    scope = strictest(source["scope"] for source in build.sources)
+    scope = strictest(source["scope"] for source in build.sources if source["scope"])
     manifest = {"schema_version": 1, "corpus": corpus.name, "most_restrictive_scope": scope}
     return {**files, APP_SOURCES: dump_json({**manifest, "sources": build.sources})}
 
@@ -167,11 +177,11 @@ def _lenses(profile: Profile, build: BuildReport) -> dict[str, str]:
     corpus, files = profile.corpus, {}
     entries, present = regenerate_lenses(corpus), lens_files(corpus)
     for slug in _chosen(profile.lenses, entries, "lens"):
-        text = corpus.text(lens_path(slug)) if slug in present else None
-        reason = (
-            exclusion(visibility_of(text), profile.max_visibility) if text else "its specification is absent"
-        )
-        if text and not reason:
+        text = corpus.text(lens_path(slug)) if slug in present else ""
+        reason = "its specification is absent"
+        if text:
+            reason = exclusion(visibility_of(text), profile.max_visibility)
+        if not reason:
             files[lens_path(slug)] = text
             build.lenses.append(slug)
         else:

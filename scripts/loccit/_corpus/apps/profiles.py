@@ -13,6 +13,7 @@ from loccit._store.files import Json
 
 BUILDS_FILE = "builds.yaml"
 _CEILINGS = ("max_scope", "max_visibility")
+_MISSPELLING_LIKENESS = 0.8
 
 
 @dataclass
@@ -82,29 +83,23 @@ def _profile(path: Path, name: str, settings: Json, choice: str | None) -> Profi
 
     def included(key: str) -> list[str]:
         value = settings.get(key)
-        value = value.get("include") or [] if isinstance(value, dict) else value or []
+        if isinstance(value, dict):
+            value = value.get("include")
+        if not value:
+            return []
         items = [value] if isinstance(value, str) else value
         if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
             raise InputError(f"{path}: {key}.include of {name} must be a list of names.")
         return [item.removeprefix(f"{key}/").removesuffix(".md").split("/")[0] for item in items]
 
-    for key in settings:
-        # A misspelt ceiling would silently fall back to a default that may be looser.
-        if key not in _CEILINGS and (meant := get_close_matches(key.lower(), _CEILINGS, 1, 0.8)):
-            raise InputError(f"{path}: {name} has the key {key!r}. Write {meant[0]}.")
-    ceilings = [str(settings.get(key, DEFAULT_CEILING)).strip().lower() for key in _CEILINGS]
-    for key, ceiling in zip(_CEILINGS, ceilings, strict=True):
-        if ceiling not in SCOPES:
-            raise InputError(f"{path}: {key} of {name} is {ceiling!r}. Use one of: {', '.join(SCOPES)}.")
+    max_scope, max_visibility = _ceilings(path, name, settings)
     source = settings.get("source_dir")
     corpus = open_corpus(inside("source_dir", source)) if source else find_corpus(choice)
     if choice and find_corpus(choice) != corpus:
         raise InputError(f"{path}: {name} builds from {corpus.root}, not from {choice}. Drop --corpus.")
-    base = (
-        inside("output_base", settings["output_base"])
-        if settings.get("output_base")
-        else corpus.root / "apps"
-    )
+    base = corpus.root / "apps"
+    if settings.get("output_base"):
+        base = inside("output_base", settings["output_base"])
     folder = settings.get("output_dir") or require_profile_name(name)
     # A bare name lies under output_base; a longer path starts beside builds.yaml.
     output = inside("output_dir", folder, workspace if "/" in str(folder).rstrip("/") else base)
@@ -112,16 +107,28 @@ def _profile(path: Path, name: str, settings: Json, choice: str | None) -> Profi
     if template:
         near_corpus = not inside("claude_md.template", template).exists()
         template = inside("claude_md.template", template, corpus.root if near_corpus else workspace)
-    lists = map(included, ("distillations", "lenses", "skills"))
     return Profile(
         name,
         corpus,
         output,
-        next(lists),
-        next(lists),
-        next(lists),
-        ceilings[0],
-        ceilings[1],
-        template or None,
-        workspace,
+        tasks=included("distillations"),
+        lenses=included("lenses"),
+        skills=included("skills"),
+        max_scope=max_scope,
+        max_visibility=max_visibility,
+        template=template or None,
+        workspace=workspace,
     )
+
+
+def _ceilings(path: Path, name: str, settings: Json) -> list[str]:
+    for key in settings:
+        # A misspelt ceiling would silently fall back to a default that may be looser.
+        meant = get_close_matches(key.lower(), _CEILINGS, n=1, cutoff=_MISSPELLING_LIKENESS)
+        if meant and key not in _CEILINGS:
+            raise InputError(f"{path}: {name} has the key {key!r}. Write {meant[0]}.")
+    ceilings = [str(settings.get(key, DEFAULT_CEILING)).strip().lower() for key in _CEILINGS]
+    for key, ceiling in zip(_CEILINGS, ceilings, strict=True):
+        if ceiling not in SCOPES:
+            raise InputError(f"{path}: {key} of {name} is {ceiling!r}. Use one of: {', '.join(SCOPES)}.")
+    return ceilings

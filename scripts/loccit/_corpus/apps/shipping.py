@@ -26,6 +26,12 @@ from loccit._corpus.quotes.verbatim import WordRuns, unfounded
 from loccit._evidence.quotes.markdown_texts import Quotation
 from loccit._store.markdown import heading, scan_lines, shorten, unescape
 
+_RESTRICTED_SCOPES = [scope for scope in SCOPES if not quotable(scope)]
+_CODE_SPAN = re.compile(r"`([^`]+)`")
+_JSON_STRING = re.compile(r'"(?:[^"\\\n]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*"')
+_MATCHES_NOTHING = "(?!)"
+_SECTION_LEVEL = 2
+
 
 @dataclass
 class Standing:
@@ -71,30 +77,34 @@ class Shipment:
         derived = [
             stated for path in filter(corpus.has, files) for stated in stated_scopes(corpus.text(path))
         ]
-        derived += [str(source.entry["scope"])] if source.entry.get("scope") else []
-        own = filter(corpus.has, (paths.sidecar_path(slug), paths.deep_path(slug)))
-        everything = " ".join(
-            [*derived, *(s for path in own for s in stated_scopes(corpus.text(path)))]
-        ).lower()
-        if scope:
-            hinted = [
-                s for s in SCOPES[2:] for stated in derived if not parse_scope(stated) and s in stated.lower()
-            ]
-            scope = strictest([scope, *filter(None, map(parse_scope, derived)), *hinted])
-        reason = exclusion(scope, ceiling) if scope else why
-        reason = reason or ("" if source.id else "it has no ID; run `loccit corpus index`")
-        secret = private(scope) if scope else "confidential" in everything or "personal" in everything
-        return Standing(source, scope, reason, secret)
+        if source.entry.get("scope"):
+            derived.append(str(source.entry["scope"]))
+        if not scope:
+            own = filter(corpus.has, (paths.sidecar_path(slug), paths.deep_path(slug)))
+            stated = [*derived, *(s for path in own for s in stated_scopes(corpus.text(path)))]
+            everything = " ".join(stated).lower()
+            return Standing(
+                source, None, why, secret="confidential" in everything or "personal" in everything
+            )
+        # A statement that is no valid scope still counts for any restricted scope that it mentions.
+        invalid = [stated.lower() for stated in derived if not parse_scope(stated)]
+        hinted = [hint for hint in _RESTRICTED_SCOPES if any(hint in stated for stated in invalid)]
+        scope = strictest([scope, *filter(None, map(parse_scope, derived)), *hinted])
+        reason = exclusion(scope, ceiling)
+        if not reason and not source.id:
+            reason = "it has no ID; run `loccit corpus index`"
+        return Standing(source, scope, reason, secret=private(scope))
 
     @cached_property
     def _secret_mention(self) -> re.Pattern[str]:
-        patterns = ["(?!)"]
+        patterns = [_MATCHES_NOTHING]
         for source in self._secrets:
             slug = re.escape(source.slug)
-            # A one-word slug is an ordinary word unless it stands in code or in a filename.
-            patterns.append(
-                rf"(?<![\w-]){slug}(?!\w)" if "-" in source.slug else rf"`{slug}\b|\b{slug}[\w-]*\.md"
-            )
+            if "-" in source.slug:
+                patterns.append(rf"(?<![\w-]){slug}(?!\w)")
+            else:
+                # A one-word slug is an ordinary word unless it stands in code or in a filename.
+                patterns.append(rf"`{slug}\b|\b{slug}[\w-]*\.md")
             titles = {source.title, str(record_of(self.corpus, source.slug).get("title") or "")}
             patterns += [
                 r"\b" + r"\s+".join(map(re.escape, t.split())) + r"(?!\w)" for t in titles if " " in t
@@ -107,7 +117,7 @@ class Shipment:
 
     def keeps_row(self, task: str, cells: list[str], lists_sources: bool) -> bool:
         row = " ".join(cells)
-        coded = [name for name in re.findall(r"`([^`]+)`", row) if name in self.standings]
+        coded = [name for name in _CODE_SPAN.findall(row) if name in self.standings]
         ships = [slug in self.shipped for slug in (*slugs_in(cells, task), *coded)]
         if lists_sources:
             return any(ships) or not ships
@@ -153,7 +163,8 @@ class Shipment:
     def _without_secret_neighbours(self, path: str, text: str) -> str:
         kept, section = [], ""
         for line in scan_lines(text):
-            section = found[1].lower() if (found := heading(line)) and found[0] <= 2 else section
+            if (found := heading(line)) and found[0] <= _SECTION_LEVEL:
+                section = found[1].lower()
             plain = unescape(line.text)
             if section.startswith(("integration", "connections")) and (
                 self._secret_mention.search(plain) or self._secret_names.named_in(plain, certainly=True)
@@ -171,6 +182,9 @@ class Shipment:
         for path, text in texts.items():
             if mention := self._secret_mention.search(f"{path}\n{text}"):
                 self.faults.append(f"{path}: names the withheld source {mention[0]!r}. Remove the mention.")
+        self._find_verbatim_text(texts)
+
+    def _find_verbatim_text(self, texts: Mapping[str, str]) -> None:
         held = {
             s: paths.converted_path(s) for s in self.standings if self.corpus.has(paths.converted_path(s))
         }
@@ -223,5 +237,5 @@ class Shipment:
 
 def _prose(text: str) -> str:
     """Every string of a JSON file, as paragraphs."""
-    strings = re.findall(r'"(?:[^"\\\n]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*"', text)
+    strings = _JSON_STRING.findall(text)
     return "\n\n".join(json.loads(string, strict=False) for string in strings)

@@ -20,6 +20,7 @@ _TOPIC_FORMAT = ["id", "name", "synonyms", "boundary", "kind", "broader", "conce
 WITHHELD_POSITION = "(not in this app)"
 NEWEST_SCHEMA = 3
 _LONGEST_KEY = 200
+_COLUMN_NAME = re.compile(r"\w+")
 
 
 def name_key(name: str) -> str:
@@ -137,7 +138,7 @@ def _topic_from_row(row: Json) -> Topic:
 
 
 def _rows(rows: list[list[object]], columns: list[str] | str) -> list[Json]:
-    names = re.findall(r"\w+", columns) if isinstance(columns, str) else [c.rstrip("?") for c in columns]
+    names = _COLUMN_NAME.findall(columns) if isinstance(columns, str) else [c.rstrip("?") for c in columns]
     if not isinstance(rows, list) or not all(isinstance(row, list) for row in rows):
         raise TypeError("rows must be lists")
     return [dict(zip(names, row, strict=False)) for row in rows]

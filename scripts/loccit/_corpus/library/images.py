@@ -32,7 +32,8 @@ def _entries(node: object, seen: set[int]) -> Iterator[Json]:
         if isinstance(node, dict) and "file" in node:
             yield {key: _flat(node.get(key, "")) for key in _FIELDS}
         else:
-            for child in node.values() if isinstance(node, dict) else node:
+            children = node.values() if isinstance(node, dict) else node
+            for child in children:
                 yield from _entries(child, seen)
 
 

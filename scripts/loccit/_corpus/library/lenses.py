@@ -12,6 +12,7 @@ from loccit._store.markdown import heading, scan_lines
 
 LENS_INDEX = "lens-index.json"
 KINDS = ("archetype", "frame", "real-person")
+_LIST_SEPARATOR = re.compile("[,;]")
 # What a specification must hold, each with the pattern by which its heading or its label is known.
 _SECTIONS = {
     "Job and circumstance": "job|circumstance",
@@ -67,7 +68,7 @@ def visibility_of(text: str) -> str | None:
 def lens_entry(slug: str, text: str, earlier: LensEntry) -> LensEntry:
     """A lens's index entry. What its specification does not label is kept from the earlier entry."""
     stated = {label: bold_field(text, pattern) for label, pattern in _FIELDS.items()}
-    words = [word.strip(' .*"“”') for word in re.split("[,;]", stated["Native vocabulary"])]
+    words = [word.strip(' .*"“”') for word in _LIST_SEPARATOR.split(stated["Native vocabulary"])]
     salience = earlier.get("salience", {})
     return {
         "kind": str(fields_of(text).get("kind") or earlier.get("kind", "")),

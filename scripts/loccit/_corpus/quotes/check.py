@@ -1,7 +1,6 @@
 """The quote checker: a verdict on every quotation in a draft."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from loccit._corpus.quotes.attribution import SourceNames
 from loccit._corpus.quotes.marked import marked_in
 from loccit._corpus.quotes.omissions import caution_about
 from loccit._corpus.quotes.quotations import DraftQuotation, is_passage, quotations_in, single_quoted_in
+from loccit._corpus.quotes.report import QuoteReport, QuoteResult
 from loccit._corpus.quotes.sieve import Probe
 from loccit._corpus.quotes.texts import BREAK, SearchedText, corpus_text, marked_only, without_notes
 from loccit._errors import InputError
@@ -19,59 +19,21 @@ from loccit._evidence.quotes.markdown_texts import QuotableText, Quotation, long
 from loccit._evidence.quotes.nearest import find_nearest
 from loccit._evidence.quotes.text_search import Quote
 from loccit._sources.document import Span
-from loccit._store.files import Json
 from loccit._store.markdown import one_line, shorten
 
 MAX_DRAFT_CHARACTERS = 2_000_000
 _LONGEST = 600
 _LONGEST_BLOCKQUOTE = 20_000
 _SHORTEST_HALF = 20
+_MOST_NAMED = 3
+# The nearest passage is sought in this many texts, and shown if it is this alike, out of 100.
+_NEAREST_TEXTS = 3
+_LEAST_LIKENESS = 60
+_WORD_JOINER = "\u2060"
 _LAYER_FIX = {
     "project": "These are a reference's words, not the source's. Paraphrase, or quote the converted source.",
     "app": "These words are the distiller's, or unmarked. Paraphrase, or quote a [V] or blockquoted passage.",
 }
-
-
-@dataclass
-class QuoteReport:
-    mode: str
-    results: list[Json] = field(default_factory=list)
-    # Quotations that got no verdict, each with the reason.
-    not_checked: list[Json] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
-
-    @property
-    def failed(self) -> list[Json]:
-        return [r for r in self.results if r["status"] in ("LAYER", "MISSING") or r.get("misattributed")]
-
-    @property
-    def unattributed(self) -> int:
-        return sum(entry["reason"] == "unattributed" for entry in self.not_checked)
-
-    def to_json(self) -> Json:
-        counts = {
-            "checked": len(self.results),
-            "unattributed": self.unattributed,
-            "failures": len(self.failed),
-        }
-        return {"mode": self.mode, **counts, "results": self.results, "not_checked": self.not_checked}
-
-    def lines(self) -> list[str]:
-        lines = [
-            f"Quotations checked: {len(self.results)}, failures: {len(self.failed)}, "
-            f"unattributed: {self.unattributed} ({self.mode} mode)"
-        ]
-        for result in self.failed:
-            verdict = "WRONG AUTHOR" if result.get("misattributed") else result["status"]
-            lines.append(f'line {result["line"]}: {verdict} "{shorten(result["quote"], 300)}"')
-            details = [key for key in ("where", "closest", "nearest", "fix") if result.get(key)]
-            lines += [f"  {key}: {shorten(result[key], 500)}" for key in details]
-        lines += [f"line {r['line']}: caution: {r['caution']}" for r in self.results if "caution" in r]
-        lines += [
-            f'line {entry["line"]}: not checked ({entry["reason"]}) "{shorten(entry["quote"], 80)}"'
-            for entry in self.not_checked
-        ]
-        return lines
 
 
 def check_draft(
@@ -86,15 +48,14 @@ def check_draft(
         text = one_line(quotation.text)
         if not is_passage(text):
             continue
-        entry = {"line": quotation.line, "quote": text}
         longest = _LONGEST_BLOCKQUOTE if quotation.block else _LONGEST
         if len(text) > longest:
             reason = f"over {longest:,} characters; set it as blockquotes, or shorten it"
-            report.not_checked.append({**entry, "reason": reason})
-        elif verdict := checker.judge(quotation, everything or not corpus):
-            report.results.append({**entry, **verdict})
+            report.not_checked.append({"line": quotation.line, "quote": text, "reason": reason})
+        elif verdict := checker.judge(quotation, unattributed_too=everything or not corpus):
+            report.results.append({"line": quotation.line, "quote": text, **verdict})
         else:
-            report.not_checked.append({**entry, "reason": "unattributed"})
+            report.not_checked.append({"line": quotation.line, "quote": text, "reason": "unattributed"})
     for quotation in single_quoted_in(draft):
         if is_passage(text := one_line(quotation.text)):
             reason = "single quotation marks; use double ones"
@@ -121,24 +82,30 @@ class _Checker:
         # What makes a quotation `ok`, and what makes it only `LAYER`.
         self._authorities: list[SearchedText] = []
         self._layers: list[SearchedText] = []
-        for source in self._sources.values() if corpus else ():
+        if corpus:
+            self._add_texts(corpus)
+
+    def _add_texts(self, corpus: Corpus) -> None:
+        for source in self._sources.values():
             for layer, path in source.files.items():
-                assert corpus
                 text = corpus_text(corpus, path, source.slug, without_notes)
                 if corpus.mode == "app":
+                    # An app has no sources: what its distillations mark as verbatim stands in for them.
                     self._authorities.append(corpus_text(corpus, path, source.slug, marked_only))
-                (self._authorities if layer == "converted" and corpus.mode != "app" else self._layers).append(
-                    text
-                )
+                    self._layers.append(text)
+                elif layer == "converted":
+                    self._authorities.append(text)
+                else:
+                    self._layers.append(text)
 
-    def judge(self, quotation: DraftQuotation, regardless: bool) -> Json | None:
+    def judge(self, quotation: DraftQuotation, *, unattributed_too: bool) -> QuoteResult | None:
         named = self._names.named_in(quotation.sentence)
         wanted = Quotation(quotation.text)
         credited = self._names.credited(quotation)
-        verdict = {"attributed": bool(named), "named": credited or named}
+        verdict: QuoteResult = {"attributed": bool(named), "named": credited or named}
         if found := self._in_inputs(quotation.text, wanted):
             return {"status": "input", **verdict, **found}
-        if not (named or regardless):
+        if not (named or unattributed_too):
             return None
         first = [text for text in self._authorities if text.source in (credited or named)]
         others = [text for text in self._authorities if text.source not in (credited or named)]
@@ -150,7 +117,7 @@ class _Checker:
             fix = _LAYER_FIX[self._corpus.mode] + self._unconfirmable([found["source"]])
             near = self._nearest(wanted, [t for t in self._authorities if t.source == found["source"]])
             return {"status": "LAYER", **verdict, **found, **near, "fix": fix}
-        missing = {"status": "MISSING", **verdict}
+        missing: QuoteResult = {"status": "MISSING", **verdict}
         candidates = first or self._inputs
         # How far it holds in the source that it is given to says most; failing that, how far anywhere.
         for searched in ([*first, *self._inputs], others):
@@ -163,7 +130,7 @@ class _Checker:
         advice = self._unconfirmable(credited or named) or self._in_lens(wanted)
         return {**missing, **self._nearest(wanted, candidates), "fix": fix + advice}
 
-    def _in_inputs(self, text: str, wanted: Quotation) -> Json | None:
+    def _in_inputs(self, text: str, wanted: Quotation) -> QuoteResult | None:
         if found := self._find(wanted, self._inputs):
             return found
         for held in self._inputs:
@@ -175,13 +142,16 @@ class _Checker:
                     return {"where": f"{held.path} ({match.citation})"}
         return None
 
-    def _find(self, wanted: Quotation, texts: Sequence[SearchedText]) -> Json | None:
+    def _find(self, wanted: Quotation, texts: Sequence[SearchedText]) -> QuoteResult | None:
         probe = Probe(wanted)
         for text in texts:
             if text.may_hold(probe) and (span := text.quotable.find(wanted)):
-                found = {"where": _address(text, span), **({"source": text.source} if text.source else {})}
-                caution = caution_about(wanted, text.quotable, span) or self._borrowed_marker(text, span)
-                return {**found, "caution": caution} if caution else found
+                found: QuoteResult = {"where": _address(text, span)}
+                if text.source:
+                    found["source"] = text.source
+                if caution := caution_about(wanted, text.quotable, span) or self._borrowed_marker(text, span):
+                    found["caution"] = caution
+                return found
         return None
 
     def _borrowed_marker(self, text: SearchedText, span: Span) -> str | None:
@@ -195,10 +165,10 @@ class _Checker:
             )
         return None
 
-    def _wrong_author(self, holder: str, credited: list[str]) -> Json:
+    def _wrong_author(self, holder: str, credited: list[str]) -> QuoteResult:
         if not credited:
             return {}
-        given = "; ".join(self._sources[slug].label for slug in credited[:3])
+        given = "; ".join(self._sources[slug].label for slug in credited[:_MOST_NAMED])
         fix = f"These words are from {self._sources[holder].label}, but the draft gives them to {given}."
         return {"misattributed": True, "fix": f"{fix} Name the right source."}
 
@@ -211,33 +181,36 @@ class _Checker:
         return f" {slugs[0]} has no converted text here; if you have its original, pass that as --input."
 
     def _in_lens(self, wanted: Quotation) -> str:
-        for slug in lens_files(self._corpus) if self._corpus else ():
-            assert self._corpus
+        if not self._corpus:
+            return ""
+        for slug in lens_files(self._corpus):
             if corpus_text(self._corpus, lens_path(slug), None, without_notes).quotable.find(wanted):
                 return f" The words are in {lens_path(slug)}; to quote the lens itself, pass it as --input."
         return ""
 
-    def _nearest(self, wanted: Quotation, texts: Sequence[SearchedText]) -> Json:
+    def _nearest(self, wanted: Quotation, texts: Sequence[SearchedText]) -> QuoteResult:
         from rapidfuzz.fuzz import partial_ratio
 
         candidates = []
-        for text in texts[:3]:
+        for text in texts[:_NEAREST_TEXTS]:
             piece = next((p for p in wanted.pieces if not any(text.quotable.find_all(p))), wanted.unsplit)
             if span := _nearest_span(text.quotable, piece):
                 # Separate marked passages must not read as one.
                 passages = text.quotable.text[span.start : span.end].split(BREAK.strip())
-                words = " … ".join(filter(None, map(one_line, passages))).replace("\u2060", "")
+                words = " … ".join(filter(None, map(one_line, passages))).replace(_WORD_JOINER, "")
                 candidates.append(
                     (partial_ratio(piece.text.lower(), words.lower()), words, _address(text, span))
                 )
         likeness, words, address = max(candidates, default=(0, "", ""))
-        return {"nearest": f'"{words}" at {address}'} if likeness >= 60 else {}
+        return {"nearest": f'"{words}" at {address}'} if likeness >= _LEAST_LIKENESS else {}
 
 
 def _nearest_span(source: QuotableText, piece: Quote) -> Span | None:
     """One slip leaves half of a quotation intact, and finding that half spares a search of the whole book."""
     middle = len(piece.letters) // 2
-    for half in (piece.letters[:middle], piece.letters[middle:]) if middle >= _SHORTEST_HALF else ():
+    if middle < _SHORTEST_HALF:
+        return find_nearest(source, piece, None)
+    for half in (piece.letters[:middle], piece.letters[middle:]):
         if (hit := source.letters.find(half)) >= 0:
             at, reach = source.offset_of(hit), 2 * len(piece.text)
             start = max(0, at - reach)

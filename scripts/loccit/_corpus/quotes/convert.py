@@ -6,6 +6,9 @@ from dataclasses import dataclass, field
 from loccit._sources.document import Document, Unit
 from loccit._store.markdown import one_line
 
+# PDFium's mark for a hyphen at the end of a line.
+_LINE_END_HYPHEN = re.compile("[\ufffe\x02]\n?")
+
 
 @dataclass
 class Converted:
@@ -32,7 +35,8 @@ def convert(document: Document) -> Converted:
     page = None
     for unit in document.units:
         if unit.page != page and (page := unit.page):
-            lines += [(f"<!-- page {page}{', read by OCR' * unit.ocr} -->", unit.loc), ("", unit.loc)]
+            note = f"page {page}, read by OCR" if unit.ocr else f"page {page}"
+            lines += [(_note(note), unit.loc), ("", unit.loc)]
         lines += [(line, unit.loc) for line in [*_markdown(unit).split("\n"), ""]]
     lines += [(_note(f"unread: {gap.loc}: {gap.reason}"), gap.loc) for gap in document.unread]
     return Converted("\n".join(line for line, _ in lines).rstrip("\n") + "\n", [loc for _, loc in lines])
@@ -41,8 +45,7 @@ def convert(document: Document) -> Converted:
 def _markdown(unit: Unit) -> str:
     if unit.running:
         return _note(f"running: {unit.text}")
-    # PDFium's mark for a hyphen at the end of a line.
-    text = re.sub("[\ufffe\x02]\n?", "-\n", unit.text)
+    text = _LINE_END_HYPHEN.sub("-\n", unit.text)
     return f"## {one_line(text)}" if unit.heading else text
 
 

@@ -10,6 +10,7 @@ from loccit._store.markdown import scan_lines
 _VERBATIM = re.compile(r"(?<![`\\])\\?\[V\\?\](?!`)|(?<=[\"”*_.] )`\[V\]`")
 _PARENTHESES = re.compile(r"\((?:[^()]|\([^()]*\))*\)")
 _LINE_LABEL = re.compile(r"^\s*(?:(?:[-*+]|\d+[.)])\s+)?(?:<!--.*?-->\s*)?(?:\*\*[^*]+[.:]\*\*\s*)?")
+_WORD_CHARACTER = re.compile(r"\w")
 _CLOSING_CITATIONS = re.compile(rf"(?:\s*{_PARENTHESES.pattern}){{1,3}}[\s.]*$")
 
 
@@ -49,8 +50,9 @@ def _on_line(number: int, line: str) -> list[Marked]:
     ]
     if not quotations:
         whole = _CLOSING_CITATIONS.sub("", MARKER.sub("", _LINE_LABEL.sub("", line)).rstrip()).strip()
-        return [Marked(number, whole)] if re.search(r"\w", whole) else []
+        return [Marked(number, whole)] if _WORD_CHARACTER.search(whole) else []
     marked = [Marked(number, q.text, has_verbatim_marker(q.sentence)) for q in quotations]
-    return (
-        marked if any(passage.claimed for passage in marked) else [Marked(number, q.text) for q in quotations]
-    )
+    if any(passage.claimed for passage in marked):
+        return marked
+    # The marker stands in no quotation's sentence, so it may be meant for any of them.
+    return [Marked(number, q.text) for q in quotations]

@@ -18,9 +18,12 @@ def caution_about(wanted: Quotation, source: QuotableText, span: Span) -> str | 
     if not wanted.pieces or (len(wanted.pieces) == 1 and wanted.pieces[0].letters == wanted.unsplit.letters):
         return None
     parts = list(_parts(wanted))
+    # The parts that the matcher itself found. The others are the lone words.
     anchors = [n for n, part in enumerate(parts) if any(part.letters == p.letters for p in wanted.pieces)]
     start, end = span
-    for number in (*reversed(range(anchors[0])), *range(anchors[0], len(parts))) if anchors else ():
+    # Words before the first anchor are sought backwards from it, so that the span grows outwards.
+    order = [*reversed(range(anchors[0])), *range(anchors[0], len(parts))] if anchors else []
+    for number in order:
         word = parts[number]
         if number in anchors:
             continue

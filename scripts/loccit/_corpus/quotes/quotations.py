@@ -13,6 +13,7 @@ _BLOCKQUOTE = re.compile(r"[ \t]*(?:(?:[-*+]|\d+[.)])[ \t]+)?(?:>[ \t]?)+")
 _STARTS_BLOCK = re.compile(r"\s*(?:[-*+]\s|\d+[.)]\s|#{1,6}\s|\|)")
 _QUOTE_MARK = re.compile('["“”„«»「」]')
 _CLOSERS = {"“": '”"', "„": '“”"', "«": "»", "「": "」", '"': '"”'}
+# Quotation marks in code, in an HTML tag or in a link's title quote nothing.
 _NOT_PROSE = re.compile(
     r"`[^`\n]*\"[^`\n]*`|</?[a-zA-Z][^<>\n]*=[^<>\n]*>|(?<=\])\([^()\s]+\s+\"[^\"\n]*\"\)"
 )
@@ -23,6 +24,17 @@ _TRAILING_CITATION = re.compile(rf"(?:{_CITATION}|\[\^?\d+\])[\s.*_]*\Z")
 _DASHED_NAME = re.compile(r"(?<=[.!?\"”*_])\s+(?:[—–―]|--)\s*[*_]*[A-Z][^\n]{0,120}\Z")
 # A citation or a credit after a full stop still belongs to the sentence before it.
 _OPENS_CREDIT = re.compile(r"[*_`\\]*[(\[—–-]")
+_LIST_MARK = re.compile(r"^\s*(?:[-*+]|\d+[.)])\s")
+_CODE_SPAN = re.compile(r"`[^`\n]*`")
+_LONGEST_TITLE_WORDS = 8
+_FEWEST_TITLE_CAPITALS = 3
+_SHORTEST_PASSAGE = 12
+_FEWEST_PASSAGE_WORDS = 4
+# How far from a blockquote's text its credit is sought.
+_CREDIT_BLOCKS = 20
+_CREDIT_CHARACTERS = 400
+# More words than this around a blockquote's quoted spans are its text, and no credit.
+_LONGEST_CREDIT_WORDS = 12
 # An apostrophe inside a word neither opens nor closes a quotation.
 _SINGLE_QUOTED = re.compile(
     r"(?<![^\s(\[*_:—])['‘]((?=[^\W\d])(?:[^'‘’\0]|(?<=\w)['’](?=\w)){1,2000}?)['’](?!\w)"
@@ -55,7 +67,9 @@ def quoted_spans(text: str) -> list[tuple[int, int]]:
     opened: list[int] = []
     for match in _QUOTE_MARK.finditer(text):
         at, mark = match.start(), match[0]
-        before, after = text[max(at - 3, 0) : at].rstrip("*_")[-1:] or " ", text[at + 1 : at + 2] or " "
+        # Emphasis may stand between a mark and the character before it.
+        before = text[max(at - len("**") - 1, 0) : at].rstrip("*_")[-1:] or " "
+        after = text[at + 1 : at + 2] or " "
         opens = mark == '"' and (before.isspace() or before in "([") and (after.isalnum() or after in "*_[")
         if opened and mark in _CLOSERS[text[opened[-1]]] and not opens:
             start = opened.pop()
@@ -76,12 +90,13 @@ def word_count(text: str) -> int:
 def is_title(text: str) -> bool:
     initials = [word.lstrip("*_('‘[")[:1] for word in text.split() if any(map(str.isalnum, word))]
     capitalised = sum(map(str.isupper, initials))
-    return len(initials) <= 8 and capitalised >= 3 and len(initials) - capitalised <= 1
+    lowercase = len(initials) - capitalised
+    return len(initials) <= _LONGEST_TITLE_WORDS and capitalised >= _FEWEST_TITLE_CAPITALS and lowercase <= 1
 
 
 def is_passage(text: str) -> bool:
     """Whether quoted text is long enough to be a quotation rather than a term, and is no title."""
-    return len(text) >= 12 and word_count(text) >= 4 and not is_title(text)
+    return len(text) >= _SHORTEST_PASSAGE and word_count(text) >= _FEWEST_PASSAGE_WORDS and not is_title(text)
 
 
 @dataclass
@@ -116,7 +131,9 @@ def quotations_in(text: str) -> Iterator[DraftQuotation]:
     introduction = ""
     for number, block in enumerate(blocks):
         if block.quoted:
-            following = next((b for b in blocks[number + 1 : number + 20] if _ends_quote(b)), None)
+            following = next(
+                (b for b in blocks[number + 1 : number + _CREDIT_BLOCKS] if _ends_quote(b)), None
+            )
             credit = following.text if following and _ATTRIBUTION_LINE.match(following.text) else ""
             yield from _from_blockquote(block, introduction, credit)
         else:
@@ -132,7 +149,7 @@ def quotations_in(text: str) -> Iterator[DraftQuotation]:
 def single_quoted_in(text: str) -> Iterator[DraftQuotation]:
     """Spans in single marks outside any other quotation. Apostrophes make them too unsure to judge."""
     for block in (block for block in blocks_in(text) if not block.quoted):
-        prose = re.sub(r"`[^`\n]*`", "\0", _masked(block.text, quoted_spans(block.text)))
+        prose = _CODE_SPAN.sub("\0", _masked(block.text, quoted_spans(block.text)))
         for match in _SINGLE_QUOTED.finditer(prose):
             yield DraftQuotation(block.line + prose.count("\n", 0, match.start()), match[1])
 
@@ -176,30 +193,39 @@ def inline_quotations(block: Block, introduction: str = "") -> Iterator[DraftQuo
         yield DraftQuotation(
             block.line + text.count("\n", 0, start),
             text[start + 1 : end - 1],
-            before.replace("\0", ""),
-            after.replace("\0", ""),
-            before.rpartition("\0")[2],
-            after.partition("\0")[0],
-            before.partition("\0")[0],
-            f"{introduction} {text[first:last]}",
+            before=before.replace("\0", ""),
+            after=after.replace("\0", ""),
+            lead_in=before.rpartition("\0")[2],
+            follow_on=after.partition("\0")[0],
+            opening=before.partition("\0")[0],
+            sentence=f"{introduction} {text[first:last]}",
         )
 
 
 def _from_blockquote(block: Block, introduction: str, credit: str) -> Iterator[DraftQuotation]:
     lines = block.text.split("\n")
     cut = next((n for n, line in enumerate(lines) if _ATTRIBUTION_LINE.match(line)), len(lines))
-    whole = re.sub(r"^\s*(?:[-*+]|\d+[.)])\s", "", MARKER.sub("", "\n".join(lines[:cut]))).strip()
+    whole = _LIST_MARK.sub("", MARKER.sub("", "\n".join(lines[:cut]))).strip()
     body, credit = whole, " ".join([*lines[cut:], credit])
     for ending in (_DASHED_NAME, _TRAILING_CITATION, _TRAILING_CITATION):
-        if tail := ending.search(body, max(len(body) - 400, 0)):
+        if tail := ending.search(body, max(len(body) - _CREDIT_CHARACTERS, 0)):
             body, credit = body[: tail.start()].rstrip(), f"{tail[0]} {credit}"
     spans = quoted_spans(body)
     outside = _masked(body, spans).replace("\0", "").replace("\x01", "")
-    if spans and body.lstrip("*_ ")[0] in _CLOSERS and word_count(outside) <= 12:
+    if spans and body.lstrip("*_ ")[0] in _CLOSERS and word_count(outside) <= _LONGEST_CREDIT_WORDS:
         texts, credit = [body[start + 1 : end - 1] for start, end in spans], f"{outside} {credit}"
     else:
         texts = [body]
     for text in filter(None, texts):
-        sentence = f"{introduction} {text} {credit}"
-        around = (introduction, credit, introduction, credit, introduction)
-        yield DraftQuotation(block.line, text, *around, sentence, True, [whole] * (whole != body))
+        yield DraftQuotation(
+            block.line,
+            text,
+            before=introduction,
+            after=credit,
+            lead_in=introduction,
+            follow_on=credit,
+            opening=introduction,
+            sentence=f"{introduction} {text} {credit}",
+            block=True,
+            alternatives=[] if whole == body else [whole],
+        )

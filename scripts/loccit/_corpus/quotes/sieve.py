@@ -15,6 +15,7 @@ _CHECKSUM = 4
 def sieve_of(letters: bytes) -> bytes:
     bits = bytearray(len(letters) // _BLOCK + 1)
     for code in _codes(letters, 0):
+        # A code's lowest three bits choose the bit, and the others the byte.
         bits[(code >> 3) % len(bits)] |= 1 << (code & 7)
     return bytes(bits) + crc32(bits).to_bytes(_CHECKSUM, "big")
 

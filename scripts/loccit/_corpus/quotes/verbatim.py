@@ -12,6 +12,7 @@ from loccit._evidence.quotes.markdown_texts import QuotableText, Quotation
 
 # This many words in a row are the source's wording, whatever the punctuation and whether or not quoted.
 RUN_WORDS = 10
+_SHORTEST_CITABLE_WORDS = 5
 _INSIDE_WORDS = re.compile(r"(?<=\w)-(?: *\n\s*)?(?=\w)|['\u2060]")
 _WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")
 
@@ -39,7 +40,7 @@ class WordRuns:
             joined = f" {' '.join(_words(text))} "
             for phrase in phrases:
                 # Blanking a short title everywhere would hide every sentence that uses its words.
-                if phrase.count(" ") >= 4:
+                if len(phrase.split()) >= _SHORTEST_CITABLE_WORDS:
                     joined = joined.replace(f" {phrase} ", " | ")
             self._texts[name] = joined.split()
         self._runs = {run for words in self._texts.values() for run in _runs(words)}
@@ -49,7 +50,9 @@ class WordRuns:
 
     def passages(self, runs: set[_Run]) -> Iterator[tuple[str, str]]:
         """Each longest passage made of `runs`, with the name of the text that holds it."""
-        for name, words in self._texts.items() if runs else ():
+        if not runs:
+            return
+        for name, words in self._texts.items():
             spans: list[list[int]] = []
             for at, run in enumerate(_runs(words)):
                 if run in runs and spans and at < spans[-1][1]:
