@@ -22,6 +22,9 @@ _LANGUAGE_OF = {word: language for language, words in _TELLTALES.items() for wor
 _SAMPLE = 8_000
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _LOOKALIKES = {"’": "'", "‐": "-", "‑": "-", "−": "-"}
+# The "com" of example.com is no Portuguese.
+_WORD_OUTSIDE_ADDRESS = re.compile(r"(?<![.@\w])[a-z]+")
+_CLEAR_LEAD = 1.5
 
 
 def fold(text: str) -> str:
@@ -54,14 +57,16 @@ def _shape_character(character: str) -> str:
     if character.isupper():
         return plain.upper() if plain.isascii() else "X"
     is_letter = character.islower() or unicodedata.combining(character)
-    return "x" if is_letter and not plain.isascii() else "-" if character == "–" else plain
+    if is_letter and not plain.isascii():
+        return "x"
+    return "-" if character == "–" else plain
 
 
 def language_of(folded: str) -> str | None:
     """The language that clearly leads at the start of a folded text, or None."""
     counts = dict.fromkeys(LANGUAGES, 0)
-    for word in re.findall(r"(?<![.@\w])[a-z]+", folded[:_SAMPLE]):
+    for word in _WORD_OUTSIDE_ADDRESS.findall(folded[:_SAMPLE]):
         if word in _LANGUAGE_OF:
             counts[_LANGUAGE_OF[word]] += 1
     first, second, *_ = sorted(counts, key=counts.__getitem__, reverse=True)
-    return first if counts[first] > 1.5 * counts[second] else None
+    return first if counts[first] > _CLEAR_LEAD * counts[second] else None

@@ -42,6 +42,11 @@ _HEADING = re.compile(
     r"|\d+(?:\.\d+)*)[.:)]?(?: +[A-Z][^.;,]*\.?)?"
     r"|[A-Z][A-Z&/' -]{3,}"
 )
+# Never after a digit, which would part a number from its unit.
+_BETWEEN_WORDS = re.compile(r"(?<=[^\s\d])\s|(?<=[,，;；、。])(?!\d)")
+_LETTER_OR_DIGIT = re.compile(r"[^\W_]")
+_RECURRING = 3
+_AT_STAKE, _OPENS_SECTION, _OTHER = 1, 2, 3  # The tiers.
 
 
 class Passage(NamedTuple):
@@ -56,21 +61,24 @@ def overlap(one: Span, other: Span) -> bool:
 
 
 def heading_indexes(document: Document) -> list[int]:
-    units = document.units
     return [
         index
-        for index, unit in enumerate(units)
-        if unit.heading
-        or (
-            len(line := unit.text.strip()) <= _LONGEST_HEADING
-            and not unit.running
-            and not line.isdigit()
-            and _HEADING.fullmatch(line)
-            and (line[0] == "#" or not (OBLIGATION.search(line) or VALUE.search(line)))
-            # In wrapped text, a line of a paragraph in capitals looks like a heading.
-            and (document.kind != "text" or not index or not units[index - 1].text.strip() or line[0] == "#")
-        )
+        for index, unit in enumerate(document.units)
+        if unit.heading or _looks_like_heading(document, index)
     ]
+
+
+def _looks_like_heading(document: Document, index: int) -> bool:
+    unit = document.units[index]
+    line = unit.text.strip()
+    if len(line) > _LONGEST_HEADING or unit.running or line.isdigit() or not _HEADING.fullmatch(line):
+        return False
+    if line.startswith("#"):
+        return True
+    if OBLIGATION.search(line) or VALUE.search(line):
+        return False
+    # In wrapped text, a line of a paragraph in capitals looks like a heading.
+    return document.kind != "text" or index == 0 or not document.units[index - 1].text.strip()
 
 
 def blocks_in(document: Document, headings: list[int]) -> Iterator[tuple[Span, bool]]:
@@ -93,7 +101,7 @@ def cut_to(text: str, span: Span, limit: int) -> Span:
     if span.end - span.start <= limit:
         return span
     window = text[span.start : span.start + limit + 1]
-    breaks = [match.start() for match in re.finditer(r"(?<=[^\s\d])\s|(?<=[,，;；、。])(?!\d)", window)]
+    breaks = [match.start() for match in _BETWEEN_WORDS.finditer(window)]
     return Span(span.start, span.start + (breaks[-1] if breaks and breaks[-1] > limit // 2 else limit))
 
 
@@ -110,10 +118,15 @@ def passages_in(document: Document, genre: str, headings: list[int]) -> list[Pas
     kept = [
         passage
         for passage, words in zip(found, texts, strict=True)
-        if counts[words] < 3 and (len(words.encode()) >= _SHORTEST_PASSAGE or VALUE.search(words))
+        if counts[words] < _RECURRING and (len(words.encode()) >= _SHORTEST_PASSAGE or VALUE.search(words))
     ]
-    everything = _pieces(text, Span(0, len(text)), by_line=True)
-    return kept or [Passage(span, 3) for span in everything if re.search(r"[^\W_]", text[slice(*span)])][:1]
+    if kept:
+        return kept
+    # An audit needs something to sample, even in a file that holds only headings or scraps.
+    for span in _pieces(text, Span(0, len(text)), by_line=True):
+        if _LETTER_OR_DIGIT.search(text, span.start, span.end):
+            return [Passage(span, _OTHER)]
+    return []
 
 
 def _tier(words: str, genre: str, opens_section: bool, named: set[str]) -> int:
@@ -123,11 +136,11 @@ def _tier(words: str, genre: str, opens_section: bool, named: set[str]) -> int:
         named |= new_names
         is_lead_in = len(words) < _LONGEST_LEAD_IN and words.endswith(":")
         if new_names or VALUE.search(words) or (OBLIGATION.search(words) and not is_lead_in):
-            return 1
+            return _AT_STAKE
     if genre == "code" and _ERROR_OR_ASSERTION.search(words):
-        return 1
+        return _AT_STAKE
     # The rows of a table are all values, and its note lists only the key ones.
-    return 2 if opens_section else 3
+    return _OPENS_SECTION if opens_section else _OTHER
 
 
 def _pieces(text: str, block: Span, *, by_line: bool) -> Iterator[Span]:

@@ -14,6 +14,9 @@ from loccit._sources.document import Span
 from loccit._sources.folder.volume import Volume
 from loccit._store.files import sha256_of, to_bytes
 
+_INK = re.compile(r"\S")
+_HASH_LENGTH = 10
+
 
 def place_at(volume: Volume, words: Span, cited: Span | None = None) -> Place:
     """The place of `words`, cited as the units around `cited`, or around themselves."""
@@ -49,7 +52,7 @@ class Follower:
         if not spans:
             return None
         whole = min(spans, key=lambda span: max(span.start - place.start, place.start - span.end, 0))
-        ink = [match.start() for match in re.compile(r"\S").finditer(document.text, *whole)]
+        ink = [match.start() for match in _INK.finditer(document.text, *whole)]
         words = ink[int(skip) : int(skip) + int(length)]
         return Place(document.cite(whole), words[0], words[-1] + 1, place.pin) if words else None
 
@@ -73,4 +76,4 @@ def _lines_hash(volume: Volume, indexes: list[int]) -> str:
         contents_of(volume).heading_above(indexes[0]),
         *[units[index].text.rstrip() for index in indexes],
     ]
-    return sha256_of("\n".join(lines))[:10]
+    return sha256_of("\n".join(lines))[:_HASH_LENGTH]

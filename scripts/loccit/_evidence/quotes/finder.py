@@ -59,7 +59,8 @@ def find_quote(document: Document, quote: str, at: str | None = None) -> QuoteMa
         return QuoteMatch(True, elsewhere[0], document.cite(elsewhere[0]), moved=True)
 
     reason = _explain(document, wanted, at, place, elsewhere)
-    nearest = elsewhere[0] if elsewhere else find_nearest(prepared.plain, wanted, place if at else None)
+    cited = place if at else None
+    nearest = elsewhere[0] if elsewhere else find_nearest(prepared.plain, wanted, cited)
     if nearest is None:
         return QuoteMatch(False, reason=reason)
     wording = " ".join(document.text[nearest.start : nearest.end].split())
@@ -114,7 +115,7 @@ def _find_elsewhere(prepared: _Prepared, quote: Quote, place: Span | None) -> li
     """The first few occurrences; or only those that run over an edge of `place`, if any do."""
     size = len(prepared.plain.text)
     if place:
-        reach = 2 * len(quote.text) + 1000
+        reach = 2 * len(quote.text) + _FURNITURE_REACH
         around = Span(max(0, place.start - reach), min(size, place.end + reach))
         nearby = prepared.find_all(quote, around)
         if touching := [span for span in nearby if span.start < place.end and place.start < span.end]:

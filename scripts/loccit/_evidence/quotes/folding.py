@@ -77,7 +77,9 @@ def _class_of(character: str) -> str:
     if category == "M":
         return "M"
     if _UNSPACED.match(character):
-        return "N" if character in _NUMERALS else "X" if character in _NEGATIONS else "U"
+        if character in _NUMERALS:
+            return "N"
+        return "X" if character in _NEGATIONS else "U"
     return "0" if category == "N" else "x"
 
 

@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from loccit._evidence.quotes.folding import GAP, WORD, shape
 
+_TYPED_DASH = re.compile("--+")
+
 
 class Leniency(NamedTuple):
     """`marks` count for nothing. A `pdf` stores positions instead of spaces, and is quoted by mouse."""
@@ -123,7 +125,7 @@ def _is_hyphenation(gap: str, leniency: Leniency) -> bool:
 
 def _same_punctuation(first: str, second: str, leniency: Leniency) -> bool:
     if {"–", "—"} & set(first + second):  # Typed, a long dash is two or three hyphens.
-        first, second = (re.sub("--+", "-", gap) for gap in (first, second))
+        first, second = (_TYPED_DASH.sub("-", gap) for gap in (first, second))
     first, second = (_RULE.sub(r"\1\2" * 4, essence(gap, leniency)) for gap in (first, second))
     return first == second
 

@@ -18,6 +18,7 @@ _MAX_WIDENING = 40
 # The cited place wins over a passage elsewhere that is only this much more alike, out of 100.
 _CITED_ADVANTAGE = 5
 _SPACE = re.compile(r"\s")
+_NARROWEST_BUCKET = 32
 
 
 def find_nearest(source: SearchText, quote: Quote, cited: Span | None) -> Span | None:
@@ -49,7 +50,7 @@ def _likely_windows(source: SearchText, quote: Quote) -> list[Span]:
     if len(source.text) <= _SMALL_TEXT:
         return [Span(0, len(source.text))]
     letters, votes = quote.letters, Counter[int]()
-    width = max(32, len(letters) // 2)
+    width = max(_NARROWEST_BUCKET, len(letters) // 2)
     for length in _SEED_LENGTHS:
         for offset in range(0, max(1, len(letters) - length + 1), max(1, len(letters) // _SEEDS)):
             hits, hit = list[int](), -1

@@ -22,6 +22,8 @@ _ROMAN = [
     for tens in ("", "x", "xx")
     for ones in ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
 ]
+_BETWEEN_FORM_FEEDS = re.compile("[^\f]+")
+_FEW_PAGES = 4
 
 
 class PagedText(SearchText):
@@ -97,7 +99,7 @@ def _recurring_lines(text: str, pages: dict[int, Span]) -> set[Span]:
         for form in {form for line in top + bottom for form in _forms(_wording(text, line), number)}
     )
     # Two pages of a long document may end in the same words by chance.
-    needed = 2 if len(edges) <= 4 else 3
+    needed = 2 if len(edges) <= _FEW_PAGES else 3
 
     def is_furniture(number: int, line: Span) -> bool:
         wording = _wording(text, line)
@@ -118,7 +120,9 @@ def _recurring_lines(text: str, pages: dict[int, Span]) -> set[Span]:
 def _pages(document: Document) -> Iterator[tuple[int, Span]]:
     if document.kind == "text":
         if "\f" in document.text:
-            yield from enumerate((Span(*page.span()) for page in re.finditer("[^\f]+", document.text)), 1)
+            yield from enumerate(
+                (Span(*page.span()) for page in _BETWEEN_FORM_FEEDS.finditer(document.text)), 1
+            )
         return
     for number, group in groupby(range(len(document.units)), lambda index: document.units[index].page):
         indexes = list(group)

@@ -30,13 +30,18 @@ _NO_NAME_PART = (
 )
 _FACILITY = re.compile(r"hospital|clinic|cent(?:er|re)|health|medical|practice|pharmacy|lab|institute")
 _ALSO_A_WORD = ORDINARY_WORDS | CLINICAL_WORDS | NAME_WORDS
+_BETWEEN_NAME_PARTS = re.compile(r"[\s,._()/-]+")
+_POSSESSIVE = re.compile(r"['’]s\b")
+_SALT_BYTES = _HASH_BYTES = 16
+# Ordinary words that spell this many letters of a name are no longer taken for chance.
+_SHORTEST_RUN_OF_WORDS = 6
 
 
 class KnownIdentifiers:
     """Case, accents, spacing and punctuation do not matter: `Ann Lee` is found in `LEE_ann.pdf`."""
 
     def __init__(self, salt: str | None = None) -> None:
-        self._salt = bytes.fromhex(salt or secrets.token_hex(16))
+        self._salt = bytes.fromhex(salt or secrets.token_hex(_SALT_BYTES))
         self._types: dict[str, str] = {}
         self._lengths: set[int] = set()
 
@@ -48,7 +53,7 @@ class KnownIdentifiers:
         kind = kind if kind in TYPES else "id"
         spellings = [identifier]
         if kind == "name" or (kind == "provider" and not _FACILITY.search(identifier.lower())):
-            parts = re.split(r"[\s,._()/-]+", re.sub(r"['’]s\b", "", identifier))
+            parts = _BETWEEN_NAME_PARTS.split(_POSSESSIVE.sub("", identifier))
             parts = [part for part in parts if _key(part) not in _NO_NAME_PART]
             spellings += [*parts, "".join(parts), "".join(reversed(parts))]
         for key in map(_key, spellings):
@@ -84,7 +89,9 @@ class KnownIdentifiers:
                 end = spans[last][1]
                 kind = self._types.get(self._hash(key)) if len(key) in self._lengths else None
                 # Neither "long" nor "is a" names a Ms Long or an Isa.
-                if kind and not (all(words[first : last + 1]) and (first == last or len(key) < 6)):
+                if kind and not (
+                    all(words[first : last + 1]) and (first == last or len(key) < _SHORTEST_RUN_OF_WORDS)
+                ):
                     found = Identifier(start, end, kind)
             if found:
                 yield found
@@ -107,7 +114,7 @@ class KnownIdentifiers:
         return known
 
     def _hash(self, key: str) -> str:
-        return hashlib.blake2b(key.encode(), key=self._salt, digest_size=16).hexdigest()
+        return hashlib.blake2b(key.encode(), key=self._salt, digest_size=_HASH_BYTES).hexdigest()
 
 
 def _key(text: str) -> str:

@@ -94,6 +94,19 @@ _NO_NAME_BEFORE = re.compile(r"(?:\b(?:the|an?|this|its|on|taking|takes|\d)|[#*`
 _VERB_FOLLOWS = re.compile(r"(?:'s|,)? (?:is|was|has|had|who|will|takes|came|[a-z]+ed)\b")
 _NEXT_WORD = re.compile(r"(?:'s|')? (?:(?:risk|heart|staging) )?([a-z]+)")
 _GIVEN_AFTER_COMMA = re.compile(r", [A-Z][A-Za-z'-]+(?: [A-Z](?:[a-z]+\b|\b\.?))?(?![\w:])")
+_NAME_PART = re.compile(r"[A-Za-z]{3,}")
+_CAPITALISED_WORD = re.compile(r"(?<![A-Za-z])[A-Z][A-Za-z]+")
+_INITIAL = re.compile(r"[A-Z]\.")
+_NAME_JOINT = re.compile("['-]")
+_SURNAME_BEFORE = re.compile(r"\b[A-Z][A-Za-z'-]+, $")
+_MID_SENTENCE = re.compile("[a-z][a-z,] ")
+_LOWER_CASE_NEXT = re.compile(" [a-z]")
+_CAPITAL_NEXT = re.compile(" [A-Z]")
+# States whose codes are also a condition, a scan, a room or a credential.
+_ALSO_CLINICAL = ("MS", "MI", "MD", "CT", "OR", "ID", "PA")
+_LONGEST_RUN = 12
+# How many characters before a name each kind of evidence may begin.
+_CUE_REACH, _SURNAME_REACH, _NEIGHBOUR_REACH = 40, 30, 12
 
 
 def named_identifiers(shape: str) -> Iterator[Identifier]:
@@ -110,10 +123,10 @@ def named_identifiers(shape: str) -> Iterator[Identifier]:
             previous = found
             yield found
             if found.type == "name" or _plain(words[0]) in PROVIDER_TITLES:
-                names = re.findall(r"[A-Za-z]{3,}", shape[found.start : found.end])
+                names = _NAME_PART.findall(shape[found.start : found.end])
                 parts |= {name.lower(): found.type for name in names if not _is_title(name.lower())}
     # Whoever was named once is found again by any part of the name.
-    for match in re.finditer(r"(?<![A-Za-z])[A-Z][A-Za-z]+", shape if parts else ""):
+    for match in _CAPITALISED_WORD.finditer(shape if parts else ""):
         word = match[0].lower()
         if word in parts and word not in _FACILITY_WORDS and not _is_eponym(lower, match.end()):
             yield Identifier(*match.span(), parts[word])
@@ -123,10 +136,8 @@ def _runs(shape: str) -> Iterator[list[re.Match[str]]]:
     run: list[re.Match[str]] = []
     for word in _WORD.finditer(shape):
         gap = shape[run[-1].end() : word.start()] if run else ""
-        joins = bool(run) and len(run) < 12 and _joins(run, gap, word)
-        is_initial = (
-            len(word[0]) == 1 and joins and not re.match(" [a-z]", shape[word.end() : word.end() + 2])
-        )
+        joins = bool(run) and len(run) < _LONGEST_RUN and _joins(run, gap, word)
+        is_initial = len(word[0]) == 1 and joins and not _LOWER_CASE_NEXT.match(shape, word.end())
         follows_title = joins and _is_title(_plain(run[-1])) and _plain(word) != "patient"
         is_ordinary = _is_ordinary(word) and not (is_initial or follows_title)
         if run and (is_ordinary or not joins):
@@ -141,10 +152,10 @@ def _runs(shape: str) -> Iterator[list[re.Match[str]]]:
 def _is_ordinary(word: re.Match[str]) -> bool:
     plain = _plain(word)
     if plain in ("april", "june"):  # As dates, they have a rule of their own.
-        return not re.match(" [A-Z]", word.string[word.end() : word.end() + 2])
+        return not _CAPITAL_NEXT.match(word.string, word.end())
     if plain == "care" and word.string.endswith("Health ", 0, word.start()):
         return False
-    return plain.split("-")[0] in ORDINARY_WORDS and not re.fullmatch(r"[A-Z]\.", word[0])
+    return plain.split("-")[0] in ORDINARY_WORDS and not _INITIAL.fullmatch(word[0])
 
 
 def _joins(run: list[re.Match[str]], gap: str, word: re.Match[str]) -> bool:
@@ -168,7 +179,7 @@ def _is_eponym(lower: str, end: int) -> bool:
 
 
 def _cued(cue: re.Pattern[str], lower: str, start: int) -> bool:
-    return bool(cue.search(lower, max(0, start - 40), start))
+    return bool(cue.search(lower, max(0, start - _CUE_REACH), start))
 
 
 def _person(shape: str, lower: str, words: list[re.Match[str]]) -> Identifier | None:
@@ -188,11 +199,11 @@ def _person(shape: str, lower: str, words: list[re.Match[str]]) -> Identifier | 
         return None
     if _cued(_NAME_CUE, lower, start) or _looks_like_name(lower, words):
         return Identifier(start, end, "name")
-    given = next((word for word in words if re.split("['-]", word[0].title())[0] in GIVEN_NAMES), None)
+    given = next((word for word in words if _NAME_JOINT.split(word[0].title())[0] in GIVEN_NAMES), None)
     if not given or (given[0].isupper() and len(words) == 1):
         return None
     surname = (
-        re.search(r"\b[A-Z][A-Za-z'-]+, $", shape[max(0, start - 30) : start]) if len(words) == 1 else None
+        _SURNAME_BEFORE.search(shape[max(0, start - _SURNAME_REACH) : start]) if len(words) == 1 else None
     )
     is_surname = surname and surname[0][:-2].lower() not in ORDINARY_WORDS and not surname[0].isupper()
     return Identifier(start - len(surname[0]) if surname and is_surname else start, end, "name")
@@ -202,11 +213,11 @@ def _looks_like_name(lower: str, words: list[re.Match[str]]) -> bool:
     start, end = words[0].start(), words[-1].end()
     if len(words) not in (2, 3, 4) or all(word[0].isupper() and len(word[0]) > 2 for word in words):
         return False
-    if len(words) == 3 and re.fullmatch(r"[A-Z]\.", words[1][0]) and not words[0][0].isupper():
+    if len(words) == 3 and _INITIAL.fullmatch(words[1][0]) and not words[0][0].isupper():
         return True
     if _is_eponym(lower, end):
         return False
-    has_initial = re.fullmatch(r"[A-Z]\.", words[-1][0]) and lower[end : end + 1] in (",", ")", "'")
+    has_initial = _INITIAL.fullmatch(words[-1][0]) and lower[end : end + 1] in (",", ")", "'")
     return bool(has_initial or _cued(_WEAK_NAME_CUE, lower, start) or _PERSON_FOLLOWS.match(lower, end))
 
 
@@ -221,7 +232,7 @@ def _is_unlisted_name(lower: str, words: list[re.Match[str]]) -> bool:
     lists = (CLINICAL_WORDS, EPONYM_NOUNS, DEPARTMENTS, _FACILITY_WORDS)
     if any(_VOCABULARY_ENDING.search(name) or any(name in known for known in lists) for name in names):
         return False
-    in_sentence = re.fullmatch("[a-z][a-z,] ", words[0].string[max(0, start - 3) : start])
+    in_sentence = _MID_SENTENCE.fullmatch(words[0].string[max(0, start - 3) : start])
     return bool(in_sentence or _VERB_FOLLOWS.match(lower, end))
 
 
@@ -240,12 +251,12 @@ def _place(
         return Identifier(start, last.end() if last else end, "provider")
     if _is_eponym(lower, end) or _is_a_condition(names):
         return None
-    gap = shape[previous.end : start] if previous and start - previous.end < 12 else ""
+    gap = shape[previous.end : start] if previous and start - previous.end < _NEIGHBOUR_REACH else ""
     follows = _AFTER_IDENTIFIER.fullmatch(gap) or (gap == ", " and previous and previous.type != "name")
     is_acronym = shape[start:end].isupper()
     is_known = any(" ".join(word[0] for word in words[:count]) in CITIES for count in (1, 2, 3))
     is_known = is_known or (len(names) > 1 and (names[0] in ("st", "mt", "mount") or names[-1] == "county"))
-    has_state = state and not is_acronym and (state[0][2:] not in ("MS", "MI", "MD", "CT", "OR", "ID", "PA"))
+    has_state = state and not is_acronym and (state[0][2:] not in _ALSO_CLINICAL)
     if is_known or has_state or (follows and not is_acronym) or is_cued:
         return Identifier(start, state.end() if state else end, "place")
     return None

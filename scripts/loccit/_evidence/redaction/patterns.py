@@ -8,6 +8,16 @@ from loccit._evidence.redaction.words import STATES
 from loccit._evidence.values.dates import MONTHS, find_dates
 from loccit._evidence.values.numerals import spelled_numbers
 
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_SURELY_A_LABEL = re.compile("[:#]|mrn")
+_NO_COLUMN_TITLE = re.compile(r"\d\d|\0|:|[.?]$(?<!no\.)(?<!b\.)")
+_CELL_CONTENT = re.compile(r"(?s)[\w(+#](?:.*[\w).])?")
+_NINETY_OR_OVER = re.compile(r"9\d\b|1[012]\d\b")
+_FIVE_DIGITS = re.compile(r"\d{5}")
+_BIRTH_CUE_REACH = 30
+_IMPOSSIBLE_AGE = 130
+_LONGEST_COLUMN_TITLE = 40
+
 
 class Identifier(NamedTuple):
     start: int
@@ -172,7 +182,7 @@ def patterned_identifiers(shape: str) -> Iterator[Identifier]:
         yield Identifier(*match.span("hit"), "zip", match["hit"][:3])
     for match in _LABELLED.finditer(lower):
         name = next(name for name in _LABELS if match[name])
-        is_year = re.fullmatch(r"(?:19|20)\d\d", match["hit"]) and not re.search("[:#]|mrn", match[0])
+        is_year = _YEAR.fullmatch(match["hit"]) and not _SURELY_A_LABEL.search(match[0])
         if not (is_year or _NO_CODE.fullmatch(match["hit"])):
             yield Identifier(*match.span("hit"), name)
     for text, rules in zip((lower, shape), _COMPILED, strict=True):
@@ -194,7 +204,7 @@ def _dates(shape: str, lower: str) -> Iterator[Identifier]:
     for start, day_end, year in found:
         time = _TIME.match(lower, day_end)
         end = time.end() if time else day_end
-        if _BIRTH_BEFORE.search(lower, max(0, start - 30), start):
+        if _BIRTH_BEFORE.search(lower, max(0, start - _BIRTH_CUE_REACH), start):
             yield Identifier(start, end, "dob")
         else:
             yield Identifier(start, end, "date", str(year or ""))
@@ -203,7 +213,7 @@ def _dates(shape: str, lower: str) -> Iterator[Identifier]:
 def _ages(lower: str) -> Iterator[Identifier]:
     for match in _AGE.finditer(lower):
         group = match.lastgroup or 0
-        if _OLDEST_PLAIN_AGE < int(match[group]) < 130:
+        if _OLDEST_PLAIN_AGE < int(match[group]) < _IMPOSSIBLE_AGE:
             yield Identifier(match.start(group), match.end(), "age", "90+")
     for match in _AGE_IN_WORDS.finditer(lower):
         if any(number > _OLDEST_PLAIN_AGE for _, _, number in spelled_numbers(lower, "en", *match.span())):
@@ -222,7 +232,9 @@ def in_columns(shape: str) -> Iterator[Identifier]:
         offset, taken = row or (first, last)
         line = shape[offset:taken]
         cells = _cells(line, separator) if types else []
-        if len(cells) > 1 and abs(len(cells) - len(types)) <= (separator in "\t|") * len(types):
+        # Prose holds commas and semicolons too, so with those only the heading's own width makes a row.
+        slack = len(types) if separator in "\t|" else 0
+        if len(cells) > 1 and abs(len(cells) - len(types)) <= slack:
             for (start, end), name in zip(cells, types, strict=False):
                 if name and (found := _cell(line[start:end], offset + start, name)):
                     yield found
@@ -253,7 +265,7 @@ def _column_types(line: str, separator: str) -> list[str | None]:
     titles = [
         line[start:end].replace("_", " ").strip('"* ').lower() for start, end in _cells(line, separator)
     ]
-    if any(len(title) > 40 or re.search(r"\d\d|\0|:|[.?]$(?<!no\.)(?<!b\.)", title) for title in titles):
+    if any(len(title) > _LONGEST_COLUMN_TITLE or _NO_COLUMN_TITLE.search(title) for title in titles):
         return []
     types = [next((name for name in _COLUMNS if re.fullmatch(_COLUMNS[name], t)), None) for t in titles]
     # "Name, Dose, Route" lists drugs, and "| Patient | Ann Lee |" is a field with its value.
@@ -262,8 +274,12 @@ def _column_types(line: str, separator: str) -> list[str | None]:
 
 
 def _cell(cell: str, start: int, name: str) -> Identifier | None:
-    content = re.search(r"(?s)[\w(+#](?:.*[\w).])?", cell)
-    if not content or (name == "age" and not re.match(r"9\d\b|1[012]\d\b", content[0])):
+    content = _CELL_CONTENT.search(cell)
+    if not content or (name == "age" and not _NINETY_OR_OVER.match(content[0])):
         return None
-    kept = {"age": "90+", "zip": content[0][:3] if re.match(r"\d{5}", content[0]) else ""}.get(name, "")
+    kept = ""
+    if name == "age":
+        kept = "90+"
+    elif name == "zip" and _FIVE_DIGITS.match(content[0]):
+        kept = content[0][:3]
     return Identifier(start + content.start(), start + content.end(), name, kept)

@@ -33,6 +33,7 @@ MARKER = re.compile(
 _UNMASKED = re.compile(r"[^\0]+")
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _TITLED = re.compile(r"\b(?:(?P<name>Mr|Mrs|Mx)|Dr|Prof)\.? (?:[A-Z]\. )*[A-Z][a-z][\w'-]*")
+_SNIPPET_WIDTH = 40
 
 
 class Finder(Protocol):
@@ -70,7 +71,7 @@ def redact(
         spans.sort()
 
 
-def masked_snippet(redaction: Redaction, width: int = 40) -> str:
+def masked_snippet(redaction: Redaction, width: int = _SNIPPET_WIDTH) -> str:
     """The surroundings of the first identifier, already masked, for an error message."""
     start = redaction.spans[0].start
     return " ".join(redaction.text[max(0, start - width) : start + 2 * width].split())

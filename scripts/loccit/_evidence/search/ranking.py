@@ -55,6 +55,10 @@ _STOP_WORDS = frozenset(
     een het hoe van waar wanneer wat welke
     como cual cuál cuándo cómo del dónde el en las los qué qual quando quem quién um uma""".split()  # noqa: SIM905
 )
+_QUOTED = re.compile(r'"([^"]+)"')
+_JOINED_WORDS = re.compile(r"\b\w+(?:[-._/:,]\w+)+")
+_LONGEST_QUERY = 40 * _MOST_QUERY_WORDS
+_MOST_ROWS = 2**31  # Any top_k must still fit an SQLite integer.
 
 
 class Passage(NamedTuple):
@@ -82,7 +86,8 @@ class _Term(NamedTuple):
     @property
     def phrase(self) -> str:
         # Words hold no quotation mark, so no operator gets through.
-        return '"' + " ".join(self.words) + '"' + "*" * self.is_prefix
+        quoted = '"' + " ".join(self.words) + '"'
+        return f"{quoted}*" if self.is_prefix else quoted
 
 
 def create_tables(database: sqlite3.Connection) -> None:
@@ -120,7 +125,7 @@ def search_passages(
     terms = _terms(query)
     if not terms or top_k < 1:
         return []
-    rows = _candidates(database, terms, min(max(_CANDIDATES, 2 * top_k), 2**31), paths)
+    rows = _candidates(database, terms, min(max(_CANDIDATES, 2 * top_k), _MOST_ROWS), paths)
     if not rows:
         return []
     weights = [term.weight * rarity for term, rarity in zip(terms, _rarities(database, terms), strict=True)]
@@ -171,14 +176,14 @@ def _words(text: str) -> list[str]:
 
 
 def _terms(query: str) -> list[_Term]:
-    query = _indexable(_storable(query[: 40 * _MOST_QUERY_WORDS])).lower()
+    query = _indexable(_storable(query[:_LONGEST_QUERY])).lower()
     words = _words(query)[:_MOST_QUERY_WORDS]
     weight = {word: _STOP_WORD_WEIGHT if word in _STOP_WORDS else 1.0 for word in words}
     terms = [_Term((word,), weight[word]) for word in weight]
     terms += [
         _Term(pair, _PAIR_WEIGHT * min(map(weight.__getitem__, pair)), True) for pair in pairwise(words)
     ]
-    wholes = [*re.findall(r'"([^"]+)"', query), *re.findall(r"\b\w+(?:[-._/:,]\w+)+", query)]
+    wholes = [*_QUOTED.findall(query), *_JOINED_WORDS.findall(query)]
     phrases = [tuple(_words(whole)[:_LONGEST_PHRASE]) for whole in wholes[:_MOST_QUERY_WORDS]]
     terms += [_Term(phrase, 1.0) for phrase in phrases if len(phrase) > 1]
     # The stemmer knows only English endings, and keeps "resident" from "residential" or a compound.
@@ -245,7 +250,8 @@ def _count_terms(terms: list[_Term], texts: list[str]) -> list[Counter[int]]:
         select = "SELECT doc, offset FROM places WHERE term BETWEEN ? AND ? AND doc >= 0"
         places: defaultdict[tuple[str, bool], set[tuple[int, int]]] = defaultdict(set)
         for (word, is_prefix), stem in stems.items():
-            places[word, is_prefix].update(scratch.execute(select, (stem, stem + "\uffff" * is_prefix)))
+            last = f"{stem}\uffff" if is_prefix else stem
+            places[word, is_prefix].update(scratch.execute(select, (stem, last)))
     finally:
         scratch.close()
     counts: list[Counter[int]] = [Counter() for _ in texts]
@@ -272,7 +278,9 @@ def _excerpt(sentences: list[str], best: int, terms: list[_Term], weights: list[
     if len(text) <= length:
         return text.strip()
     if len(sentences[best]) > length - 2:
-        sentences = re.findall(r"(?s).{1,%d}(?:\s|$)|.{1,%d}" % ((max(1, length // 4),) * 2), text)  # noqa: UP031
+        # The best sentence alone is too long, so choose again among short runs of words.
+        size = max(1, length // 4)
+        sentences = re.findall(rf"(?s).{{1,{size}}}(?:\s|$)|.{{1,{size}}}", text)
         cover = [sum(weights[term] for term in found) for found in _count_terms(terms, sentences)]
         best = cover.index(max(cover))
     first, last, room = best, best, length - 2 - len(sentences[best])
@@ -286,4 +294,6 @@ def _excerpt(sentences: list[str], best: int, terms: list[_Term], weights: list[
             room -= len(sentences[first])
         if before == (first, last):
             kept = "".join(sentences[first : last + 1]).strip()
-            return ("…" * (first > 0) + kept + "…" * (last + 1 < len(sentences)))[:length]
+            opening = "…" if first > 0 else ""
+            closing = "…" if last + 1 < len(sentences) else ""
+            return f"{opening}{kept}{closing}"[:length]

@@ -13,6 +13,7 @@ _MONEY_HEADING = re.compile(
     r"amount|price|\bcost|balance|\bfees?\b|betrag|preis|bedrag|prijs|montant|prix|importe|precio|valor\b"
     r"|^(?:sub|grand |line )?tota+l\W*(?:[a-z]{3}\W*)?$"
 )
+_DIGIT = re.compile(r"\d")
 
 
 class Cell(NamedTuple):
@@ -27,7 +28,7 @@ def numeric_cells(text: str, folded: str) -> dict[int, Cell]:
     for row in _ROW.finditer(folded) if "|" in folded or "\t" in folded else ():
         line = text[row.start() : row.end()]
         cells = list(_CELL.finditer(row[0]))
-        if not re.search(r"\d", row[0]):
+        if not _DIGIT.search(row[0]):
             headings = [_column(cell[0].strip(" *"), line[cell.start() : cell.end()]) for cell in cells]
             # A rule or a row of units leaves the headings in force.
             is_same_table = len(headings) == len(columns) and not any(headings)

@@ -47,6 +47,9 @@ _ONLY_YEAR = re.compile(_YEAR)
 _NUMBERED_THING = re.compile(r"\b(?:version|release|section|clause|article|tel|phone|fax)\W{0,3}$|§ ?$")
 _START = re.compile(r"\d(?<![\w.]\d)(?<!\d[-/]\d)\d{0,3}(?!\d)|\d(?<=[a-z]\.\d)\d{0,3}(?!\d)")
 _FIRST_SHORT_YEAR = 1969  # The POSIX rule: 69 is 1969, and 68 is 2068.
+_LEAP_YEAR = 2000  # Without a year, 29 February exists.
+_PLAUSIBLE_YEARS = range(1000, 2300)
+_LABEL_REACH, _MONTH_REACH = 12, 18
 
 
 class Day(NamedTuple):
@@ -89,7 +92,7 @@ def _in_digits(folded: str, start: int) -> list[WrittenDate]:
             days = {"dmy": Day(year, int(second), int(first)), "mdy": Day(year, int(first), int(second))}
         else:
             return []
-        if separator != "/" and _NUMBERED_THING.search(folded, max(0, start - 12), start):
+        if separator != "/" and _NUMBERED_THING.search(folded, max(0, start - _LABEL_REACH), start):
             return []
     elif match := _EAST_ASIAN.match(folded, start):
         days = {"fixed": Day(int(match[1]), int(match[2]), int(match[3]) if match[3] else None)}
@@ -102,7 +105,7 @@ def _in_digits(folded: str, start: int) -> list[WrittenDate]:
 def _is_short_date(match: re.Match[str]) -> bool:
     # 1.2.10 is a version or a clause; 01.02.10 is a date.
     continues = match.string.startswith(match[2], match.end()) and match[2] == "-"
-    return len(match[4]) == 2 and not continues and ("." not in match[2] or len(match[0]) == 8)
+    return len(match[4]) == 2 and not continues and ("." not in match[2] or len(match[0]) == len("01.02.10"))
 
 
 def _with_month_name(text: str, folded: str, start: int, floor: int) -> list[WrittenDate]:
@@ -112,7 +115,7 @@ def _with_month_name(text: str, folded: str, start: int, floor: int) -> list[Wri
         rival = None if match["year"] else _AFTER_MONTH.match(folded, match.end() + 1)
         if not (rival and rival["year"]) and (found := _named(text, start, match, *match.span("month"))):
             return found
-    before = _MONTH_BEFORE.search(folded, max(floor, start - 18), start)
+    before = _MONTH_BEFORE.search(folded, max(floor, start - _MONTH_REACH), start)
     if not before or before[1] not in MONTHS:
         return []
     if match := _AFTER_MONTH.match(folded, start):
@@ -145,7 +148,9 @@ def _full_year(digits: str) -> int:
 
 def _exists(day: Day) -> bool:
     try:
-        year = date(2000 if day.year is None else day.year, day.month, 1 if day.day is None else day.day).year
+        year = date(
+            _LEAP_YEAR if day.year is None else day.year, day.month, 1 if day.day is None else day.day
+        ).year
     except ValueError:
         return False
-    return 1000 <= year < 2300
+    return year in _PLAUSIBLE_YEARS

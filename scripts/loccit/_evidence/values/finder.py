@@ -41,6 +41,7 @@ _ROLE_PATTERNS = {
     )
     for kind, roles in _ROLES.items()
 }
+_LABEL_REACH = 48
 
 
 class Value(NamedTuple):
@@ -72,7 +73,9 @@ def find_values(document: Document, locale: Locale | None = None) -> list[Value]
 
     def value(kind: Kind, start: int, end: int, readings: Sequence[str], unit: str | None = None) -> Value:
         span, options = Span(start, end), tuple(dict.fromkeys(readings))
-        label = kind in _ROLE_PATTERNS and _ROLE_PATTERNS[kind].search(folded, max(0, start - 48), start)
+        label = kind in _ROLE_PATTERNS and _ROLE_PATTERNS[kind].search(
+            folded, max(0, start - _LABEL_REACH), start
+        )
         only, several = (options[0], ()) if len(options) == 1 else (None, options)
         role = label.lastgroup if label else None
         return Value(kind, only, unit, document.cite(span), text[start:end], span, several, role)

@@ -31,6 +31,17 @@ _NO_KEY = re.compile(r"\d{1,3}(?:\.\d{3})*\.\d\d|\d+(?:st|nd|rd|th)|\d+-[a-z]{3,
 _AMOUNT_GOES_ON = re.compile(r",\d{2,3}\b(?!-)| ?[%€]")
 _CELL_BORDER = re.compile(r" *[|\t]")
 _STANDARD = re.compile(r"(?:ISO|IEC|RFC|UTF|IEEE|DIN|EN|SHA|FY)-?\d.*|(?:USD|EUR|GBP|CHF|INR|RMB)\d+")
+_DIGITS = re.compile(r"\d+")
+_HEADING_NUMBER = re.compile(r"[\d.]{1,5}")
+_BREAK = re.compile(r"[.,;]\s|\n\s*\n")
+_PREFIX_END = re.compile(r"[-/_\d]")
+_HEADING_FILLER = re.compile(rf"(?<![a-z]){_NUMBER_WORD}(?![a-z])|[.:]")
+# A key of one or two characters needs one of these, or a #, just before it.
+_NUMBER_SIGNS = ("no. ", "nr. ", "no ", "r: ", "° ")
+_SHORTEST_KEY = 3
+_HEAD_REACH, _LABEL_REACH = 30, 72
+_LONGEST_ROW = 200
+_MOST_HEADING_WORDS = 8
 
 
 class Key(NamedTuple):
@@ -42,12 +53,12 @@ class Key(NamedTuple):
 
 def find_keys(text: str, folded: str) -> Iterator[Key]:
     end = 0
-    for digits in re.finditer(r"\d+", folded):
+    for digits in _DIGITS.finditer(folded):
         start = digits.start()
         if start < end:
             continue
         glued = start > 0 and (folded[start - 1].isalpha() or folded[start - 1] in "-/_")
-        head = _TOKEN_HEAD.search(folded, max(end, start - 30), start) if glued else None
+        head = _TOKEN_HEAD.search(folded, max(end, start - _HEAD_REACH), start) if glued else None
         token = _TOKEN.match(folded, head.start() if head else start)
         if token:
             end = token.end()
@@ -64,27 +75,30 @@ def key_type(heading: str) -> str | None:
 
 def _key(text: str, folded: str, start: int, end: int) -> Key | None:
     token = text[start:end]
-    if (len(token) < 3 and "#" not in folded[max(0, start - 2) : start]) and not folded.endswith(
-        ("no. ", "nr. ", "no ", "r: ", "° "), 0, start
+    is_short = len(token) < _SHORTEST_KEY
+    if (
+        is_short
+        and "#" not in folded[max(0, start - 2) : start]
+        and not folded.endswith(_NUMBER_SIGNS, 0, start)
     ):
         return None
     label = _label_before(folded, start)
     if label and not _AMOUNT_GOES_ON.match(folded, end) and not _heads_another_column(folded, label, end):
-        is_heading = "\n#" in label["gap"] and ("##" in label["gap"] or re.fullmatch(r"[\d.]{1,5}", token))
+        is_heading = "\n#" in label["gap"] and ("##" in label["gap"] or _HEADING_NUMBER.fullmatch(token))
         is_named = label["lead"] or label["number"] or ("#" in label["gap"] and not is_heading)
-        is_apart = re.search(r"[.,;]\s|\n\s*\n", label["gap"]) and label["label"] not in ("az", "ref")
-        if is_named or not (is_heading or is_apart or len(token) < 3 or _NO_KEY.fullmatch(token.lower())):
+        is_apart = _BREAK.search(label["gap"]) and label["label"] not in ("az", "ref")
+        if is_named or not (is_heading or is_apart or is_short or _NO_KEY.fullmatch(token.lower())):
             return Key(start, end, _TYPES[label["label"]])
     if _COURT_NUMBER.fullmatch(token):
         return Key(start, end, "case")
-    prefix = _PREFIXES.get(re.split(r"[-/_\d]", token, maxsplit=1)[0])
+    prefix = _PREFIXES.get(_PREFIX_END.split(token, maxsplit=1)[0])
     if prefix or (_CODE.fullmatch(token) and not _STANDARD.fullmatch(token)):
         return Key(start, end, prefix or _column_heading(folded, start, end))
     return None
 
 
 def _label_before(folded: str, start: int) -> re.Match[str] | None:
-    window = max(0, start - 72)
+    window = max(0, start - _LABEL_REACH)
     if _TYPE_STEM.search(folded, window, start):
         return _LABEL.search(folded, window, start)
     return None
@@ -98,10 +112,10 @@ def _heads_another_column(folded: str, label: re.Match[str], end: int) -> bool:
 
 def _column_heading(folded: str, start: int, end: int) -> str | None:
     """The label above a code that is the first or last of its row."""
-    row = folded.rfind("\n", max(0, start - 200), start)
-    above = folded[max(0, row - 200) : max(0, row)].rpartition("\n")[2]
-    words = re.sub(rf"(?<![a-z]){_NUMBER_WORD}(?![a-z])|[.:]", " ", above).split()
-    if not words or re.search(r"\d", above) or len(words) > 8:
+    row = folded.rfind("\n", max(0, start - _LONGEST_ROW), start)
+    above = folded[max(0, row - _LONGEST_ROW) : max(0, row)].rpartition("\n")[2]
+    words = _HEADING_FILLER.sub(" ", above).split()
+    if not words or _DIGITS.search(above) or len(words) > _MOST_HEADING_WORDS:
         return None
     if start == row + 1:
         return _TYPES.get(words[0])

@@ -19,6 +19,7 @@ _CLEAR_NUMERAL = re.compile(
     r"|(?:(?<=[$€£₹]\d)|(?<=[$€£₹] \d)|(?<=eur \d)|(?<=usd \d))\d*(?P<cents>[.,])\d\d"
     r"|\d*(?P<before>[.,])\d\d?(?= ?(?:[€$£%]|eur\b|usd\b|chf\b)))(?![.,]?\d)"
 )
+_LOCALE_NAME = re.compile(r"([a-z]{2})(?:[-_]([a-z]{2}))?(?:\.utf-?8)?")
 
 
 class Locale(NamedTuple):
@@ -32,7 +33,7 @@ class Locale(NamedTuple):
 
 def parse_locale(name: str) -> Locale:
     """The conventions of a name such as `de`, `en-GB` or `pt_BR`."""
-    match = re.fullmatch(r"([a-z]{2})(?:[-_]([a-z]{2}))?(?:\.utf-?8)?", name.strip().lower())
+    match = _LOCALE_NAME.fullmatch(name.strip().lower())
     if not match or match[1] not in LANGUAGES:
         raise InputError(
             f"--locale {name}: unknown locale. Give one of {', '.join(LANGUAGES)}, "

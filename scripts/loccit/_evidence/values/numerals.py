@@ -64,6 +64,8 @@ _WORDS = {
 }
 _AND = {"en": "and", "de": "und", "fr": "et", "nl": "en", "es": "y", "pt": "e"}
 _WORD = re.compile(r"[a-zß]+")
+_ABBREVIATED_SCALES = ("mio", "mrd", "tsd", "mln")
+_MOST_NUMBER_WORDS = 24
 
 
 def readings(numeral: str, decimal_mark: str | None = None) -> list[Decimal]:
@@ -93,13 +95,14 @@ def scale_after(text: str, end: int, language: str | None, *, money: bool = Fals
         if not match or not (step := _scale(match[1], language, money)):
             break
         factor, end, money = factor * step, match.end(), False
-        end += match[1] in ("mio", "mrd", "tsd", "mln") and text.startswith(". ", end)
+        if match[1] in _ABBREVIATED_SCALES and text.startswith(". ", end):
+            end += 1
     return factor, end
 
 
 def _scale(word: str, language: str | None, money: bool = False) -> int | None:
     if word in ("billion", "billions") and language in ("de", "fr"):
-        return 10**12
+        return 10**12  # The long scale.
     if word == "mil" and language == "en":
         return _MONEY_SCALES[word] if money else None
     return _SCALES.get(word) or (_MONEY_SCALES.get(word) if money else None)
@@ -137,12 +140,12 @@ def spelled_numbers(text: str, language: str, start: int, end: int) -> Iterator[
 def _continues(run: list[int], parts: tuple[int, ...], gap: str, language: str) -> bool:
     """Whether a word extends a number, as in "twenty-one", or starts another, as in "two and three"."""
     gap, last, following = gap.strip(" \n-"), run[-1], parts[0]
-    if len(run) > 24 or not (gap in ("", _AND[language]) or (gap == "," and last >= 1000)):
+    if len(run) > _MOST_NUMBER_WORDS or not (gap in ("", _AND[language]) or (gap == "," and last >= 1000)):
         return False
     if following == 100 or following >= 1000:
         return not gap and last != following
     if language == "fr" and ((last, following) == (4, 20) or (last in (60, 80) and following < 20)):
-        return True
+        return True  # quatre-vingts, soixante-douze
     if last >= 100:
         return following < last
     return following < 10 and (last >= 20 or (language == "fr" and last == 10)) and last % 10 == 0

@@ -52,6 +52,18 @@ _UNREAD_NUMBER = re.compile(
     r"\d{0,2}[ -][1-7][/⁄][2348]|\d?[/⁄](?:100|\d\d?)|\d* ?[¼-¾⅐-⅞]|\d*(?:[.,]\d+)?[eE][-+]\d+|\d?:[0-5]\d"
     r")(?![.,/]?\d)"
 )
+_YEAR_OR_CODE = re.compile(r"(?:19|20)\d\d|0\d+")
+_SPELLED_CENTS = re.compile(r" and (\d\d)/100")
+_NEXT_FIGURE = re.compile(r" ?€? +€? ?\d")
+_USUAL_NET_DAYS = ("7", "10", "14", "15", "30", "45", "60", "90")
+
+# How many characters from a number each kind of evidence may lie.
+_WORD_REACH, _LABEL_REACH, _NAME_REACH = 12, 60, 24
+_INTRODUCTION_REACH, _NEXT_FIGURE_REACH = 20, 8
+_LONGEST_SPELLED = 200
+_LONGEST_ROW, _MOST_ROW_WORDS = 200, 8
+_SHORTEST_CODE = 6
+_INVOICE_HEAD, _LONGEST_INVOICE = 6_000, 40_000
 
 
 class Quantity(NamedTuple):
@@ -96,14 +108,16 @@ class QuantityReader:
         is_fraction = any(size != int(size) for size in sizes)  # "two and one-half percent (2.5%)"
         readings = readings or (sizes if is_fraction else [Decimal(number), *sizes])
         is_open = self._folded[digits.end - 1] != ")" and self._folded.startswith((")", "]"), digits.end)
-        end = digits.end + is_open
+        end = digits.end + 1 if is_open else digits.end
         return digits._replace(start=start, end=end, readings=readings)
 
     def _in_words(self) -> Iterator[tuple[int, int, int]]:
         language, folded, end = self._locale.language or "en", self._folded, 0
         for match in number_word_start(language).finditer(folded):
             if match.start() >= end:
-                found = next(spelled_numbers(folded, language, match.start(), match.start() + 200), None)
+                found = next(
+                    spelled_numbers(folded, language, match.start(), match.start() + _LONGEST_SPELLED), None
+                )
                 if found and found[0] == match.start():
                     end = found[1]
                     yield found
@@ -111,7 +125,7 @@ class QuantityReader:
     def _spelled(self, start: int, end: int, number: int) -> Quantity | None:
         folded, language, readings = self._folded, self._locale.language, [Decimal(number)]
         if measure := units.currency_after(self._text, folded, end, has_cents=False):
-            if cents := re.match(r" and (\d\d)/100", folded[end : end + 11]):
+            if cents := _SPELLED_CENTS.match(folded, end):
                 readings = [Decimal(f"{number}.{cents[1]}")]
             return Quantity(start, measure.edge, "money", readings, self._currency(measure.unit))
         if measure := units.percent_after(folded, end):
@@ -143,7 +157,7 @@ class QuantityReader:
             return True
         if start in self._cells or units.currency_before(self._text, self._folded, start, 0):
             return True
-        in_row = re.match(r" ?€? +€? ?\d", self._folded[end : end + 8])
+        in_row = _NEXT_FIGURE.match(self._folded, end, end + _NEXT_FIGURE_REACH)
         return (
             not in_row and "." not in numeral and ("," in numeral or bool(self._currency_after(end, numeral)))
         )
@@ -198,19 +212,19 @@ class QuantityReader:
         return None
 
     def _unmeasured(self, start: int, end: int, numeral: str) -> Quantity | None:
-        folded, near = self._folded, max(0, start - 12)
+        folded, near = self._folded, max(0, start - _WORD_REACH)
         if cell := self._cells.get(start):
             unit = cell.unit or self._own_currency
             return Quantity(start, end, cell.kind, [], unit and self._currency(unit))
         if folded[end : end + 1].isalpha() or _NUMBERED_THING.search(folded, near, start):
             return None
-        if numeral in ("7", "10", "14", "15", "30", "45", "60", "90") and (
-            net := _NET_TERMS.search(folded, near, start)
-        ):
+        if numeral in _USUAL_NET_DAYS and (net := _NET_TERMS.search(folded, near, start)):
             return Quantity(net.start(), end, "duration", [], "day")
         noun = units.noun_after(self._text, folded, end, self._locale.language)
         may_be_amount = len(numeral) > 2 or ":" in folded[near:start]
-        has_label = may_be_amount and not noun and _MONEY_LABEL.search(folded, max(0, start - 60), start)
+        has_label = (
+            may_be_amount and not noun and _MONEY_LABEL.search(folded, max(0, start - _LABEL_REACH), start)
+        )
         if has_label or (_HAS_CENTS.search(numeral) and self._is_invoice):
             return Quantity(start, end, "money", [], self._own_currency)
         if _CLAUSE_NUMBER.match(self._text, start):
@@ -218,13 +232,13 @@ class QuantityReader:
         is_name = (
             noun
             and self._locale.language != "de"
-            and _NAME_BEFORE.search(self._text, max(0, start - 24), start)
+            and _NAME_BEFORE.search(self._text, max(0, start - _NAME_REACH), start)
         )
-        if noun and not is_name and not re.fullmatch(r"(?:19|20)\d\d|0\d+", numeral):
+        if noun and not is_name and not _YEAR_OR_CODE.fullmatch(numeral):
             return Quantity(start, noun.edge, "count", [], noun.unit)
         if _LOOKS_LIKE_AMOUNT.search(numeral) or end > start + len(numeral):
             return Quantity(start, end, "number", [], None)
-        is_code = len(numeral) > 5 and numeral.isdecimal() and self._is_invoice
+        is_code = len(numeral) >= _SHORTEST_CODE and numeral.isdecimal() and self._is_invoice
         return Quantity(start, end, "key", [], None) if is_code else None
 
     def _settled(self, by_mark: dict[str, Decimal], quantity: Quantity) -> list[Decimal]:
@@ -233,8 +247,10 @@ class QuantityReader:
         if len(readings) == 1 or quantity.kind == "percentage":
             return readings[:1]
         language, mark = self._locale.language, self._locale.decimal_mark
-        usual = "." if language == "en" else "," if language else None
-        if not usual and self._folded[quantity.start] in "$£₹":
+        usual = None
+        if language:
+            usual = "." if language == "en" else ","
+        elif self._folded[quantity.start] in "$£₹":
             usual = "."
         if mark:
             # Writers mix conventions, and three decimals are rare in money: only agreement settles it.
@@ -249,7 +265,7 @@ class QuantityReader:
             return quantity
         inside = folded[start:digits_start]
         is_ledger_amount = digits_start in self._cells or _HAS_CENTS.search(folded, digits_start, digits_end)
-        if minus := _MINUS_BEFORE.search(folded, max(0, start - 6), start):
+        if minus := _MINUS_BEFORE.search(folded, max(0, start - len("minus ")), start):
             start = minus.start()
         elif "(" in inside and folded.startswith(")", end):
             end += 1
@@ -258,7 +274,9 @@ class QuantityReader:
         elif is_ledger_amount and _MINUS_AFTER.match(folded, digits_end):
             end = max(end, digits_end + 1)
         elif self._in_accounting_brackets(quantity, digits_end):
-            start, end = start - 1, end + (")" not in folded[digits_end:end])
+            start -= 1
+            if ")" not in folded[digits_end:end]:
+                end += 1
         elif not inside.endswith("-"):
             return quantity
         negated = [reading.copy_negate() if reading else reading for reading in quantity.readings]
@@ -270,10 +288,12 @@ class QuantityReader:
         closes = ")" in folded[digits_end : end + 1]
         if quantity.kind == "percentage" or folded[start - 1 : start] != "(" or not closes:
             return False
-        if ")" in folded[digits_end:end] or _INTRODUCES_AMOUNT.search(folded, max(0, start - 20), start - 1):
+        if ")" in folded[digits_end:end] or _INTRODUCES_AMOUNT.search(
+            folded, max(0, start - _INTRODUCTION_REACH), start - 1
+        ):
             return True
-        line = folded[max(0, start - 200) : start].rpartition("\n")[2]
-        return len(line.split()) < 9 and bool(_ENDS_CELL.match(folded, end + 1))
+        line = folded[max(0, start - _LONGEST_ROW) : start].rpartition("\n")[2]
+        return len(line.split()) <= _MOST_ROW_WORDS and bool(_ENDS_CELL.match(folded, end + 1))
 
     def _currency(self, unit: str) -> str:
         if unit in ("$", "¥") and unit not in self._signs:
@@ -282,8 +302,8 @@ class QuantityReader:
 
     @cached_property
     def _is_invoice(self) -> bool:
-        head = self._folded[:6_000]
-        return len(self._folded) < 40_000 and bool(
+        head = self._folded[:_INVOICE_HEAD]
+        return len(self._folded) < _LONGEST_INVOICE and bool(
             _INVOICE_TITLE.search(head) and _TOTAL_LINE.search(self._folded)
         )
 

@@ -15,17 +15,21 @@ _NAME_BEFORE = re.compile(rf"({_NAME})[\"”*]*(?::|\s(?:is|means|shall be|shall
 _NAME_AFTER = re.compile(rf",?\s?\((?:the\s)?[\"“]({_NAME})[\"”]\)")
 _DAYS = {"day": 1, "week": 7}
 _MONTHS = {"month": 1, "year": 12}
+_NAME_REACH = 40
 
 
 def link_after(folded: str, end: int) -> tuple[int, int] | None:
     """For the "after" or "before" that follows a period: its direction, and where the date should start."""
     match = _LINK.match(folded, end)
-    return (-1 if match["back"] else 1, match.end()) if match else None
+    if not match:
+        return None
+    direction = -1 if match["back"] else 1
+    return direction, match.end()
 
 
 def name_of_date(folded: str, start: int, end: int) -> str | None:
     """The name that a text gives a date, as in `1 March 2025 (the "Effective Date")`."""
-    match = _NAME_AFTER.match(folded, end) or _NAME_BEFORE.search(folded, max(0, start - 40), start)
+    match = _NAME_AFTER.match(folded, end) or _NAME_BEFORE.search(folded, max(0, start - _NAME_REACH), start)
     return match[1] if match else None
 
 

@@ -3,6 +3,15 @@
 import re
 from typing import NamedTuple
 
+_IN_RUNNING_TEXT = re.compile(r"(?:^|\n|[a-z] )$")
+# PHP 500 is an amount, and PHP 8 a version.
+_THREE_FIGURES = re.compile(r"\d[\d,]{2}")
+_AMOUNT_WITH_OWN_SIGN = re.compile(r" ?-?[\d.,]+ ?[€$£](?! ?\d)")
+_SIGN_OR_CODE = re.compile(r"[€£₹$]|\b[A-Z]{3}\b")
+_YUAN = re.compile("CNY|RMB|元")
+_NAMED_DOLLAR = re.compile("(Canadian|Australian) [Dd]ollar")
+_CURRENCY_REACH, _CODE_REACH, _AMOUNT_REACH = 10, 5, 20
+
 
 def _table(spellings: dict[str, str]) -> dict[str, str]:
     return {word: meaning for meaning, words in spellings.items() for word in words.split()}
@@ -97,19 +106,18 @@ class Measure(NamedTuple):
 
 
 def currency_before(text: str, folded: str, start: int, floor: int) -> Measure | None:
-    match = _CURRENCY_BEFORE.search(folded, max(floor, start - 10), start)
+    match = _CURRENCY_BEFORE.search(folded, max(floor, start - _CURRENCY_REACH), start)
     if not match:
         return None
     # A sentence may wrap after its currency, but the last cell of a row says nothing of the next row.
-    if "\n" in match[0] and not re.search(
-        r"(?:^|\n|[a-z] )$", folded[max(0, match.start() - 2) : match.start()]
-    ):
+    lead = folded[max(0, match.start() - 2) : match.start()]
+    if "\n" in match[0] and not _IN_RUNNING_TEXT.search(lead):
         return None
-    code = _CODE_BEFORE_SIGN.search(text, max(floor, match.start() - 5), match.start())
+    code = _CODE_BEFORE_SIGN.search(text, max(floor, match.start() - _CODE_REACH), match.start())
     if code and code[1] in _CODES and match[1] in ("$", "¥"):  # CAD $50
         return Measure(code[1], code.start())
     unit = _currency(text, match, match.lastindex or 1)
-    is_version = unit == "PHP" and not re.match(r"\d[\d,]{2}", folded[start : start + 3])
+    is_version = unit == "PHP" and not _THREE_FIGURES.match(folded[start : start + 3])
     return Measure(unit, match.start()) if unit and not is_version else None
 
 
@@ -118,7 +126,7 @@ def currency_after(text: str, folded: str, end: int, *, has_cents: bool) -> Meas
         # In "1 € 399,00" the sign belongs to the price. In "5,00 € 2 Stück" it does not.
         following = _ANOTHER_AMOUNT.match(folded, match.end())
         is_taken = following and (not has_cents or " " not in following[0])
-        if is_taken and re.match(r" ?-?[\d.,]+ ?[€$£](?! ?\d)", folded[match.end() : match.end() + 20]):
+        if is_taken and _AMOUNT_WITH_OWN_SIGN.match(folded[match.end() : match.end() + _AMOUNT_REACH]):
             is_taken = False
         unit = _currency(text, match, 1)
         return Measure(unit, match.end()) if unit and not is_taken else None
@@ -139,7 +147,7 @@ def _currency(text: str, match: re.Match[str], group: int) -> str | None:
 
 def named_currency(text: str) -> str | None:
     """The one currency that a text mentions, if there is only one."""
-    names = set(re.findall(r"[€£₹$]|\b[A-Z]{3}\b", text))
+    names = set(_SIGN_OR_CODE.findall(text))
     units = {_SIGNS.get(name, name) for name in names if name in _SIGNS or name in _CODES - _WORD_LIKE_CODES}
     return units.pop() if len(units) == 1 else None
 
@@ -147,10 +155,10 @@ def named_currency(text: str) -> str | None:
 def meaning_of_sign(sign: str, text: str) -> str:
     """The currency behind `$` or `¥`: the one such currency that the text names, else the usual one."""
     if sign == "¥":
-        return "CNY" if re.search("CNY|RMB|元", text) else "JPY"
+        return "CNY" if _YUAN.search(text) else "JPY"
     codes = set(_DOLLAR_CODES.findall(text))
     named = {code for code in codes if re.search(rf"(?:\d ?|\bin |: ?){code}\b|\b{code} ?[$\d]", text)}
-    named |= {_NATIONAL_DOLLARS[word.lower()] for word in re.findall("(Canadian|Australian) [Dd]ollar", text)}
+    named |= {_NATIONAL_DOLLARS[word.lower()] for word in _NAMED_DOLLAR.findall(text)}
     return named.pop() if len(named) == 1 else "USD"
 
 

@@ -26,6 +26,9 @@ _IMPLIED = {word: number for number, word in enumerate(_ORDINALS.split(), 1)} | 
     "double": 2,
     "dozen": 12,
 }
+_WORD = re.compile("[a-z]+")
+_DIGITS = re.compile(r"\d+")
+_CURRENCY_REACH = 5
 
 
 class _Number(NamedTuple):
@@ -63,7 +66,7 @@ def missing_values(claim: str, cited_text: str) -> list[str]:
 class _Source:
     def __init__(self, text: str) -> None:
         folded = fold(text)
-        words = set(re.findall("[a-z]+", folded))
+        words = set(_WORD.findall(folded))
         self.days = [day for date in find_dates(text, folded) for day in date.readings.values()]
         self.months = {day.month for day in self.days} | {MONTHS[word] for word in words & MONTHS.keys()}
         self.values: set[Decimal | str] = {Decimal(_IMPLIED[word]) for word in words & _IMPLIED.keys()}
@@ -100,16 +103,19 @@ def _numbers(folded: str, *, cited: bool) -> Iterator[_Number]:
         # Read as a decimal, 4,000 would support a claim of 4.
         grouping = "," if language in (None, "en") else "."
         values = readings(numeral, ".,".replace(grouping, "") if grouping in numeral else None)
-        is_money = bool(_CURRENCY_BEFORE.search(folded, max(0, start - 5), start))
+        is_money = bool(_CURRENCY_BEFORE.search(folded, max(0, start - _CURRENCY_REACH), start))
         factor, end = scale_after(folded, match.end(), language, money=is_money)
         scale_ends.add(end)
         meanings: set[Decimal | str] = {f"{numeral}*{factor}", *(scaled(value, factor) for value in values)}
         is_list = " " in numeral or (not values and "," in numeral)
-        pieces = [Decimal(piece) for piece in re.findall(r"\d+", numeral)] if is_list else []
-        if years := _YEAR_RANGE.fullmatch(folded, max(0, start - 5), end):
+        pieces = [Decimal(piece) for piece in _DIGITS.findall(numeral)] if is_list else []
+        if years := _YEAR_RANGE.fullmatch(folded, max(0, start - len("2024-")), end):
             meanings.add(Decimal(years[1] + years[2]))
         yield _Number(start, end, meanings, [] if "000" in numeral else pieces)
-    for tongue in dict.fromkeys([language or "en", *["en"] * cited]):
+    tongues = [language or "en"]
+    if cited and "en" not in tongues:
+        tongues.append("en")
+    for tongue in tongues:
         for start, end, value in spelled_numbers(folded, tongue, 0, len(folded)):
             # "One" is mostly a pronoun or an article, and "thousands" is no figure.
             is_figure = value > 1 and not folded.endswith(("ands", "ions"), start, end)
