@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from loccit._cli.output import finish, json_option, warn
+from loccit._cli.pack.building import agreed_plan, carry_out
 from loccit._cli.pack.use import partial_option
 from loccit._cli.workers import WorkerChoice, print_finished, worker_options
 from loccit._errors import LoccitError, RefusalError
@@ -95,8 +96,6 @@ class Watch:
             return False
 
     def _diff(self, root: Path, changed: list[str]) -> None:
-        from loccit._cli.pack.build import carry_out
-
         event = {"event": "change", "files": changed}
         finish(self.as_json, event, f"⟳ Change detected: {named(changed)}. Running diff...")
         plan = plan_build(Request(root), with_model=self.worker.name != "extractive")
@@ -130,8 +129,6 @@ def watch(folder: Path, once: bool, worker: WorkerChoice, as_json: bool, **optio
 
     With --json, each event and each result is one line.
     """
-    from loccit._cli.pack.build import agreed_plan, carry_out
-
     root, watching = layout.source_folder(folder), Watch.chosen(worker, as_json, options)
     if once:
         watching.once(root)
