@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from loccit._audit.plants import STATEMENTS, falsification, invented_limit
 from loccit._audit.record import FEWEST_DECOYS, enough_right
 from loccit._corpus.ingest.reading import IngestStage
-from loccit._corpus.ingest.wording import prose_faults, refuse, value_faults
+from loccit._corpus.ingest.reply_checks import prose_faults, refuse, value_faults
 from loccit._store.files import Json, fingerprint
 from loccit._work.workflow import Accepted, Section
 

@@ -8,7 +8,14 @@ from loccit._corpus.ingest.records import (
     KeyConcept,
     Point,
 )
-from loccit._corpus.ingest.wording import find_exact, not_found, places_of, prose_faults, refuse, value_faults
+from loccit._corpus.ingest.reply_checks import (
+    find_exact,
+    not_found,
+    places_of,
+    prose_faults,
+    refuse,
+    value_faults,
+)
 from loccit._corpus.library.concepts import name_key
 from loccit._corpus.library.scopes import quotable
 from loccit._corpus.quotes.verbatim import RUN_WORDS, WordRuns, quoted_passages

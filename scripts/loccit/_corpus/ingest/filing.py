@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from loccit._corpus.ingest.reading import IngestStage
-from loccit._corpus.ingest.wording import refuse
+from loccit._corpus.ingest.reply_checks import refuse
 from loccit._corpus.library.concepts import Concept, ConceptIndex, Topic, name_key
 from loccit._corpus.library.filing import FiledConcept, FiledTopic, Filing, filing_faults, find_topic
 from loccit._store.files import Json

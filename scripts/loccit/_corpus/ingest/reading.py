@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from loccit._corpus.ingest.placing import Citation, Sections, settle
+from loccit._corpus.ingest.reply_checks import find_exact, not_found, places_of, prose_faults, refuse
 from loccit._corpus.ingest.text_store import RunTexts
-from loccit._corpus.ingest.wording import find_exact, not_found, places_of, prose_faults, refuse
 from loccit._corpus.library.corpus import slugify
 from loccit._corpus.library.scopes import quotable, strictest
 from loccit._corpus.quotes.quotations import word_count

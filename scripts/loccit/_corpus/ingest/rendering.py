@@ -17,7 +17,7 @@ from loccit._corpus.ingest.records import (
     Reading,
     label_of,
 )
-from loccit._corpus.ingest.wording import inline
+from loccit._corpus.ingest.reply_checks import inline
 from loccit._corpus.library.concepts import name_key
 from loccit._corpus.library.documents import bold_field, stamp_of
 from loccit._corpus.library.provenance import SCOPE_BASES

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from loccit import __version__
+from loccit._corpus.ingest.conversion import convert
 from loccit._corpus.ingest.records import (
     Derivation,
     IngestFile,
@@ -20,7 +21,6 @@ from loccit._corpus.library.concepts import read_concepts
 from loccit._corpus.library.corpus import WORK_FOLDER, Corpus, corpus_at, require_slug
 from loccit._corpus.library.scopes import private
 from loccit._corpus.library.tasks import TaskDefinition, task_definition
-from loccit._corpus.quotes.convert import convert
 from loccit._corpus.validate import stamp_findings
 from loccit._errors import InputError, RefusalError
 from loccit._sources.document import Document

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from loccit._corpus.quotes.convert import Converted
+from loccit._corpus.ingest.conversion import Converted
 from loccit._corpus.quotes.texts import quotable_source, without_notes
 from loccit._evidence.quotes.markdown_texts import QuotableText
 from loccit._store.files import Json, confined, fingerprint, read_versioned, write_json

@@ -13,7 +13,14 @@ from loccit._corpus.quotes.omissions import caution_about
 from loccit._corpus.quotes.quotations import DraftQuotation, is_passage, quotations_in, single_quoted_in
 from loccit._corpus.quotes.report import QuoteReport, QuoteResult
 from loccit._corpus.quotes.sieve import Probe
-from loccit._corpus.quotes.texts import BREAK, SearchedText, corpus_text, marked_only, without_notes
+from loccit._corpus.quotes.texts import (
+    BREAK,
+    SearchedText,
+    corpus_text,
+    marked_only,
+    running_text,
+    without_notes,
+)
 from loccit._errors import InputError
 from loccit._evidence.quotes.markdown_texts import QuotableText, Quotation, longest_opening
 from loccit._evidence.quotes.nearest import find_nearest
@@ -64,7 +71,6 @@ def check_draft(
 
 
 def _input_text(path: Path, report: QuoteReport) -> SearchedText:
-    from loccit._corpus.quotes.convert import running_text
     from loccit._sources.read import read_document
 
     document = read_document(path)

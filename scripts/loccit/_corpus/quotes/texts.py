@@ -25,6 +25,11 @@ def without_notes(converted: str) -> str:
     return _CONVERSION_NOTE.sub(lambda note: " " * len(note[0]), converted)
 
 
+def running_text(document: Document) -> str:
+    """`document.text`, at the same length, without the headers and footers that interrupt sentences."""
+    return "\n".join(" " * len(unit.text) if unit.running else unit.text for unit in document.units)
+
+
 def quotable_source(converted: str) -> QuotableText:
     return QuotableText.of(without_notes(converted))
 

@@ -23,11 +23,6 @@ class Converted:
         return "-".join(dict.fromkeys(ends))
 
 
-def running_text(document: Document) -> str:
-    """`document.text`, at the same length, without the headers and footers that interrupt sentences."""
-    return "\n".join(" " * len(unit.text) if unit.running else unit.text for unit in document.units)
-
-
 def convert(document: Document) -> Converted:
     if document.kind == "text":
         return Converted(f"{document.text}\n")
