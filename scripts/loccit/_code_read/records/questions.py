@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from loccit._code_read.records.stored import AskedQuestion, Excerpt, Fact, KeyedQuestion, Question
 from loccit._code_read.repo.commit import Commit
-from loccit._evidence.quotes.boundaries import cuts_code
 from loccit._store.markdown import shorten
 
 _LINE_NUMBER = re.compile(r"^ *\d+\| ?", re.MULTILINE)
@@ -91,6 +90,8 @@ def without_line_numbers(text: str) -> str:
 
 
 def _places(lines: list[str], excerpt: str) -> list[tuple[int, int]]:
+    from loccit._evidence.quotes.boundaries import cuts_code  # Slow to load, and few commands need it.
+
     if not excerpt.strip():
         return []
     text, places, line, position = "\n".join(lines), [], 1, 0

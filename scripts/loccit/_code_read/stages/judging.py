@@ -9,7 +9,6 @@ from loccit._code_read.records.skill import SECTIONS, words_of
 from loccit._code_read.records.stored import AnsweredQuestion, Question
 from loccit._code_read.stages.context import SourceStage, require_ids
 from loccit._code_read.stages.material import json_section, skill_sections
-from loccit._evidence.quotes.boundaries import cuts_name
 from loccit._store.files import Json
 from loccit._store.markdown import shorten
 from loccit._work.workflow import Accepted, ReplyRefusedError, Section
@@ -125,6 +124,8 @@ def _not_said(name: str, quote: str) -> str:
 
 def _quotes(quote: str, skill_words: str) -> bool:
     """Whether the skill holds these words, whole and in this order, and they are more than its layout."""
+    from loccit._evidence.quotes.boundaries import cuts_name  # Slow to load, and few commands need it.
+
     parts = [words_of(part) for part in _ELLIPSIS.split(without_line_numbers(quote))]
     position = 0
     for part in filter(None, parts):
