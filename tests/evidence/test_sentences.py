@@ -4,13 +4,8 @@ import random
 
 import pytest
 
-from loccit._evidence.sentences import (
-    first_sentence,
-    pinned_clauses_of,
-    pinned_sentences_in,
-    sentence_around,
-    sentences_in,
-)
+from loccit._evidence.pinned_sentences import pinned_clauses_of, pinned_sentences_in
+from loccit._evidence.sentences import first_sentence, sentence_around, sentences_in
 from loccit._sources.document import Span
 
 # Each is one sentence, wherever it stands among the others.
@@ -71,6 +66,7 @@ def test_a_sentence_is_kept_whole_and_apart_from_its_neighbours(sentence):
         "Sold to Acme Inc.\n¦- Paid in full",
         "第一句。¦第二句！¦**第三句。** ¦第四句",
         "Wait... what now? ¦Nothing; it is over.",
+        "vi. Courts decide; and\n¦vii. Costs follow.",
         "Introduction ........ 5",
         'A 5" pipe burst. ¦A 6" pipe held.',
     ],

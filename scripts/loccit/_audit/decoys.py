@@ -9,7 +9,7 @@ from loccit._audit.plants import DUTIES, Edit, falsification, invented_limit
 from loccit._audit.record import CONTROL, FEWEST_DECOYS, DecoyLabel
 from loccit._evidence.contents import contents_of
 from loccit._evidence.passages import cut_to, overlap
-from loccit._evidence.sentences import pinned_sentences_in
+from loccit._evidence.pinned_sentences import pinned_sentences_in
 from loccit._sources.document import Span
 from loccit._sources.folder.volume import Volume
 from loccit._store.files import fingerprint

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from loccit._evidence.sentences import pinned_sentences_in
+from loccit._evidence.pinned_sentences import pinned_sentences_in
 from loccit._sources.document import Document, Span
 
 _LONGEST_PASSAGE = 900

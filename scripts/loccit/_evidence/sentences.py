@@ -2,13 +2,12 @@
 
 Where a full stop may or may not end one ("Acme Inc. Payment is due"), the text stays joined: two
 sentences read as one are still true, and half of one may not be.
-Generated servers embed `pinned_clauses_of`, so it uses only the standard library.
 """
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 
+from loccit._evidence.pinned_sentences import spans_between
 from loccit._sources.document import Span
 
 # How far each side of a full stop the rules look.
@@ -22,14 +21,13 @@ _POSSIBLE_END = re.compile(
     rf"|(?P<wide_stop>[。！？｡]+)[”’」』）》)]*(?:\*+(?![\w*]))?{_FOOTNOTES}\s*"
     r"|\n\s*"
 )
-_LINE_END = re.compile("\n")
 # A short quotation, aside, link or piece of code belongs whole to the sentence around it.
 _ENCLOSED = re.compile(
     r"`[^`\n]{1,300}`|\([^()]{1,300}\)|\[[^\[\]]{1,300}\]|（[^（）]{1,300}）|「[^「」]{1,300}」"
     r"|“[^“”]{1,300}”|„[^„“”]{1,300}[“”]|«[^«»]{1,300}»|\"(?<![^\s(\[*_]\")(?=\S)[^\"]{1,300}\"(?!\w)"
 )
 _OPENS_BLOCK = re.compile(r"(?:[-*+•]|#{1,6})[ \t]|\||```|~~~")
-_OPENS_NUMBERED_ITEM = re.compile(r"(?:\d{1,3}(?:\.\d{1,3})*[.)]|\(?[a-z]\))[ \t]")
+_OPENS_NUMBERED_ITEM = re.compile(r"(?:\d{1,3}(?:\.\d{1,3})*[.)]|\(?[a-z]\)|\(?[ivx]{1,4}[.)])[ \t]")
 _IS_ONE_LINE_BLOCK = re.compile(r"[ \t]*(?:#{1,6}[ \t]|\||```|~~~)")
 _OPENERS = "\"'“„‘«¿¡([*_ "
 _NO_SENTENCE_OPENS_WITH = tuple(".,;:)")
@@ -80,12 +78,7 @@ def sentences_in(
     """The sentences of `text`, or of its `span`. Only white space lies between them."""
     start, end = span or (0, len(text))
     starts = sentence_starts(text[start:end], any_case=any_case, one_paragraph=one_paragraph)
-    return _between(text, [start, *(start + offset for offset in starts), end])
-
-
-def lines_in(text: str, span: Span) -> list[Span]:
-    """The filled lines of `span`, which stand for sentences in code, tables and forms."""
-    return _between(text, [span.start, *(match.end() for match in _LINE_END.finditer(text, *span)), span.end])
+    return spans_between(text, [start, *(start + offset for offset in starts), end])
 
 
 def first_sentence(text: str, *, any_case: bool = False) -> str:
@@ -164,44 +157,3 @@ def _ends_sentence(text: str, start: int, end: re.Match[str], *, any_case: bool)
         return bool(_FIRST_WORD.match(after)) or (is_closed and after[0].isupper())
     is_day = _ONE_OR_TWO_DIGITS.search(before) and _GERMAN_MONTH.match(after)
     return not (is_day or _GERMAN_ORDINAL.search(before))
-
-
-def _between(text: str, edges: list[int]) -> list[Span]:
-    """The stretches between `edges`, without the white space around them."""
-    spans = []
-    for start, end in pairwise(edges):
-        words = text[start:end]
-        if words.strip():
-            spans.append(Span(end - len(words.lstrip()), start + len(words.rstrip())))
-    return spans
-
-
-# Two rougher rules, which must never change. What they cut goes into a pack's orders, and so into the IDs
-# by which an interrupted run finds its answers. New code uses `sentences_in`, which is free to improve.
-_PINNED_CLAUSE_END = re.compile(r"[.!?;](?<!\b\w\.)[\"'”’)\]]*\s+|[。！？；]|\n(?=\s*(?:[-*|]|\d+\.) )")
-_PINNED_CONTEXT = 12
-_PINNED_END = re.compile(
-    r"[.!?][\"”’)*]*\s+(?=[\"“(*\[#-]*\s?[^\W_a-z])|[。！？]|\n(?=\s*(?:[-*•|#]|\d+[.)]) )"
-)
-_PINNED_ABBREVIATION = re.compile(
-    r"(?:\b(?:[A-Za-z]|Inc|INC|Ltd|LTD|Corp|Co|No|Nos|Nr|Mr|Mrs|Ms|Dr|St|Sec|Art|Fig|vs|al|Jr|Ave)"
-    r"|(?:^|\s\s|\n)\(?\d+(?:\.\d+)*)\.$"
-)
-
-
-def pinned_sentences_in(text: str, span: Span, *, by_line: bool = False) -> list[Span]:
-    """The sentences of which passages, plants and conflict candidates are made."""
-    if by_line:
-        return lines_in(text, span)
-    edges = [span.start]
-    for end in _PINNED_END.finditer(text, span.start, span.end):
-        before = text[max(edges[-1], end.start() - _PINNED_CONTEXT) : end.start() + 1]
-        if not _PINNED_ABBREVIATION.search(before):
-            edges.append(end.end())
-    return _between(text, [*edges, span.end])
-
-
-def pinned_clauses_of(text: str) -> list[str]:
-    """The pieces within which search weighs words together. They join to give `text` back."""
-    ends = [match.end() for match in _PINNED_CLAUSE_END.finditer(text) if match.end() < len(text)]
-    return [text[start:end] for start, end in pairwise([0, *ends, len(text)])]

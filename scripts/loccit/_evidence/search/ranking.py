@@ -14,7 +14,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
-from loccit._evidence.sentences import pinned_clauses_of
+from loccit._evidence.pinned_sentences import pinned_clauses_of
 
 EXCERPT_LENGTH = 1_000
 _MOST_QUERY_WORDS = 256

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from loccit._evidence.sentences import sentence_starts
 from loccit._kb.evidence.entries import raise_question
 from loccit._kb.files.bands import exceeds, first_word, open_questions
 from loccit._kb.files.pages import (
@@ -76,6 +75,8 @@ def list_questions(project: Project, record: Pass, slug: str) -> None:
 
 
 def _question_for(project: Project, record: Pass, page: Page, before: str) -> str:
+    from loccit._evidence.sentences import sentence_starts
+
     words = unescape(MENTION.sub("", before)).replace("[]", "").strip(" [(`*-.,;:])")
     claim = shorten(words[max(sentence_starts(words), default=0) :], _LONGEST_CLAIM)
     why = f"It is unbacked in {page.path}, which caps that page at speculative."

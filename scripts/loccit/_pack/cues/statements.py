@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from loccit._evidence.language import fold
-from loccit._evidence.sentences import pinned_sentences_in
+from loccit._evidence.pinned_sentences import pinned_sentences_in
 from loccit._evidence.values.finder import Value, find_values
 from loccit._sources.document import Document, Span
 

@@ -13,7 +13,8 @@ from typing import NamedTuple
 
 from loccit._evidence.contents import contents_of
 from loccit._evidence.passages import NAME, VALUE, blocks_in
-from loccit._evidence.sentences import lines_in, sentences_in
+from loccit._evidence.pinned_sentences import lines_in
+from loccit._evidence.sentences import sentences_in
 from loccit._pack.stages.extractive.pick import line_span
 from loccit._sources.document import Span
 from loccit._sources.folder.volume import Volume
