@@ -147,4 +147,6 @@ def _is_wide_text(head: bytes) -> bool:
     encoding = guessed_encoding(head)
     if not encoding or not encoding.startswith(_WIDE_ENCODINGS):
         return False
-    return _is_clean(head.decode(encoding, "ignore"), _NOISE_WITHOUT_MARK)
+    text = head.decode(encoding, "ignore")
+    # A table of small numbers decodes to letters too, but to no space, digit or line end.
+    return any(map(str.isascii, text)) and _is_clean(text, _NOISE_WITHOUT_MARK)
