@@ -1,7 +1,7 @@
 """The one text that readers, checkers, search and the review page all see."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
@@ -10,11 +10,13 @@ from typing import Literal, NamedTuple
 from loccit._errors import InputError
 from loccit._sources import addresses
 from loccit._sources.addresses import CELL_SEPARATOR, Area, Place
+from loccit._sources.marks import KINDS, NOT_LIVE, Mark, MarkKind, with_labels
 
 Kind = Literal["text", "pdf", "sheet", "document"]
 
 SHORT_PAGE_LINES = 30
 _LONGEST_ADDRESS = 1000
+_NO_LINE_FEED = re.compile(r"[^\n]")
 _TWO_SHEETS = re.compile(r"(.+?![A-Z]+\d+(?::[A-Z]+\d+)?) ?[-–] ?(.+!.+)")
 
 
@@ -35,6 +37,7 @@ class Unit(NamedTuple):
 
     `section` is the document's own number for the clause that holds the unit, such as `4.2`.
     `running` marks a repeated page header, footer or page number, which a sentence may straddle.
+    `marks` are the parts of `text` that are struck out, hidden and so on.
     """
 
     loc: str
@@ -44,6 +47,7 @@ class Unit(NamedTuple):
     heading: bool = False
     ocr: bool = False
     running: bool = False
+    marks: tuple[Mark, ...] = ()
 
 
 class Unread(NamedTuple):
@@ -106,6 +110,50 @@ class Document:
         first = bisect_right(self._starts, span.start) - 1
         last = bisect_right(self._starts, max(span.start, span.end - 1)) - 1
         return range(first, min(last + 1, len(self.units)))
+
+    @cached_property
+    def marks(self) -> list[Mark]:
+        """Every unit's marks, in order, as offsets into `text`."""
+        return [
+            Mark(self._starts[index] + start, self._starts[index] + end, kind)
+            for index, unit in enumerate(self.units)
+            for start, end, kind in unit.marks
+        ]
+
+    @cached_property
+    def _reach_of_marks(self) -> list[int]:
+        """For each mark, the furthest end up to it: marks overlap, so their own ends are not in order."""
+        return list(accumulate([mark.end for mark in self.marks], max))
+
+    def marks_in(self, span: Span) -> list[Mark]:
+        """The marks that share a character with `span`, whole."""
+        first = bisect_right(self._reach_of_marks, span.start)
+        last = bisect_left(self.marks, (span.end,))
+        return [mark for mark in self.marks[first:last] if mark.end > span.start]
+
+    def marked(self, span: Span) -> tuple[MarkKind, ...]:
+        """The kinds of marked text that `span` touches."""
+        touched = {mark.kind for mark in self.marks_in(span)}
+        return tuple(kind for kind in KINDS if kind in touched)
+
+    def is_live(self, span: Span) -> bool:
+        """Whether all of `span` is what the document says."""
+        return NOT_LIVE.isdisjoint(self.marked(span))
+
+    @cached_property
+    def live_text(self) -> str:
+        """`text` with spaces in place of whatever is not live. Offsets and line feeds are the same."""
+        pieces, done = [], 0
+        for start, end, kind in self.marks:
+            if kind in NOT_LIVE and end > done:
+                first = max(start, done)
+                pieces += [self.text[done:first], _NO_LINE_FEED.sub(" ", self.text[first:end])]
+                done = end
+        return "".join([*pieces, self.text[done:]]) if pieces else self.text
+
+    def shown(self, span: Span) -> str:
+        """The text of `span` for a person or a model: every marked part is in its label."""
+        return with_labels(self.text, self.marks_in(span), span.start, span.end)
 
     def cite(self, span: Span) -> str:
         """An address, without parentheses, that `locate` resolves to whole units around `span`."""

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from loccit._evidence.quotes.finder import find_quote
 from loccit._kb.files.project import Project
 from loccit._kb.files.provenance import QuoteRecord, has_scheme, is_url
-from loccit._sources.document import Document, Unit, Unread, UnreadableError
+from loccit._sources.document import Document, Unread, UnreadableError
 from loccit._sources.folder.hashing import hash_file
+from loccit._sources.reading.document_json import load_unit
 from loccit._store.files import read_json, sha256_of, write_json
 
 
@@ -89,7 +90,7 @@ def _recall(project: Project, locator: str, sha256: str) -> Material | None:
         return None
     stored = read_json(path)
     document = stored.pop("document")
-    document["units"] = [Unit(*unit) for unit in document["units"]]
+    document["units"] = [load_unit(unit) for unit in document["units"]]
     document["unread"] = [Unread(*gap) for gap in document["unread"]]
     material = Material(Document(**document), **stored)
     return material if sha256_of(material.document.text) == sha256 else None

@@ -128,14 +128,14 @@ class Volume:
         return self.redactor.retell_at(text, self, span)
 
     def excerpt(self, span: Span) -> str:
-        """The text of `span` as a worker sees it: each unit behind its address."""
+        """The text of `span` as a worker sees it: each unit behind its address, with its labels."""
         return "\n".join(self._addressed(span))
 
     def _addressed(self, span: Span) -> Iterator[str]:
         document = self.document
         for index in document.units_in(span):
             unit, (start, end) = document.units[index], document.span_of(index, index)
-            text = document.text[max(start, span.start) : min(end, span.end)].rstrip()
+            text = document.shown(Span(max(start, span.start), min(end, span.end))).rstrip()
             if not text:
                 continue
             if self.genre == "docs":

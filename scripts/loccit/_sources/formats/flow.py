@@ -12,6 +12,7 @@ from urllib.parse import unquote
 from loccit._sources import limits
 from loccit._sources.addresses import CELL_SEPARATOR, join_cells
 from loccit._sources.document import Document, Unit, Unread, UnreadableError
+from loccit._sources.marks import carrying, labelled, split_marks, unmarked
 from loccit._sources.reading.ocr import (
     INSTALL_REMEDY,
     LANGUAGES_VARIABLE,
@@ -31,7 +32,8 @@ LOGO_AREA = 4.0
 STRUCK_OUT = "[struck out: "
 
 _PIXELS_PER_INCH = 150
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\ufeff\ud800-\udfff]")
+# The surrogates that are missing here carry marks.
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\ufeff\ud800-\udaff\udb20-\udfff]")
 _RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 _WORD = re.compile(r"\w{3,}")
 _RAISED_MARK = re.compile(r"[\d\s,+−-]+|\d\S{0,7}\s*")
@@ -83,9 +85,9 @@ class Flow:
         self._prefix, self._page, self._count = f"{name} ", page, 0
 
     def add(self, text: str, *, heading: bool = False, ocr: bool = False, running: bool = False) -> None:
-        """Add a paragraph, unless it is blank."""
+        """Add a paragraph, unless it is blank. The marks that `text` carries become its spans."""
         text = visible(text).rstrip()
-        if text.strip(" |\xa0"):
+        if unmarked(text).strip(" |\xa0"):
             ocr |= self.took_ocr()
             self._count += 1
             section = None if running else self.section
@@ -105,7 +107,7 @@ class Flow:
             if child.document.kind == "sheet" and sheet != unit.loc.rpartition("!")[0]:
                 sheet = unit.loc.rpartition("!")[0]
                 self.add(f"[Sheet: {unquote(sheet)}]", heading=True)
-            self.add(unit.text, heading=unit.heading, ocr=unit.ocr)
+            self.add(carrying(unit.text, unit.marks), heading=unit.heading, ocr=unit.ocr)
             moved[unit.loc] = f"{self._prefix}¶{self._count}"
         for gap in child.document.unread:
             reason = f"{source} {gap.loc}: {gap.reason}" if source else gap.reason
@@ -115,7 +117,10 @@ class Flow:
         self._left_out += child._left_out
 
     def add_unit(self, unit: Unit) -> None:
-        """Add a unit whose address the reader chose."""
+        """Add a unit whose address the reader chose. The marks that its text carries become its spans."""
+        if not unit.text.isascii():
+            text, marks = split_marks(carrying(unit.text, unit.marks))
+            unit = unit._replace(text=text, marks=marks)
         self._characters += len(unit.text)
         if self._characters > limits.CHARACTERS:
             raise limits.too_large("its text", limits.CHARACTERS, "characters")
@@ -127,7 +132,7 @@ class Flow:
         """Name text that was not read: at `loc`, or else on this page or at the latest paragraph."""
         here = self._prefix.strip() if self._page or (self._prefix and not self._count) else None
         self.document.unread.append(
-            Unread(loc or here or f"{self._prefix}¶{max(self._count, 1)}", reason, self._page)
+            Unread(loc or here or f"{self._prefix}¶{max(self._count, 1)}", unmarked(reason), self._page)
         )
 
     def remark(self, text: str) -> None:
@@ -162,7 +167,7 @@ class Flow:
         """The text of `child` on one line, for the next paragraph, which inherits its OCR mark and gaps."""
         self.take_gaps(child, loc)
         self._took_ocr |= any(unit.ocr for unit in child.document.units)
-        *others, last = [unit.text for unit in child.document.units] or [""]
+        *others, last = [carrying(unit.text, unit.marks) for unit in child.document.units] or [""]
         # Otherwise the last cell of an inner table's row would run into the first of the next.
         return " ".join([*(f"{text};" if CELL_SEPARATOR in text else text for text in others), last])
 
@@ -266,12 +271,11 @@ def row_text(cells: list[str]) -> str:
 
 def struck_out(text: str) -> str:
     """`text` in its label, with the spaces at its edges outside."""
-    words = text.strip()
-    return text.replace(words, f"{STRUCK_OUT}{words}]", 1) if words else text
+    return labelled(text, "struck")
 
 
 def hidden(text: str) -> str:
-    return f"[Hidden text: {' '.join(text.split())}]"
+    return labelled(" ".join(text.split()), "hidden")
 
 
 def join_lines(lines: list[str]) -> str:

@@ -2,8 +2,10 @@
 
 import json
 from dataclasses import fields
+from typing import Any
 
 from loccit._sources.document import Document, Unit, Unread
+from loccit._sources.marks import Mark
 
 SCHEMA_VERSION = 1
 
@@ -13,13 +15,19 @@ def dump_document(document: Document) -> bytes:
     return json.dumps({"schema_version": SCHEMA_VERSION, **values}, separators=(",", ":")).encode()
 
 
+def load_unit(stored: list[Any]) -> Unit:
+    """A unit from JSON, which keeps neither its tuples nor their names. Earlier releases stored no marks."""
+    unit = Unit(*stored)
+    return unit._replace(marks=tuple(Mark(*mark) for mark in unit.marks))
+
+
 def load_document(data: bytes) -> Document | None:
     """The document, or None if `data` is not one that this release wrote."""
     try:
         values = json.loads(data)
         if values.pop("schema_version") != SCHEMA_VERSION:
             return None
-        values["units"] = [Unit(*unit) for unit in values["units"]]
+        values["units"] = [load_unit(unit) for unit in values["units"]]
         values["unread"] = [Unread(*gap) for gap in values["unread"]]
         document = Document(**values)
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):

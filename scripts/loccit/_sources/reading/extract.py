@@ -1,14 +1,16 @@
 """Choosing a file's reader by its content, and running it."""
 
+from collections import deque
 from importlib import import_module
 from typing import Any
 
 from loccit._sources.document import Document, UnreadableError
 from loccit._sources.formats.flow import Flow, Job
 from loccit._sources.formats.plain import read_plain
+from loccit._sources.marks import after_replacing
 from loccit._sources.reading.ocr import Tesseract
 from loccit._sources.reading.sniff import ReadAsTextError, format_of
-from loccit._sources.secrets.masking import mask_secrets
+from loccit._sources.secrets.masking import MASK, mask_secrets, masked_at, secret_ranges
 
 #: Each format's module under `formats/`, and the version of its addresses. Raise the version when a change
 #: moves paragraph numbers, since notes record it.
@@ -74,14 +76,17 @@ def _read_markup(text: str, flow: Flow) -> None:
 
 def _mask(document: Document) -> None:
     """Mask the whole text at once, since a private key runs over many paragraphs."""
-    text = "\n".join([unit.text for unit in document.units])
-    masked = mask_secrets(text)
-    if masked != text:
-        lines = iter(masked.split("\n"))
-        document.units = [
-            unit._replace(text="\n".join([next(lines) for _ in unit.text.split("\n")]))
-            for unit in document.units
-        ]
+    secrets = deque(secret_ranges("\n".join([unit.text for unit in document.units])))
+    start = 0
+    for index, unit in enumerate(document.units):
+        own = []
+        while secrets and secrets[0][0] < start + len(unit.text):
+            first, last = secrets.popleft()
+            own.append((first - start, last - start))
+        if own:
+            marks = after_replacing(unit.marks, own, len(MASK))
+            document.units[index] = unit._replace(text=masked_at(unit.text, own), marks=marks)
+        start += len(unit.text) + 1
     document.unread = [gap._replace(reason=mask_secrets(gap.reason)) for gap in document.unread]
     document.remarks = list(map(mask_secrets, document.remarks))
     document.end_marker = document.end_marker and mask_secrets(document.end_marker)

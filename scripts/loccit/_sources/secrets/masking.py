@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from loccit._sources.secrets.labelled import MASK, Range, is_placeholder, labelled_secrets, looks_random
 
-__all__ = ["MASK", "mask_secrets"]
+__all__ = ["MASK", "mask_secrets", "masked_at", "secret_ranges"]
 
 _SHORTEST_TOKEN = 20
 _MAX_REPEATED_VALUES = 50
@@ -49,13 +49,24 @@ _LINE_CONTENT = re.compile(r"\S(?:[^\n\r\f\v\x85\u2028\u2029]*\S)?")
 
 def mask_secrets(text: str) -> str:
     """`text` with each secret replaced by `MASK`, on the same lines. Masking twice changes nothing more."""
+    return masked_at(text, secret_ranges(text))
+
+
+def secret_ranges(text: str) -> list[Range]:
+    """The parts of `text` that masking replaces, in order. None holds a line end."""
     # One byte for each character, so that offsets agree and the scans run at the speed of bytes.
     narrow = text.encode("ascii", "replace")
     labelled = [*labelled_secrets(text, narrow.lower()), *_url_secrets(text)]
     ranges = [*labelled, *_repeats(text, labelled), *_tokens(text, narrow), *_private_keys(text)]
+    return [
+        line.span() for start, end in _merged(ranges) for line in _LINE_CONTENT.finditer(text, start, end)
+    ]
+
+
+def masked_at(text: str, ranges: list[Range]) -> str:
     parts, done = [], 0
-    for start, end in _merged(ranges):
-        parts += [text[done:start], _LINE_CONTENT.sub(MASK, text[start:end])]
+    for start, end in ranges:
+        parts += [text[done:start], MASK]
         done = end
     return "".join([*parts, text[done:]])
 

@@ -10,6 +10,7 @@ from loccit._sources.formats.flow import Flow, hidden, raised, struck_out
 from loccit._sources.formats.office.docx_styles import Styles
 from loccit._sources.formats.office.drawing import Part, children, math_text
 from loccit._sources.formats.package import Package, attribute, is_on
+from loccit._sources.marks import MarkKind, labelled
 
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": " ", "cr": " ", "noBreakHyphen": "-"}
 # The signs that people pick from the Symbol and Wingdings fonts, by their codes there.
@@ -17,7 +18,7 @@ _SYMBOL_FONT = dict(
     zip("\xb3\xa3\xb1\xb4\xb8\xb0\xb9\xbb\xae\xb7-abgdmpsDSW", "≥≤±×÷°≠≈→•−αβγδμπσΔΣΩ", strict=True)
 )
 _WINGDINGS = dict(zip("\xfc\xfb\xfe\xfd\xa8o\xe0\xe8x", "✓✗☑☒☐☐→→☒", strict=True))
-_CHANGES = {"del": "Deleted", "moveFrom": "Moved away", "ins": "Inserted"}
+_REMOVALS: dict[str, MarkKind] = {"del": "deleted", "moveFrom": "moved"}
 _NOTES = {"footnoteReference": "footnote", "endnoteReference": "endnote"}
 _MOST_COLUMNS = 63  # Word's own limit.
 # Struck-out runs are first set between \0 and \1, so that neighbours can share one label.
@@ -146,11 +147,15 @@ class _Reader:
                 pieces.append(self._run(item, asides))
             elif item.tag == "oMath":
                 pieces.append(math_text(item))
-            elif item.tag in _CHANGES:
+            elif item.tag == "ins" or item.tag in _REMOVALS:
                 text = self._inline(item, asides)
-                if text.strip():
-                    author = f" by {item.get('author')}" if item.get("author") else ""
-                    asides.notes.append(f"[{_CHANGES[item.tag]}{author}: {' '.join(text.split())}]")
+                words, author = " ".join(text.split()), item.get("author")
+                if words and item.tag in _REMOVALS:
+                    asides.notes.append(labelled(words, _REMOVALS[item.tag], author))
+                elif words:
+                    asides.notes.append(
+                        f"[Inserted by {author}: {words}]" if author else f"[Inserted: {words}]"
+                    )
                 pieces.append(text if item.tag == "ins" else "")
             elif not item.tag.endswith("Pr"):
                 pieces.append(self._inline(item, asides))

@@ -3,6 +3,7 @@
 from loccit._sources.formats.flow import Flow
 from loccit._sources.formats.office.drawing import TITLES, Part, placeholder_of
 from loccit._sources.formats.package import Package
+from loccit._sources.marks import carrying
 
 _FURNITURE = ("sldNum", "sldImg", "dt")
 
@@ -37,7 +38,7 @@ def _read_slide(part: Part, flow: Flow) -> None:
             Part(package, name).read_shapes(shapes, inner)
         flow.take_gaps(inner)
         for unit in inner.document.units:
-            flow.add(f"[Notes] {unit.text}", ocr=unit.ocr)
+            flow.add(f"[Notes] {carrying(unit.text, unit.marks)}", ocr=unit.ocr)
     for name in package.related(part.name, "comments"):
         for item in package.xml(name).iter():
             if item.tag in ("text", "txBody"):
