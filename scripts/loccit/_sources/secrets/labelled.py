@@ -15,7 +15,7 @@ _LABEL_END = (
     rb"(?:[_-]?(?:\d{1,2}|prod|production|dev|test|staging|live|base|hash|value|b64|old|new))?(?![\w-])"
 )
 _CUES = [
-    re.compile(word + _LABEL_END + rb"""(?=["'`\]*]{0,2}(?:[ \t]*[^\s).;]|\s{1,40}value))""")
+    re.compile(word + _LABEL_END + rb"""(?=["'`\]*]{0,2}(?:[ \t]*[^\s).;]|\s{1,40}value|\)\s?[|?o{.]))""")
     for word in (
         rb"pass(?:w(?:or)?d|wort|_?phrase|code|e)?",
         rb"pw(?:d)?",
@@ -52,8 +52,24 @@ _ASSIGNMENT = re.compile(
 )
 # <password>…<, key="password" value="…", Kubernetes' name and value, setPassword("…"), ("DB_PASSWORD", "…")
 _ELEMENT = re.compile(r">(?P<bare>[^<\n]{1,400})</")
-_NAMED_VALUE = re.compile(rf"""["']?,?\s{{1,40}}"?value"?[:=] ?{_VALUE}""")
-_ARGUMENT = re.compile(rf"""(?:\(|["'], ?){_QUOTED} ?\)""")
+_FIELD_BETWEEN = r"""(?:["']?(?i:type|enabled|description)["']? ?: ?(?:"[^"\n]{0,200}"|\w+),?\s{0,40})?"""
+_NAMED_VALUE = re.compile(
+    rf"""(?:\\?["'])?[,\s]\s{{0,40}}{_FIELD_BETWEEN}(?:\\?["'])?(?:Parameter)?[Vv]alue(?:\\?["'])? ?[:=] ?"""
+    rf"""(?:\\"(?P<escaped>[^\\"\n]{{1,400}})\\"|{_VALUE})"""
+)
+_VALUE_THEN_NAME = re.compile(r'"[Vv]alue" ?: ?"((?:\\.|[^"\\\n])+)",\s*"(?i:name|key)" ?: ?"\Z')
+# What a program falls back on: ("DB_PASSWORD", default="…"), env.DB_PASSWORD || "…", ${DB_PASSWORD:-…}
+_DEFAULT = re.compile(
+    r"""(?:["'], ?(?:\w+=[\w.]+, ?){0,3}default(?:_?[Vv]alue)? ?[=:]"""
+    r"""|(?:["'][)\]])?(?: ?(?:\|\||\?\?|\?:)| or|\.(?:unwrap_or|orElse)\()|["']\) \{)"""
+    rf"\s{{0,80}}{_QUOTED}"
+)
+_SHELL_DEFAULT = re.compile(r""":?[-=:]["']?(?P<bare>[^\n{}"']{1,200})["']?\}""")
+_LOOK_UP = re.compile(r"(?i:env|get|fetch|config|setting)\w*\(\s*[\"']\Z")
+_LOOK_UP_WITH_DEFAULT = re.compile(
+    rf"""["']?(?:: ?\w+)? ?[=:] ?[\w.]*(?:getenv|environ\.get|env)\(["']\w+["'], ?(?:default=)?{_QUOTED}"""
+)
+_ARGUMENT = re.compile(rf"""(?:\(|["'],\s{{0,80}}){_QUOTED},?\s{{0,80}}\)""")
 _PROSE = re.compile(
     r"""(?:[ ](?:for|of|to|on|für)(?:[ ][\w.@'’-]{1,30}){1,4}?(?=[ ](?:is|was|ist)\b|:))?
     (?:(?:[ ](?:is|was|be|to|still|now|really|set|reset|changed|has|been|will|ist|lautet|est|es)\b){1,4}:?[ ]
@@ -65,6 +81,12 @@ _VALUE_BEFORE = re.compile(
     r"""["'“‘]?([^\s"'“”‘’]{6,80})["'”’]? (?:is |as |still )?(?:the|my|our|your) (?:\w+ )?\Z"""
 )
 _HTTP_SCHEME = re.compile(r"(?:Basic|Bearer|Token) +(\S+)", re.IGNORECASE)
+# The further words of a value with spaces. An option, a path or an operator shows a command instead.
+_MORE_WORDS = re.compile(
+    r"""(?:[ ]+[^\s#=|&;<>()\\/"'`.$*+-][^\s=;()\\/"'`]*){1,12}(?=[ \t]*(?: #|\r?\n|\Z))"""
+)
+_SPACED_SETTING = re.compile(r"""[^\s;"'=]+(?: [^\s;"'=]+){1,12}(?=;)""")
+_EXPRESSION = re.compile(r" (?:if|or|and|as|[?%]) |,\Z")
 _REST_OF_LINE = re.compile(r"[ \t]*(?:[ \t]#.*)?(?:\r?\n|\Z)")
 
 _PLACEHOLDER = re.compile(
@@ -94,6 +116,7 @@ _TECHNICAL_WORD = re.compile(
     re.IGNORECASE,
 )
 _PASSPHRASE = re.compile(r"(?=.{16})[A-Za-z]{3,}(?:-[A-Za-z]{3,}){2,}")
+_PAIR_REACH = 300
 _VARIABLE_REACH = 3000
 _VARIABLE_USES = 8
 _SHORTEST_SETTING = 4
@@ -213,21 +236,36 @@ def _secret_for(text: str, cue_start: int, end: int) -> Range | None:
     literal = _ELEMENT.match(text, end) or _NAMED_VALUE.match(text, end)
     argument = _ARGUMENT.match(text, end)
     prose = _PROSE.match(text, end)
-    if not (assignment or literal or argument or prose or text.startswith("?", end)):
+    default = _DEFAULT.match(text, end) or _LOOK_UP_WITH_DEFAULT.match(text, end)
+    shell_default = _SHELL_DEFAULT.match(text, end)
+    may_follow_value = text.startswith(("?", '"'), end)
+    if not (assignment or literal or argument or prose or default or shell_default or may_follow_value):
         return None
     label = _Label(text, cue_start, end)
+    if shell_default and label.before.endswith("${") and not shell_default["bare"].startswith(("?", "+")):
+        default = shell_default
+    if default:
+        value, place = _value(default)
+        return place if label.fits(value) else None
     if assignment and (found := _assigned(text, label, assignment)):
         return found
     if literal and label.fits(_value(literal)[0]):
         return _value(literal)[1]
     if argument and label.fits(argument["quoted"]):
         sets_it = label.name.isupper() or re.search(_SETTER, label.name)
-        return argument.span("quoted") if sets_it or looks_random(argument["quoted"]) else None
-    return (prose and _spoken(label, prose)) or _spoken_before(label)
+        is_default = _LOOK_UP.search(text, max(0, label.start - _PAIR_REACH), label.start)
+        return argument.span("quoted") if sets_it or is_default or looks_random(argument["quoted"]) else None
+    return (prose and _spoken(label, prose)) or _spoken_before(label) or _paired_before(text, label)
+
+
+def _paired_before(text: str, label: _Label) -> Range | None:
+    """As in {"value": "…", "name": "DB_PASSWORD"}."""
+    match = _VALUE_THEN_NAME.search(text, max(0, label.start - _PAIR_REACH), label.start)
+    return match.span(1) if match and label.fits(match[1]) else None
 
 
 def _value(match: re.Match[str]) -> tuple[str, Range]:
-    part = next(part for part in ("bare", "quoted", "curly") if match.groupdict().get(part))
+    part = next(part for part in ("bare", "quoted", "curly", "escaped") if match.groupdict().get(part))
     return match[part], match.span(part)
 
 
@@ -244,6 +282,8 @@ def _assigned(text: str, label: _Label, match: re.Match[str]) -> Range | None:
     in_settings = match["sign"] == "=" and label.before.rstrip(" ").endswith((";", "?", "&"))
     value = re.split(_SETTINGS_SEPARATOR, value)[0] if in_settings else value.rstrip(",;")
     end = start + len(value)
+    if spaced := _with_spaces(text, label, match, in_settings=in_settings):
+        return spaced
     if not label.fits(value) or _NOT_A_VALUE.fullmatch(value) or _CODE.fullmatch(value[:_JUDGED_LENGTH]):
         return None
     if in_settings or (match["sign"] == "=" and label.name.startswith("--")):
@@ -263,6 +303,26 @@ def _assigned(text: str, label: _Label, match: re.Match[str]) -> Range | None:
         if is_setting and len(value) >= _SHORTEST_SETTING and not _TYPE_OR_VARIABLE.fullmatch(value)
         else None
     )
+
+
+def _with_spaces(text: str, label: _Label, match: re.Match[str], *, in_settings: bool) -> Range | None:
+    """An unquoted password of several words, in a connection string or on a line of settings."""
+    start, first = match.start("bare"), match["bare"]
+    is_password = label.sure and label.cue.startswith(("pass", "pw", "kennwort", "secret"))
+    if not is_password or label.name.startswith("--"):
+        return None
+    if in_settings:
+        rest = _SPACED_SETTING.match(text, start)
+        return rest.span() if rest and label.before.rstrip().endswith(";") and label.fits(rest[0]) else None
+    more = _MORE_WORDS.match(text, match.end())
+    if not more or not re.fullmatch(_START_OF_SETTING, label.before) or first.endswith((",", ";", ".")):
+        return None
+    value = text[start : more.end()]
+    if is_placeholder(first) or _CODE.fullmatch(first) or _NOT_A_VALUE.fullmatch(first):
+        return None
+    # After a colon, plain words are as likely to describe a parameter. After " = ", they may be code.
+    is_value = (looks_random(first) or match["sign"] == "=") and not _EXPRESSION.search(value)
+    return (start, more.end()) if is_value and label.fits(first) else None
 
 
 def _is_variable(text: str, name: str, start: int) -> bool:

@@ -5,6 +5,7 @@ import string
 from collections.abc import Iterator
 
 from loccit._sources.secrets.labelled import MASK, Range, is_placeholder, labelled_secrets, looks_random
+from loccit._sources.secrets.unlabelled import unlabelled_secrets
 
 __all__ = ["MASK", "mask_secrets", "masked_at", "secret_ranges"]
 
@@ -56,7 +57,8 @@ def secret_ranges(text: str) -> list[Range]:
     """The parts of `text` that masking replaces, in order. None holds a line end."""
     # One byte for each character, so that offsets agree and the scans run at the speed of bytes.
     narrow = text.encode("ascii", "replace")
-    labelled = [*labelled_secrets(text, narrow.lower()), *_url_secrets(text)]
+    lower = narrow.lower()
+    labelled = [*labelled_secrets(text, lower), *unlabelled_secrets(text, lower), *_url_secrets(text)]
     ranges = [*labelled, *_repeats(text, labelled), *_tokens(text, narrow), *_private_keys(text)]
     return [
         line.span() for start, end in _merged(ranges) for line in _LINE_CONTENT.finditer(text, start, end)
