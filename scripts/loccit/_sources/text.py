@@ -8,7 +8,7 @@ from typing import NamedTuple
 from loccit._sources.document import UnreadableError
 from loccit._sources.encodings import guessed_encoding, labelled_encoding
 from loccit._sources.limits import read_limited
-from loccit._sources.reading.signatures import names_a_document
+from loccit._sources.reading.signatures import is_picture, names_a_document
 
 # UTF-32 comes first, because its little-endian mark starts with that of UTF-16.
 _MARKS = {
@@ -31,7 +31,7 @@ _NOISE_WITHOUT_MARK = 0.002
 _BYTES_PER_CONTROL_IN_UTF8 = 50
 _BYTES_PER_CONTROL_OTHERWISE = 200
 _SHORTEST_WITH_A_CONTROL = 9
-_BINARY_STARTS = (b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a", b"PK\x03\x04", b"\x7fELF", b"\x1f\x8b")
+_BINARY_STARTS = (b"PK\x03\x04", b"\x7fELF", b"\x1f\x8b")
 
 
 class Decoded(NamedTuple):
@@ -113,7 +113,7 @@ def is_binary(name: str, head: bytes) -> bool:
 
 def looks_like_text(head: bytes) -> bool:
     head = head[:_SAMPLE]
-    if head.startswith(_BINARY_STARTS):
+    if head.startswith(_BINARY_STARTS) or is_picture(head):
         return False
     for mark, encoding in _MARKS.items():
         if head.startswith(mark):

@@ -11,8 +11,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from loccit._errors import InputError
+from loccit._sources.folder.pictures import is_code_repository, is_photo_or_scan
 from loccit._sources.folder.recognise import is_earlier_output, is_key_file, opening_text
 from loccit._sources.folder.scope import SECRET_FILE, Scope, Verdict, is_own_output
+from loccit._sources.reading.signatures import is_picture
 from loccit._sources.text import is_binary
 
 MAX_DEPTH = 100
@@ -73,6 +75,7 @@ def take_inventory(root: Path, *, include: Iterable[str] = (), exclude: Iterable
     scope = Scope(real_root, include, exclude)
     walk = _Walk(real_root, scope)
     walk.list_folder(_Place("", "", None, ()))
+    walk.admit_photos_and_scans()
     found = walk.found
     found.files.sort(key=lambda file: file.path)
     for entries in (
@@ -103,6 +106,16 @@ class _Walk:
         self._root = os.path.join(root, "")  # noqa: PTH118 - strings are several times faster here
         self._scope = scope
         self._nested_links = 0
+        self._pictures: list[SourceFile] = []
+
+    def admit_photos_and_scans(self) -> None:
+        """Pictures count as binary until the whole listing shows what sort of folder they are in."""
+        if not self._pictures:
+            return
+        among_code = is_code_repository([file.path for file in self.found.files if not file.skipped])
+        for file in self._pictures:
+            if is_photo_or_scan(self._root, file.path, among_code=among_code):
+                file.skipped = None
 
     def list_folder(self, folder: _Place) -> None:
         if len(folder.real_parents) > MAX_DEPTH:
@@ -223,8 +236,12 @@ class _Walk:
         path, name = self._root + place.real, place.path.rpartition("/")[2]
         with open(path, "rb", buffering=0) as stream:  # noqa: PTH123
             head = stream.read(_HEAD_BYTES)
+        if included and is_picture(head):
+            return True
         if is_binary(name, head):
             file.skipped = "binary"
+            if is_picture(head):
+                self._pictures.append(file)
             return True
         opening = opening_text(head)
         if not included and is_key_file(name, opening):

@@ -16,6 +16,7 @@ from loccit._sources.secrets.masking import MASK, mask_secrets, masked_at, secre
 #: moves paragraph numbers, since notes record it.
 READERS = {
     "pdf": ("pdf.reader", 1),
+    "picture": ("picture", 1),
     "docx": ("office.docx", 1),
     "pptx": ("office.pptx", 1),
     "xlsx": ("office.xlsx", 1),

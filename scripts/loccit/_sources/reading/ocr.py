@@ -6,15 +6,18 @@ import subprocess
 from functools import cache
 from typing import NamedTuple
 
+from loccit._errors import InputError
 from loccit._sources.reading.watchdog import made_progress
 
 LANGUAGES_VARIABLE = "LOCCIT_OCR_LANGUAGES"
+ILLUSTRATIONS_VARIABLE = "LOCCIT_OCR_ILLUSTRATIONS"
 INSTALL_REMEDY = "Install Tesseract (the package tesseract-ocr) and put it on PATH"
 #: Below this mean confidence, out of 100, Tesseract's words are more guess than reading.
 SURE = 70
 
 _SECONDS = 90
 _MOST_LANGUAGES = 4
+_MOST_ILLUSTRATIONS = 8
 # Tesseract takes any other input for a list of files to open, so only these may reach it.
 _PICTURE_STARTS = (
     b"\x89PNG\r\n\x1a\n",
@@ -32,6 +35,8 @@ class Tesseract(NamedTuple):
     program: str
     version: str
     languages: str
+    #: On how many pages of one PDF the pictures beside a text layer are transcribed.
+    illustrations: int = _MOST_ILLUSTRATIONS
 
 
 class OcrError(Exception):
@@ -48,7 +53,13 @@ def find_tesseract() -> Tesseract | None:
     program = shutil.which("tesseract")
     if not program or not os.path.isabs(program):  # noqa: PTH117
         return None  # A relative hit is a file of the folder being read, not an installed program.
-    return _describe(program, os.environ.get(LANGUAGES_VARIABLE, ""))
+    tesseract = _describe(program, os.environ.get(LANGUAGES_VARIABLE, ""))
+    wanted = os.environ.get(ILLUSTRATIONS_VARIABLE, "").strip()
+    if not wanted:
+        return tesseract
+    if not wanted.isdecimal():
+        raise InputError(f"{ILLUSTRATIONS_VARIABLE} is {wanted!r}. Set it to a number of pages, such as 100.")
+    return tesseract._replace(illustrations=int(wanted))
 
 
 @cache

@@ -6,6 +6,7 @@ Plain pipes stand in for `multiprocessing`, which would run the caller's main mo
 import atexit
 import json
 import os
+import signal
 import struct
 import subprocess
 import sys
@@ -21,7 +22,8 @@ from loccit._sources.reading import watchdog
 
 _LENGTH = struct.Struct(">Q")
 # The search path is replaced before any import, since Python puts the user's folder first on it.
-_START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
+_START = f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import serve; serve()"
+_HAS_GROUPS = os.name == "posix"
 # Native libraries keep some memory after each file; a fresh process gives it back.
 _FILES_PER_PROCESS = 200
 _LONGEST_PART = 2**32  # A greater length is noise from a dying process.
@@ -32,12 +34,19 @@ class _Process:
         home = str(PACKAGE.parent)
         paths = [path for path in sys.path if Path(path).is_absolute()]
         options = ["-B"] if sys.dont_write_bytecode else []
-        self.popen = subprocess.Popen(
-            [sys.executable, *options, "-c", _START, *paths, home],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-        )
+        lifeline, held_end = os.pipe()
+        self._lifeline = os.fdopen(held_end, "wb")
+        try:
+            self.popen = subprocess.Popen(
+                [sys.executable, *options, "-c", _START, str(lifeline), *paths, home],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+                pass_fds=[lifeline] if _HAS_GROUPS else [],
+                start_new_session=True,  # In a group of its own, it can be ended together with its Tesseract.
+            )
+        finally:
+            os.close(lifeline)
         self.owner = os.getpid()
         self.files = 0
 
@@ -50,9 +59,15 @@ class _Process:
             _send(self.popen.stdin, request, data)
         return _receive(self.popen.stdout)
 
-    def close(self) -> None:
+    def kill(self) -> None:
+        if _HAS_GROUPS and self.popen.returncode is None:
+            with suppress(OSError):
+                os.killpg(self.popen.pid, signal.SIGKILL)
         self.popen.kill()
-        for pipe in filter(None, (self.popen.stdin, self.popen.stdout)):
+
+    def close(self) -> None:
+        self.kill()
+        for pipe in filter(None, (self.popen.stdin, self.popen.stdout, self._lifeline)):
             with suppress(OSError):
                 pipe.close()
         self.popen.wait()
@@ -101,7 +116,7 @@ class Readers:
     def close(self) -> None:
         """End every process. A thread that is waiting for one gets an error."""
         for process in list(self._busy):
-            process.popen.kill()
+            process.kill()
         while self._idle:
             if (process := self._idle.pop()).owner == os.getpid():
                 process.close()
@@ -144,6 +159,8 @@ def _receive(pipe: IO[bytes]) -> tuple[dict[str, Any], bytes] | None:
 
 def serve() -> None:
     """Answer requests until the parent closes the pipe or dies."""
+    if _HAS_GROUPS:
+        watchdog.end_with_parent(int(sys.argv[1]))
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # A library that prints must not write into the replies.
     while received := _receive(sys.stdin.buffer):

@@ -10,7 +10,7 @@ _PACKAGE_SUFFIXES = (
     ".odt .ott .ods .ots .odp .otp .odg .epub"
 )
 #: Files with these names are documents, so one that cannot be read is a gap and never "binary".
-DOCUMENT_SUFFIXES = frozenset([".pdf", ".xls", ".xlt", *_PACKAGE_SUFFIXES.split()])
+DOCUMENT_SUFFIXES = frozenset([".pdf", ".tif", ".tiff", ".xls", ".xlt", *_PACKAGE_SUFFIXES.split()])
 #: Documents that no reader handles, and the format to convert each to.
 CONVERT_TO = {
     **dict.fromkeys(
@@ -20,7 +20,8 @@ CONVERT_TO = {
     **dict.fromkeys([".xlsb", ".numbers", ".sxc", ".mdb", ".accdb"], "xlsx or CSV"),
     **dict.fromkeys([".msg", ".pst", ".ost"], "eml"),
     **dict.fromkeys([".mobi", ".azw", ".azw3", ".chm"], "epub or PDF"),
-    **dict.fromkeys([".xps", ".oxps", ".djvu", ".one", ".pub", ".vsd", ".vsdx", ".tif", ".tiff"], "PDF"),
+    **dict.fromkeys([".xps", ".oxps", ".djvu", ".one", ".pub", ".vsd", ".vsdx"], "PDF"),
+    **dict.fromkeys([".heic", ".heif"], "JPEG or PDF"),
 }
 # Compound files that hold no document.
 _OTHER_OLE_SUFFIXES = (".db", ".msi", ".msp", ".mst", ".suo")
@@ -28,6 +29,15 @@ _PACKAGE_ENTRY = re.compile(
     rb"mimetypeapplication/(?:epub\+zip|vnd\.oasis\.opendocument)|word/document|xl/work|ppt/(?:pres|slides)"
 )
 _PDF_HEADER = re.compile(rb"%PDF-\d\.\d[ \t]*[\r\n%]")
+#: Pillow's names for the formats that `_PICTURE_START` finds.
+PICTURE_FORMATS = ("PNG", "JPEG", "GIF", "TIFF", "WEBP", "AVIF", "BMP")
+_PICTURE_START = re.compile(
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II[*+]\0|MM\0[*+]|RIFF.{4}WEBP|.{4}ftypavi[fs]|BM.{4}\0{4}", re.DOTALL
+)
+
+
+def is_picture(head: bytes) -> bool:
+    return bool(_PICTURE_START.match(head))
 
 
 def suffix_of(name: str) -> str:

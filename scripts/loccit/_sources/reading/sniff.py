@@ -3,7 +3,14 @@
 import re
 
 from loccit._sources.document import UnreadableError
-from loccit._sources.reading.signatures import CONVERT_TO, DOCUMENT_SUFFIXES, OLE_MAGIC, is_pdf, suffix_of
+from loccit._sources.reading.signatures import (
+    CONVERT_TO,
+    DOCUMENT_SUFFIXES,
+    OLE_MAGIC,
+    is_pdf,
+    is_picture,
+    suffix_of,
+)
 from loccit._sources.text import decode_text, looks_like_text
 
 _HTML_START = re.compile(
@@ -29,6 +36,8 @@ def format_of(name: str, data: bytes) -> str:
     suffix = suffix_of(name)
     if is_pdf(name, data[:1024]):
         return "pdf"
+    if is_picture(data):
+        return "picture"
     if data.startswith(b"PK\x03\x04"):
         return "zip"
     if data.startswith(OLE_MAGIC):

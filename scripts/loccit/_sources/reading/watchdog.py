@@ -1,7 +1,9 @@
-"""Ending a reader process that has stopped making progress, even inside native code."""
+"""Ending a reader process that has stopped making progress, even inside native code, or lost its parent."""
 
 import faulthandler
 import os
+import signal
+import threading
 import time
 
 _stall_seconds = 0.0
@@ -16,6 +18,19 @@ def start(stall_seconds: float, total_seconds: float) -> None:
         _sink = os.open(os.devnull, os.O_WRONLY)
     _stall_seconds, _deadline, _renewed = stall_seconds, time.monotonic() + total_seconds, 0.0
     made_progress()
+
+
+def end_with_parent(lifeline: int) -> None:
+    """Kill this process's group, Tesseract included, once the pipe `lifeline` closes.
+
+    Only the parent holds its other end, which the system closes however the parent ends.
+    """
+
+    def wait() -> None:
+        os.read(lifeline, 1)
+        os.killpg(os.getpid(), signal.SIGKILL)
+
+    threading.Thread(target=wait, daemon=True).start()
 
 
 def stop() -> None:

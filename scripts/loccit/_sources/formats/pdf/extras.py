@@ -9,10 +9,12 @@ import pypdfium2.raw as pdfium
 
 from loccit._sources.formats.flow import Flow
 from loccit._sources.formats.pdf.lines import unchecked
+from loccit._sources.reading.ocr import ILLUSTRATIONS_VARIABLE
 
 #: A page with fewer letters may be a scan with no more than a stamp or a header as text.
 SPARSE_LETTERS = 200
 
+_PICTURE_BESIDE_TEXT = "a picture on the page may hold text"
 _DOTS_PER_INCH = 300
 _DOTS_PER_INCH_AT_A_GLANCE = 36
 _POINTS_PER_INCH = 72
@@ -43,8 +45,11 @@ class PageExtras(Flow):
     lines_transcribed = 0
 
 
-def read_pictures(page: Any, flow: PageExtras, letters: int) -> None:
-    """Transcribe or name whatever on the page may be text without being in the text layer."""
+def read_pictures(page: Any, flow: PageExtras, letters: int, illustrations: set[bytes]) -> None:
+    """Transcribe or name whatever on the page may be text without being in the text layer.
+
+    `illustrations` gathers a glance at each one of this file that has been transcribed.
+    """
     width, height = page.get_size()
     pictures = _objects(page.raw, pdfium.FPDF_PAGEOBJ_IMAGE)
     shares = [_scale_of(item) * scale / max(width * height, 1) for item, scale in pictures]
@@ -55,7 +60,7 @@ def read_pictures(page: Any, flow: PageExtras, letters: int) -> None:
         if (
             shares
             or segments > _PATHS_OF_RULES_AND_FRAMES
-            or (not flow.document.units and not _is_blank(page))
+            or (not flow.document.units and not _is_blank(_glance(page)))
         ):
             transcribe(page, flow, "the page is a picture without a text layer")
         elif not flow.document.units:
@@ -64,11 +69,29 @@ def read_pictures(page: Any, flow: PageExtras, letters: int) -> None:
         flow.is_ocr_layer = True
     elif covered >= _FIGURE or segments > _PATHS_OF_OUTLINED_TEXT:
         _hide_text(page)
-        if not _is_blank(page):
-            is_scan = covered >= _WHOLE_PAGE and letters < SPARSE_LETTERS
-            transcribe(page, flow, "a picture on the page may hold text", expect_text=is_scan)
+        glance = _glance(page)
+        if _is_blank(glance):
+            return
+        if covered >= _WHOLE_PAGE and letters < SPARSE_LETTERS:
+            transcribe(page, flow, _PICTURE_BESIDE_TEXT)
+        else:
+            _read_illustration(page, flow, glance, illustrations)
     elif shares:
         flow.leave_out("pictures the size of a logo")
+
+
+def _read_illustration(page: Any, flow: PageExtras, glance: bytes, transcribed: set[bytes]) -> None:
+    """OCR takes seconds a page, so a book's illustrations are rationed. A repeated letterhead counts once."""
+    tesseract = flow.job.tesseract
+    if tesseract and glance not in transcribed and len(transcribed) >= tesseract.illustrations:
+        flow.gap(
+            f"{_PICTURE_BESIDE_TEXT}, and only a file's first {tesseract.illustrations} illustrated pages "
+            f"are transcribed. Set {ILLUSTRATIONS_VARIABLE} to a higher number, then run again."
+        )
+        return
+    if tesseract:
+        transcribed.add(glance)
+    transcribe(page, flow, _PICTURE_BESIDE_TEXT, expect_text=False)
 
 
 def transcribe(page: Any, flow: PageExtras, problem: str, *, expect_text: bool = True) -> None:
@@ -121,8 +144,13 @@ def _render(page: Any, dots_per_inch: int) -> bytes:
     return b"".join([header, *rows])
 
 
-def _is_blank(page: Any) -> bool:
-    shades = set(_render(page, _DOTS_PER_INCH_AT_A_GLANCE).split(b"\n", 3)[3])
+def _glance(page: Any) -> bytes:
+    """The shades of a small picture of the page."""
+    return _render(page, _DOTS_PER_INCH_AT_A_GLANCE).split(b"\n", 3)[3]
+
+
+def _is_blank(glance: bytes) -> bool:
+    shades = set(glance)
     return max(shades) - min(shades) < _FAINTEST_INK
 
 

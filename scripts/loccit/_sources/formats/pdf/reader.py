@@ -69,8 +69,9 @@ def read(data: bytes, flow: Flow) -> None:
         pdf.init_forms()
         # A picture's dictionary is never compressed, so a file without this word has none worth a search.
         has_pictures = b"/Image" in data
+        illustrations: set[bytes] = set()
         pages = [
-            _read_page(pdf, index, PageExtras(flow.job, flow.depth), has_pictures)
+            _read_page(pdf, index, PageExtras(flow.job, flow.depth), has_pictures, illustrations)
             for index in range(len(pdf))
         ]
         margins = split_margins([lines for lines, _ in pages])
@@ -79,7 +80,9 @@ def read(data: bytes, flow: Flow) -> None:
     _check_ending(flow, margins)
 
 
-def _read_page(pdf: Any, index: int, extras: PageExtras, has_pictures: bool) -> tuple[list[Line], PageExtras]:
+def _read_page(
+    pdf: Any, index: int, extras: PageExtras, has_pictures: bool, illustrations: set[bytes]
+) -> tuple[list[Line], PageExtras]:
     """The lines of a page's text layer, and a flow with its pictures, fields and annotations."""
     made_progress()
     try:
@@ -94,7 +97,7 @@ def _read_page(pdf: Any, index: int, extras: PageExtras, has_pictures: bool) -> 
                 extras.leave_out("symbols that a font does not name, shown as �; pages with any")
             read_annotations(pdf, page, extras)
             if (has_pictures or len(letters) < SPARSE_LETTERS) and (lines or not unmapped):
-                read_pictures(page, extras, len(letters))
+                read_pictures(page, extras, len(letters), illustrations)
             return lines, extras
     except pypdfium2.PdfiumError:
         extras.gap("the page is damaged. Download or export the PDF again.")
