@@ -13,6 +13,7 @@ from loccit._errors import InputError
 from loccit._sources.document import Document, Unit
 from loccit._sources.formats.plain import split_rows
 from loccit._sources.limits import read_stream
+from loccit._sources.marks import NOT_LIVE, MarkKind, with_labels
 from loccit._sources.read import document_from_bytes, read_document
 from loccit._sources.secrets.masking import mask_secrets
 from loccit._store.markdown import shorten
@@ -32,6 +33,7 @@ class _QuoteResult(NamedTuple):
     nearest: str | None
     nearest_citation: str | None
     ocr: bool
+    marked: tuple[MarkKind, ...]
 
 
 def open_document(file: str) -> Document:
@@ -55,7 +57,7 @@ def read(file: str, at: str | None, as_json: bool) -> None:
         "pages_total": document.pages_total,
         "pages_read": document.pages_read,
         "end_marker": document.end_marker,
-        "units": [unit._asdict() for unit in units] if as_json else [],
+        "units": [_unit_json(unit) for unit in units] if as_json else [],
         "unread": [gap._asdict() for gap in document.unread],
         "remarks": document.remarks,
     }
@@ -66,9 +68,13 @@ def read(file: str, at: str | None, as_json: bool) -> None:
     finish(as_json, result, map(_unit_line, units))
 
 
+def _unit_json(unit: Unit) -> dict[str, object]:
+    return unit._asdict() | {"marks": [mark._asdict() for mark in unit.marks]}
+
+
 def _unit_line(unit: Unit) -> str:
     label = f"{unit.loc}, OCR" if unit.ocr else unit.loc
-    return f"[{label}] {unit.text}"
+    return f"[{label}] {with_labels(unit.text, unit.marks, 0, len(unit.text))}"
 
 
 def _units_at(document: Document, file: str, at: str) -> list[Unit]:
@@ -127,7 +133,14 @@ def _find(document: Document, text: str, at: str | None) -> _QuoteResult:
         match = as_row if as_row.found else match
     ocr = bool(match.span and any(document.units[index].ocr for index in document.units_in(match.span)))
     return _QuoteResult(
-        match.found, match.citation, match.moved, match.reason, match.nearest, match.nearest_citation, ocr
+        match.found,
+        match.citation,
+        match.moved,
+        match.reason,
+        match.nearest,
+        match.nearest_citation,
+        ocr,
+        match.marked,
     )
 
 
@@ -136,6 +149,9 @@ def _report(file: str, text: str, at: str | None, result: _QuoteResult) -> Itera
         moved = f", not at {at}" if result.moved else ""
         ocr = ", in text read by OCR" if result.ocr else ""
         yield f"{file}: found at ({result.citation}){moved}{ocr}"
+        if result.marked:
+            caveat = "" if NOT_LIVE.isdisjoint(result.marked) else " It is not what the document says."
+            yield f"  marked: {', '.join(result.marked)}.{caveat}"
         return
     yield f"{file}: {result.reason}"
     yield f"  quoted: {shorten(mask_secrets(text), 600)}"

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate
 from typing import Literal, NamedTuple
@@ -63,6 +63,18 @@ class Span(NamedTuple):
 
     start: int
     end: int
+
+
+def _blanked(unit: Unit) -> Unit:
+    pieces, done = [], 0
+    for start, end, kind in unit.marks:
+        if kind in NOT_LIVE and end > done:
+            first = max(start, done)
+            pieces += [unit.text[done:first], _NO_LINE_FEED.sub(" ", unit.text[first:end])]
+            done = end
+    text = "".join([*pieces, unit.text[done:]])
+    marks = [mark for mark in unit.marks if mark.kind not in NOT_LIVE and text[mark.start : mark.end].strip()]
+    return unit._replace(text=text, marks=tuple(marks), heading=unit.heading and bool(text.strip()))
 
 
 @dataclass(eq=False)
@@ -140,16 +152,20 @@ class Document:
         """Whether all of `span` is what the document says."""
         return NOT_LIVE.isdisjoint(self.marked(span))
 
+    @property
+    def live(self) -> "Document":
+        """This document with spaces in place of whatever is not live. Offsets and addresses are the same."""
+        return self._without_dead_text or self
+
     @cached_property
+    def _without_dead_text(self) -> "Document | None":
+        if not any(mark.kind in NOT_LIVE for mark in self.marks):
+            return None
+        return replace(self, units=[_blanked(unit) if unit.marks else unit for unit in self.units])
+
+    @property
     def live_text(self) -> str:
-        """`text` with spaces in place of whatever is not live. Offsets and line feeds are the same."""
-        pieces, done = [], 0
-        for start, end, kind in self.marks:
-            if kind in NOT_LIVE and end > done:
-                first = max(start, done)
-                pieces += [self.text[done:first], _NO_LINE_FEED.sub(" ", self.text[first:end])]
-                done = end
-        return "".join([*pieces, self.text[done:]]) if pieces else self.text
+        return self.live.text
 
     def shown(self, span: Span) -> str:
         """The text of `span` for a person or a model: every marked part is in its label."""

@@ -6,7 +6,9 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from typing import Literal, NamedTuple
 
-MarkKind = Literal["struck", "deleted", "moved", "hidden", "quoted", "placeholder", "undecodable", "unticked"]
+MarkKind = Literal[
+    "struck", "deleted", "moved", "hidden", "quoted", "placeholder", "undecodable", "unticked", "repeated"
+]
 
 #: What each kind is called in brackets, wherever text is shown without its spans.
 LABELS: dict[MarkKind, str] = {
@@ -18,16 +20,25 @@ LABELS: dict[MarkKind, str] = {
     "placeholder": "Placeholder",
     "undecodable": "Undecodable",
     "unticked": "Not ticked",
+    "repeated": "Merged",
 }
 KINDS = tuple(LABELS)
 #: Text of these kinds is not what the document says. Text of the others is, with a caveat.
 NOT_LIVE: frozenset[MarkKind] = frozenset({"struck", "deleted", "moved", "hidden", "placeholder"})
+# The sign \ufffd speaks for itself, and whatever a reader repeats is in a label of its own.
+_NEED_NO_LABEL = ("undecodable", "repeated")
 
 # While a reader joins strings, a mark travels inside them as a pair of lone surrogates. No file can forge
 # one, since decoded text holds none.
 _FIRST_OPENER, _FIRST_CLOSER = 0xDB00, 0xDB10
 _SIGN = re.compile(f"([{chr(_FIRST_OPENER)}-{chr(_FIRST_OPENER + len(KINDS) - 1)}"
                    f"{chr(_FIRST_CLOSER)}-{chr(_FIRST_CLOSER + len(KINDS) - 1)}])")  # fmt: skip
+# Only where a line opens with a box is it sure that each box stands before its words, and not after.
+_LINE_OF_BOXES = re.compile(r"^[ \t>*•-]*[☐☑☒].*", re.MULTILINE)
+_EMPTY_BOX = re.compile(r"☐[^☐☑☒|]*[^☐☑☒|\s]")
+_ADDED_LABEL = re.compile(
+    rf"\[(?P<label>{'|'.join(LABELS.values())})(?: by [^:\[\]]*)?: (?P<words>(?:[^\[\]]|\[[^\[\]]*\])*)\]"
+)
 _UNDECODABLE = re.compile("\ufffd+")
 
 
@@ -75,7 +86,7 @@ def split_marks(text: str) -> tuple[str, tuple[Mark, ...]]:
         length += len(piece)
     marks += [Mark(start, length, kind) for kind, starts in opened.items() for start in starts]
     plain = "".join(pieces)
-    return plain, merged([*marks, *undecodable(plain)])
+    return plain, merged([*marks, *evident_marks(plain)])
 
 
 def carrying(text: str, marks: Iterable[Mark]) -> str:
@@ -84,8 +95,14 @@ def carrying(text: str, marks: Iterable[Mark]) -> str:
     return _inserted(text, signs)
 
 
-def undecodable(text: str) -> list[Mark]:
-    return [Mark(*match.span(), "undecodable") for match in _UNDECODABLE.finditer(text)]
+def evident_marks(text: str) -> list[Mark]:
+    """The marks that the characters themselves show, in any format."""
+    if text.isascii():
+        return []
+    marks = [Mark(*match.span(), "undecodable") for match in _UNDECODABLE.finditer(text)]
+    for line in _LINE_OF_BOXES.finditer(text) if "☐" in text else ():
+        marks += [Mark(*box.span(), "unticked") for box in _EMPTY_BOX.finditer(text, *line.span())]
+    return marks
 
 
 def merged(marks: Iterable[Mark]) -> tuple[Mark, ...]:
@@ -120,7 +137,7 @@ def with_labels(text: str, marks: Sequence[Mark], start: int, end: int) -> str:
     brackets = []
     for mark in marks:
         first, last = max(mark.start, start), min(mark.end, end)
-        if first >= last or mark.kind == "undecodable":  # The sign \ufffd speaks for itself.
+        if first >= last or mark.kind in _NEED_NO_LABEL:
             continue
         label = f"[{LABELS[mark.kind]}"
         has_label = text.startswith(label, mark.start) and text[mark.end - 1] == "]"
@@ -129,6 +146,29 @@ def with_labels(text: str, marks: Sequence[Mark], start: int, end: int) -> str:
         if last < mark.end or not has_label:
             brackets.append((last - start, "]"))
     return _inserted(text[start:end], brackets)
+
+
+def without_labels(shown: str) -> str:
+    """The live words of a text that `with_labels` gave."""
+
+    def live_words(match: re.Match[str]) -> str:
+        kind = next(kind for kind in KINDS if LABELS[kind] == match["label"])
+        if kind in NOT_LIVE:
+            return " "
+        return match[0] if kind in _NEED_NO_LABEL else _ADDED_LABEL.sub(live_words, match["words"])
+
+    return _ADDED_LABEL.sub(live_words, shown)
+
+
+def by_line(text: str, marks: Iterable[Mark]) -> dict[int, tuple[Mark, ...]]:
+    """Marks in `text` as marks in its lines, by the lines' indexes."""
+    starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
+    lines: dict[int, list[Mark]] = {}
+    for start, end, kind in merged(marks):
+        for index in range(bisect_right(starts, start) - 1, bisect_left(starts, end)):
+            first, last = max(start, starts[index]), min(end, starts[index + 1] - 1)
+            lines.setdefault(index, []).append(Mark(first - starts[index], last - starts[index], kind))
+    return {index: merged(marks) for index, marks in lines.items()}
 
 
 def _inserted(text: str, insertions: list[tuple[int, str]]) -> str:

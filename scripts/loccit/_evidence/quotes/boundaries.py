@@ -14,6 +14,8 @@ _MAGNITUDE = (
     r"(?:(?:hundred|thousand|[mb]illion|trillion|milliard|mio|mrd|mln|bn|tsd|lakh|crore|per ?cent|prozent)"
     r"(?:s|en|e)?|milloM?n(?:es)?|[mb]ilh(?:aMo|oMes)|milion[ei]|miliard[oi]|milj(?:oe?n|ard)(?:er)?)\b"
 )
+_WITH_UNIT = r"[0-9] ?(?!(?:and|or)\b)[a-z]{1,5}"
+_AREA_OR_VOLUME = re.compile(r"[0-9] ?(?:[mcdk]?m|ft|in|yd|mi)\Z")
 _ONES = "one|two|three|four|five|six|seven|eight|nine"
 _TENS = "twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety"
 _SCALES = "hundred|thousand|[mb]illion"
@@ -59,6 +61,9 @@ _CUTS = [
         (r"(?<![0-9.,:/-])[0-9]{1,3} ", "[0-9]{3}(?![0-9])"),
         ("[0-9] ", "[0-9]/[0-9](?![0-9/])"),
         ("N", "N"),
+        # Units: 5 mg|/kg, 5 mg/|kg
+        (_WITH_UNIT, "/[a-z0-9]"),
+        (f"{_WITH_UNIT}/", "[a-z0-9]"),
         # Ranges and signs: 10|-20, 10 - |20, -|5, -$|5, <|5, ≥ |5, (|4,000)
         ("[0-9]%?", f"{_THROUGH}{_CURRENCY}[0-9]"),
         (f"[0-9]%?{_THROUGH}{_CURRENCY}", rf"{_CURRENCY}[0-9]"),
@@ -90,7 +95,8 @@ def cuts(text: str, position: int) -> bool:
         return False
     before = shape(text[max(0, position - _CONTEXT) : position]).replace("**", "")
     if text[position] in "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻":
-        return before[-1:].isdigit()  # After a digit it is a power; after a word, a footnote.
+        # After a digit or a length it is a power; after a word, a footnote.
+        return before[-1:].isdigit() or (text[position] in "²³" and bool(_AREA_OR_VOLUME.search(before)))
     after = shape(text[position : position + _CONTEXT]).replace("**", "")
     if _CLAUSE_TEXT.match(text, position):
         after = " " + after

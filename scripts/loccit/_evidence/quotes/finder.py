@@ -14,6 +14,7 @@ from loccit._evidence.quotes.nearest import find_nearest
 from loccit._evidence.quotes.page_breaks import PagedText
 from loccit._evidence.quotes.text_search import Quote, SearchText
 from loccit._sources.document import Document, Span
+from loccit._sources.marks import LABELS, NOT_LIVE, MarkKind, without_labels
 
 MAX_QUOTE_CHARACTERS = 20_000
 _PLACES_NAMED = 3
@@ -22,7 +23,10 @@ _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 
 
 class QuoteMatch(NamedTuple):
-    """`span` indexes `Document.text`. `moved` means that the quote was found, but not where it was cited."""
+    """`span` indexes `Document.text`. `moved` means that the quote was found, but not where it was cited.
+
+    `marked` holds the kinds of marked text among the words that were matched.
+    """
 
     found: bool
     span: Span | None = None
@@ -31,13 +35,48 @@ class QuoteMatch(NamedTuple):
     reason: str | None = None
     nearest: str | None = None
     nearest_citation: str | None = None
+    marked: tuple[MarkKind, ...] = ()
+
+    @property
+    def is_live(self) -> bool:
+        return self.found and NOT_LIVE.isdisjoint(self.marked)
 
 
 def find_quote(document: Document, quote: str, at: str | None = None) -> QuoteMatch:
     """Find `quote` at the address `at`, or else at the only other place that holds it.
 
-    Without `at`, any occurrence will do.
+    Without `at`, any occurrence will do. Live text comes first, and a quote may skip what is not live.
     """
+    live = _find_as_written(document.live, quote, at)
+    if document.live is document or (live.found and not live.moved):
+        return live
+    written = _find_as_written(document, quote, at)
+    return live if live.found and (written.moved or not written.found) else written
+
+
+def find_live_quote(document: Document, quote: str, at: str | None = None) -> QuoteMatch:
+    """As `find_quote`, for a quote that a claim is to rest on: words that are not live are refused.
+
+    The quote may hold the labels that an order shows. What they call not live is no part of it.
+    """
+    match = _find_as_written(document.live, quote, at)
+    if match.found or not document.marks:
+        return match
+    if (bare := without_labels(quote)) != quote and (live := _find_as_written(document.live, bare, at)).found:
+        return live
+    written = _find_as_written(document, quote, at)
+    if not written.found or written.is_live:
+        return match
+    kinds = " or ".join(LABELS[kind].lower() for kind in written.marked if kind in NOT_LIVE)
+    reason = f"the quote holds words that the source marks as {kinds}; quote only what it says now"
+    return QuoteMatch(False, reason=reason, nearest_citation=written.citation, marked=written.marked)
+
+
+def _found(document: Document, span: Span, *, moved: bool = False) -> QuoteMatch:
+    return QuoteMatch(True, span, document.cite(span), moved, marked=document.marked(span))
+
+
+def _find_as_written(document: Document, quote: str, at: str | None) -> QuoteMatch:
     quote = quote.strip()
     if len(quote) > MAX_QUOTE_CHARACTERS:
         return QuoteMatch(
@@ -47,23 +86,23 @@ def find_quote(document: Document, quote: str, at: str | None = None) -> QuoteMa
         return QuoteMatch(False, reason="the quote holds no letter or digit; copy some of the source's words")
     place = document.locate(at) if at else Span(0, len(document.text))
     if place and (span := _find_verbatim(document, quote, place)):
-        return QuoteMatch(True, span, document.cite(span))
+        return _found(document, span)
 
     if document not in _PREPARED:
         _PREPARED[document] = _Prepared(document)
     prepared, wanted = _PREPARED[document], Quote(quote)
     if place and (span := next(prepared.find_all(wanted, place), None)):
-        return QuoteMatch(True, span, document.cite(span))
+        return _found(document, span)
     elsewhere = _find_elsewhere(prepared, wanted, place) if at else []
     if len(elsewhere) == 1:
-        return QuoteMatch(True, elsewhere[0], document.cite(elsewhere[0]), moved=True)
+        return _found(document, elsewhere[0], moved=True)
 
     reason = _explain(document, wanted, at, place, elsewhere)
     cited = place if at else None
     nearest = elsewhere[0] if elsewhere else find_nearest(prepared.plain, wanted, cited)
     if nearest is None:
         return QuoteMatch(False, reason=reason)
-    wording = " ".join(document.text[nearest.start : nearest.end].split())
+    wording = " ".join(document.shown(nearest).split())
     return QuoteMatch(False, reason=reason, nearest=wording, nearest_citation=document.cite(nearest))
 
 
@@ -134,7 +173,7 @@ def _explain(
     if place is None:
         return f"there is no such location as {at}, and the quote is nowhere else in the file"
     if quote.text and quote.text in document.text:
-        return "the quote begins or ends inside a word, number or operator; quote all of it"
+        return "the quote begins or ends inside a word, number, unit or operator; quote all of it"
     if "..." in quote.text or "…" in quote.text:
         return "the quote is not in the file; copy one unbroken passage, with nothing left out"
     return "the quote is not in the file; copy the source's wording"

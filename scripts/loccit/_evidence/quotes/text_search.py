@@ -9,6 +9,7 @@ from itertools import accumulate
 from loccit._evidence.quotes.boundaries import cuts, mend_end, mend_start
 from loccit._evidence.quotes.folding import fold, skeleton
 from loccit._evidence.quotes.layout import Leniency, essence, hide_markup, same_layout
+from loccit._evidence.quotes.unit_case import changes_a_unit
 from loccit._sources.document import Span
 
 _BLOCK = 256
@@ -16,6 +17,7 @@ _MARKUP_REACH = 400
 _PASSAGE_WORDS = 12
 _EDGE_ELLIPSIS = re.compile(r"\A\s*(?:\[?(?:\.\.\.|…)\]?)|(?:\[?(?:\.\.\.|…)\]?)\s*\Z")
 _SENTENCE_GOES_ON = re.compile(r"[\"'’”]?(?:[ \t]*[^\W_]|\s*[a-z])")
+_QUESTION_MARK = re.compile(r"[\"'’”)*_\u2060]*\s?[?？؟]")
 _MAY_BE_MARKUP = re.compile(r"[*_]|\n[ \t]*[>#/;-]")
 _ATTACHED_SIGNS = ("-", "–", ".")
 
@@ -94,7 +96,8 @@ def _compare(source: str, body: Span, quote: Quote, wording: str, leniency: Leni
         start, end = mend_start(source, start), mend_end(source, end)
     if (not quote.open_start and cuts(source, start)) or (not quote.open_end and cuts(source, end)):
         return None
-    same = same_layout(source[body.start : body.end], wording[quote.start : quote.end], leniency)
+    ours, theirs = source[body.start : body.end], wording[quote.start : quote.end]
+    same = same_layout(ours, theirs, leniency) and not changes_a_unit(ours, theirs)
     return Span(start, end) if same else None
 
 
@@ -123,6 +126,8 @@ def _match_closing(source: str, end: int, closing: str, leniency: Leniency) -> i
         position += 1
         if mark:
             wanted, end = wanted.removeprefix(mark), position
-    # A full stop may round off a quote where the source also pauses, but not in mid-clause.
-    rounded_off = wanted in (".", ",", ";", ":") and not _SENTENCE_GOES_ON.match(source, end)
+    # A full stop may round off a quote where the source also pauses, but not in mid-clause or a question.
+    rounded_off = wanted in (".", ",", ";", ":") and not (
+        _SENTENCE_GOES_ON.match(source, end) or _QUESTION_MARK.match(source, end)
+    )
     return end if not wanted or rounded_off else None

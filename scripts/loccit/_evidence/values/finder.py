@@ -14,6 +14,7 @@ from loccit._evidence.values.locale import Locale, locale_of
 from loccit._evidence.values.quantities import QuantityReader
 from loccit._evidence.values.relative_dates import DATE_NAME, link_after, name_of_date, shifted
 from loccit._sources.document import Document, Span
+from loccit._sources.marks import NOT_LIVE, MarkKind
 from loccit._store.files import Json
 
 Kind = Literal["date", "money", "duration", "percentage", "count", "key", "number"]
@@ -42,6 +43,8 @@ _ROLE_PATTERNS = {
     for kind, roles in _ROLES.items()
 }
 _LABEL_REACH = 48
+_ENDS_IN_NUMBER = re.compile(r"\d[.,]?\Z")
+_STARTS_IN_NUMBER = re.compile(r"[.,]?\d")
 
 
 class Value(NamedTuple):
@@ -56,6 +59,8 @@ class Value(NamedTuple):
     readings: tuple[str, ...] = ()
     role: str | None = None
     """What its label calls it: `total`, `subtotal`, `tax`, `issued` or `due`. `relative` if computed."""
+    marked: tuple[MarkKind, ...] = ()
+    """Such as `quoted`, for an amount in an earlier message."""
 
     @property
     def ambiguous(self) -> bool:
@@ -63,12 +68,16 @@ class Value(NamedTuple):
 
     def to_json(self) -> Json:
         fields = self._asdict() | {"ambiguous": self.ambiguous, "readings": list(self.readings)}
+        fields["marked"] = list(self.marked)
         return {name: value for name, value in fields.items() if name != "span"} | self.span._asdict()
 
 
 def find_values(document: Document, locale: Locale | None = None) -> list[Value]:
-    """Every value in reading order. Without `locale`, the document's own conventions apply."""
-    text = document.text
+    """Every value in reading order. Without `locale`, the document's own conventions apply.
+
+    Text that is not live holds no values, and a merged cell's value is given once.
+    """
+    text = document.live_text
     folded = fold(text)
 
     def value(kind: Kind, start: int, end: int, readings: Sequence[str], unit: str | None = None) -> Value:
@@ -100,7 +109,21 @@ def find_values(document: Document, locale: Locale | None = None) -> list[Value]
         values.append(value(kind, start, end, readings, unit))
     for start, end, readings in list(_relative_dates(folded, values)):
         values.append(value("date", start, end, readings)._replace(role="relative"))
-    return sorted(values + keys, key=lambda found: found.span)
+    found = sorted(values + keys, key=lambda found: found.span)
+    if not document.marks:
+        return found
+    marked = [value._replace(marked=document.live.marked(value.span)) for value in found]
+    return [value for value in marked if "repeated" not in value.marked and _is_whole(document, value.span)]
+
+
+def _is_whole(document: Document, span: Span) -> bool:
+    """Whether no digit of it may be missing, or lie beyond words that were taken out."""
+    for start, end, kind in document.marks_in(Span(span.start - 2, span.end + 2)):
+        before, after = document.text[max(0, start - 2) : start], document.text[end : end + 2]
+        sides = [_ENDS_IN_NUMBER.search(before), _STARTS_IN_NUMBER.match(after)]
+        if (kind == "undecodable" and any(sides)) or (kind in NOT_LIVE and all(sides)):
+            return False
+    return True
 
 
 def _blanked(folded: str, spans: Iterable[Span]) -> str:

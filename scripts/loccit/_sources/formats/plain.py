@@ -9,6 +9,8 @@ from itertools import repeat
 from loccit._sources import limits
 from loccit._sources.addresses import CELL_SEPARATOR, join_cells
 from loccit._sources.document import Document, Unit, Unread
+from loccit._sources.formats import markdown
+from loccit._sources.marks import by_line, evident_marks
 from loccit._sources.reading.signatures import suffix_of
 from loccit._sources.secrets.masking import mask_secrets
 from loccit._sources.text import decode_text
@@ -45,7 +47,14 @@ def read_plain(data: bytes, name: str) -> Document:
     # Built without a Python call for each line: source code is most of what a build reads.
     defaults = map(repeat, Unit._field_defaults.values())
     document.units = list(map(tuple.__new__, repeat(Unit), zip(addresses, lines, *defaults, strict=False)))
+    _mark(document, "\n".join(lines), is_markdown=suffix_of(name) in markdown.SUFFIXES)
     return document
+
+
+def _mark(document: Document, text: str, *, is_markdown: bool) -> None:
+    marks = [*evident_marks(text), *(markdown.markdown_marks(text) if is_markdown else ())]
+    for index, own in by_line(text, marks).items() if marks else ():
+        document.units[index] = document.units[index]._replace(marks=own)
 
 
 def _undecodable(data: bytes, encoding: str, lines: list[str]) -> list[Unread]:
