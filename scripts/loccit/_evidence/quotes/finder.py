@@ -106,6 +106,13 @@ def _find_as_written(document: Document, quote: str, at: str | None) -> QuoteMat
     return QuoteMatch(False, reason=reason, nearest=wording, nearest_citation=document.cite(nearest))
 
 
+def occurrences(document: Document, quote: str, place: Span | None = None) -> Iterator[Span]:
+    """Every place that holds `quote`, with no search for the nearest wording where none does."""
+    if document not in _PREPARED:
+        _PREPARED[document] = _Prepared(document)
+    return _PREPARED[document].find_all(Quote(quote), place or Span(0, len(document.text)))
+
+
 def _find_verbatim(document: Document, quote: str, place: Span) -> Span | None:
     text, start = document.text, place.start - 1
     while (start := text.find(quote, start + 1, place.end)) >= 0:

@@ -11,7 +11,7 @@ from loccit._sources.folder.survey import Naming, SurveyedFile
 from loccit._sources.folder.volume import NO_REDACTION, Redactor, Volume
 from loccit._sources.read import read_documents
 from loccit._sources.reading.cache import prune_cache
-from loccit._store.files import confined
+from loccit._store.files import confined, sha256_of
 
 
 class Shelf:
@@ -55,6 +55,13 @@ class Shelf:
         volume = self._volumes[path, sha256]
         if isinstance(volume, UnreadableError):
             raise volume
+        return volume
+
+    def hold(self, path: str, document: Document, sha256: str | None = None) -> Volume:
+        """Shelve a document that was read elsewhere. Without a file's hash, that of its text names it."""
+        volume = Volume(path, sha256 or sha256_of(document.text), document, self.redactor)
+        self._volumes[path, volume.sha256] = volume
+        self.redactor.study(volume)
         return volume
 
     def forget_all_but(self, hashes: Collection[str | None]) -> None:

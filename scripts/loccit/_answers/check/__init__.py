@@ -1,0 +1,1 @@
+"""Checking statements against their sources. `checker.py` is the way in."""

@@ -1,0 +1,1 @@
+"""Having a worker judge what statements mean, with decoys among them."""

@@ -1,0 +1,1 @@
+"""What code can find wrong with a statement, with no model."""
