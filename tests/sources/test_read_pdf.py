@@ -4,7 +4,7 @@ from io import BytesIO
 import pypdf
 import pytest
 
-from loccit._sources.formats.pdf.lines import reading_order
+from loccit._sources.formats.pdf.direction import reading_order
 from loccit._sources.read import count_pages, document_from_bytes
 from support.commands import loccit
 from support.pdfs import Page, make_pdf, needs_tesseract, picture_of, scanned

@@ -17,10 +17,18 @@ class Page:
     images: list = field(default_factory=list)
     annotations: list = field(default_factory=list)
     rotate: int = 0
+    #: More entries for the page's dictionary.
+    entries: str = ""
+    #: The body of a map from the regular font's codes to Unicode.
+    to_unicode: str = ""
 
     def text(self, x, y, text, size=11, bold=False):
         literal = text.encode("cp1252").replace(b"\\", b"\\\\").replace(b"(", b"\\(").replace(b")", b"\\)")
         self.content += b"BT /F%d %g Tf %g %g Td (%s) Tj ET\n" % (1 + bold, size, x, y, literal)
+        return self
+
+    def draw(self, operators):
+        self.content += operators.encode("latin-1") + b"\n"
         return self
 
     def lines(self, text, x=72, y=720):
@@ -60,6 +68,9 @@ def make_pdf(*pages):
     kids, fields = [], []
     for given in pages:
         page = Page().lines(given) if isinstance(given, str) else given
+        if page.to_unicode:
+            mapping = add("", page.to_unicode.encode())
+            objects[2] = objects[2].replace(b">>", f"/ToUnicode {mapping} >>".encode())
         grey = "/Subtype /Image /ColorSpace /DeviceGray /BitsPerComponent 8 /Filter /FlateDecode"
         images = " ".join(
             f"/I{number} " + add(f"{grey} /Width {width} /Height {height}", zlib.compress(pixels, 1))
@@ -69,7 +80,7 @@ def make_pdf(*pages):
         fields += [note for note, entries in zip(notes, page.annotations, strict=True) if "/FT" in entries]
         kids.append(
             add(
-                f"/Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Rotate {page.rotate} "
+                f"/Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Rotate {page.rotate} {page.entries} "
                 f"/Contents {add('', page.content)} /Annots [{' '.join(notes)}] "
                 f"/Resources << {_FONTS} /XObject << {images} >> >>"
             )

@@ -8,7 +8,9 @@ import pypdfium2
 import pypdfium2.raw as pdfium
 
 from loccit._sources.formats.flow import Flow
-from loccit._sources.formats.pdf.lines import unchecked
+from loccit._sources.formats.pdf.drawing import unchecked
+from loccit._sources.formats.pdf.unseen import FAINTEST_INK, WHOLE_PAGE
+from loccit._sources.marks import marked
 from loccit._sources.reading.ocr import ILLUSTRATIONS_VARIABLE
 
 #: A page with fewer letters may be a scan with no more than a stamp or a header as text.
@@ -18,11 +20,9 @@ _PICTURE_BESIDE_TEXT = "a picture on the page may hold text"
 _DOTS_PER_INCH = 300
 _DOTS_PER_INCH_AT_A_GLANCE = 36
 _POINTS_PER_INCH = 72
-_FAINTEST_INK = 12  # In shades of grey, of 256.
 _MOST_PIXELS = 25_000_000
-# Shares of the page. Letterheads and logos stay under the first; scans and backgrounds pass the second.
+# A share of the page, which letterheads and logos stay under.
 _FIGURE = 0.10
-_WHOLE_PAGE = 0.7
 _PATHS_OF_OUTLINED_TEXT = 1500
 _PATHS_OF_RULES_AND_FRAMES = 40
 _PAGE_OBJECTS = pdfium.FPDFPage_CountObjects, unchecked(pdfium.FPDFPage_GetObject)
@@ -65,14 +65,12 @@ def read_pictures(page: Any, flow: PageExtras, letters: int, illustrations: set[
             transcribe(page, flow, "the page is a picture without a text layer")
         elif not flow.document.units:
             flow.leave_out("blank pages")
-    elif covered >= _WHOLE_PAGE and _is_text_invisible(page):
-        flow.is_ocr_layer = True
     elif covered >= _FIGURE or segments > _PATHS_OF_OUTLINED_TEXT:
         _hide_text(page)
         glance = _glance(page)
         if _is_blank(glance):
             return
-        if covered >= _WHOLE_PAGE and letters < SPARSE_LETTERS:
+        if covered >= WHOLE_PAGE and letters < SPARSE_LETTERS:
             transcribe(page, flow, _PICTURE_BESIDE_TEXT)
         else:
             _read_illustration(page, flow, glance, illustrations)
@@ -113,13 +111,6 @@ def _objects(
             yield from _objects(item, wanted, scale * _scale_of(item), is_page=False)
 
 
-def _is_text_invisible(page: Any) -> bool:
-    modes = [
-        pdfium.FPDFTextObj_GetTextRenderMode(item) for item, _ in _objects(page.raw, pdfium.FPDF_PAGEOBJ_TEXT)
-    ]
-    return modes.count(pdfium.FPDF_TEXTRENDERMODE_INVISIBLE) * 2 >= max(len(modes), 1)
-
-
 def _scale_of(item: Any) -> float:
     matrix = pdfium.FS_MATRIX()
     pdfium.FPDFPageObj_GetMatrix(item, matrix)
@@ -151,7 +142,7 @@ def _glance(page: Any) -> bytes:
 
 def _is_blank(glance: bytes) -> bool:
     shades = set(glance)
-    return max(shades) - min(shades) < _FAINTEST_INK
+    return max(shades) - min(shades) < FAINTEST_INK
 
 
 def read_annotations(pdf: Any, page: Any, flow: Flow) -> None:
@@ -180,6 +171,8 @@ def _read_note(page: Any, annotation: Any, kind: int, flow: Flow) -> None:
         pdfium.FPDFAnnot_GetRect(annotation, box)
         covered = page.get_textpage().get_text_bounded(box.left, box.bottom, box.right, box.top)
         words = covered.split()
+        if kind == pdfium.FPDF_ANNOT_STRIKEOUT:
+            words = [marked(" ".join(words), "struck")] if words else []
         if text:
             words.append(f"({text})")
         text = " ".join(words)

@@ -5,11 +5,14 @@ it is kept, except where the places on the page contradict it.
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise, product
 
 from loccit._sources.formats.flow import join_lines, raised
-from loccit._sources.formats.pdf.lines import RIGHT_TO_LEFT, WORD_SPACE, Line
+from loccit._sources.formats.pdf.columns import keep_empty_cells
+from loccit._sources.formats.pdf.direction import RIGHT_TO_LEFT
+from loccit._sources.formats.pdf.lines import WORD_SPACE, Line
+from loccit._sources.marks import unmarked
 
 _MARKER = r"(?:\d{1,3}(?:\.\d{1,3})+\.?|\d{1,3}[.)]|\(\w{1,4}\)|[A-Za-z][.)]|[IVX]{1,5}\.|[•◦▪■●‣*–-])"
 _OPENS_ITEM = re.compile(rf"{_MARKER}\s|(?:Section|Article|Clause|SECTION|ARTICLE|§) ?[\dIVX]")
@@ -239,9 +242,10 @@ def _line_spacing(lines: list[Line]) -> float:
 
 def _group(lines: list[Line]) -> list[Block]:
     spacing = _line_spacing(lines)
+    plain = [line if line.text.isprintable() else replace(line, text=unmarked(line.text)) for line in lines]
     blocks, start = [], 0
     for index in range(1, len(lines)):
-        if _breaks(lines, index, start, spacing):
+        if _breaks(plain, index, start, spacing):
             blocks.append(Block.around(lines[start:index]))
             start = index
     return [*blocks, Block.around(lines[start:])]
@@ -286,6 +290,7 @@ def _join_rows(blocks: list[Block]) -> list[Block]:
     if not singles:
         return blocks
     gutters = _gutters_between_prose(blocks)
+    table_rows = []
     for row in _level_rows(singles):
         if len(row) == 1 and not row[0].lines[0].cells:
             continue
@@ -296,6 +301,8 @@ def _join_rows(blocks: list[Block]) -> list[Block]:
         for block in row[1:]:
             block.lines = []
         row[0].lines, row[0].left, row[0].right = [merged], merged.left, merged.right
+        table_rows.append(merged)
+    keep_empty_cells(table_rows)
     return [block for block in blocks if block.lines]
 
 

@@ -10,6 +10,7 @@ import re
 import sys
 import unicodedata
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 from typing import Any
@@ -17,13 +18,16 @@ from typing import Any
 import pypdfium2.raw as pdfium
 
 from loccit._sources.formats.flow import raised
-
-RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+from loccit._sources.formats.pdf.direction import RIGHT_TO_LEFT, reading_order
+from loccit._sources.formats.pdf.drawing import address_of, unchecked
+from loccit._sources.marks import MarkKind, marked
 
 # PDFium puts U+FFFE for a hyphen at the end of a line, and runs the next line on.
 _LINE = re.compile(r"[^\s\ufffe](?:[^\r\n\ufffe]*[^\s\ufffe])?\ufffe?|\ufffe")
 _WORD = re.compile(r"\S+")
-_DIGIT_AFTER_TEXT = re.compile(r"[0-9](?<=\S[0-9])(?![0-9])")
+# The last digit of a run that follows other text, or the letter that follows a digit.
+_MAY_BE_RAISED = re.compile(r"[0-9](?:[A-Za-z]|(?<=\S[0-9])(?![0-9]))")
+_TWO_DIGITS = re.compile(r"\d\d")
 _FONT_CODE = re.compile(r"[\x02\x0b-\x0f\x1b-\x1f\ufffe](?<!\r(?=\n))")
 _TEX_LIGATURES = dict(zip("\x0b\x0c\r\x0e\x0f\x1b\x1c\x1d\x1e\x1f", "ﬀﬁﬂﬃﬄ" * 2, strict=True))
 _ACCENTS = dict(
@@ -37,18 +41,10 @@ _LIGATURE = re.compile("[ﬀ-ﬆ]")
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 # Word draws bullets with these private characters of the Symbol and Wingdings fonts.
 _READABLE = {**_LIGATURES, **dict.fromkeys([0xF0B7, 0xF0A7, 0xF0D8, 0xF076], "•"), 0xFFFE: "-", 0xAD: "-"}
-_LEFT_TO_RIGHT_RUN = re.compile(r"L(?:[^R]*L)?(?:[^R]*N)?|[$]*N(?:[.]?N)*[$]*")
-# From Unicode's bidirectional classes: Right, Left, Number, a number's sign ($), a separator (.).
-_DIRECTIONS = {"R": "R", "AL": "R", "L": "L", "EN": "N", "AN": "N", "ET": "$", "CS": ".", "ES": "."}
-# Files differ on whether a mirrored bracket is stored by its shape or its meaning; its spaces tell.
-_BACKWARD_BRACKET = re.compile(r"(?<!\S)[)\]](?=\w)|(?<=\S)[(\[](?=[\s.,:;،]|$)")
-_MIRROR = str.maketrans("()[]", ")(][")
 _TWO_SMALL_LETTERS = re.compile("[a-z]{2}")
 _BOLD_FONT = re.compile(rb"(?i)bold|black|heavy|-medi|cmbx|sfbx")
 _ARABIC_LIGATURE = re.compile("ل[اأإآ]|الله")
 _LATIN_LETTER = re.compile("[A-Za-z]")
-_ARABIC_LETTER = re.compile("[\u0621-\u064a]")
-_RIGHT_TO_LEFT_RUN = re.compile("R(?:[^L]*R)?")
 
 # Distances and widths, in font sizes.
 WORD_SPACE = 0.15
@@ -57,11 +53,13 @@ _NEW_BASELINE = 0.8
 _RAISED_BY = 0.25
 _RAISED_SIZE = 0.9
 _NARROW_LETTER = 0.42
+_GAP_BETWEEN_NUMBERS = 0.45
 _USUAL_LETTER = 0.5
+_USUAL_CAPITAL = 0.7
 _WIDEST_USUAL_LETTER = 0.62
 _STRETCH_SLACK = 2
 # In points.
-_SMALLEST_FONT = 2
+SMALLEST_FONT = 2
 _ACCENT_HEIGHT = 4
 
 _ACCENT_REACH = 40  # How many characters before an accent its letter may be drawn.
@@ -72,15 +70,11 @@ _PROSE_LETTERS = 30
 _FEWEST_PROSE_LINES = 8  # With fewer, the usual width of a letter is unknown, and every line is measured.
 
 
-def unchecked(function: Any) -> Any:
-    """`function` without ctypes' conversion of arguments, which takes far longer than these calls do."""
-    return ctypes.PYFUNCTYPE(function.restype)(ctypes.cast(function, ctypes.c_void_p).value or 0)
-
-
 _get_box = unchecked(pdfium.FPDFText_GetLooseCharBox)
 _get_origin = unchecked(pdfium.FPDFText_GetCharOrigin)
 _get_matrix = unchecked(pdfium.FPDFText_GetMatrix)
 _get_size = unchecked(pdfium.FPDFText_GetFontSize)
+_get_run = unchecked(pdfium.FPDFText_GetTextObject)
 _get_font = unchecked(pdfium.FPDFText_GetFontInfo)
 
 
@@ -96,26 +90,28 @@ class Line:
     bold: bool = False
     cells: "list[Line] | None" = None
     sideways: bool = False
+    #: Its indexes in the page's text, until lines are joined.
+    span: range = range(0)
 
 
 # A line, and the indexes at which it starts and ends in the page's text.
 _Measured = tuple[Line, int, int]
 
 
-def lines_of(page: Any) -> list[Line]:
-    text = _PageText(page.get_textpage())
+def upright_text(page: Any) -> "PageText":
+    text = PageText(page.get_textpage())
     rotation = page.get_rotation()
     if text.turn * 90 != rotation:  # PDFium finds lines only in text that is shown upright.
         page.set_rotation(text.turn * 90)
-        text = _PageText(page.get_textpage())
+        text = PageText(page.get_textpage())
         page.set_rotation(rotation)
-    return text.lines()
+    return text
 
 
-class _PageText:
+class PageText:
     def __init__(self, textpage: Any) -> None:
         self._owner = textpage  # The handle is closed when its owner is collected.
-        self._page = textpage.raw
+        self.handle = textpage.raw
         self._box = pdfium.FS_RECTF()
         self._matrix = pdfium.FS_MATRIX()
         self._x, self._y = ctypes.c_double(), ctypes.c_double()
@@ -125,6 +121,10 @@ class _PageText:
         self._bold_fonts: dict[bytes, bool] = {}
         self._font = ctypes.create_string_buffer(128)
         self._font_room = ctypes.c_ulong(len(self._font))
+        #: By index: the characters that are marked, that follow a drawn minus, or a gap inside a word.
+        self.marks: dict[int, MarkKind] = {}
+        self.after_minus: set[int] = set()
+        self._after_gap: set[int] = set()
         #: One character for each of PDFium's indexes.
         self.text = self._characters()
         self._spans = [match.span() for match in _LINE.finditer(self.text)]
@@ -150,20 +150,24 @@ class _PageText:
                 self._divide(line, start, end)
         return [line for line, _, _ in measured if line.text]
 
+    def font_at(self, index: int) -> int:
+        """A number that tells the fonts of the page apart."""
+        return address_of(pdfium.FPDFTextObj_GetFont(_get_run(self.handle, index)))
+
     def _characters(self) -> str:
-        count = max(pdfium.FPDFText_CountChars(self._page), 0)
+        count = max(pdfium.FPDFText_CountChars(self.handle), 0)
         buffer = (ctypes.c_ushort * (count * 2 + 1))()
-        written = pdfium.FPDFText_GetText(self._page, 0, count, buffer) - 1
+        written = pdfium.FPDFText_GetText(self.handle, 0, count, buffer) - 1
         text = bytes(buffer)[: max(written, 0) * 2].decode("utf-16-le", "surrogatepass")
         if len(text) != count or written != count:
-            codes = (pdfium.FPDFText_GetUnicode(self._page, index) for index in range(count))
+            codes = (pdfium.FPDFText_GetUnicode(self.handle, index) for index in range(count))
             text = "".join(chr(min(code, sys.maxunicode)) for code in codes)
         return _FONT_CODE.sub(self._meaning_of_code, text)
 
     def _meaning_of_code(self, match: re.Match[str]) -> str:
         """For a glyph without a Unicode value, PDFium gives its code in the font."""
         at = match.start()
-        if pdfium.FPDFText_IsHyphen(self._page, at):
+        if pdfium.FPDFText_IsHyphen(self.handle, at):
             return "\ufffe"
         in_word = _TWO_SMALL_LETTERS.search(match.string[max(at - 2, 0) : at] + match.string[at + 1 : at + 3])
         return _TEX_LIGATURES.get(match[0], "\ufffd") if in_word else "\ufffd"
@@ -173,10 +177,10 @@ class _PageText:
         letters = list(self.text)
         for accent in _ACCENT.finditer(self.text):
             at = accent.start()
-            centre, y = sum(self._extent(at)) / 2, self._baseline(at)
+            centre, y = sum(self._extent(at)) / 2, self.baseline(at)
             for index in [at + 1, *range(at - 1, max(at - _ACCENT_REACH, -1), -1)]:
                 is_letter = index < len(letters) and letters[index].isalpha()
-                if is_letter and abs(self._baseline(index) - y) < _ACCENT_HEIGHT:
+                if is_letter and abs(self.baseline(index) - y) < _ACCENT_HEIGHT:
                     left, right = self._extent(index)
                     mark = _ACCENTS[accent[0]]
                     composed = unicodedata.normalize("NFC", letters[index].replace("ı", "i") + mark)
@@ -186,13 +190,29 @@ class _PageText:
         self.text = "".join(letters)
 
     def _words(self, start: int, end: int) -> str:
+        if self.marks or self.after_minus or self._after_gap:
+            return " ".join("".join(self._pieces(start, end)).split())
         text = " ".join(self.text[start:end].split())
         return text if text.isprintable() and not _LIGATURE.search(text) else _readable(text)
+
+    def _pieces(self, start: int, end: int) -> Iterator[str]:
+        """The characters, with the spaces and signs that only their places show, and carrying their marks."""
+        for kind, indexes in groupby(range(start, end), self.marks.get):
+            letters = []
+            for index in indexes:
+                if index in self._after_gap:
+                    letters.append(" ")
+                if index in self.after_minus:
+                    letters.append("−")
+                letters.append(self.text[index])
+            piece = "".join(letters)
+            text = piece.replace(piece.strip(), _readable(piece), 1)
+            yield marked(text, kind) if kind else text
 
     def _style(self, index: int) -> tuple[int, float]:
         """A character's quarter turns, and the scale of its font."""
         matrix = self._matrix
-        _get_matrix(self._page, index, self._to_matrix)
+        _get_matrix(self.handle, index, self._to_matrix)
         scale = math.hypot(matrix.c, matrix.d)
         if abs(matrix.a) >= abs(matrix.b):
             return (0 if matrix.a >= 0 else 2), scale
@@ -201,19 +221,19 @@ class _PageText:
     def _extent(self, index: int) -> tuple[float, float]:
         """Where a character starts and ends along the line."""
         box = self._box
-        _get_box(self._page, index, self._to_box)
+        _get_box(self.handle, index, self._to_box)
         if self.turn % 2:
             return (box.bottom, box.top) if self.turn == 1 else (-box.top, -box.bottom)
         return (-box.right, -box.left) if self.turn else (box.left, box.right)
 
-    def _baseline(self, index: int) -> float:
-        _get_origin(self._page, index, self._to_x, self._to_y)
+    def baseline(self, index: int) -> float:
+        _get_origin(self.handle, index, self._to_x, self._to_y)
         if not self.turn:
             return -self._y.value
         return (self._x.value, self._y.value, -self._x.value)[self.turn - 1]
 
     def _is_bold(self, index: int) -> bool:
-        _get_font(self._page, index, self._font, self._font_room, None)
+        _get_font(self.handle, index, self._font, self._font_room, None)
         name = self._font.value
         if name not in self._bold_fonts:
             self._bold_fonts[name] = bool(_BOLD_FONT.search(name))
@@ -224,47 +244,53 @@ class _PageText:
         while middle > start and self.text[middle].isspace():
             middle -= 1
         turn, scale = self._style(middle)
-        size = abs(_get_size(self._page, middle)) * scale
+        size = abs(_get_size(self.handle, middle)) * scale
         first, last = self._extent(start), self._extent(end - 1)
-        if size < _SMALLEST_FONT:  # Type 3 fonts carry their scale in their glyphs.
-            size = max(abs(self._box.top - self._box.bottom), 2 * (first[1] - first[0]), _SMALLEST_FONT)
+        if size < SMALLEST_FONT:  # Type 3 fonts carry their scale in their glyphs.
+            size = max(abs(self._box.top - self._box.bottom), 2 * (first[1] - first[0]), SMALLEST_FONT)
         if (
             may_split
             and turn == self.turn
-            and abs(self._baseline(start) - self._baseline(end - 1)) > size * _NEW_BASELINE
+            and abs(self.baseline(start) - self.baseline(end - 1)) > size * _NEW_BASELINE
         ):
             return self._split_by_baseline(start, end, size)
         bold = self._is_bold(end - 1) and self._is_bold(start) and self._is_bold(middle)
         left, right = min(first[0], last[0]), max(first[1], last[1])
-        y = self._baseline(middle)
+        y = self.baseline(middle)
         if turn == self.turn:
-            self._raise_digits(start, end, y - size * _RAISED_BY, size)
+            self._keep_raised(start, end, y - size * _RAISED_BY, size)
         line = Line(self._words(start, end), left, right, y, size, bold, sideways=turn != self.turn)
+        line.span = range(start, end)
         return [(line, start, end)]
 
-    def _raise_digits(self, start: int, end: int, level: float, size: float) -> None:
-        """Keep an exponent or a footnote mark apart from the number or word that it follows."""
-        for match in _DIGIT_AFTER_TEXT.finditer(self.text, start, end):
-            first = last = match.end()
-            while (
-                first > start and self.text[first - 1] in "0123456789-−" and self._baseline(first - 1) < level
-            ):
-                first -= 1
-            if (
-                not start < first < last
-                or self._baseline(first - 1) < level
-                or self.text[first - 1].isspace()
-            ):
+    def _keep_raised(self, start: int, end: int, level: float, size: float) -> None:
+        """Keep an exponent or a footnote mark apart from the number or word that it stands beside."""
+
+        def is_raised(index: int) -> bool:
+            if not start <= index < end or self.text[index].isspace() or self.baseline(index) >= level:
+                return False
+            return bool(abs(_get_size(self.handle, index)) * self._style(index)[1] < size * _RAISED_SIZE)
+
+        places = [match.end() - 1 for match in _MAY_BE_RAISED.finditer(self.text, start, end)]
+        if _TWO_DIGITS.match(self.text, start, end):  # A footnote may open with its mark and then a number.
+            places.insert(0, start)
+        last = start
+        for at in places:
+            if at < last or not is_raised(at):
                 continue
-            if abs(_get_size(self._page, first)) * self._style(first)[1] < size * _RAISED_SIZE:
-                self.text = self.text[:first] + raised(self.text[first:last]) + self.text[last:]
+            first, last = at, at + 1
+            while is_raised(first - 1):
+                first -= 1
+            while is_raised(last):
+                last += 1
+            self.text = self.text[:first] + _raised_in_place(self.text[first:last]) + self.text[last:]
 
     def _split_by_baseline(self, start: int, end: int, size: float) -> list[_Measured]:
         """PDFium runs short lines together."""
         spans: list[list[int]] = []
         level = math.inf
         for word in _WORD.finditer(self.text, start, end):
-            y = self._baseline(word.start())
+            y = self.baseline(word.start())
             if abs(y - level) <= size * _NEW_BASELINE:
                 spans[-1][1] = word.end()
             else:
@@ -274,24 +300,46 @@ class _PageText:
 
     def _cells(self, line: Line, start: int, end: int) -> list[Line]:
         """The parts of a line between its wide gaps; none if it has no such gap."""
+        words = [
+            (*word.span(), self._extent(word.start())[0]) for word in _WORD.finditer(self.text, start, end)
+        ]
         cells, cell_start, cell_left = [], start, line.left
-        before_start, before_end, before_left = start, start, math.inf
-        wide, narrow_letter = line.size * _WIDE_GAP, line.size * _NARROW_LETTER
-        for word in _WORD.finditer(self.text, start, end):
-            first, last = word.span()
-            left = self._extent(first)[0]
-            # The end of the word before is measured only if there is room for a gap.
-            if left - before_left > wide + narrow_letter * (before_end - before_start):
-                right = self._extent(before_end - 1)[1]
-                if left - right >= wide:
-                    cells.append((cell_start, before_end, cell_left, right))
-                    cell_start, cell_left = first, left
-            before_start, before_end, before_left = first, last, left
+        for (first, last, left), (after, _, after_left) in pairwise([*words, (end, end, line.right)]):
+            # The end of a word is measured only if there is room for a gap.
+            room = (after_left - left) / line.size - _NARROW_LETTER * (last - first)
+            if room < _WIDE_GAP and not (room > _GAP_BETWEEN_NUMBERS and self.text[first].isdecimal()):
+                continue
+            right = self._extent(last - 1)[1]
+            gaps = [(last, right, after, after_left)]
+            letter = _USUAL_LETTER if self.text[first].isdecimal() else _USUAL_CAPITAL
+            if (right - left) / line.size > letter * (last - first) + _GAP_BETWEEN_NUMBERS:
+                gaps[:0] = self._gaps_in_word(first, last, line.size)
+            for cell_end, cell_right, next_start, next_left in gaps:
+                if next_left - cell_right >= line.size * _WIDE_GAP:
+                    cells.append((cell_start, cell_end, cell_left, cell_right))
+                    cell_start, cell_left = next_start, next_left
         if not cells:
             return []
         cells.append((cell_start, end, cell_left, line.right))
         lines = (Line(self._words(a, b), x, right, line.y, line.size, line.bold) for a, b, x, right in cells)
         return [cell for cell in lines if cell.text]
+
+    def _gaps_in_word(self, first: int, last: int, size: float) -> list[tuple[int, float, int, float]]:
+        """Some programs reach the next cell by widening the space between two letters of one string."""
+        gaps = []
+        for index, ((_, right), (left, _)) in enumerate(
+            pairwise(map(self._extent, range(first, last))), first + 1
+        ):
+            is_number = _TWO_DIGITS.match(self.text, index - 1)
+            if left - right >= size * (_GAP_BETWEEN_NUMBERS if is_number else _WIDE_GAP):
+                gaps.append((index, right, index, left))
+        is_spaced_out = len(gaps) == last - first - 1 and all(
+            left - right < size * _WIDE_GAP for _, right, _, left in gaps
+        )
+        if is_spaced_out and len(gaps) > 1:  # As a year or an account number is in the boxes of a form.
+            return []
+        self._after_gap.update(index for index, *_ in gaps)
+        return gaps
 
     def _sample_has_gaps(self, measured: list[_Measured]) -> bool:
         """Whether the longest lines seem to run across a gutter."""
@@ -300,25 +348,32 @@ class _PageText:
         return any(len(self._cells(*entry)) > 1 for entry in wide[len(wide) // 3 :: len(wide) // 3 + 1])
 
     def _divide(self, line: Line, start: int, end: int) -> None:
-        if " " in line.text and not line.sideways and len(cells := self._cells(line, start, end)) > 1:
+        if line.sideways:
+            return
+        if len(cells := self._cells(line, start, end)) > 1:
             line.cells = cells
+        if not self._after_gap.isdisjoint(range(start, end) if self._after_gap else ()):
+            line.text = self._words(start, end)
 
     def _put_in_reading_order(self, line: Line, start: int, end: int) -> None:
         """Rebuild a line with right-to-left text from its glyphs' places.
 
         PDFium reverses the letters of a ligature, and misplaces the spaces and numbers between scripts.
         """
-        indexes = [index for index in range(start, end) if not pdfium.FPDFText_IsGenerated(self._page, index)]
+        indexes = [
+            index for index in range(start, end) if not pdfium.FPDFText_IsGenerated(self.handle, index)
+        ]
         glyphs: list[tuple[float, float, str]] = []
         marks = []
         for (left, right), group in groupby(indexes, self._extent):
-            letters = "".join(self.text[index] for index in group)
+            together = list(group)
+            letters, kind = "".join(self.text[index] for index in together), self.marks.get(together[0])
             if RIGHT_TO_LEFT.match(letters) and not _ARABIC_LIGATURE.fullmatch(letters):
                 letters = letters[::-1]
             if letters.strip() and all(map(unicodedata.combining, letters.strip())):
                 marks.append(((left + right) / 2, letters.strip()))
-            elif letters.strip():  # Spaces are taken from the gaps, since some only carry a vowel mark.
-                glyphs.append((left, right, letters))
+            elif letters := _readable(letters):  # Spaces come from the gaps: some only carry a vowel mark.
+                glyphs.append((left, right, marked(letters, kind) if kind else letters))
         if not glyphs:
             return
         glyphs.sort(key=lambda glyph: glyph[0] + glyph[1])
@@ -331,7 +386,7 @@ class _PageText:
             visual += [" ", glyph[2]] if glyph[0] - before[1] > line.size * WORD_SPACE else [glyph[2]]
         line.left, line.right = glyphs[0][0], glyphs[-1][1]
         rtl_page = len(RIGHT_TO_LEFT.findall(self.text)) > len(_LATIN_LETTER.findall(self.text))
-        line.text = _readable(" ".join(reading_order(visual, rtl_page).split()))
+        line.text = " ".join(reading_order(visual, rtl_page).split())
 
 
 def _is_stretched(line: Line, letter_width: float) -> bool:
@@ -339,25 +394,10 @@ def _is_stretched(line: Line, letter_width: float) -> bool:
     return (line.right - line.left) / line.size > len(line.text) * letter_width * _STRETCH + _STRETCH_SLACK
 
 
-def reading_order(visual: list[str], rtl_page: bool) -> str:
-    """The text of glyphs that are given from left to right."""
-    # One letter for each glyph, as in `_DIRECTIONS`, so that patterns can find the runs.
-    kinds = "".join(
-        " " if glyph.isspace() else _DIRECTIONS.get(unicodedata.bidirectional(glyph[0]), " ")
-        for glyph in visual
-    )
-    if _ARABIC_LETTER.search("".join(visual)):
-        kinds = kinds.replace("$", " ")  # Among Arabic letters, a percent sign does not cling to its number.
-    glyphs = list(visual)
-    if rtl_page or kinds.count("R") > kinds.count("L"):
-        for run in _LEFT_TO_RIGHT_RUN.finditer(kinds):
-            glyphs[run.start() : run.end()] = visual[run.start() : run.end()][::-1]
-        return _BACKWARD_BRACKET.sub(lambda match: match[0].translate(_MIRROR), "".join(reversed(glyphs)))
-    for run in _RIGHT_TO_LEFT_RUN.finditer(kinds):
-        text = reading_order(visual[run.start() : run.end()], rtl_page=True)
-        # Padded, so that the indexes of later runs still hold.
-        glyphs[run.start() : run.end()] = [text] + [""] * (len(run[0]) - 1)
-    return "".join(glyphs)
+def _raised_in_place(text: str) -> str:
+    """One character for each of `text`, so that PDFium's indexes still hold."""
+    result = raised(text)
+    return result if len(result) == len(text) else text
 
 
 def _readable(text: str) -> str:

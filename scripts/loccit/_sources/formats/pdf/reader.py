@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import dataclass, field
 from typing import Any
 
 import pypdfium2
@@ -22,14 +23,17 @@ from loccit._sources.formats.pdf.extras import (
     transcribe,
 )
 from loccit._sources.formats.pdf.layout import Block, paragraphs, take_margin_numbers
-from loccit._sources.formats.pdf.lines import Line, lines_of
+from loccit._sources.formats.pdf.lines import Line
 from loccit._sources.formats.pdf.margins import Margins, PageCount, page_counts, split_margins
+from loccit._sources.formats.pdf.page import text_layer_of, with_marks_labelled
+from loccit._sources.marks import carrying
 from loccit._sources.reading.watchdog import made_progress
 
 LIBRARY = f", pdfium {pypdfium2.PDFIUM_INFO.build}"
 
 _BROKEN_WORD = re.compile(r"-\n(\w+)")
 _NO_LETTER = re.compile("[\ufffd\ue000-\uf8ff]")
+_NO_LETTER_IN_NUMBER = re.compile(rf"(?:(?<![^\s(])|\d[.,]?){_NO_LETTER.pattern}+[.,]?\d")
 _WORD_OF_A_HEADING = re.compile(r"[^\W\d]{3}|[\u2e80-\ud7a3]{2}")
 _NOT_A_LETTER = re.compile(r"\W")
 # A page with more glyphs that no font names, by both measures, is read as a picture.
@@ -41,6 +45,15 @@ _MOST_HEADING_LINES = 2
 _MOST_HEADING_LETTERS = 120
 _HEADING_SIZE = 1.15  # Times the size of the body's text.
 _LONGEST_WORD = 40
+
+
+@dataclass
+class _File:
+    pdf: Any
+    has_pictures: bool
+    has_layers: bool
+    #: A glance at each illustration that has been transcribed.
+    illustrations: set[bytes] = field(default_factory=set)
 
 
 def open_pdf(data: bytes) -> Any:
@@ -68,40 +81,48 @@ def read(data: bytes, flow: Flow) -> None:
         flow.document.kind, flow.document.pages_total = "pdf", len(pdf)
         pdf.init_forms()
         # A picture's dictionary is never compressed, so a file without this word has none worth a search.
-        has_pictures = b"/Image" in data
-        illustrations: set[bytes] = set()
-        pages = [
-            _read_page(pdf, index, PageExtras(flow.job, flow.depth), has_pictures, illustrations)
-            for index in range(len(pdf))
-        ]
+        file = _File(pdf, has_pictures=b"/Image" in data, has_layers=b"/OCProperties" in data)
+        pages = [_read_page(file, index, PageExtras(flow.job, flow.depth)) for index in range(len(pdf))]
         margins = split_margins([lines for lines, _ in pages])
         _write_pages(flow, margins, [extras for _, extras in pages])
         read_whole_file(pdf, flow)
     _check_ending(flow, margins)
 
 
-def _read_page(
-    pdf: Any, index: int, extras: PageExtras, has_pictures: bool, illustrations: set[bytes]
-) -> tuple[list[Line], PageExtras]:
+def _read_page(file: _File, index: int, extras: PageExtras) -> tuple[list[Line], PageExtras]:
     """The lines of a page's text layer, and a flow with its pictures, fields and annotations."""
     made_progress()
     try:
-        with closing(pdf[index]) as page:
-            lines = lines_of(page)
-            letters = "".join([line.text for line in lines])
-            unmapped = 0 if letters.isascii() else len(_NO_LETTER.findall(letters))
-            if unmapped > max(len(letters) * _MOST_UNMAPPED_SHARE, _FEW_UNMAPPED):
-                lines = []
+        with closing(file.pdf[index]) as page:
+            layer = text_layer_of(page, has_layers=file.has_layers)
+            extras.is_ocr_layer = layer.is_ocr_layer
+            letters = " ".join([line.text for line in layer.lines])
+            is_legible = _check_fonts(letters, layer.garbled, extras)
+            if not is_legible:
                 transcribe(page, extras, "the page's fonts do not say which letters they show")
-            elif unmapped:
-                extras.leave_out("symbols that a font does not name, shown as �; pages with any")
-            read_annotations(pdf, page, extras)
-            if (has_pictures or len(letters) < SPARSE_LETTERS) and (lines or not unmapped):
-                read_pictures(page, extras, len(letters), illustrations)
-            return lines, extras
+            read_annotations(file.pdf, page, extras)
+            may_have_pictures = file.has_pictures or len(letters) < SPARSE_LETTERS
+            if may_have_pictures and is_legible and not layer.is_ocr_layer:
+                read_pictures(page, extras, len(letters), file.illustrations)
+            return layer.lines if is_legible else [], extras
     except pypdfium2.PdfiumError:
         extras.gap("the page is damaged. Download or export the PDF again.")
         return [], extras
+
+
+def _check_fonts(letters: str, garbled: int, extras: PageExtras) -> bool:
+    """Whether enough of a page's letters are known to use its text layer. If so, name those that are not."""
+    unmapped = 0 if letters.isascii() else len(_NO_LETTER.findall(letters))
+    if max(unmapped, garbled) > max(len(letters) * _MOST_UNMAPPED_SHARE, _FEW_UNMAPPED):
+        return False
+    remedy = "Check it against the page, or export the PDF again."
+    if garbled:
+        extras.gap(f"a font names the wrong letters, so the text marked undecodable is not read. {remedy}")
+    elif unmapped and _NO_LETTER_IN_NUMBER.search(letters):
+        extras.gap(f"a number has a sign or digit that its font does not name, shown as �. {remedy}")
+    elif unmapped:
+        extras.leave_out("symbols that a font does not name, shown as �; pages with any")
+    return True
 
 
 def _write_pages(flow: Flow, pages: list[Margins], extras: list[PageExtras]) -> None:
@@ -120,7 +141,7 @@ def _write_pages(flow: Flow, pages: list[Margins], extras: list[PageExtras]) -> 
         for text in [*_texts(margins.header), margin_numbers]:
             flow.add(text, running=True, ocr=is_ocr)
         for block in paragraphs(body):
-            text = mender.mend(block.text)
+            text = mender.mend(with_marks_labelled(block.text))
             heading = _is_heading(block, text, body_size)
             flow.section = clauses.section_of(text, heading)
             flow.add(text, heading=heading, ocr=is_ocr)
@@ -129,7 +150,7 @@ def _write_pages(flow: Flow, pages: list[Margins], extras: list[PageExtras]) -> 
         for unit in extra.document.units:
             is_scan = unit.ocr and not body
             flow.section = clauses.section_of(unit.text, False) if is_scan else None
-            flow.add(unit.text, ocr=unit.ocr)
+            flow.add(carrying(unit.text, unit.marks), ocr=unit.ocr)
         flow.take_gaps(extra)
         rows = {_row_of(line) for line in margins.header + margins.footer}
         flow.document.page_lines.append(len(rows) + _printed_lines(body) + extra.lines_transcribed)
@@ -146,7 +167,8 @@ def _printed_lines(lines: list[Line]) -> int:
 
 
 def _texts(lines: list[Line]) -> Iterator[str]:
-    return (line.text for line in sorted(lines, key=lambda line: (_row_of(line), line.left)))
+    ordered = sorted(lines, key=lambda line: (_row_of(line), line.left))
+    return (with_marks_labelled(line.text) for line in ordered)
 
 
 def _is_heading(block: Block, text: str, body_size: int) -> bool:
