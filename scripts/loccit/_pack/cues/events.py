@@ -167,7 +167,9 @@ def describe(reading: Reading, statement: Statement, value: Value, room: Span, k
         kinds = {"sign"}
     if not (heading or kinds or words or key) and clause.start <= max(statement.span.start, clause.end - 12):
         # "On 3 March, the ovens were delivered."
-        rest = re.compile(r"[, ]*(?:(?! (?:at|in) )[^,;]){0,90}").match(folded, value.span.end, room.end)
+        rest = re.compile(r"[, ]*(?:(?! (?:at|in) )[^,;]|(?<=\d),(?=\d)){0,90}").match(
+            folded, value.span.end, room.end
+        )
         clause = Span(*rest.span()) if rest else clause
         kinds, words, names = _named_in(reading, statement, clause)
     kinds |= {match.lastgroup or "" for word in heading.split() if (match := _KIND.fullmatch(word))}

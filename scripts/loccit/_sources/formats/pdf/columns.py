@@ -1,10 +1,12 @@
 """Putting each cell of a table's row in its column, so that an empty cell keeps its place."""
 
+import re
 from dataclasses import dataclass
 from itertools import pairwise
 
 from loccit._sources.formats.pdf.lines import Line
 
+_FIGURE = re.compile(r"\b(?!(?:19|20)\d\d\b)\d")
 _FEWEST_COLUMNS = 3
 _MOST_COLUMNS = 60
 _WIDEST_STEP = 4  # From one row to the next, in font sizes.
@@ -69,9 +71,9 @@ def _columns_of(table: list[Line]) -> list[_Column]:
 
 
 def _heading_rows(table: list[Line]) -> set[int]:
-    """The first row, and any others above the first that holds a figure."""
-    with_figures = (index for index, row in enumerate(table) if any(map(str.isdecimal, row.text)))
-    return {0, *range(next(with_figures, 0))}
+    """The rows above the first that holds a figure. A year may head a column."""
+    with_figures = (index for index, row in enumerate(table) if _FIGURE.search(row.text))
+    return set(range(next(with_figures, 1)))
 
 
 def _with_headings_joined(columns: list[_Column], headings: set[int]) -> list[_Column]:

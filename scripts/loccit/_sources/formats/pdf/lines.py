@@ -121,10 +121,9 @@ class PageText:
         self._bold_fonts: dict[bytes, bool] = {}
         self._font = ctypes.create_string_buffer(128)
         self._font_room = ctypes.c_ulong(len(self._font))
-        #: By index: the characters that are marked, that follow a drawn minus, or a gap inside a word.
+        #: By index: the mark of a character, and a space or sign before it that only the page shows.
         self.marks: dict[int, MarkKind] = {}
-        self.after_minus: set[int] = set()
-        self._after_gap: set[int] = set()
+        self.inserts: dict[int, str] = {}
         #: One character for each of PDFium's indexes.
         self.text = self._characters()
         self._spans = [match.span() for match in _LINE.finditer(self.text)]
@@ -190,7 +189,7 @@ class PageText:
         self.text = "".join(letters)
 
     def _words(self, start: int, end: int) -> str:
-        if self.marks or self.after_minus or self._after_gap:
+        if self.marks or self.inserts:
             return " ".join("".join(self._pieces(start, end)).split())
         text = " ".join(self.text[start:end].split())
         return text if text.isprintable() and not _LIGATURE.search(text) else _readable(text)
@@ -198,14 +197,7 @@ class PageText:
     def _pieces(self, start: int, end: int) -> Iterator[str]:
         """The characters, with the spaces and signs that only their places show, and carrying their marks."""
         for kind, indexes in groupby(range(start, end), self.marks.get):
-            letters = []
-            for index in indexes:
-                if index in self._after_gap:
-                    letters.append(" ")
-                if index in self.after_minus:
-                    letters.append("−")
-                letters.append(self.text[index])
-            piece = "".join(letters)
+            piece = "".join([self.inserts.get(index, "") + self.text[index] for index in indexes])
             text = piece.replace(piece.strip(), _readable(piece), 1)
             yield marked(text, kind) if kind else text
 
@@ -243,20 +235,18 @@ class PageText:
         middle = (start + end) // 2
         while middle > start and self.text[middle].isspace():
             middle -= 1
+        y, y_of_start, y_of_end = self.baseline(middle), self.baseline(start), self.baseline(end - 1)
+        if y != y_of_start == y_of_end:  # The middle of the line is a raised or lowered sign.
+            middle, y = start, y_of_start
         turn, scale = self._style(middle)
         size = abs(_get_size(self.handle, middle)) * scale
         first, last = self._extent(start), self._extent(end - 1)
         if size < SMALLEST_FONT:  # Type 3 fonts carry their scale in their glyphs.
             size = max(abs(self._box.top - self._box.bottom), 2 * (first[1] - first[0]), SMALLEST_FONT)
-        if (
-            may_split
-            and turn == self.turn
-            and abs(self.baseline(start) - self.baseline(end - 1)) > size * _NEW_BASELINE
-        ):
+        if may_split and turn == self.turn and abs(y_of_start - y_of_end) > size * _NEW_BASELINE:
             return self._split_by_baseline(start, end, size)
         bold = self._is_bold(end - 1) and self._is_bold(start) and self._is_bold(middle)
         left, right = min(first[0], last[0]), max(first[1], last[1])
-        y = self.baseline(middle)
         if turn == self.turn:
             self._keep_raised(start, end, y - size * _RAISED_BY, size)
         line = Line(self._words(start, end), left, right, y, size, bold, sideways=turn != self.turn)
@@ -283,7 +273,12 @@ class PageText:
                 first -= 1
             while is_raised(last):
                 last += 1
-            self.text = self.text[:first] + _raised_in_place(self.text[first:last]) + self.text[last:]
+            # PDFium's indexes must still hold, so a sign that opens the mark is kept beside the text.
+            shown = raised(self.text[first:last])
+            opening = len(shown) - (last - first)
+            if opening:
+                self.inserts[first] = shown[:opening]
+            self.text = self.text[:first] + shown[opening:] + self.text[last:]
 
     def _split_by_baseline(self, start: int, end: int, size: float) -> list[_Measured]:
         """PDFium runs short lines together."""
@@ -338,7 +333,7 @@ class PageText:
         )
         if is_spaced_out and len(gaps) > 1:  # As a year or an account number is in the boxes of a form.
             return []
-        self._after_gap.update(index for index, *_ in gaps)
+        self.inserts.update((index, " ") for index, *_ in gaps)
         return gaps
 
     def _sample_has_gaps(self, measured: list[_Measured]) -> bool:
@@ -352,7 +347,7 @@ class PageText:
             return
         if len(cells := self._cells(line, start, end)) > 1:
             line.cells = cells
-        if not self._after_gap.isdisjoint(range(start, end) if self._after_gap else ()):
+        if self.inserts:
             line.text = self._words(start, end)
 
     def _put_in_reading_order(self, line: Line, start: int, end: int) -> None:
@@ -392,12 +387,6 @@ class PageText:
 def _is_stretched(line: Line, letter_width: float) -> bool:
     """Whether a line is wider than its letters explain, and so may hold a wide gap."""
     return (line.right - line.left) / line.size > len(line.text) * letter_width * _STRETCH + _STRETCH_SLACK
-
-
-def _raised_in_place(text: str) -> str:
-    """One character for each of `text`, so that PDFium's indexes still hold."""
-    result = raised(text)
-    return result if len(result) == len(text) else text
 
 
 def _readable(text: str) -> str:

@@ -27,11 +27,12 @@ def text_layer_of(page: Any, *, has_layers: bool) -> TextLayer:
         return TextLayer([])
     drawing = Drawing(page, text.handle, text.text, text.turn)
     unseen = find_unseen(drawing, lines, has_layers=has_layers)
-    struck, text.after_minus = apply_rules(drawing, text, lines)
+    struck, after_minus = apply_rules(drawing, text, lines)
     garbled = set() if unseen.is_ocr_layer else garbled_glyphs(text.text, text.font_at) - unseen.glyphs
     found: dict[MarkKind, set[int]] = {"undecodable": garbled, "struck": struck, "hidden": unseen.glyphs}
     text.marks = {index: kind for kind, indexes in found.items() for index in indexes}
-    if text.marks or text.after_minus:
+    text.inserts |= dict.fromkeys(after_minus, "−")
+    if text.marks or after_minus:
         lines = text.lines()
     return TextLayer(lines, unseen.is_ocr_layer, len(garbled))
 
