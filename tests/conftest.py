@@ -17,7 +17,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-_OUTSIDE_PROGRAM = re.compile("claude|chromium|browser|tesseract", re.IGNORECASE)
+_OUTSIDE_PROGRAM = re.compile("claude|chromium|browser|tesseract|libreoffice", re.IGNORECASE)
 
 
 @pytest.hookimpl(wrapper=True)

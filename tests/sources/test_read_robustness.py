@@ -24,6 +24,7 @@ from loccit._store.schema import schema_errors
 from support.commands import loccit, write_tree
 from support.paths import SCRIPTS
 from support.pdfs import make_pdf, needs_tesseract, scanned
+from support.sources_containers import message, msg, rtf
 from support.sources_office import docx, epub, odf, paragraph, pptx, shape, xls, xlsx, zipped
 
 SAMPLES = {
@@ -36,6 +37,9 @@ SAMPLES = {
     "a.epub": epub({"a": "<p>The fee is 40.</p>"}),
     "a.html": b"<html><table><tr><td>The fee is 40.<td>b</table><ol><li>c",
     "a.eml": b"From: a@example.invalid\nSubject: =?utf-8?q?Fee?=\n\nThe fee is 40.\n",
+    "a.msg": msg(message("The fee is 40.", attachments=[("b.txt", b"More")])),
+    "a.rtf": rtf(r"The fee is 40.\par\intbl{\strike a}\cell\u8805?\'e9\cell\row"),
+    "a.zip": zipped({"a.txt": "The fee is 40.", "b.docx": docx(paragraph("More"))}),
     "a.ipynb": b'{"cells": [{"source": ["The fee is 40."], "outputs": [{"text": "x"}]}]}',
     "a.csv": 'item;"The fee is 40."\n1;2\n'.encode("utf-16"),
 }

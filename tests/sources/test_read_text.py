@@ -126,11 +126,9 @@ def test_content_decides_between_text_and_binary():
 @pytest.mark.parametrize(
     ("name", "data", "remedy"),
     [
-        ("a.doc", compound("WordDocument", b""), "docx"),
-        ("a.docx", compound("WordDocument", b""), ".doc files"),
+        ("a.docx", compound("PowerPoint Document", b""), ".ppt files"),
         ("a.xlsx", compound("EncryptedPackage", b""), "password"),
-        ("a.msg", compound("__substg1.0_1000001F", b""), "eml"),
-        ("a.txt", rb"{\rtf1 fee}", "docx"),
+        ("a.msg", compound("__substg1.0_1000001F", b""), "damaged"),
         ("a.pages", zipped({"Index/Document.iwa": "x"}), "PDF"),
         ("a.pdf", b"version https://git-lfs.github.com/spec/v1\n", "download it again"),
         ("a.docx", b"", "is empty"),

@@ -104,8 +104,8 @@ def test_mail_attachments_are_read_or_named():
     mail.add_alternative("<p>The café fee is <b>€40</b>.</p>", subtype="html")
     for name, data in (
         ("terms.pdf", make_pdf("Pay in 30 days.")),
-        ("old.doc", compound("WordDocument", b"")),
-        ("all.zip", zipped({"a": "b"})),
+        ("old.ppt", compound("PowerPoint Document", b"")),
+        ("all.jar", zipped({"a": "b"})),
     ):
         mail.add_attachment(data, maintype="application", subtype="octet-stream", filename=name)
     mail.add_attachment(message("Forwarded words."))
@@ -119,7 +119,7 @@ def test_mail_attachments_are_read_or_named():
         "Pay in 30 days.",
     ]
     assert lines[-1] == "Forwarded words."
-    assert [(gap.loc, gap.reason[:7]) for gap in document.unread] == [("¶6", "old.doc"), ("¶7", "all.zip")]
+    assert [(gap.loc, gap.reason[:7]) for gap in document.unread] == [("¶6", "old.ppt"), ("¶7", "all.jar")]
 
 
 @pytest.mark.parametrize("plain", ["is 40.", "is not 90."])

@@ -43,7 +43,7 @@ def install(remove: bool, skills_dir: Path | None, force: bool, as_json: bool) -
 @click.command()
 @json_option
 def doctor(as_json: bool) -> None:
-    """Check Python, the dependencies, the skills and hooks, `claude`, Tesseract and git."""
+    """Check Python, the dependencies, the skills and hooks, `claude`, Tesseract, LibreOffice and git."""
     checks = diagnose()
     ok = all(check.status != "failed" for check in checks)
     lines = []

@@ -47,6 +47,7 @@ def diagnose() -> list[Check]:
         _hooks(copies[0] if copies else None),
         _claude(),
         _optional("tesseract", "scanned pages are named as unread", "Install Tesseract (tesseract-ocr)."),
+        _optional("soffice", ".doc files and parts of .rtf files are unread", "Install LibreOffice Writer."),
         _optional("git", "ignore rules of git and `loccit code` are limited", "Install git."),
     ]
 

@@ -11,10 +11,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from loccit._errors import InputError
+from loccit._sources.folder.archives import holds_papers
 from loccit._sources.folder.pictures import is_code_repository, is_photo_or_scan
 from loccit._sources.folder.recognise import is_earlier_output, is_key_file, opening_text
 from loccit._sources.folder.scope import SECRET_FILE, Scope, Verdict, is_own_output
-from loccit._sources.reading.signatures import is_picture
+from loccit._sources.reading.signatures import is_archive, is_picture
+from loccit._sources.reading.stand_ins import bundled_document, missing_document
 from loccit._sources.text import is_binary
 
 MAX_DEPTH = 100
@@ -75,7 +77,7 @@ def take_inventory(root: Path, *, include: Iterable[str] = (), exclude: Iterable
     scope = Scope(real_root, include, exclude)
     walk = _Walk(real_root, scope)
     walk.list_folder(_Place("", "", None, ()))
-    walk.admit_photos_and_scans()
+    walk.admit_pictures_and_archives()
     found = walk.found
     found.files.sort(key=lambda file: file.path)
     for entries in (
@@ -107,14 +109,18 @@ class _Walk:
         self._scope = scope
         self._nested_links = 0
         self._pictures: list[SourceFile] = []
+        self._archives: list[SourceFile] = []
 
-    def admit_photos_and_scans(self) -> None:
-        """Pictures count as binary until the whole listing shows what sort of folder they are in."""
-        if not self._pictures:
+    def admit_pictures_and_archives(self) -> None:
+        """These count as binary until the whole listing shows what sort of folder they are in."""
+        if not self._pictures and not self._archives:
             return
         among_code = is_code_repository([file.path for file in self.found.files if not file.skipped])
         for file in self._pictures:
             if is_photo_or_scan(self._root, file.path, among_code=among_code):
+                file.skipped = None
+        for file in self._archives:
+            if holds_papers(self._root, file.path, among_code=among_code):
                 file.skipped = None
 
     def list_folder(self, folder: _Place) -> None:
@@ -126,6 +132,9 @@ class _Walk:
                 entries = sorted(listing, key=lambda entry: entry.name)
         except OSError as error:
             self._add_gap(folder, f"unreadable folder ({error.strerror}); check its permissions")
+            return
+        if folder.path and (problem := bundled_document(folder.path, [entry.name for entry in entries])):
+            self._add_gap(folder, problem)
             return
         parents = (*folder.real_parents, folder.real)
         for entry in entries:
@@ -221,6 +230,8 @@ class _Walk:
         if not stat.S_ISREG(status.st_mode):
             kind = _SPECIAL_FILES.get(stat.S_IFMT(status.st_mode), "device")
             file.skipped = f"special file ({kind}); remove it or use --exclude"
+        elif problem := missing_document(place.path):
+            file.skipped = problem
         else:
             file.nlink = status.st_nlink
             try:
@@ -236,12 +247,14 @@ class _Walk:
         path, name = self._root + place.real, place.path.rpartition("/")[2]
         with open(path, "rb", buffering=0) as stream:  # noqa: PTH123
             head = stream.read(_HEAD_BYTES)
-        if included and is_picture(head):
+        if included and (is_picture(head) or is_archive(name)):
             return True
         if is_binary(name, head):
             file.skipped = "binary"
             if is_picture(head):
                 self._pictures.append(file)
+            elif is_archive(name):
+                self._archives.append(file)
             return True
         opening = opening_text(head)
         if not included and is_key_file(name, opening):

@@ -1,5 +1,6 @@
 """Which paths below a root are in scope, judged by their names."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -19,6 +20,12 @@ _SKIPPED_FOLDERS = {
     "build": "build output",
 }
 _SKIPPED_FILES = {".DS_Store": "Finder metadata", ".git": "version control data"}
+_SYSTEM_FILES = {
+    "Windows folder metadata": re.compile(r"desktop\.ini|(?:eh)?thumbs\.db|.+:Zone\.Identifier", re.I),
+    "Finder metadata": re.compile(r"\._.+|Icon\r|\.localized"),
+    "sync metadata": re.compile(r"\.dropbox(?:\.attr)?"),
+    "lock file of an open document": re.compile(r"~\$.*\.(?:do[ct]|xl[st]|ppt|rtf)\w?|\.~lock\..+#", re.I),
+}
 _SKIPPED_EVEN_IF_TRACKED = {".context", ".git"}
 # `--include '*.md'` asks for the user's documents, not for those of a thousand dependencies.
 _ENTERED_ONLY_BY_NAME = {".context", ".git", "node_modules", ".venv"}
@@ -42,6 +49,20 @@ class Verdict(NamedTuple):
 
 def is_own_output(path: str) -> bool:
     return path.partition("/")[0] == ".context"
+
+
+def reason_by_name(member: str) -> str | None:
+    """Why a path inside an archive is left out. There, `dist` and `build` may be all that was sent."""
+    *folders, name = member.split("/")
+    skipped = next((folder for folder in folders if folder in _ENTERED_ONLY_BY_NAME), None)
+    return _SKIPPED_FOLDERS[skipped] if skipped else _reason_for_file(member, name)
+
+
+def _reason_for_file(path: str, name: str) -> str | None:
+    for reason, pattern in _SYSTEM_FILES.items():
+        if pattern.fullmatch(name):
+            return reason
+    return _SKIPPED_FILES.get(name) or (SECRET_FILE if is_secret_name(path) else None)
 
 
 class Scope:
@@ -76,7 +97,7 @@ class Scope:
         firm = outer.firm_reason or next(iter(excluded), None)
         weak, includes, included = outer.reason_if_untracked, outer.includes, outer.included
         if not path.endswith("/"):
-            firm = firm or _SKIPPED_FILES.get(name) or (SECRET_FILE if is_secret_name(path) else None)
+            firm = firm or _reason_for_file(path, name)
         elif name in _SKIPPED_EVEN_IF_TRACKED:
             firm = firm or _SKIPPED_FOLDERS[name]
         else:

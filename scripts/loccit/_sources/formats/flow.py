@@ -241,7 +241,7 @@ class Flow:
                 self.picture(data)
             else:
                 self.leave_out("sound and video files")
-        elif is_binary(name, data[:8192]):
+        elif is_binary(name, data[:8192]) and not name.lower().endswith(".zip"):
             self.gap(
                 f"{name} is a binary file or an archive. If it holds documents, save them beside this file."
             )

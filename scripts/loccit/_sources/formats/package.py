@@ -40,6 +40,8 @@ def format_of_package(data: bytes, name: str) -> str:
     for start, kind in _MAIN_PARTS.items():
         if "[content_types].xml" in names and any(entry.startswith(start) for entry in names):
             return kind
+    if suffix_of(name) == ".zip":
+        return "archive"
     raise no_reader(suffix_of(name))
 
 

@@ -13,7 +13,7 @@ from loccit._sources.reading.signatures import suffix_of
 from loccit._store.files import confined, fingerprint, sha256_of, write_atomic
 
 _FOLDER = "text"
-_LIBRARIES = ("pypdfium2", "pillow", "chardet", "xlrd")
+_LIBRARIES = ("pypdfium2", "pillow", "chardet", "xlrd", "olefile", "compressed-rtf")
 
 
 def cache_entry(cache: Path, sha256: str, name: str, tesseract: Tesseract | None) -> Path | None:

@@ -9,7 +9,8 @@ from loccit._sources.formats.flow import Flow, Job
 from loccit._sources.formats.plain import read_plain
 from loccit._sources.marks import after_replacing
 from loccit._sources.reading.ocr import Tesseract
-from loccit._sources.reading.sniff import ReadAsTextError, format_of
+from loccit._sources.reading.signatures import suffix_of
+from loccit._sources.reading.sniff import ReadAsTextError, format_of, format_of_compound
 from loccit._sources.secrets.masking import MASK, mask_secrets, masked_at, secret_ranges
 
 #: Each format's module under `formats/`, and the version of its addresses. Raise the version when a change
@@ -25,6 +26,10 @@ READERS = {
     "epub": ("epub", 1),
     "html": ("html", 1),
     "eml": ("eml", 1),
+    "msg": ("msg", 1),
+    "doc": ("office.doc", 1),
+    "rtf": ("rtf.reader", 1),
+    "archive": ("archive", 1),
     "ipynb": ("ipynb", 1),
 }
 
@@ -51,6 +56,8 @@ def _read_into(data: bytes, name: str, flow: Flow) -> None:
             from loccit._sources.formats.package import format_of_package
 
             kind = format_of_package(data, name)
+        elif kind == "compound":
+            kind = format_of_compound(suffix_of(name), data)
         module, version = READERS[kind]
         reader: Any = import_module(f"loccit._sources.formats.{module}")
         flow.document.extractor = f"{kind}/{version}{getattr(reader, 'LIBRARY', '')}"

@@ -1,16 +1,23 @@
 """Telling a file's format. The content decides; the name only settles what the content leaves open."""
 
+import codecs
 import re
+import struct
+from io import BytesIO
 
 from loccit._sources.document import UnreadableError
 from loccit._sources.reading.signatures import (
+    CLOSED_ARCHIVES,
     CONVERT_TO,
     DOCUMENT_SUFFIXES,
+    LOOSE_SUFFIXES,
     OLE_MAGIC,
+    RTF_START,
     is_pdf,
     is_picture,
     suffix_of,
 )
+from loccit._sources.reading.stand_ins import missing_document
 from loccit._sources.text import decode_text, looks_like_text
 
 _HTML_START = re.compile(
@@ -24,7 +31,7 @@ _MAIL_START = re.compile(r"\s*(?:From \S|[\w-]+:)")
 _VAGUE_SUFFIXES = ("", ".doc", ".xls", ".msg")
 # The less a name says, the more headers it takes to show that a file is mail.
 _HEADERS_NEEDED = {"": 4, ".doc": 2, ".xls": 2, ".msg": 2}
-_OLE_STREAMS = {"WordDocument": ".doc", "PowerPoint Document": ".ppt", "__substg1.0_": ".msg"}
+_OLE_STREAMS = {"worddocument": "doc", "workbook": "xls", "book": "xls", "__properties_version1.0": "msg"}
 
 
 class ReadAsTextError(Exception):
@@ -32,8 +39,10 @@ class ReadAsTextError(Exception):
 
 
 def format_of(name: str, data: bytes) -> str:
-    """`text`, `zip` or a reader's name. A file that no reader handles is refused, with the remedy."""
+    """`text`, `zip`, `compound` or a reader's name. Any other file is refused, with the remedy."""
     suffix = suffix_of(name)
+    if reason := missing_document(name):
+        raise UnreadableError(f"{reason}.")
     if is_pdf(name, data[:1024]):
         return "pdf"
     if is_picture(data):
@@ -41,11 +50,15 @@ def format_of(name: str, data: bytes) -> str:
     if data.startswith(b"PK\x03\x04"):
         return "zip"
     if data.startswith(OLE_MAGIC):
-        return _format_of_compound(suffix, data)
-    if data.startswith(b"{\\rtf"):
-        raise no_reader(".rtf")
+        return "compound"
+    if data[:64].removeprefix(codecs.BOM_UTF8).lstrip().startswith(RTF_START):
+        return "rtf"
+    if name.lower().endswith(CLOSED_ARCHIVES):
+        raise UnreadableError("only zip archives are opened. Unpack it beside itself, or exclude it.")
     is_text = looks_like_text(data)
     if suffix in DOCUMENT_SUFFIXES and not (is_text and data and suffix == ".xls"):
+        raise _misnamed(suffix, data, is_text)
+    if not is_text and suffix in (*LOOSE_SUFFIXES, ".zip"):
         raise _misnamed(suffix, data, is_text)
     if not is_text:
         raise no_reader(suffix)
@@ -71,18 +84,28 @@ def no_reader(suffix: str) -> UnreadableError:
     )
 
 
-def _format_of_compound(suffix: str, data: bytes) -> str:
-    def has(stream: str) -> bool:
-        return stream.encode("utf-16-le") in data
-
-    if has("EncryptedPackage"):
+def format_of_compound(suffix: str, data: bytes) -> str:
+    streams = _top_streams(data)
+    if "encryptedpackage" in streams:
         raise UnreadableError("the file needs a password. Open it and save a copy without one.")
-    inside = next((known for stream, known in _OLE_STREAMS.items() if has(stream)), None)
-    if suffix in (".xls", ".xlt") and (has("Workbook") or not inside):
-        return "xls"
-    if not inside and (has("Workbook\0") or has("Book\0")):
-        return "xls"
-    raise no_reader(suffix if suffix in CONVERT_TO else inside or suffix)
+    if kind := next((kind for stream, kind in _OLE_STREAMS.items() if stream in streams), None):
+        return kind
+    if "powerpoint document" in streams:
+        raise no_reader(".ppt")
+    if not streams or suffix in (*DOCUMENT_SUFFIXES, *LOOSE_SUFFIXES):
+        raise UnreadableError("the file is damaged or cut short. Save or download it again.")
+    raise no_reader(suffix)
+
+
+def _top_streams(data: bytes) -> set[str]:
+    """Only the top level tells: a message holds its attachments' streams, and a document its objects'."""
+    import olefile
+
+    try:
+        with olefile.OleFileIO(BytesIO(data)) as compound:
+            return set(compound.root.kids_dict)
+    except (OSError, ValueError, IndexError, struct.error, RecursionError):
+        return set()
 
 
 def _format_of_text(suffix: str, data: bytes) -> str:

@@ -61,7 +61,7 @@ _VALUE_THEN_NAME = re.compile(r'"[Vv]alue" ?: ?"((?:\\.|[^"\\\n])+)",\s*"(?i:nam
 # What a program falls back on: ("DB_PASSWORD", default="…"), env.DB_PASSWORD || "…", ${DB_PASSWORD:-…}
 _DEFAULT = re.compile(
     r"""(?:["'], ?(?:\w+=[\w.]+, ?){0,3}default(?:_?[Vv]alue)? ?[=:]"""
-    r"""|(?:["'][)\]])?(?: ?(?:\|\||\?\?|\?:)| or|\.(?:unwrap_or|orElse)\()|["']\) \{)"""
+    r"""|(?:["'][)\]])?(?: ?(?:\|\||\?\?|\?:)| or(?! `)|\.(?:unwrap_or|orElse)\()|["']\) \{)"""
     rf"\s{{0,80}}{_QUOTED}"
 )
 _SHELL_DEFAULT = re.compile(r""":?[-=:]["']?(?P<bare>[^\n{}"']{1,200})["']?\}""")
@@ -254,6 +254,8 @@ def _secret_for(text: str, cue_start: int, end: int) -> Range | None:
     if argument and label.fits(argument["quoted"]):
         sets_it = label.name.isupper() or re.search(_SETTER, label.name)
         is_default = _LOOK_UP.search(text, max(0, label.start - _PAIR_REACH), label.start)
+        if "\n" in argument[0] and not is_default:
+            return None  # The next item of a list.
         return argument.span("quoted") if sets_it or is_default or looks_random(argument["quoted"]) else None
     return (prose and _spoken(label, prose)) or _spoken_before(label) or _paired_before(text, label)
 

@@ -37,7 +37,9 @@ _COMMANDS = {
     "--password": f"""(?: +|["'], *(?=["'])){_VALUE}(?= +-| *(?:[\\\\\\],\r\n]|\\Z))""",
 }
 # `--password PASSWORD` is a line of help, `-p $1` a variable, and `-p 80:80` a pair of ports.
-_STANDS_FOR_A_PASSWORD = re.compile(r"[A-Z_]+|(?i:pass(?:word|wd)?|option|flag)\W*|\$\w+|[\[{<].*|\d+:\d+")
+_STANDS_FOR_A_PASSWORD = re.compile(
+    r"[A-Z_]+|(?i:pass(?:word|wd)?|options?|flags?)\W*|\$\w+|[\[{<].*|\d+:\d+"
+)
 
 _ARGUMENT = r"""(?:"[^"\n]{0,200}"|'[^'\n]{0,200}'|[\w$.\[\]]{1,60})\s{0,80},\s{0,80}"""
 _LITERAL = r"""b?(?:"(?P<double>[^"\n]{1,200})"|'(?P<single>[^'\n]{1,200})')\s{0,80}[,)\]]"""
