@@ -24,7 +24,7 @@ DIRECT_SCRIPTS = {
 APPROVED = {
     *("ask", "audit-links", "build", "check-quotes", "claims", "code", "corpus", "doctor"),
     *("kb", "link", "order", "plan", "quote", "read", "redact", "review", "scan", "search", "serve"),
-    *("validate", "values", "verify", "watch", "wilson", "--help", "--version"),
+    *("table", "validate", "values", "verify", "watch", "wilson", "--help", "--version"),
 }
 # A correction is recorded as the user's own.
 ALWAYS_ASKED = {"correct", "install"}
@@ -33,6 +33,7 @@ ASKED_OPTIONS = {
     *("--worker-command", "--open", "--output", "--out", "-o"),
     # These record the user's own review or consent, which a model must not give.
     *("--acknowledge", "--allow-transcript", "--human-revised", "--user-approved"),
+    *("--correct", "--uncorrect"),
 }
 
 

@@ -11,6 +11,7 @@ from loccit._work.workflow import Workflow
 WORKFLOWS = {
     "pack": ("loccit._pack.build.workflow", "PackWorkflow"),
     "pack-ask": ("loccit._pack.use.asking.workflow", "AskWorkflow"),
+    "table": ("loccit._answers.table.workflow", "TableWorkflow"),
     "code-read": ("loccit._code_read.run.workflow", "CodeReadWorkflow"),
     "corpus-ingest": ("loccit._corpus.ingest.workflow", "IngestWorkflow"),
 }

@@ -1,0 +1,1 @@
+"""A table as a report, as JSON and as files to hand on."""

@@ -1,0 +1,194 @@
+"""`loccit table`."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import click
+
+from loccit._answers.table.model import columns as wording
+from loccit._answers.table.corrections import cell_place, correct
+from loccit._answers.table.reading.estimate import estimate
+from loccit._answers.table.output.exports import WRITERS, check_outputs
+from loccit._answers.table.plan import Plan, Request
+from loccit._answers.table.model.store import relative_to
+from loccit._answers.table.model.records import Column, Table
+from loccit._answers.table.model.store import (
+    CONTEXT,
+    DEFAULT_NAME,
+    load_table,
+    run_folder,
+    table_file,
+    table_lock,
+    table_names,
+)
+from loccit._answers.table.workflow import TableWorkflow, cost_of, publish, table_without_model
+from loccit._cli.output import finish, json_option, warn
+from loccit._cli.workers import WorkerChoice, print_finished, run_workflow, worker_options
+from loccit._errors import InputError, RefusalError
+from loccit._work.run import RUN_FILE, Run
+from loccit._work.workflow import Finished
+
+_PRESETS = sorted(path.stem for path in wording.PRESETS.glob("*.yaml"))
+
+
+@click.command()
+@click.argument("folder", type=click.Path(path_type=Path))
+@click.option("--ask", multiple=True, metavar="QUESTION", help="Add a column, or 'ID (TYPE): QUESTION'.")
+@click.option(
+    "--columns",
+    "files",
+    multiple=True,
+    type=click.Path(path_type=Path, dir_okay=False),
+    help="The table's columns: YAML, a sheet, or one question a line.",
+)
+@click.option("--preset", "presets", multiple=True, type=click.Choice(_PRESETS), help="Ready-made columns.")
+@click.option("--drop", multiple=True, metavar="ID", help="Take a column out. Its cells are kept.")
+@click.option("--trial", type=click.IntRange(1), metavar="N", help="Fill N varied rows, to try the wording.")
+@click.option(
+    "--name", default=DEFAULT_NAME, show_default=True, metavar="NAME", help="Which table of the folder."
+)
+@click.option(
+    "--output",
+    "outputs",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    help=f"Export it: {', '.join(WRITERS)}.",
+)
+@click.option("--workbook", is_flag=True, help="Export it as NAME.xlsx, beside the stored table.")
+@click.option("--include", multiple=True, metavar="GLOB", help="Read this although it would be skipped.")
+@click.option("--exclude", multiple=True, metavar="GLOB", help="Leave this out.")
+@click.option(
+    "--correct", nargs=3, metavar="FILE ID VALUE", help="Set a cell to VALUE, `absent` or `unclear`."
+)
+@click.option("--reason", default="", help="Why, for --correct.")
+@click.option("--quote", default="", help="The source's words, for --correct.")
+@click.option("--uncorrect", nargs=2, metavar="FILE ID", help="Take a correction back.")
+@click.option("--estimate", "only_estimate", is_flag=True, help="Print the estimate, and stop.")
+@click.option("--yes", is_flag=True, help="Accept the estimate.")
+@worker_options()
+@json_option
+def table(folder: Path, worker: WorkerChoice, as_json: bool, **options: Any) -> None:
+    """Ask every document in FOLDER the same questions: one row each, every cell with its quotes.
+
+    The table is kept in FOLDER/.context/tables, and a later run pays only for new files and columns.
+    With no --worker, nothing is spent, and an open cell gets only the passage that a search finds.
+    """
+    root = _root_of(folder)
+    request = _request(root, options)
+    with_model = worker.name != "extractive"
+    is_correction = bool(options["correct"] or options["uncorrect"])
+    if is_correction and with_model:
+        raise click.UsageError("A correction needs no model. Leave out --worker.")
+    if (options["reason"] or options["quote"]) and not options["correct"]:
+        raise click.UsageError("--reason and --quote go with --correct.")
+    if not with_model and not options["only_estimate"]:
+        print_finished(_without_model(root, request, options), as_json)
+    elif _is_agreed(root, request, options, as_json):
+        run_workflow(TableWorkflow.start(root, request), worker, as_json)
+
+
+def _root_of(folder: Path) -> Path:
+    root = Path(os.path.realpath(folder.expanduser()))
+    if not root.is_dir():
+        cause = "not a folder" if root.exists() else "no such folder"
+        raise InputError(f"{folder}: {cause}. Name the folder that holds the documents.")
+    return root.parent if root.name == CONTEXT else root
+
+
+def _open_run(root: Path, name: str) -> Run | None:
+    folder = run_folder(root, name)
+    return Run(folder) if (folder / RUN_FILE).exists() else None
+
+
+def _request(root: Path, options: dict[str, Any]) -> Request:
+    name = options["name"]
+    run = _open_run(root, name)
+    earlier: Request | Table | None = Request.from_json(run.settings) if run else load_table(root, name)
+    include, exclude = list(options["include"]), list(options["exclude"])
+    if earlier and not include and not exclude:
+        include, exclude = earlier.include, earlier.exclude
+    outputs = list(options["outputs"])
+    if options["workbook"]:
+        outputs.append(table_file(root, name).with_name(f"{name}.xlsx"))
+    return Request(
+        _columns(root, earlier.columns if earlier else [], options),
+        name,
+        options["trial"],
+        include,
+        exclude,
+        [relative_to(root, file) for file in options["files"]],
+        list(dict.fromkeys(relative_to(root, output) for output in outputs)),
+    )
+
+
+def _columns(root: Path, earlier: list[Column], options: dict[str, Any]) -> list[Column]:
+    """A file or a preset says what the columns are. A question alone adds one."""
+    entries = [entry for name in options["presets"] for entry in wording.preset_entries(name)]
+    entries += [entry for file in options["files"] for entry in wording.file_entries(file)]
+    kept = [] if entries else earlier
+    columns = wording.columns_from([*entries, *map(wording.question_entry, options["ask"])], kept)
+    ids = [column.id for column in columns]
+    if unknown := [
+        name for name in options["drop"] if name not in ids and name not in (c.id for c in earlier)
+    ]:
+        warn(f"There is no column {', '.join(unknown)} to drop. The columns are: {', '.join(ids) or 'none'}.")
+    columns = [column for column in columns if column.id not in options["drop"]]
+    if not columns:
+        names = table_names(root)
+        others = f" Or choose a table with --name: {', '.join(names)}." if names else ""
+        raise InputError(
+            f"The table has no columns. Give --ask QUESTION, --columns FILE or --preset NAME.{others}"
+        )
+    keys = {column.key for column in columns}
+    if gone := [column.id for column in earlier if column.id not in ids and column.key not in keys]:
+        warn(f"No longer in the table, with their cells kept: {', '.join(gone)}.")
+    return columns
+
+
+def _checked_plan(root: Path, request: Request) -> Plan:
+    plan = Plan(root, request)
+    check_outputs(root, request.outputs, plan.own_files)
+    return plan
+
+
+def _without_model(root: Path, request: Request, options: dict[str, Any]) -> Finished:
+    with table_lock(root, request.name):
+        plan = _checked_plan(root, request)
+        if plan.earlier and plan.earlier.not_tried and not request.trial and not _gives_columns(options):
+            # Exporting or correcting a trial does not turn it into a whole table.
+            plan.only = {row.path for row in plan.earlier.rows}
+        filled = table_without_model(plan)
+        if options["uncorrect"]:
+            row, column = cell_place(filled, *options["uncorrect"])
+            row.cells[column.id] = row.cells[column.id].reading
+        if options["correct"]:
+            path, column_id, value = options["correct"]
+            row, column = cell_place(filled, path, column_id)
+            correct(plan.shelf, row, column, value, options["reason"], options["quote"])
+        return publish(plan, filled, cost_of(None))
+
+
+def _gives_columns(options: dict[str, Any]) -> bool:
+    return bool(options["ask"] or options["files"] or options["presets"])
+
+
+def _is_agreed(root: Path, request: Request, options: dict[str, Any], as_json: bool) -> bool:
+    _, open_rows = _checked_plan(root, request).draft()
+    cost = estimate(open_rows, _open_run(root, request.name))
+    if options["only_estimate"]:
+        result = {"estimate": cost and cost._asdict(), "columns": [c.to_json() for c in request.columns]}
+        finish(as_json, result, str(cost or "No cell is left to fill."))
+        return False
+    if not cost:
+        return True
+    warn(str(cost))
+    try:
+        if options["yes"] or click.confirm("Go on?", err=True):
+            return True
+    except click.Abort:
+        raise RefusalError(
+            "\nNo answer came, so nothing was spent. To accept the estimate, pass --yes."
+        ) from None
+    finish(as_json, {"cancelled": True}, "Cancelled. Nothing was spent.", 1)
+    return False

@@ -1,0 +1,52 @@
+"""A scripted worker for tables. A column's answer is the line `ID: VALUE`, wherever a document has one.
+
+The value `[***]` is unclear, and one that ends in `?` is borderline. Run as a program, it answers stdin.
+"""
+
+import json
+import re
+import sys
+from pathlib import Path
+
+if __name__ == "__main__":
+    sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+from support.orders import parse_order
+from support.pack_worker import items_of
+
+_ADDRESSED = re.compile(r"^\[([^\]]+)\] (.*)$", re.MULTILINE)
+
+
+def cell_for(column, lines):
+    label = f"{column['id']}: "
+    found = [(at, line[line.index(label) :]) for at, line in lines if label in line]
+    if not found:
+        return {"id": column["id"], "state": "absent"}
+    cell = {"id": column["id"], "quotes": [{"at": at, "quote": line} for at, line in found]}
+    values = [line.removeprefix(label) for _, line in found]
+    if values[-1] == "[***]":
+        return {**cell, "state": "unclear", "note": "It is redacted."}
+    if values[-1].endswith("?"):
+        cell["doubt"] = "It could be read the other way."
+    return {
+        **cell,
+        "state": "answered",
+        "value": values if column["type"] == "list" else values[-1].rstrip("?"),
+    }
+
+
+def cells_of(order, item):
+    questions = order.section("Questions") or item["the question"]
+    shown = "\n".join(text for title, text in item.sections if not title.startswith("the opening"))
+    return {
+        "cells": [cell_for(json.loads(line), _ADDRESSED.findall(shown)) for line in questions.split("\n")]
+    }
+
+
+def reply_to(order_text):
+    order = parse_order(order_text)
+    return {"answers": [{"item": item.number, **cells_of(order, item)} for item in items_of(order)]}
+
+
+if __name__ == "__main__":
+    print(json.dumps(reply_to(sys.stdin.buffer.read().decode("utf-8"))))
