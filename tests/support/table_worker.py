@@ -11,6 +11,7 @@ from pathlib import Path
 if __name__ == "__main__":
     sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
+from support import check_judges
 from support.orders import parse_order
 from support.pack_worker import items_of
 
@@ -43,8 +44,24 @@ def cells_of(order, item):
     }
 
 
+def judge(statement, texts):
+    """It upholds an answer whose words, or whose largest number, a labelled line holds."""
+    answer = re.fullmatch(r"The answer is: (.*)\.", statement)
+    if not answer:
+        return check_judges.careful()(statement, texts)
+    wanted = max(re.findall(r"\d+", answer[1]), key=int, default=answer[1].partition(";")[0])
+    found = [
+        line for line in check_judges.lines_of(texts) if wanted in line.partition(": ")[2].replace(",", "")
+    ]
+    if found and "not" not in answer[1].split():
+        return {"verdict": "supported", "quotes": found[:1]}
+    return {"verdict": "unsupported", "reason": "The text says otherwise."}
+
+
 def reply_to(order_text):
     order = parse_order(order_text)
+    if order.stage == "judge":
+        return check_judges.reply_to(order_text, judge)
     return {"answers": [{"item": item.number, **cells_of(order, item)} for item in items_of(order)]}
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import table_worker
+from support import check_judges, table_worker
 from support.commands import loccit
 from support.orders import parse_order
 from support.tables import FILES, cell_of, changing, filled, folder_with_columns, grid_of
@@ -131,3 +131,22 @@ def test_the_audit_finds_what_a_lazy_reader_called_absent(tmp_path):
     cell = cell_of(table, "alder.txt", "fee")
     assert (cell["state"], cell["reason"]) == ("absent", "A second reader found an answer here: 1200.50 EUR.")
     assert (table["audit"]["absent"]["rate"], table["audit"]["absent"]["n"]) == (0, 1)
+
+
+def test_the_checker_marks_an_answer_that_its_quote_does_not_support(tmp_path):
+    folder, columns = folder_with_columns(tmp_path, {"alder.txt": FILES["alder.txt"]})
+    table = filled(folder, *columns, worker=changing("consent", value="no"))
+    assert "A checker calls it unsupported" in cell_of(table, "alder.txt", "consent")["reason"]
+    assert (round(table["audit"]["answered"]["rate"]), table["audit"]["answered"]["n"]) == (67, 3)
+    assert table["audit"]["plants"]["rate"] == 100
+
+
+def test_a_checker_that_passes_everything_earns_no_rate(tmp_path):
+    def worker(text):
+        if parse_order(text).stage == "judge":
+            return check_judges.reply_to(text, check_judges.passes_everything)
+        return table_worker.reply_to(text)
+
+    folder, columns = folder_with_columns(tmp_path)
+    assert filled(folder, *columns, worker=worker)["audit"]["answered"] is None
+    assert "Sampled answers that a checker upheld: none was checked" in loccit("table", folder).out

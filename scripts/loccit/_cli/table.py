@@ -6,22 +6,22 @@ from typing import Any
 
 import click
 
-from loccit._answers.table.model import columns as wording
 from loccit._answers.table.corrections import cell_place, correct
-from loccit._answers.table.reading.estimate import estimate
-from loccit._answers.table.output.exports import WRITERS, check_outputs
-from loccit._answers.table.plan import Plan, Request
-from loccit._answers.table.model.store import relative_to
+from loccit._answers.table.model import columns as wording
 from loccit._answers.table.model.records import Column, Table
 from loccit._answers.table.model.store import (
     CONTEXT,
     DEFAULT_NAME,
     load_table,
+    relative_to,
     run_folder,
     table_file,
     table_lock,
     table_names,
 )
+from loccit._answers.table.output.exports import WRITERS, check_outputs
+from loccit._answers.table.plan import Plan, Request
+from loccit._answers.table.reading.estimate import estimate
 from loccit._answers.table.workflow import TableWorkflow, cost_of, publish, table_without_model
 from loccit._cli.output import finish, json_option, warn
 from loccit._cli.workers import WorkerChoice, print_finished, run_workflow, worker_options

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from loccit._answers.table.reading.carrying import EarlierCells
 from loccit._answers.table.model.records import Cell, Column, Correction, Evidence, Row, Table
+from loccit._answers.table.model.values import FORMS, normalised, shown
+from loccit._answers.table.reading.carrying import EarlierCells
 from loccit._answers.table.reading.replies import evidence_at
 from loccit._answers.table.reading.subjects import Subject
-from loccit._answers.table.model.values import FORMS, normalised, shown
 from loccit._errors import InputError
 from loccit._evidence.quotes.finder import find_quote
 from loccit._sources.folder.shelf import Shelf

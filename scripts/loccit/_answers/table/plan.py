@@ -5,11 +5,11 @@ from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
-from loccit._answers.table.reading.carrying import EarlierCells
 from loccit._answers.table.corrections import carry_corrections
-from loccit._answers.table.reading.filling import OpenRow
 from loccit._answers.table.model.records import Cell, Column, Row, Table
 from loccit._answers.table.model.store import CONTEXT, DEFAULT_NAME, load_table, table_names
+from loccit._answers.table.reading.carrying import EarlierCells
+from loccit._answers.table.reading.filling import OpenRow
 from loccit._answers.table.reading.subjects import PassingShelf, Subject, documents_of, measured, varied
 from loccit._errors import InputError, RefusalError
 from loccit._sources.folder.inventory import take_inventory

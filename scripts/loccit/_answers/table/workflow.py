@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from loccit._answers.table.reading.audit import audit
-from loccit._answers.table.output.exports import check_outputs, export
-from loccit._answers.table.reading.filling import OpenRow, fill, fill_with_passages
-from loccit._answers.table.plan import Plan, Request, shelf_of
+from loccit._answers.check.checker import JudgeStage
 from loccit._answers.table.model.records import Table
-from loccit._answers.table.output.report import finished
-from loccit._answers.table.reading.stages import LookStage, ReadStage
 from loccit._answers.table.model.store import run_folder, save_table, table_lock
+from loccit._answers.table.output.exports import check_outputs, export
+from loccit._answers.table.output.report import finished
+from loccit._answers.table.plan import Plan, Request, shelf_of
+from loccit._answers.table.reading.audit import audit
+from loccit._answers.table.reading.filling import OpenRow, fill, fill_with_passages
+from loccit._answers.table.reading.stages import LookStage, ReadStage
 from loccit._audit.jobs import Desk, JobStage
 from loccit._sources.folder.shelf import Shelf
 from loccit._sources.folder.volume import NO_REDACTION, Redactor
@@ -23,7 +24,7 @@ from loccit._work.workflow import Finished, Workflow
 
 def table_stages(shelf: Shelf) -> list[JobStage]:
     """What a workflow must list to call `filled_table`."""
-    return [ReadStage(shelf), LookStage(shelf)]
+    return [ReadStage(shelf), LookStage(shelf), JudgeStage(shelf)]
 
 
 def filled_table(plan: Plan, run: Run) -> tuple[Table, list[OpenRow]]:

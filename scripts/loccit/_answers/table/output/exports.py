@@ -6,11 +6,11 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 
+from loccit._answers.table.model.records import Cell, Table
+from loccit._answers.table.model.values import quantity_of, shown
 from loccit._answers.table.output.counts import column_summary
 from loccit._answers.table.output.method import method_sections
-from loccit._answers.table.model.records import Cell, Table
 from loccit._answers.table.output.report import cell_text
-from loccit._answers.table.model.values import quantity_of, shown
 from loccit._answers.table.output.wording import cited_quotes, remark_on
 from loccit._errors import InputError
 from loccit._sources.folder.hashing import hash_file

@@ -1,7 +1,7 @@
 """What an export says of how its table was made, and of what it lacks."""
 
-from loccit._answers.table.output.counts import audit_lines, counts_of
 from loccit._answers.table.model.records import Table
+from loccit._answers.table.output.counts import audit_lines, counts_of
 
 MEANINGS = {
     "answered": "A model gave the value, and code found its quotes in the file.",

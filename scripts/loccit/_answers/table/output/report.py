@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from loccit._answers.table.output.counts import audit_lines, audit_rates, column_summary, counts_of, some_of
 from loccit._answers.table.model.records import Cell, Column, Table
 from loccit._answers.table.model.store import table_file
 from loccit._answers.table.model.values import shown
+from loccit._answers.table.output.counts import audit_lines, audit_rates, column_summary, counts_of, some_of
 from loccit._store.files import Json
 from loccit._store.markdown import shorten
 from loccit._work.workflow import Finished

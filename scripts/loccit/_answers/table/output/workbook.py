@@ -11,11 +11,11 @@ from urllib.parse import quote
 
 import xlsxwriter
 
+from loccit._answers.table.model.records import Cell, Column, Row, Table
+from loccit._answers.table.model.store import relative_to
+from loccit._answers.table.model.values import quantity_of, shown
 from loccit._answers.table.output.counts import column_summary
 from loccit._answers.table.output.method import method_sections
-from loccit._answers.table.model.store import relative_to
-from loccit._answers.table.model.records import Cell, Column, Row, Table
-from loccit._answers.table.model.values import quantity_of, shown
 from loccit._answers.table.output.wording import citation_of, labelled_quote, remark_on
 from loccit._store.clock import parse_timestamp
 from loccit._store.files import to_bytes

@@ -2,16 +2,18 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
-from loccit._answers.table.reading.filling import OpenRow
+from loccit._answers.check.checker import Cited, Sources, Statement, check_with_judge
 from loccit._answers.table.model.records import Cell, Column, State, Table
+from loccit._answers.table.model.values import shown
+from loccit._answers.table.reading.filling import OpenRow
 from loccit._answers.table.reading.replies import Reading
 from loccit._answers.table.reading.search import best_passages
 from loccit._answers.table.reading.stages import LookStage, look_job
 from loccit._answers.table.reading.subjects import Subject
-from loccit._answers.table.model.values import shown
-from loccit._audit.jobs import Desk
+from loccit._audit.jobs import Desk, together
 from loccit._sources.folder.shelf import Shelf
 from loccit._store.files import fingerprint
 
@@ -28,7 +30,8 @@ class _Sampled(NamedTuple):
 
 def audit(desk: Desk, shelf: Shelf, table: Table, open_rows: Sequence[OpenRow]) -> None:
     """Record on each sampled cell whether it was upheld. Raises `Waiting`."""
-    _read_again(desk, shelf, _sample(open_rows, "absent"))
+    answered, absent = _sample(open_rows, "answered"), _sample(open_rows, "absent")
+    together(partial(_check, desk, shelf, table, answered), partial(_read_again, desk, shelf, absent))
 
 
 def _sample(open_rows: Sequence[OpenRow], state: State) -> list[_Sampled]:
@@ -37,6 +40,33 @@ def _sample(open_rows: Sequence[OpenRow], state: State) -> list[_Sampled]:
     size = min(max(math.ceil(len(unmarked) * SAMPLE_SHARE), SMALLEST_SAMPLE), LARGEST_SAMPLE)
     unmarked.sort(key=lambda entry: fingerprint([entry.subject.basis, entry.column.key]))
     return sorted(unmarked[:size], key=lambda entry: entry.subject.path)
+
+
+def statement_of(subject: Subject, column: Column, cell: Cell) -> Statement:
+    """An answered cell as a statement that stands or falls by its own quotes."""
+    choices = f"The choices are: {' / '.join(column.choices)}." if column.choices else ""
+    context = ["The question, about one document:", column.question, choices, column.notes, subject.about]
+    text = f"The answer is: {shown(cell.value).rstrip('.')}. {cell.note or ''}".strip()
+    places = tuple(Cited(evidence.path, evidence.citation) for evidence in cell.evidence)
+    return Statement(text, " ".join(filter(None, context)), places, column.id)
+
+
+def _check(desk: Desk, shelf: Shelf, table: Table, sample: list[_Sampled]) -> None:
+    if not sample:
+        return
+    volumes = {ref[0]: shelf.get(ref) for entry in sample for ref in entry.subject.refs}
+    statements = [statement_of(*entry) for entry in sample]
+    seed = fingerprint([entry.subject.basis for entry in sample])
+    report = check_with_judge(statements, Sources(shelf, volumes), desk, seed)
+    for (_, _, cell), checked in zip(sample, report.statements, strict=True):
+        # Its figures were compared when the cell was made, so only the verdict is news.
+        if checked.verdict in ("supported", "contradicted", "unsupported"):
+            cell.upheld = checked.verdict == "supported"
+        if cell.upheld is False:
+            cell.doubt(f"A checker calls it {checked.verdict}: {checked.reason}")
+    if caught := report.rates[0]:
+        table.plants += caught.n
+        table.plants_caught += round(caught.n * caught.rate / 100)
 
 
 def _read_again(desk: Desk, shelf: Shelf, sample: list[_Sampled]) -> None:

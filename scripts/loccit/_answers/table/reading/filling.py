@@ -8,11 +8,11 @@ from functools import partial
 from typing import NamedTuple
 
 from loccit._answers.table.model.records import Cell, Column, Row
+from loccit._answers.table.model.values import shown
 from loccit._answers.table.reading.replies import Reading, around, evidence_at
 from loccit._answers.table.reading.search import best_passages
 from loccit._answers.table.reading.stages import LookStage, ReadStage, look_job, questions_section
 from loccit._answers.table.reading.subjects import ORDER_CHARACTERS, Piece, Subject
-from loccit._answers.table.model.values import shown
 from loccit._audit.jobs import Desk, Job, together
 from loccit._sources.document import Span
 from loccit._sources.folder.shelf import Shelf

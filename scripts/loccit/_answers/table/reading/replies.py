@@ -5,8 +5,8 @@ from functools import cache
 from typing import NamedTuple
 
 from loccit._answers.table.model.records import Cell, Column, Evidence
-from loccit._answers.table.reading.subjects import Piece
 from loccit._answers.table.model.values import FORMS, doubt_about, normalised
+from loccit._answers.table.reading.subjects import Piece
 from loccit._evidence.passages import cut_to
 from loccit._evidence.pins import place_at
 from loccit._evidence.quotes.finder import QuoteMatch, find_quote
