@@ -111,11 +111,11 @@ def test_any_rtf_is_read_or_named(parts):
 def test_libreoffice_reads_text_boxes_and_follows_no_link(tmp_path):
     (tmp_path / "private.txt").write_text("Linked words", "utf-8")
     link = rf'{{\field{{\*\fldinst INCLUDETEXT "{(tmp_path / "private.txt").as_uri()}"}}{{\fldrslt Saved}}}}'
-    document = read(rtf(AUTHORS + REDLINE + link + TEXT_BOX), "a.rtf")
+    document = read(rtf(AUTHORS + REDLINE + r"{\mvf elsewhere}" + link + TEXT_BOX), "a.rtf")
     assert "Boxed" in document.text
     assert "Linked" not in document.text
     assert not document.unread
-    assert_marked(document, REDLINE_MARKS)
+    assert_marked(document, REDLINE_MARKS | {"elsewhere": "deleted"})
 
 
 @needs_libreoffice
@@ -184,6 +184,12 @@ def test_a_message_is_read_from_its_formatted_body(formatted):
     assert document.units[-1].text.startswith("Café in ")
     assert "twice" not in document.text
     assert_marked(document, {"30": "struck"})
+
+
+def test_the_conditional_comments_of_outlook_hide_no_text():
+    comment = "<!--[if gte mso 9]><xml>96</xml><![endif]-->"
+    html = f"{comment}<p>One</p><!-- note --><p><![if !supportLists]>2.<![endif]> Two</p>{comment}"
+    assert lines(msg(message("", {0x1013: html.encode()})), "a.msg")[3:] == ["One", "2. Two"]
 
 
 def test_old_unsent_sealed_and_other_outlook_items():

@@ -34,7 +34,7 @@ _PIXELS_PER_INCH = 96
 # In characters: a short page that shows little and is mostly script is an application.
 _FEWEST_SHOWN = 500
 _LONGEST_APPLICATION = 200_000
-_CONDITIONAL_SECTION = re.compile(r"<!\[(?!CDATA\[)[^<>]{0,200}>")
+_CONDITIONAL_SECTION = re.compile(r"<!\[(?!CDATA\[)[^<>]{0,200}(?<!--)>")
 _BLANK_LINE = re.compile(r"\n[ \t]*\n")
 _INTEGER = re.compile(r"-?[0-9]{1,6}")
 

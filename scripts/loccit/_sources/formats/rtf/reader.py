@@ -18,6 +18,8 @@ _RARER_PARTS = {
     "nestcell": "tables inside tables",
 }
 _COMPUTED_FIELD = re.compile(r"\s*(?:SYMBOL|EQ|FORMCHECKBOX|FORMDROPDOWN|MACROBUTTON|AUTONUM\w*|LISTNUM)\b")
+_MOVED_AWAY = re.compile(rb"(?<!\\)\\mvf(?![a-z])")
+_PRIVATE_SIGN = re.compile("[\uf000-\uf0ff]")
 _RUN_PROPERTIES = {"strike": "strike", "striked": "dstrike", "v": "vanish"}
 _CHANGES = {"deleted": "del", "mvf": "moveFrom", "revised": "ins", "mvt": "moveTo"}
 _NOTES = {"footnote": "footnote", "annotation": "comment"}
@@ -34,7 +36,8 @@ def read(data: bytes, flow: Flow) -> None:
         writer.take(piece)
     package = writer.finish()
     if writer.missed and scanner.whole and find_libreoffice():
-        docx.read(as_docx(data, "Rich Text Format", flow), flow)
+        # LibreOffice would read moved-away text as if it still stood there.
+        docx.read(as_docx(_MOVED_AWAY.sub(rb"\\deleted", data), "Rich Text Format", flow), flow)
         return
     docx.read(package, flow)
     for _ in range(writer.logos):
@@ -146,7 +149,7 @@ class _Writer:
         story = self._story(piece)
         story.has_label = True
         text = "• " if piece.symbol_font is not None and piece.text.strip() else piece.text
-        SubElement(story.add_run(frozenset()), "t").text = _NOT_IN_XML.sub("", text)
+        SubElement(story.add_run(frozenset()), "t").text = _NOT_IN_XML.sub("", _PRIVATE_SIGN.sub("•", text))
 
     def _add_text(self, piece: Piece) -> None:
         run = self._story(piece).add_run(piece.format.switches)
