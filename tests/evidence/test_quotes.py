@@ -111,6 +111,7 @@ MEANING = [
     ("items 1, 500 each", "items 1,500 each"),
     ("about 10² units", "about 102 units"),
     ("about 10² units", "about 10"),
+    ("about EUR 10⁶ a year", "about EUR 10"),
     ("about 10⁻² units", "about 10-2 units"),
     ("for 1½ days", "for 11/2 days"),
     ("for 1½ days", "for 1"),

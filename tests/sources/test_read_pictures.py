@@ -8,6 +8,7 @@ from io import BytesIO
 import pytest
 from PIL import Image
 
+from loccit._pack.use.watch import Watcher
 from loccit._sources.folder.inventory import take_inventory
 from loccit._sources.read import document_from_bytes
 from support.commands import loccit
@@ -103,6 +104,14 @@ def test_artwork_is_only_listed(tmp_path):
     (tmp_path / "main.py").write_text("print(1)\n", encoding="utf-8")
     assert read() == ["scan.jpg"]
     assert "screen.png" in read(include=["screen.png"])
+
+
+def test_adding_a_photo_wakes_the_watch_and_a_logo_does_not(tmp_path):
+    (tmp_path / "lease.txt").write_text(RENT, encoding="utf-8")
+    loccit("build", tmp_path, "--worker", "extractive", "--yes", "--no-anchors")
+    photo().save(tmp_path / "notice.jpg")
+    photo().save(tmp_path / "logo.png")
+    assert Watcher(tmp_path).poll() == ["notice.jpg"]
 
 
 def illustrated(seed):

@@ -16,6 +16,9 @@ _MAGNITUDE = (
 )
 _WITH_UNIT = r"[0-9] ?(?!(?:and|or)\b)[a-z]{1,5}"
 _AREA_OR_VOLUME = re.compile(r"[0-9] ?(?:[mcdk]?m|ft|in|yd|mi)\Z")
+_SUM_OF_MONEY = re.compile(
+    r"(?:[$€£¥₹]|\b(?:EUR|USD|GBP|CHF|CAD|AUD|NZD|JPY|CNY|INR|SEK|NOK|DKK|PLN))\s?(?!10\Z)\d[\d.,'\s]*\Z"
+)
 _ONES = "one|two|three|four|five|six|seven|eight|nine"
 _TENS = "twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety"
 _SCALES = "hundred|thousand|[mb]illion"
@@ -95,7 +98,9 @@ def cuts(text: str, position: int) -> bool:
         return False
     before = shape(text[max(0, position - _CONTEXT) : position]).replace("**", "")
     if text[position] in "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻":
-        # After a digit or a length it is a power; after a word, a footnote.
+        # After a number or a length it is a power; after a word or a sum of money, a footnote.
+        if _SUM_OF_MONEY.search(text, max(0, position - _CONTEXT), position):
+            return False
         return before[-1:].isdigit() or (text[position] in "²³" and bool(_AREA_OR_VOLUME.search(before)))
     after = shape(text[position : position + _CONTEXT]).replace("**", "")
     if _CLAUSE_TEXT.match(text, position):
