@@ -53,11 +53,13 @@ def is_right(question, label, cell):
 
 def score(grid, table):
     questions = {question.id: question for question in grid.questions}
-    right, unmarked, missed, errors = [], [], [], Counter()
+    right, lenient, unmarked, missed, errors = [], [], [], [], Counter()
     for row in table["rows"]:
         for name, cell in row["cells"].items():
             label = grid.labels[row["path"], name]
             right.append(is_right(questions[name], label, cell))
+            as_absent = {"state": "absent", "value": None} if cell["state"] == "unclear" else cell
+            lenient.append(is_right(questions[name], label, as_absent))
             errors[name] += not right[-1]
             if not cell["review"]:
                 unmarked.append(right[-1])
@@ -66,6 +68,7 @@ def score(grid, table):
     print(f"Rows: {len(table['rows'])} of {len(grid.files)}")
     for title, count, total in [
         ("Cells right", sum(right), len(right)),
+        ("Cells right if `unclear` is taken for absent", sum(lenient), len(right)),
         ("Cells marked for review", len(right) - len(unmarked), len(right)),
         ("Unmarked cells right", sum(unmarked), len(unmarked)),
         ("Labelled clauses called absent, unmarked", sum(missed), len(missed)),

@@ -11,6 +11,8 @@ ColumnType = Literal["yes_no", "choice", "text", "list", "date", "duration", "mo
 State = Literal["answered", "absent", "unclear", "unread", "unjudged"]
 TYPES: tuple[ColumnType, ...] = get_args(ColumnType)
 STATES: tuple[State, ...] = get_args(State)
+# From this `dissent` on, a cell is marked for review.
+BORDERLINE = 25
 # A list, or one text in the form that `values.py` gives its type.
 Value = str | list[str] | None
 
@@ -72,8 +74,8 @@ class Cell:
     reason: str | None = None
     # The reader's few words on conditions and exceptions.
     note: str | None = None
-    # Whether the reader itself saw more than one way to answer.
-    borderline: bool = False
+    # How many of 100 experts would answer otherwise, in the reader's own opinion.
+    dissent: int | None = None
     # The key of the column that it settles. Without one, the next run asks again.
     asked: str | None = None
     # Whether an auditor agreed, if the cell was in a sample.
@@ -83,6 +85,10 @@ class Cell:
     @property
     def review(self) -> bool:
         return self.reason is not None
+
+    @property
+    def borderline(self) -> bool:
+        return (self.dissent or 0) >= BORDERLINE
 
     @property
     def reading(self) -> "Cell":
@@ -103,7 +109,7 @@ class Cell:
         }
         optional = {
             "note": self.note,
-            "borderline": self.borderline or None,
+            "dissent": self.dissent,
             "asked": self.asked,
             "upheld": self.upheld,
         }

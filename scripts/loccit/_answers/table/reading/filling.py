@@ -126,8 +126,8 @@ def _combined(column: Column, readings: list[Reading]) -> tuple[Cell, bool]:
     cell = Cell(used[0].state, used[0].value, note=used[0].note, asked=column.key)
     for part in used:
         cell.evidence += [evidence for evidence in part.evidence if evidence not in cell.evidence]
-        cell.borderline |= part.borderline
     for part in found or cells:
+        cell.dissent = max(cell.dissent or 0, part.dissent or 0) or None
         if part.reason:
             cell.doubt(part.reason)
     if len({(part.state, shown(part.value)) for part in quoted}) > 1:

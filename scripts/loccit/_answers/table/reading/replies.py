@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from loccit._answers.table.model.records import Cell, Column, Evidence
+from loccit._answers.table.model.records import BORDERLINE, Cell, Column, Evidence
 from loccit._answers.table.model.values import FORMS, doubt_about, normalised
 from loccit._answers.table.reading.subjects import Piece
 from loccit._evidence.passages import cut_to
@@ -61,9 +61,11 @@ class CellChecker:
     def check(self, column: Column, given: Json) -> Reading:
         cell = Cell(given["state"], note=_remark(given.get("note")), asked=column.key)
         leads = self._find_quotes(given.get("quotes") or [], cell)
-        if doubt := _remark(given.get("doubt")):
-            cell.borderline = True
-            cell.doubt(doubt)
+        doubt = _remark(given.get("doubt"))
+        if doubt or given.get("dissent"):
+            cell.dissent = round(given.get("dissent") or BORDERLINE)
+        if cell.borderline:
+            cell.doubt(doubt or "The reader calls it borderline.")
         if cell.state == "absent":
             return Reading(cell, [])
         if not cell.evidence:
