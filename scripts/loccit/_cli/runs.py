@@ -12,6 +12,7 @@ WORKFLOWS = {
     "pack": ("loccit._pack.build.workflow", "PackWorkflow"),
     "pack-ask": ("loccit._pack.use.asking.workflow", "AskWorkflow"),
     "table": ("loccit._answers.table.workflow", "TableWorkflow"),
+    "medical-table": ("loccit._pack.use.medical_table", "MedicalTableWorkflow"),
     "code-read": ("loccit._code_read.run.workflow", "CodeReadWorkflow"),
     "corpus-ingest": ("loccit._corpus.ingest.workflow", "IngestWorkflow"),
 }

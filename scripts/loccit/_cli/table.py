@@ -20,7 +20,7 @@ from loccit._answers.table.model.store import (
     table_names,
 )
 from loccit._answers.table.output.exports import WRITERS, check_outputs
-from loccit._answers.table.plan import Plan, Request
+from loccit._answers.table.plan import Plan, Request, is_medical
 from loccit._answers.table.reading.estimate import estimate
 from loccit._answers.table.workflow import TableWorkflow, cost_of, publish, table_without_model
 from loccit._cli.output import finish, json_option, warn
@@ -66,6 +66,7 @@ _PRESETS = sorted(path.stem for path in wording.PRESETS.glob("*.yaml"))
 @click.option("--uncorrect", nargs=2, metavar="FILE ID", help="Take a correction back.")
 @click.option("--estimate", "only_estimate", is_flag=True, help="Print the estimate, and stop.")
 @click.option("--yes", is_flag=True, help="Accept the estimate.")
+@click.option("--allow-transcript", is_flag=True, help="Use --worker host in a medical folder.")
 @worker_options()
 @json_option
 def table(folder: Path, worker: WorkerChoice, as_json: bool, **options: Any) -> None:
@@ -85,7 +86,18 @@ def table(folder: Path, worker: WorkerChoice, as_json: bool, **options: Any) -> 
     if not with_model and not options["only_estimate"]:
         print_finished(_without_model(root, request, options), as_json)
     elif _is_agreed(root, request, options, as_json):
-        run_workflow(TableWorkflow.start(root, request), worker, as_json)
+        run_workflow(_started(root, request, worker, options), worker, as_json)
+
+
+def _started(root: Path, request: Request, worker: WorkerChoice, options: dict[str, Any]) -> TableWorkflow:
+    if not is_medical(root):
+        return TableWorkflow.start(root, request)
+    from loccit._cli.pack.building import prefer_claude
+    from loccit._pack.use.medical_table import MedicalTableWorkflow
+
+    if worker.name == "host":
+        prefer_claude(options["allow_transcript"])
+    return MedicalTableWorkflow.start(root, request)
 
 
 def _root_of(folder: Path) -> Path:
@@ -147,7 +159,12 @@ def _columns(root: Path, earlier: list[Column], options: dict[str, Any]) -> list
 
 
 def _checked_plan(root: Path, request: Request) -> Plan:
-    plan = Plan(root, request)
+    if is_medical(root):
+        from loccit._pack.use.medical_table import medical_plan
+
+        plan = medical_plan(root, request)
+    else:
+        plan = Plan(root, request)
     check_outputs(root, request.outputs, plan.own_files)
     return plan
 

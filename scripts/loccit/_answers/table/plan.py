@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from functools import cached_property
 from pathlib import Path
 
 from loccit._answers.table.corrections import carry_corrections
@@ -73,6 +72,8 @@ class Plan:
         if not self.documents:
             raise InputError(f"{root} holds no documents. `loccit scan` shows what is left out, and why.")
         self.shelf = shelf_of(root, redactor)
+        # One for each file. Replace them before `draft` to have files share a row.
+        self.subjects = [Subject(file.path, [file]) for file in measured(self.shelf, self.documents)]
 
     def _other_tables(self) -> Iterator[Table]:
         keys = {column.key for column in self.request.columns}
@@ -90,11 +91,6 @@ class Plan:
         """What any of the folder's tables was made from or written to."""
         oldest_first = sorted(self._tables, key=lambda table: table.updated_at)
         return {path: sha256 for table in oldest_first for path, sha256 in table.own_files.items()}
-
-    @cached_property
-    def subjects(self) -> list[Subject]:
-        """One for each file. Set it before `draft` to have files share a row."""
-        return [Subject(file.path, [file]) for file in measured(self.shelf, self.documents)]
 
     def draft(self) -> tuple[Table, list[OpenRow]]:
         """The new table with the cells that it can keep, and what is still to be filled in it."""
@@ -123,6 +119,10 @@ class Plan:
         """Put people's corrections back into a filled table."""
         for row in table.rows:
             row.cells = {column.id: row.cells[column.id] for column in table.columns}
+        if self.shelf.redactor.redacts:
+            # A later reply may have named someone whom an earlier cell does not yet hide.
+            for _, _, cell in table.cells():
+                cell.rewrite(self.shelf.redactor.mask)
         if self.earlier:
             subjects = {subject.path: subject for subject in self.subjects}
             carry_corrections(self.earlier, table, subjects, EarlierCells(self.shelf, []))

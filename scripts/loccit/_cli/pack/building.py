@@ -63,7 +63,7 @@ def carry_out(
         from loccit._pack.build.workflow import PackWorkflow, build_without_model
 
         if plan.settings.medical and worker.name == "host" and not plan.resumes:
-            _prefer_claude(allow_transcript)
+            prefer_claude(allow_transcript)
         with reported_to(warn):
             if with_model:
                 return run_workflow(PackWorkflow.start(plan), worker, as_json)
@@ -72,7 +72,7 @@ def carry_out(
     return finished
 
 
-def _prefer_claude(allow_transcript: bool) -> None:
+def prefer_claude(allow_transcript: bool) -> None:
     cause = "With --worker host, this conversation's transcript stores the medical files' text, unredacted."
     if shutil.which("claude") and not allow_transcript:
         raise RefusalError(f"{cause} Use --worker claude, which saves none, or add --allow-transcript.")

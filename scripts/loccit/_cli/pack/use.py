@@ -6,8 +6,8 @@ import click
 
 from loccit._cli.output import json_option
 from loccit._cli.workers import WorkerChoice, print_finished, run_workflow, worker_options
-from loccit._pack.model.layout import require_writable
-from loccit._pack.stored.open import open_pack
+from loccit._pack.model.layout import context_of, require_writable, source_folder
+from loccit._pack.stored.open import find_pack, open_pack
 from loccit._work.workflow import Finished
 
 _FOLDER = click.Path(path_type=Path)
@@ -66,9 +66,14 @@ def link(a: Path, b: Path, partial_ok: bool, as_json: bool) -> None:
 @partial_option
 @json_option
 def serve(folder: Path, partial_ok: bool, as_json: bool) -> None:
-    """Write an MCP server for FOLDER's pack to FOLDER/.context/server.py, and say how to register it."""
-    from loccit._pack.use.serving.serve import write_server
+    """Write an MCP server for FOLDER's pack and tables, and say how to register it."""
+    from loccit._pack.use.serving.serve import write_server, write_table_server
+    from loccit._pack.use.serving.served_tables import table_files
 
+    root = source_folder(folder)
+    if table_files(context_of(root)) and not find_pack(root):
+        print_finished(write_table_server(root), as_json)
+        return
     pack = open_pack(folder)
     require_writable(pack.root)
     print_finished(write_server(pack, partial_ok=partial_ok), as_json)

@@ -66,6 +66,10 @@ def publish(
     redactor.require_clean(files)
     if redactor.redacts and not (earlier and earlier.settings.medical):
         deletes = unredacted_files(root)
+        if any(file.startswith("tables/") for file in deletes):
+            notices.append(
+                "The folder's tables quoted it unredacted, and were deleted. Their exports were not."
+            )
         if earlier:
             deletes += [*earlier.hashes, *earlier.note_files.values()]
             notices.append(

@@ -91,6 +91,9 @@ def unredacted_files(root: Path) -> list[str]:
         if _SAVED_COPY.fullmatch(folder.name) and not folder.is_symlink():
             found += folder.rglob("*")
     found += context.glob(f"{_QUESTIONS}/**/*")
+    found += context.glob(".tmp-table-*/**/*")
+    for table in context.glob("tables/*/table.json"):
+        found += [table, table.with_name(f"{table.parent.name}.xlsx")]
     found += [
         path for path in context.glob(".cache/**/*") if path.suffix != ".lock" and path.name != ".gitignore"
     ]

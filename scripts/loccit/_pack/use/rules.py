@@ -78,7 +78,11 @@ def showable(pack: Pack | None, text: str) -> str:
 
 def own_file(pack: Pack, name: str, unmarked: str) -> Path:
     """The path of a file that a pack may replace. `unmarked` matches those that deep-context leaves."""
-    path = confined(pack.folder, name)
+    return own_file_in(pack.folder, name, unmarked)
+
+
+def own_file_in(context: Path, name: str, unmarked: str) -> Path:
+    path = confined(context, name)
     if path.is_symlink() or path.exists():
         text = path.read_bytes().decode("utf-8-sig", "replace") if path.is_file() else "?"
         is_ours = (

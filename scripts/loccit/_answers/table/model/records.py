@@ -1,6 +1,6 @@
 """What a table holds."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple, get_args
@@ -98,6 +98,14 @@ class Cell:
     def doubt(self, reason: str) -> None:
         if reason not in (self.reason or ""):
             self.reason = f"{self.reason} {reason}" if self.reason else reason
+
+    def rewrite(self, change: Callable[[str], str]) -> None:
+        """Apply `change` to each text that may repeat a source."""
+        if isinstance(self.value, list):
+            self.value = list(map(change, self.value))
+        elif self.value:
+            self.value = change(self.value)
+        self.note, self.reason = (text and change(text) for text in (self.note, self.reason))
 
     def to_json(self) -> Json:
         record: Json = {

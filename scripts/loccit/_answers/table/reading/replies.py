@@ -1,7 +1,7 @@
 """One cell of a reader's reply, checked by code."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from loccit._answers.table.model.records import BORDERLINE, Cell, Column, Evidence
@@ -21,6 +21,7 @@ from loccit._work.workflow import ReplyRefusedError
 _MEASURED_TYPES = ("date", "duration", "money")
 _SURROUNDINGS = 1_200
 _LONGEST_REMARK = 400
+_BIRTH_DATE = "[REDACTED:dob]"
 _LONGEST_LEAD = 4_000
 
 
@@ -59,6 +60,21 @@ class CellChecker:
         self._values_in = cache(find_values)
 
     def check(self, column: Column, given: Json) -> Reading:
+        """The cell as it may be stored."""
+        reading = self._checked(column, given)
+        for evidence in reading.cell.evidence:
+            volume, span = self._volumes[evidence.path], Span(evidence.start, evidence.end)
+            # In another spelling than the source's, a birth date would pass for any date.
+            if (
+                column.type == "date"
+                and reading.cell.value
+                and volume.redactor.hides_birth_date(volume, span)
+            ):
+                reading.cell.value, reading.cell.reason = _BIRTH_DATE, None
+            reading.cell.rewrite(partial(volume.redactor.retell_at, volume=volume, span=span, copied=False))
+        return reading
+
+    def _checked(self, column: Column, given: Json) -> Reading:
         cell = Cell(given["state"], note=_remark(given.get("note")), asked=column.key)
         leads = self._find_quotes(given.get("quotes") or [], cell)
         doubt = _remark(given.get("doubt"))

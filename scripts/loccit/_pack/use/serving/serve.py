@@ -5,13 +5,14 @@ import shlex
 import subprocess
 import sys
 import unicodedata
+from pathlib import Path
 
-from loccit._pack.model.layout import quoted
+from loccit._pack.model.layout import context_of, quoted
 from loccit._pack.stored.open import Pack
 from loccit._pack.use.memo import quick_survey
-from loccit._pack.use.rules import named, own_file, partial_warning, require_full
+from loccit._pack.use.rules import named, own_file_in, partial_warning, require_full
 from loccit._pack.use.serving.embed import embedded
-from loccit._store.files import sha256_of, write_atomic
+from loccit._store.files import Json, sha256_of, write_atomic
 from loccit._work.workflow import Finished
 
 _SERVER = "server.py"
@@ -26,7 +27,7 @@ _OPENING = '''\
 # requires-python = ">=3.10"
 # dependencies = ["mcp>=2.3,<3"]
 # ///
-"""A read-only MCP server, over stdio, for the context pack in this file's folder.
+"""A read-only MCP server, over stdio, for the context pack and the tables in this file's folder.
 
 It reads the pack once, at start-up. It opens no source, writes nothing and calls no model.
 The tools are at the end of the file. `loccit serve` writes it afresh, so an edit will be lost.
@@ -37,16 +38,6 @@ The tools are at the end of the file. `loccit serve` writes it afresh, so an edi
 
 def write_server(pack: Pack, *, partial_ok: bool) -> Finished:
     require_full(pack, "serve", partial_ok=partial_ok)
-    path = own_file(pack, _SERVER, _WRITTEN_BY_DEEP_CONTEXT)
-    write_atomic(path, _OPENING + embedded("loccit._pack.use.serving.server"))
-    name = f"deep-context-{_server_name(pack.root.name)}"
-    # This interpreter has the SDK, whichever way Loccit was installed. The flags keep it from importing
-    # anything through PYTHONPATH, or from `.context/`, where other tools keep files too.
-    python = [sys.executable, "-E"]
-    if sys.version_info >= (3, 11):
-        python.append("-P")
-    words = ["claude", "mcp", "add", "--scope", "user", name, "--", *python, str(path)]
-    command = subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
     warnings = []
     if pack.coverage != "100":
         warnings.append(partial_warning(pack))
@@ -59,6 +50,25 @@ def write_server(pack: Pack, *, partial_ok: bool) -> Finished:
             f"Changed since the build: {named(drifted)}. The server gives the notes as they were, and cannot "
             f"tell. To bring them up to date: loccit build {quoted(pack.root)}"
         )
+    return _written(pack.root, warnings, {"coverage": pack.coverage, "gaps": pack.gaps})
+
+
+def write_table_server(root: Path) -> Finished:
+    """For a folder that has tables and no pack."""
+    return _written(root, ["This folder has no pack, so the server gives only its tables."], {})
+
+
+def _written(root: Path, warnings: list[str], fields: Json) -> Finished:
+    path = own_file_in(context_of(root), _SERVER, _WRITTEN_BY_DEEP_CONTEXT)
+    write_atomic(path, _OPENING + embedded("loccit._pack.use.serving.server"))
+    name = f"deep-context-{_server_name(root.name)}"
+    # This interpreter has the SDK, whichever way Loccit was installed. The flags keep it from importing
+    # anything through PYTHONPATH, or from `.context/`, where other tools keep files too.
+    python = [sys.executable, "-E"]
+    if sys.version_info >= (3, 11):
+        python.append("-P")
+    words = ["claude", "mcp", "add", "--scope", "user", name, "--", *python, str(path)]
+    command = subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
     lines = [
         *warnings,
         f"Server: {path}",
@@ -67,9 +77,7 @@ def write_server(pack: Pack, *, partial_ok: bool) -> Finished:
         "It reads the pack at start-up, so restart it after a build or a diff.",
     ]
     summary = {"server": str(path), "name": name, "command": command, "arguments": words}
-    return Finished(
-        summary | {"coverage": pack.coverage, "gaps": pack.gaps, "warnings": warnings}, "\n".join(lines)
-    )
+    return Finished(summary | fields | {"warnings": warnings}, "\n".join(lines))
 
 
 def _server_name(folder: str) -> str:

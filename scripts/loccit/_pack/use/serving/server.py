@@ -10,6 +10,7 @@ from mcp.types import CallToolResult, TextContent, ToolAnnotations
 
 from loccit._pack.render.note_lines import glossary_term, report_entries
 from loccit._pack.use.serving.served_pack import ServedPack
+from loccit._pack.use.serving.served_tables import read_table, table_files, table_overview, table_page
 from loccit._store.files import Json
 from loccit._store.markdown import shorten
 
@@ -22,6 +23,11 @@ _INSTRUCTIONS = (
 # A host passes on about 40,000 characters, so the purposes on a page share this many.
 _PURPOSES_PER_PAGE_CHARACTERS = 14_000
 _LONGEST_PURPOSE = 400
+_DAMAGE = (OSError, ValueError, KeyError, TypeError, AttributeError)
+_STATES = ("answered", "absent", "unclear", "unread", "unjudged", "review")
+_TABLE_STATES = (
+    "Only `absent` means that a file was read whole and has no answer. Pass on every `review` mark."
+)
 
 
 class Tools:
@@ -108,32 +114,76 @@ class Tools:
         return self._reply(problem, is_error=True)
 
     def _reply(self, value: Any, *remarks: str, is_error: bool = False) -> CallToolResult:
-        """A client may show either the text or the structured form, so both carry the warnings."""
-        warning = " ".join([*self._pack.warnings(), *remarks])
-        fields: Json = value if isinstance(value, dict) else {"result": value}
-        if warning:
-            fields = {"warning": warning, **fields}
-        text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-        return CallToolResult(
-            content=[TextContent(type="text", text=part) for part in (text, warning) if part],
-            structured_content=None if is_error else fields,
-            is_error=is_error,
-        )
+        return _result(value, " ".join([*self._pack.warnings(), *remarks]), is_error=is_error)
+
+
+class TableTools:
+    """A table is read at each call, so a new one needs no restart once the server has these tools."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    async def list_tables(self) -> CallToolResult:
+        """List the tables, which ask every document the same questions, with counts for each column."""
+        tables, problems = [], []
+        for name, file in table_files(self._folder).items():
+            try:
+                tables.append(table_overview(name, read_table(file)))
+            except _DAMAGE as error:
+                problems.append(f"The table {name} cannot be read ({error}).")
+        return _result(tables, " ".join([*problems, _TABLE_STATES]))
+
+    async def get_table(
+        self,
+        name: str = "main",
+        column: str | None = None,
+        path: str | None = None,
+        state: str | None = None,
+        offset: int = 0,
+    ) -> CallToolResult:
+        """Get a table's cells with their quotes: all, or those of a column ID, file, state or "review"."""
+        try:
+            table = read_table(table_files(self._folder)[name])
+            ids = [entry["id"] for entry in table["columns"]]
+            if column not in (None, *ids) or state not in (None, *_STATES):
+                problem = f"The columns are {', '.join(ids)}. The states are {', '.join(_STATES)}."
+                return _result(problem, "", is_error=True)
+            page = table_page(table, column, path, state, max(offset, 0))
+            return _result(page, f"The cells are as of {table['updated_at']}. {_TABLE_STATES}")
+        except _DAMAGE:
+            return _result("No readable table has that name. list_tables gives them.", "", is_error=True)
+
+
+def _result(value: Any, warning: str, *, is_error: bool = False) -> CallToolResult:
+    """A client may show either the text or the structured form, so both carry the warning."""
+    fields: Json = value if isinstance(value, dict) else {"result": value}
+    if warning:
+        fields = {"warning": warning, **fields}
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return CallToolResult(
+        content=[TextContent(type="text", text=part) for part in (text, warning) if part],
+        structured_content=None if is_error else fields,
+        is_error=is_error,
+    )
 
 
 def run_server(folder: Path) -> None:
-    try:
-        pack = ServedPack(folder)
-    except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
-        sys.exit(f"{folder} holds no readable context pack ({error}). Build it, then run `loccit serve`.")
     instructions = _INSTRUCTIONS
-    if pack.partial:
-        instructions += " This pack's coverage is partial."
+    tool_sets: list[Tools | TableTools] = [TableTools(folder)] if table_files(folder) else []
+    if (folder / "manifest.json").exists() or not tool_sets:
+        try:
+            pack = ServedPack(folder)
+        except _DAMAGE as error:
+            sys.exit(f"{folder} holds no readable context pack ({error}). Build it, then run `loccit serve`.")
+        tool_sets.insert(0, Tools(pack))
+        if pack.partial:
+            instructions += " This pack's coverage is partial."
     server = MCPServer(f"deep-context-{folder.parent.name}", instructions=instructions, log_level="WARNING")
-    tools, read_only = Tools(pack), ToolAnnotations(read_only_hint=True, open_world_hint=False)
-    for name in vars(Tools):
-        if not name.startswith("_"):
-            server.tool(annotations=read_only)(getattr(tools, name))
+    read_only = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+    for tools in tool_sets:
+        for name in vars(type(tools)):
+            if not name.startswith("_"):
+                server.tool(annotations=read_only)(getattr(tools, name))
     server.run()
 
 
