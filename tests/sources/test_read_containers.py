@@ -4,7 +4,9 @@ import os
 import shutil
 import struct
 import subprocess
+import threading
 import zipfile
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from io import BytesIO
 
 import compressed_rtf
@@ -13,8 +15,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from loccit._sources.document import UnreadableError
+from loccit._sources.folder import inventory
 from loccit._sources.folder.inventory import take_inventory
-from loccit._sources.formats.office import libreoffice
+from loccit._sources.formats.office import doc, libreoffice
 from loccit._sources.reading import reader_process
 from loccit._sources.reading.extract import extract
 from support.commands import loccit, write_tree
@@ -53,6 +56,13 @@ def assert_marked(document, expected):
     assert not [text for text, _ in marked if "60 days" in text or "applies" in text]
 
 
+def saved_as_doc(path, *options):
+    profile = f"-env:UserInstallation={(path.parent / 'profile').as_uri()}"
+    command = ["soffice", profile, "--headless", *options, "--convert-to", "doc:MS Word 97", path.name]
+    subprocess.run(command, cwd=path.parent, check=True)
+    return path.with_suffix(".doc").read_bytes()
+
+
 @pytest.fixture
 def no_libreoffice(monkeypatch, tmp_path):
     reader_process.SHARED.close()
@@ -68,6 +78,7 @@ def no_libreoffice(monkeypatch, tmp_path):
         (r"{\f2\'c4\'e0} {\f3\'82\'a0\'83\\}", ["Да あソ"]),
         (r"\u8804?5 {\uc2\u8805\'81\'86}6 \uc0\u-10179\u-8704 \u-9472 x", ["≤5 ≥6 😀\ufffdx"]),
         (r"50 {\f1 m}g, {\f1\'a3}5, {\f1\u-3987\'6d}l, 10{\super 2}", ["50 μg, ≤5, μl, 10²"]),
+        ("Café 😀 5", ["Café 😀 5"]),
         ("one\\\ntwo\r\n halves", ["one", "two halves"]),
         (r"\intbl 3\cell\cell 0\cell\row\pard After", ["3 |  | 0", "After"]),
         (r"{\listtext 4.2\tab}\pard\ls1 Term\par{\listtext\f1\'b7\tab}Item\par", ["4.2 Term", "• Item"]),
@@ -121,14 +132,31 @@ def test_libreoffice_reads_text_boxes_and_follows_no_link(tmp_path):
 @needs_libreoffice
 def test_a_doc_file_keeps_its_marks(tmp_path):
     write_tree(tmp_path, {"a.rtf": rtf(AUTHORS + REDLINE + r"Give 50 {\f1 m}g.\par")})
-    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
-    subprocess.run(
-        ["soffice", profile, "--headless", "--convert-to", "doc", "a.rtf"], cwd=tmp_path, check=True
-    )
-    document = read((tmp_path / "a.doc").read_bytes(), "no suffix")
+    document = read(saved_as_doc(tmp_path / "a.rtf"), "no suffix")
     assert_marked(document, REDLINE_MARKS)
+    assert "Give 50 μg." in document.text
     with pytest.raises(UnreadableError, match="damaged"):
         read(compound_tree({"WordDocument": b"\xec\xa5\xc1\0" + bytes(8) + b"Plain words " * 9}), "a.doc")
+
+
+@needs_libreoffice
+def test_a_linked_picture_is_not_fetched(tmp_path):
+    asked = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def send_error(self, code, *_):  # With no method defined, every request ends here.
+            asked.append(self.path)
+            super().send_error(code)
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        write_tree(tmp_path, {"a.html": f'<p>Rent <img src="http://127.0.0.1:{server.server_port}/a.png">'})
+        data = saved_as_doc(tmp_path / "a.html", "--infilter=HTML (StarWriter)")
+        assert asked, "with its usual settings, LibreOffice fetches it"
+        asked.clear()
+        assert read(data, "a.doc").text.startswith("Rent")
+        server.shutdown()
+    assert not asked
 
 
 @pytest.mark.skipif(os.name != "posix", reason="the stand-in program is a shell script")
@@ -140,6 +168,12 @@ def test_libreoffice_has_a_time_limit_and_gets_no_locked_file(tmp_path, monkeypa
     for flags, reason in ((0, "time limit"), (0x0100, "needs a password")):
         with pytest.raises(UnreadableError, match=reason):
             read(compound_tree({"WordDocument": struct.pack("<2xH6xH", 193, flags)}), "a.doc")
+
+
+def test_cells_that_libreoffice_runs_together_are_a_gap(monkeypatch):
+    monkeypatch.setattr(doc, "as_docx", lambda *_: docx(paragraph("Stock") + paragraph("South30")))
+    stream = bytes(12) + "Stock\rSouth\a3\a0\a\a".encode("utf-16-le")
+    assert [gap.loc for gap in read(compound_tree({"WordDocument": stream}), "a.doc").unread] == ["¶2"]
 
 
 def test_an_outlook_message_with_its_attachments(tmp_path):
@@ -290,6 +324,18 @@ def test_only_archives_of_papers_count(tmp_path):
     write_tree(tmp_path, {"main.py": "pass"})
     assert counted() == {"papers.zip"}
     assert counted(include=["source.zip"]) == {"papers.zip", "source.zip"}
+
+
+def test_a_pack_that_listed_an_archive_as_binary_opens_and_then_reads_it(tmp_path, monkeypatch):
+    files = {"lease.txt": "The rent is EUR 2,400.\n", "more.zip": zipped({"a.txt": "The deposit is EUR 900."})}
+    folder = write_tree(tmp_path / "papers", files)
+    with monkeypatch.context() as earlier:
+        earlier.setattr(inventory, "holds_papers", lambda *_, **__: False)
+        built(folder)
+    loccit("validate", folder)
+    assert "more.zip" in loccit("verify", folder, expect=1).out
+    built(folder)
+    assert "EUR 900" in (folder / ".context" / "files" / "more.zip.md").read_text("utf-8")
 
 
 def test_what_only_stands_for_a_document_is_a_gap_with_its_remedy(tmp_path):

@@ -69,6 +69,7 @@ LABELLED = [
     ("mysqldump -h db \\\n  -p'@' shop", "two words"),
     ("curl -u admin:@ https://example.invalid", "swordfish"),
     ('curl -s --user "admin:@" https://example.invalid', "two words"),
+    ("\x1b[32mmysql\xa0-p@\xa0shop", "swordfish"),
     ("sshpass -p @ ssh -p 2222 host", "swordfish"),
     ("docker login -u me -p @", "swordfish"),
     ("redis-cli -p 6379 -a @ ping", "swordfish"),

@@ -58,7 +58,7 @@ def format_of(name: str, data: bytes) -> str:
     is_text = looks_like_text(data)
     if suffix in DOCUMENT_SUFFIXES and not (is_text and data and suffix == ".xls"):
         raise _misnamed(suffix, data, is_text)
-    if not is_text and suffix in (*LOOSE_SUFFIXES, ".zip"):
+    if not (is_text and data) and suffix in (*LOOSE_SUFFIXES, ".zip"):
         raise _misnamed(suffix, data, is_text)
     if not is_text:
         raise no_reader(suffix)

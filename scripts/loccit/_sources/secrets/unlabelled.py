@@ -40,6 +40,7 @@ _COMMANDS = {
 _STANDS_FOR_A_PASSWORD = re.compile(
     r"[A-Z_]+|(?i:pass(?:word|wd)?|options?|flags?)\W*|\$\w+|[\[{<].*|\d+:\d+"
 )
+_COLOUR_CODE = re.compile(r"\[[\d;]*m\Z")
 
 _ARGUMENT = r"""(?:"[^"\n]{0,200}"|'[^'\n]{0,200}'|[\w$.\[\]]{1,60})\s{0,80},\s{0,80}"""
 _LITERAL = r"""b?(?:"(?P<double>[^"\n]{1,200})"|'(?P<single>[^'\n]{1,200})')\s{0,80}[,)\]]"""
@@ -59,9 +60,10 @@ _CALLS = {
 
 def unlabelled_secrets(text: str, lower: bytes) -> Iterator[Range]:
     """`lower` is `text` in lower case, at one byte a character."""
+    text = text.replace("\xa0", " ")  # As in a command that was pasted from a web page.
     for program, pattern in _COMMANDS.items():
         for start, match in _after(program, pattern, text, lower):
-            if not text[start - 1 : start].isalnum():
+            if not text[start - 1 : start].isalnum() or _COLOUR_CODE.search(text, max(0, start - 20), start):
                 yield from _password(match)
     for name, pattern in _CALLS.items():
         for _, match in _after(name, pattern, text, lower):

@@ -25,6 +25,24 @@ _SETTINGS = (
 )
 _PROFILE = '<oor:items xmlns:oor="http://openoffice.org/2001/registry">{}</oor:items>'
 _SETTING = '<item oor:path="/org.openoffice.Office.{}"><prop oor:name="{}"><value>{}</value></prop></item>'
+# The settings above do not keep a .doc file's linked pictures from being fetched. So the list of the kinds
+# of address that LibreOffice can open is replaced by one that has no network in it.
+_LOCAL_PROVIDERS = {
+    "file": "File",
+    "vnd.sun.star.pkg": "Package",
+    "vnd.sun.star.zip": "Package",
+    "vnd.sun.star.expand": "Expand",
+    "vnd.sun.star.tdoc": "TransientDocuments",
+}
+_PROVIDERS = (
+    '<item oor:path="/org.openoffice.ucb.Configuration/ContentProviders/Local/SecondaryKeys">'
+    '<node oor:name="Office" oor:op="replace"><node oor:name="ProviderData">{}</node></node></item>'
+)
+_PROVIDER = (
+    '<node oor:name="{0}" oor:op="replace"><prop oor:name="URLTemplate"><value>{0}</value></prop>'
+    '<prop oor:name="ServiceName"><value>com.sun.star.ucb.{1}ContentProvider</value></prop>'
+    '<prop oor:name="Arguments"><value/></prop></node>'
+)
 
 
 def find_libreoffice() -> str | None:
@@ -42,7 +60,7 @@ def as_docx(data: bytes, import_filter: str, flow: Flow) -> bytes:
         folder = Path(name)
         settings = folder / "profile" / "user" / "registrymodifications.xcu"
         settings.parent.mkdir(parents=True)
-        settings.write_text(_PROFILE.format("".join(_SETTING.format(*row) for row in _SETTINGS)), "utf-8")
+        settings.write_text(_profile(), "utf-8")
         (folder / "source").write_bytes(data)
         profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
         conversion = [f"--infilter={import_filter}", "--convert-to", "docx:MS Word 2007 XML", "source"]
@@ -55,6 +73,11 @@ def as_docx(data: bytes, import_filter: str, flow: Flow) -> bytes:
         flow.job.repeatable = was_repeatable
         flow.document.extractor += " LibreOffice"
         return (folder / "source.docx").read_bytes()
+
+
+def _profile() -> str:
+    providers = "".join(_PROVIDER.format(*row) for row in _LOCAL_PROVIDERS.items())
+    return _PROFILE.format("".join(_SETTING.format(*row) for row in _SETTINGS) + _PROVIDERS.format(providers))
 
 
 def _run(command: list[str], folder: Path) -> None:

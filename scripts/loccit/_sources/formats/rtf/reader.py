@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 from loccit._sources.formats.flow import LOGO_AREA, Flow
 from loccit._sources.formats.office import docx
 from loccit._sources.formats.office.libreoffice import INSTALL_REMEDY, as_docx, find_libreoffice
-from loccit._sources.formats.rtf.syntax import HEADERS, Piece, Scanner
+from loccit._sources.formats.rtf.syntax import HEADERS, Piece, Scanner, escaped
 
 #: The control words of what only LibreOffice reads.
 _RARER_PARTS = {
@@ -31,7 +31,8 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def read(data: bytes, flow: Flow) -> None:
-    scanner, writer = Scanner(data[data.index(b"{") :]), _Writer()
+    data = escaped(data[data.index(b"{") :])
+    scanner, writer = Scanner(data), _Writer()
     for piece in scanner.pieces():
         writer.take(piece)
     package = writer.finish()

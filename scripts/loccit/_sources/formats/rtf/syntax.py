@@ -2,6 +2,7 @@
 
 import codecs
 import re
+import struct
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ _TOKEN = re.compile(
     rb"|(?P<brace>[{}])|(?P<text>[^\\{}\r\n]+)|[\r\n]+|\\",
     re.DOTALL,
 )
+_BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
 _CHARACTERS = {
     **dict(zip(("emdash", "endash", "bullet", "lquote", "rquote"), "—–•‘’", strict=True)),
     **dict(zip(("ldblquote", "rdblquote", "~", "_", "-"), "“”\xa0-\xad", strict=True)),
@@ -88,6 +90,20 @@ def codec_of(code_page: int) -> str | None:
         return codecs.lookup(_CODEC_NAMES.get(code_page, name)).name
     except LookupError:
         return None
+
+
+def escaped(data: bytes) -> bytes:
+    """Valid UTF-8 is UTF-8, whatever the code page says: programs that fill in RTF templates write it."""
+    try:
+        text = data.decode()
+    except UnicodeDecodeError:
+        return data
+    return _BEYOND_ASCII.sub(_as_control_words, text).encode()
+
+
+def _as_control_words(match: re.Match[str]) -> str:
+    units = struct.iter_unpack("<h", match[0].encode("utf-16-le"))
+    return "{\\uc0" + "".join(f"\\u{unit}" for (unit,) in units) + "}"
 
 
 class Scanner:
