@@ -327,7 +327,10 @@ def test_only_archives_of_papers_count(tmp_path):
 
 
 def test_a_pack_that_listed_an_archive_as_binary_opens_and_then_reads_it(tmp_path, monkeypatch):
-    files = {"lease.txt": "The rent is EUR 2,400.\n", "more.zip": zipped({"a.txt": "The deposit is EUR 900."})}
+    files = {
+        "lease.txt": "The rent is EUR 2,400.\n",
+        "more.zip": zipped({"a.txt": "The deposit is EUR 900."}),
+    }
     folder = write_tree(tmp_path / "papers", files)
     with monkeypatch.context() as earlier:
         earlier.setattr(inventory, "holds_papers", lambda *_, **__: False)

@@ -120,6 +120,7 @@ TOKENS = [
     "eyJ" + RANDOM + ".eyJ" + RANDOM + "." + RANDOM,
 ]
 ORDINARY = [
+    "should_pass('file1.dll'), ('joe', 'password', 'proxy1.example.test:3128')",
     "mysql -u root -p shop && mkdir -p out && docker run -p 80:80 -u 1000:1000 mysql",
     'mysql -p"$DB_PASSWORD"; curl -u "$USER:$TOKEN" x; docker login -p $1',
     "docker run --name mysql -p3306:3306 mysql",

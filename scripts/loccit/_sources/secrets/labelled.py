@@ -116,6 +116,7 @@ _TECHNICAL_WORD = re.compile(
     re.IGNORECASE,
 )
 _PASSPHRASE = re.compile(r"(?=.{16})[A-Za-z]{3,}(?:-[A-Za-z]{3,}){2,}")
+_AFTER_ANOTHER_STRING = ("', '", '", "')
 _PAIR_REACH = 300
 _VARIABLE_REACH = 3000
 _VARIABLE_USES = 8
@@ -252,12 +253,23 @@ def _secret_for(text: str, cue_start: int, end: int) -> Range | None:
     if literal and label.fits(_value(literal)[0]):
         return _value(literal)[1]
     if argument and label.fits(argument["quoted"]):
-        sets_it = label.name.isupper() or re.search(_SETTER, label.name)
-        is_default = _LOOK_UP.search(text, max(0, label.start - _PAIR_REACH), label.start)
-        if "\n" in argument[0] and not is_default:
-            return None  # The next item of a list.
-        return argument.span("quoted") if sets_it or is_default or looks_random(argument["quoted"]) else None
+        return argument.span("quoted") if _is_given_secret(text, label, argument) else None
     return (prose and _spoken(label, prose)) or _spoken_before(label) or _paired_before(text, label)
+
+
+def _is_given_secret(text: str, label: _Label, argument: re.Match[str]) -> bool:
+    """Whether the string that follows a label in a call is its value, and not the next item of a list."""
+    if _LOOK_UP.search(text, max(0, label.start - _PAIR_REACH), label.start):
+        return True
+    if "\n" in argument[0]:
+        return False
+    if label.name.isupper() or re.search(_SETTER, label.name):
+        return True
+    if argument[0].startswith("("):
+        is_about_it = label.sure or not label.cue.startswith("pass")  # Unlike should_pass(…).
+    else:
+        is_about_it = not label.before.endswith(_AFTER_ANOTHER_STRING)
+    return is_about_it and looks_random(argument["quoted"])
 
 
 def _paired_before(text: str, label: _Label) -> Range | None:
