@@ -103,6 +103,7 @@ LABELLED = [
     ('ENV.fetch("DB_PASSWORD") { "@" }', "swordfish"),
     ('add_argument("--password", type=str, default="@")', "swordfish"),
     # Calls
+    ('user, password = "ann", "@"', "swordfish"),
     ('smtp.login("ann", "@")', "swordfish"),
     ("get(url, auth=('ann', '@'))", "swordfish"),
     ('HTTPBasicAuth(user, "@")', "swordfish"),

@@ -64,6 +64,9 @@ _DEFAULT = re.compile(
     r"""|(?:["'][)\]])?(?: ?(?:\|\||\?\?|\?:)| or(?! `)|\.(?:unwrap_or|orElse)\()|["']\) \{)"""
     rf"\s{{0,80}}{_QUOTED}"
 )
+# user, password = "ann", "…"
+_FIRST_OF_TWO_NAMES = re.compile(r"\s*[\w.]+, ?")
+_SECOND_OF_TWO_VALUES = re.compile(rf""" :?= \(?(?:"[^"\n]*"|'[^'\n]*'|\w+), ?{_QUOTED}""")
 _SHELL_DEFAULT = re.compile(r""":?[-=:]["']?(?P<bare>[^\n{}"']{1,200})["']?\}""")
 _LOOK_UP = re.compile(r"(?i:env|get|fetch|config|setting)\w*\(\s*[\"']\Z")
 _LOOK_UP_WITH_DEFAULT = re.compile(
@@ -243,6 +246,8 @@ def _secret_for(text: str, cue_start: int, end: int) -> Range | None:
     if not (assignment or literal or argument or prose or default or shell_default or may_follow_value):
         return None
     label = _Label(text, cue_start, end)
+    if _FIRST_OF_TWO_NAMES.fullmatch(label.before):
+        default = _SECOND_OF_TWO_VALUES.match(text, end) or default
     if shell_default and label.before.endswith("${") and not shell_default["bare"].startswith(("?", "+")):
         default = shell_default
     if default:
@@ -268,7 +273,7 @@ def _is_given_secret(text: str, label: _Label, argument: re.Match[str]) -> bool:
     if argument[0].startswith("("):
         is_about_it = label.sure or not label.cue.startswith("pass")  # Unlike should_pass(…).
     else:
-        is_about_it = not label.before.endswith(_AFTER_ANOTHER_STRING)
+        is_about_it = not label.before.endswith((":", *_AFTER_ANOTHER_STRING))
     return is_about_it and looks_random(argument["quoted"])
 
 
