@@ -31,6 +31,20 @@ def activate(*, may_build: bool = True) -> bool:
     return True
 
 
+def pins_of(extra: str) -> Path:
+    """An extra's pinned versions. They include all that it needs, so its environment stands alone."""
+    return SCRIPTS / f"requirements-{extra}.txt"
+
+
+def activate_extra(extra: str) -> Path:
+    """Make an extra importable, installing it on its first use. Returns a Python that has it."""
+    environment = Environment(extra, [pins_of(extra)], f"the `{extra}` library")
+    environment.build()
+    # First, because the user's own Python may hold older versions of what the extra needs.
+    sys.path.insert(0, str(environment.site_packages))
+    return environment.python
+
+
 def _dependencies_are_installed() -> bool:
     # Folder names are read directly, because importing `importlib.metadata` takes longer than a command.
     folders = [name for entry in sys.path if Path(entry).is_dir() for name in os.listdir(entry)]  # noqa: PTH208
@@ -63,8 +77,8 @@ def _cache_folder() -> Path:
 class Environment:
     """A virtual environment in the user's cache, one for each interpreter and set of pinned versions."""
 
-    def __init__(self, name: str, requirements: Sequence[Path]) -> None:
-        self._requirements = requirements
+    def __init__(self, name: str, requirements: Sequence[Path], what: str = "Loccit's dependencies") -> None:
+        self._requirements, self._what = requirements, what
         identity = os.fsencode(sys.base_prefix + sys.version) + b"".join(map(Path.read_bytes, requirements))
         version = f"{sys.version_info.major}.{sys.version_info.minor}"
         self.folder = _cache_folder() / f"{name}-{version}-{zlib.crc32(identity):08x}"
@@ -81,7 +95,7 @@ class Environment:
         """Install the pinned versions, unless that has been done. `ready` is written last."""
         if self.ready:
             return
-        _say(f"First run: installing Loccit's dependencies in {self.folder}. This happens once.")
+        _say(f"First run: installing {self._what} in {self.folder}. This happens once.")
         try:
             self.folder.parent.mkdir(parents=True, exist_ok=True)
             with _locked(self.folder.with_name(f"{self.folder.name}.lock")) as lock:
@@ -130,9 +144,10 @@ class Environment:
                 (self.folder / "ready").touch()
                 return None
         said = (done.stdout + done.stderr).decode("utf-8", "replace").strip()[-1500:]
+        by_hand = " ".join(f"-r {path}" for path in self._requirements)
         return (
             f"{said}\nIt needs a package index that pip can reach, and Python's venv module (on Debian and "
-            f"Ubuntu, the package python3-venv). Or install them yourself: pip install -r {PINNED}"
+            f"Ubuntu, the package python3-venv). Or install them yourself: pip install {by_hand}"
         )
 
 

@@ -24,7 +24,8 @@ def main(arguments):
     from _environment import PINNED, SCRIPTS, Environment
     from support.tools import install_claude
 
-    environment = Environment("test-env", [PINNED, SCRIPTS.parent / "tests" / "requirements.txt"])
+    extras = sorted(SCRIPTS.glob("requirements-*.txt"))
+    environment = Environment("test-env", [PINNED, SCRIPTS.parent / "tests" / "requirements.txt"] + extras)
     environment.build()
     programs = environment.python.parent
     os.environ.update(PATH=str(programs) + os.pathsep + os.environ.get("PATH", ""), PYTHONPATH=str(SCRIPTS))

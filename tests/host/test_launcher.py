@@ -11,10 +11,12 @@ import time
 import pytest
 from packaging.requirements import Requirement
 
+from loccit._extras import VERSIONS
 from support.claude_host import copy_bundle
 from support.commands import write_tree
 from support.paths import ROOT, SCRIPTS
 
+PIN_FILES = [*SCRIPTS.glob("requirements*.txt"), ROOT / "tests" / "requirements.txt"]
 # Called as `uv pip install --quiet --python PYTHON …`, it lends the new environment this one's packages.
 UV = f"""#!/bin/sh
 echo call >> "$HOME/calls"
@@ -127,14 +129,41 @@ def test_a_direct_script_is_its_command(script, command):
 @pytest.mark.parametrize("python", ["3.10", "3.11", "3.12", "3.13"])
 def test_every_dependency_has_one_pin_that_satisfies_it(python):
     project = (ROOT / "pyproject.toml").read_text(encoding="utf-8")
-    lists = re.findall(r"^(?:dependencies|test|lint) = (\[.*?\])$", project, re.M | re.S)
-    files = [(ROOT / name / "requirements.txt").read_text(encoding="utf-8") for name in ("scripts", "tests")]
+    lists = re.findall(r"^(?:dependencies|anthropic|mcp|openai|test|lint) = (\[.*?\])$", project, re.M | re.S)
+    files = [path.read_text(encoding="utf-8") for path in PIN_FILES]
     pins = [Requirement(line) for text in files for line in text.splitlines()]
     pins = [
         pin for pin in pins if not pin.marker or pin.marker.evaluate({"python_full_version": f"{python}.0"})
     ]
-    assert len(lists) == 3
+    assert len(lists) == 6
     for needed in (Requirement(line) for listed in lists for line in ast.literal_eval(listed)):
-        pinned = [next(iter(pin.specifier)).version for pin in pins if pin.name == needed.name.lower()]
+        if needed.marker and not needed.marker.evaluate():
+            continue
+        pinned = list({next(iter(pin.specifier)).version for pin in pins if pin.name == needed.name.lower()})
         assert len(pinned) == 1, f"{needed}: refresh the pins, as docs/install.md says"
         assert needed.specifier.contains(pinned[0]), needed
+
+
+@pytest.mark.parametrize("extra", VERSIONS)
+def test_an_extra_is_pinned_apart_and_its_versions_are_those_of_the_project(extra):
+    (major, minor), below = VERSIONS[extra]
+    assert f'"{extra}>={major}.{minor},<{below}"' in (ROOT / "pyproject.toml").read_text(encoding="utf-8")
+    assert f"\n{extra}==" in (SCRIPTS / f"requirements-{extra}.txt").read_text(encoding="utf-8")
+    assert f"\n{extra}==" not in (SCRIPTS / "requirements.txt").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("launched", [True, False])
+def test_only_the_launcher_installs_a_missing_extra_and_only_once(start, private_home, tmp_path, launched):
+    program = (
+        f"import sys; sys.path.insert(0, {str(tmp_path / 'a copy/scripts')!r})\n"
+        + ("import _environment\n" if launched else "")
+        + "from loccit._extras import require_extra; print(require_extra('mcp', 'This')); import mcp_types"
+    )
+    first, second = (start(python=[sys.executable, "-S", "-c", program]).communicate() for _ in range(2))
+    if launched:
+        assert "installing the `mcp` library" in first[1]
+        assert second == (first[0], "")
+        assert first[0].startswith(str(private_home / ".cache/loccit/mcp-"))
+    else:
+        assert 'pip install ".[mcp]"' in first[1]
+        assert list(private_home.iterdir()) == []

@@ -7,6 +7,7 @@ import sys
 import unicodedata
 from pathlib import Path
 
+from loccit._extras import require_extra
 from loccit._pack.model.layout import context_of, quoted
 from loccit._pack.stored.open import Pack
 from loccit._pack.use.memo import quick_survey
@@ -60,11 +61,12 @@ def write_table_server(root: Path) -> Finished:
 
 def _written(root: Path, warnings: list[str], fields: Json) -> Finished:
     path = own_file_in(context_of(root), _SERVER, _WRITTEN_BY_DEEP_CONTEXT)
+    python_with_sdk = require_extra("mcp", "The server")
     write_atomic(path, _OPENING + embedded("loccit._pack.use.serving.server"))
     name = f"deep-context-{_server_name(root.name)}"
-    # This interpreter has the SDK, whichever way Loccit was installed. The flags keep it from importing
-    # anything through PYTHONPATH, or from `.context/`, where other tools keep files too.
-    python = [sys.executable, "-E"]
+    # The flags keep it from importing anything through PYTHONPATH, or from `.context/`, where other tools
+    # keep files too.
+    python = [python_with_sdk, "-E"]
     if sys.version_info >= (3, 11):
         python.append("-P")
     words = ["claude", "mcp", "add", "--scope", "user", name, "--", *python, str(path)]
