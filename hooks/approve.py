@@ -34,7 +34,11 @@ ASKED_OPTIONS = {
     # These record the user's own review or consent, which a model must not give.
     *("--acknowledge", "--allow-transcript", "--human-revised", "--user-approved"),
     *("--correct", "--uncorrect"),
+    # This sends documents to an address of the caller's choosing.
+    "--base-url",
 }
+# Any other worker bills an API key, or sends the documents somewhere else.
+APPROVED_WORKERS = {"host", "claude", "extractive"}
 
 
 def approves(event: dict[str, Any]) -> bool:
@@ -50,8 +54,15 @@ def approves(event: dict[str, Any]) -> bool:
     arguments = DIRECT_SCRIPTS[script.name] + words[2:]
     if not arguments or arguments[0] not in APPROVED or event["tool_input"].get("dangerouslyDisableSandbox"):
         return False
+    if not APPROVED_WORKERS.issuperset(_workers_in(arguments)):
+        return False
     scope = Scope(event)
     return all(not _is_asked(word) and scope.holds(word) for word in arguments[1:])
+
+
+def _workers_in(arguments: list[str]) -> list[str]:
+    joined = [word.partition("=")[2] for word in arguments if word.startswith("--worker=")]
+    return joined + [word for index, word in enumerate(arguments[1:]) if arguments[index] == "--worker"]
 
 
 def _is_asked(word: str) -> bool:

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from support.claude_host import CLAUDE, ClaudeHost
+from support.model_service import ModelService
 from support.paths import SHARED_DATA
 
 settings.register_profile(
@@ -35,7 +36,7 @@ def private_home(tmp_path_factory, monkeypatch):
     """No test sees or changes the real user's settings, credentials or cache."""
     home = tmp_path_factory.mktemp("home")
     for name in list(os.environ):
-        if name.startswith(("CLAUDE", "ANTHROPIC", "XDG_", "GIT_", "LOCCIT_")):
+        if name.startswith(("CLAUDE", "ANTHROPIC", "OPENAI", "XDG_", "GIT_", "LOCCIT_")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(home))
     for role in ("AUTHOR", "COMMITTER"):
@@ -49,6 +50,18 @@ def shared_data():
     if not SHARED_DATA.is_dir():
         pytest.skip("the public data sets are not beside this checkout")
     return SHARED_DATA
+
+
+@pytest.fixture
+def service(monkeypatch):
+    """A model service on loopback, at which the SDKs are pointed, with no pauses worth the name."""
+    service = ModelService()
+    for name, value in {**service.environment, "NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1"}.items():
+        monkeypatch.setenv(name, value)
+    for name in ("batch._FIRST_POLL", "batch._SECONDS_TO_APPEAR", "clerk._FIRST_PAUSE"):
+        monkeypatch.setattr(f"loccit._work.workers.{name}", 0.01)
+    yield service
+    service.close()
 
 
 @pytest.fixture

@@ -121,6 +121,8 @@ def test_plain_commands_in_scope_are_approved(hooks, event, arguments):
         "read -- --a/../../x=y/../z",
         *(f"read {name}/a" for name in (".context-keys", ".loccit", ".tmp-1", "~/my\\ deals/.tmp-1")),
         "correct . C-1 --strike",
+        *(f"build . --worker{worker}" for worker in (" api", "=batch", " 'local'", " host --worker api")),
+        "order run . --base-url=http://localhost:11434",
         "build . --worker host --allow-transcript",
         "kb topic page rent Fees --user-approved",
         "kb pass finish --human-revised",

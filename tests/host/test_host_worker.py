@@ -233,3 +233,31 @@ def test_a_malformed_reply_of_the_claude_worker_uses_an_attempt(claude_host, bun
     start_toy(folder, {"a.txt": "a"})
     assert with_claude(claude_host, bundle, folder, lambda _: reply).out == "Quoted 0 files.\n"
     assert len(levels(folder)) == 3
+
+
+@pytest.mark.parametrize("worker", ["host", "claude"])
+def test_an_order_that_the_service_declines_is_sent_once_and_the_run_ends(
+    claude_host, bundle, folder, worker
+):
+    def declining(order):
+        is_declined = f"{SECRET} a" in order
+        return ApiError(400, "Output blocked by content filtering policy") if is_declined else honest(order)
+
+    if worker == "host":
+        assert claude_host.run(f"/toy {folder}", loop(folder), worker=declining).result == "Quoted 1 files."
+    else:
+        assert with_claude(claude_host, bundle, folder, declining).out == "Quoted 1 files.\n"
+    assert [attempt["setback"] for attempt in toy_result(folder)["a.txt"]["attempts"]] == ["declined"]
+    assert sum(f"{SECRET} a" in json.dumps(request) for request in claude_host.model.worker_requests) == 1
+
+
+@pytest.mark.parametrize("in_settings", [False, True])
+def test_the_claude_worker_never_bills_a_declined_key(claude_host, bundle, folder, in_settings):
+    if in_settings:
+        claude_host.write_settings(env={"ANTHROPIC_API_KEY": "dummy"})
+    state = {"customApiKeyResponses": {"approved": [], "rejected": ["dummy"]}}
+    (claude_host.config / ".claude.json").write_text(json.dumps(state), encoding="utf-8")
+    stopped = with_claude(claude_host, bundle, folder, honest)
+    assert "You declined ANTHROPIC_API_KEY" in stopped.err
+    assert "not signed in" in stopped.err
+    assert claude_host.model.requests == []

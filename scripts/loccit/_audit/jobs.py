@@ -1,5 +1,6 @@
 """Many small questions for a model, put into orders of a useful size, and their answers collected."""
 
+import math
 import re
 from abc import abstractmethod
 from collections import Counter, defaultdict
@@ -11,7 +12,8 @@ from typing import Any, ClassVar, NamedTuple
 from loccit._sources.folder.shelf import Shelf
 from loccit._sources.folder.volume import NO_REDACTION, Redactor, Volume
 from loccit._store.files import Json, fingerprint
-from loccit._work.order import Isolation, Order
+from loccit._work.order import Isolation, Order, Setback
+from loccit._work.render import frame_characters
 from loccit._work.run import Run, Waiting, wait_for
 from loccit._work.workflow import Accepted, ReplyRefusedError, Section, Stage
 
@@ -20,8 +22,19 @@ ORDER_CHARACTERS = 48_000
 _MOST_REQUESTS = 3
 # A failed order has used up its own attempts, so its jobs are not asked again.
 _REQUESTS_SPENT = {"open": 0, "accepted": 1, "failed": _MOST_REQUESTS}
+# An order that met a setback is asked again in this many pieces, so three rounds single out one job of 25.
+_PIECES = 5
+# For a small context. A job's title and line addresses come on top of its size, and its answer needs room.
+_LEAST_MATERIAL = 2_000
+_LEAST_PER_JOB = 400
 # A text up to this long is cheaper to repeat than to refer to.
 _LONGEST_REPEATED = 200
+_WHY_UNANSWERED: dict[Setback | None, str] = {
+    None: "no worker gave a usable reply. Build again.",
+    "declined": "the model's service declined this text. Read it yourself, or use another model.",
+    "too_long": "it does not fit the model's context. Use a model with a larger one.",
+    "unfinished": "the model never finished its reply. Try again, or use another model.",
+}
 _SHA256 = re.compile(r"[0-9a-f]{64}")
 
 
@@ -66,6 +79,12 @@ class JobStage(Stage):
     def instructions(self) -> str:
         added = self.shelf.redactor.instructions(for_writing=self.writes)
         return "\n\n".join([super().instructions(), *added])
+
+    def can_divide(self, payload: Json) -> bool:
+        return len(payload["jobs"]) > 1
+
+    def release(self) -> None:
+        self.shelf.clear()
 
     def material(self, payload: Json) -> list[Section]:
         sections = [Section(title, text) for title, text in payload["shared"]]
@@ -126,12 +145,23 @@ class _Ledger:
     def __init__(self) -> None:
         self.done: dict[str, Done] = {}
         self.requests: Counter[str] = Counter()
+        # For the jobs of an order that met a setback: how many jobs an order with one of them may hold.
+        self.company: dict[str, int] = {}
+        # What each job met when it was asked alone.
+        self.setbacks: dict[str, Setback] = {}
         self._open_by_first_job: defaultdict[str, list[Order]] = defaultdict(list)
 
     def add(self, order: Order) -> None:
         keys = order.payload["keys"]
         for key, result in order.result.get("answers", {}).items():
             self.done[key] = Done(result, order.isolation)
+        if order.state == "failed" and order.setback:
+            if len(keys) > 1:
+                # Nobody knows yet which job is to blame, so none is charged for it.
+                most = math.ceil(len(keys) / _PIECES)
+                self.company |= {key: min(most, self.company.get(key, most)) for key in keys}
+                return
+            self.setbacks[keys[0]] = order.setback
         self.requests.update(dict.fromkeys(keys, _REQUESTS_SPENT[order.state]))
         if order.state == "open":
             self._open_by_first_job[keys[0]].append(order)
@@ -155,6 +185,7 @@ class Desk:
     def __init__(self, run: Run, redactor: Redactor = NO_REDACTION) -> None:
         self._run = run
         self._redactor = redactor
+        self._order_characters = run.order_characters
         self._ledgers: defaultdict[Hashable, _Ledger] = defaultdict(_Ledger)
         for order in run.orders():
             # A run may hold orders of other kinds too.
@@ -164,11 +195,26 @@ class Desk:
     def _ledger(self, stage: str, header: list[list[str]]) -> _Ledger:
         return self._ledgers[stage, tuple(map(tuple, header))]
 
+    def room(self, stage: type[JobStage], shared: Sequence[Section] = ()) -> int | None:
+        """How much material fits one order, if the worker's context is small. Cut long texts to this."""
+        if self._order_characters is None:
+            return None
+        taken = frame_characters(stage) + sum(len(title) + len(text) for title, text in shared)
+        return max(self._order_characters - taken, _LEAST_MATERIAL)
+
+    def setback(self, stage: type[JobStage], job: Job, shared: Sequence[Section] = ()) -> Setback | None:
+        """Why a job has no answer, if its own material is to blame."""
+        return self._ledger(stage.name, self._header(shared)).setbacks.get(job.key)
+
+    def _header(self, shared: Sequence[Section]) -> list[list[str]]:
+        header: list[list[str]] = self._redactor.guard_data([list(section) for section in shared])
+        return header
+
     def ask(
         self, stage: type[JobStage], jobs: Sequence[Job], shared: Sequence[Section] = ()
     ) -> list[Done | None]:
         """Each job's answer, or None where a worker gave none in all its tries. Raises `Waiting`."""
-        header = self._redactor.guard_data([list(section) for section in shared])
+        header = self._header(shared)
         ledger = self._ledger(stage.name, header)
         due = {job.key: job for job in jobs if ledger.is_due(job.key)}
         waiting: list[Order] = []
@@ -177,7 +223,7 @@ class Desk:
                 waiting.append(order)
                 for key in order.payload["keys"]:
                     del due[key]
-        for batch in _batches(stage, list(due.values())):
+        for batch in _batches(stage, list(due.values()), ledger.company, self.room(stage, shared)):
             payload = {
                 "shared": header,
                 "jobs": self._redactor.guard_data([job.payload for job in batch]),
@@ -189,17 +235,24 @@ class Desk:
         return [ledger.done.get(job.key) for job in jobs]
 
 
-def _batches(stage: type[JobStage], jobs: list[Job]) -> Iterator[list[Job]]:
+def _batches(
+    stage: type[JobStage], jobs: list[Job], company: dict[str, int], room: int | None
+) -> Iterator[list[Job]]:
+    most_characters, most_jobs = stage.most_characters, stage.most_jobs
+    if room:
+        most_characters, most_jobs = min(most_characters, room), min(most_jobs, room // _LEAST_PER_JOB)
     batch: list[Job] = []
-    size = 0
+    size, places = 0, most_jobs
     for job in jobs:
         is_repeat = bool(batch) and job.text_key is not None and job.text_key == batch[-1].text_key
         added = 0 if is_repeat else job.size
-        if batch and (size + added > stage.most_characters or len(batch) == stage.most_jobs):
+        allowed = company.get(job.key, most_jobs)
+        if batch and (size + added > most_characters or len(batch) >= min(places, allowed)):
             yield batch
-            batch, size, added = [], 0, job.size
+            batch, size, added, places = [], 0, job.size, most_jobs
         batch.append(job)
         size += added
+        places = min(places, allowed)
     if batch:
         yield batch
 
@@ -214,6 +267,11 @@ def together(*steps: Callable[[], None]) -> None:
             orders += waiting.orders
     if orders:
         raise Waiting(orders)
+
+
+def why_unanswered(setback: Setback | None) -> str:
+    """For a gap in a result: the cause and the fix."""
+    return _WHY_UNANSWERED[setback]
 
 
 def picked(numbers: Sequence[int], choices: Sequence[str], what: str) -> list[str]:

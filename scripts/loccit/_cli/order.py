@@ -132,6 +132,7 @@ def status(run: Path, as_json: bool) -> None:
     stages = {
         stage: {state: counts[stage, state] for state in STATES}
         | {key: usage.get(stage, {}).get(key, 0) for key in ("sent", "received")}
+        | {"tokens": usage.get(stage, {}).get("tokens", {})}
         for stage, _ in counts
     }
     lines = [f"{found.workflow} run in {found.folder}, started {found.started_at}"]

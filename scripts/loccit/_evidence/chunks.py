@@ -24,17 +24,18 @@ class Part(NamedTuple):
     text: str
 
 
-def pack_chunks(text: str) -> list[Span]:
+def pack_chunks(text: str, room: int | None = None) -> list[Span]:
     """Spans of about equal size that cover `text`, cut between paragraphs or lines if possible."""
+    longest = min(room or _PACK_CHARACTERS, _PACK_CHARACTERS)
 
     def end_from(start: int) -> int:
         left = len(text) - start
-        size = left // math.ceil(left / _PACK_CHARACTERS)
+        size = left // math.ceil(left / longest)
         last_quarter = Span(start + size * 3 // 4, start + size)
         end = _best_break(text, last_quarter, ("\n\n", "\n", ". "))
         return end or cut_to(text, Span(start, len(text)), size).end
 
-    return _chunks(text, _PACK_CHARACTERS, end_from)
+    return _chunks(text, longest, end_from)
 
 
 def corpus_chunks(markdown: str) -> list[Span]:

@@ -9,6 +9,9 @@ from loccit._store.files import Json
 # From the weakest to the strongest.
 Isolation = Literal["prompt_only", "observed", "enforced"]
 State = Literal["open", "accepted", "failed"]
+# Why the material itself stood in the way: the service declined it, it does not fit the model's context, or
+# the reply never came to an end. Less material at once may succeed.
+Setback = Literal["declined", "too_long", "unfinished"]
 STATES: tuple[State, ...] = get_args(State)
 
 
@@ -26,6 +29,9 @@ class Attempt:
     received: int
     model: str | None = None
     refused: list[str] = field(default_factory=list)
+    # As the service counted them, if it did: `input`, `output`, `cache_read` and `cache_write`.
+    tokens: dict[str, int] = field(default_factory=dict)
+    setback: Setback | None = None
 
 
 @dataclass
@@ -46,6 +52,10 @@ class Order:
     @property
     def isolation(self) -> Isolation:
         return weakest(attempt.isolation for attempt in self.attempts[-1:])
+
+    @property
+    def setback(self) -> Setback | None:
+        return self.attempts[-1].setback if self.attempts else None
 
     @property
     def refusal(self) -> list[str]:

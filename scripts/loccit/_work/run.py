@@ -14,6 +14,7 @@ from loccit._store.lock import locked
 from loccit._work.order import STATES, Attempt, Order
 
 RUN_FILE = "run.json"
+_SIZE_FILE = "size.json"
 _ORDER_ID = re.compile(r"[a-z][a-z0-9-]*-[0-9a-f]{10}")
 
 
@@ -74,6 +75,21 @@ class Run:
                 "Run your first command again to see the result."
             )
 
+    @property
+    def order_characters(self) -> int | None:
+        """How long an order should be at most, once a worker with a small context has taken part."""
+        path = self.folder / _SIZE_FILE
+        if not path.exists():
+            return None
+        characters = read_versioned(path).get("order_characters")
+        if not isinstance(characters, int):
+            raise InputError(f"{path} is damaged. Delete it, and run the command again.")
+        return characters
+
+    def limit_orders(self, characters: int) -> None:
+        """Kept with the run, so that any worker resumes it with its files cut in the same places."""
+        write_json(confined(self.folder, _SIZE_FILE), {"schema_version": 1, "order_characters": characters})
+
     @contextmanager
     def holding(self, name: str, wait: float = 60) -> Iterator[None]:
         """Hold one of the run's locks, without bringing back a run folder that was deleted."""
@@ -127,19 +143,27 @@ class Run:
         for path in sorted(self.folder.glob("orders/[a-z]*.json")):
             yield self.load(path.stem)
 
-    def usage(self) -> dict[str, dict[str, int]]:
-        """Orders, and characters sent and received, for each stage."""
-        totals: dict[str, dict[str, int]] = {}
+    def usage(self) -> dict[str, Json]:
+        """For each stage: orders, characters sent and received, and what a service reported, if any did."""
+        totals: dict[str, Json] = {}
         for order in self.orders():
             if order.attempts:
                 total = totals.setdefault(order.stage, {"orders": 0, "sent": 0, "received": 0})
                 total["orders"] += 1
-                total["sent"] += sum(attempt.sent for attempt in order.attempts)
-                total["received"] += sum(attempt.received for attempt in order.attempts)
+                for attempt in order.attempts:
+                    _add_to(total, attempt)
         return totals
 
     def _path(self, order_id: str) -> Path:
         return confined(self.folder, f"orders/{order_id}.json")
+
+
+def _add_to(total: Json, attempt: Attempt) -> None:
+    total["sent"] += attempt.sent
+    total["received"] += attempt.received
+    for kind, count in attempt.tokens.items():
+        of_model = total.setdefault("tokens", {}).setdefault(attempt.model or "unknown", {})
+        of_model[kind] = of_model.get(kind, 0) + count
 
 
 def _order_in(path: Path) -> Order | None:

@@ -2,12 +2,12 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from loccit._errors import RefusalError
 from loccit._store.files import Json, confined, write_atomic
 from loccit._store.schema import schema_errors
-from loccit._work.order import Attempt, Isolation, Order
+from loccit._work.order import Attempt, Isolation, Order, Setback
 from loccit._work.render import render
 from loccit._work.workflow import Accepted, ReplyRefusedError, Stage, Workflow
 
@@ -28,6 +28,8 @@ class Answer:
     isolation: Isolation
     model: str | None = None
     failure: str | None = None
+    setback: Setback | None = None
+    tokens: dict[str, int] = field(default_factory=dict)
 
 
 @dataclass
@@ -38,7 +40,7 @@ class Verdict:
 
 
 def submit(workflow: Workflow, order_id: str, answer: Answer, sent: int | None = None) -> Verdict:
-    """Record one attempt. An order fails for good when its stage's attempts are used up."""
+    """Record one attempt. An order fails for good when its attempts are used up, or another is of no use."""
 
     def check(stage: Stage, order: Order) -> tuple[Attempt, Accepted | list[str]]:
         size = len(render(workflow, order)) if sent is None else sent
@@ -46,6 +48,7 @@ def submit(workflow: Workflow, order_id: str, answer: Answer, sent: int | None =
             name = f"replies/{order.id}.{len(order.attempts) + 1}.txt"
             write_atomic(confined(workflow.run.folder, name), answer.text)
         attempt = Attempt(answer.worker, answer.isolation, size, len(answer.text), answer.model)
+        attempt.tokens, attempt.setback = answer.tokens, answer.setback
         try:
             return attempt, stage.accept(order.payload, _reply_in(answer, stage.schema))
         except ReplyRefusedError as refusal:
@@ -87,10 +90,17 @@ def _record(
             if len(outcome) > _MOST_REASONS:
                 messages.append(f"… and {len(outcome) - _MOST_REASONS} more.")
             attempt.refused = [workflow.storable(reason) for reason in messages]
-            if len(order.attempts) >= stage.attempts:
+            if len(order.attempts) >= stage.attempts or _is_in_vain(stage, order):
                 order.state = "failed"
         run.save(order, durable=attempt.sent > 0)
     return Verdict(order, messages)
+
+
+def _is_in_vain(stage: Stage, order: Order) -> bool:
+    if order.setback == "unfinished":
+        # A worker that is told to write less may manage. Giving it less to do is surer.
+        return stage.can_divide(order.payload)
+    return order.setback is not None
 
 
 def _reply_in(answer: Answer, schema: str) -> Json:

@@ -57,6 +57,13 @@ class Stage(ABC):
         """Check a reply that fits the schema, or raise `ReplyRefusedError`."""
         return Accepted(reply)
 
+    def can_divide(self, payload: Json) -> bool:
+        """Whether the workflow asks again in smaller orders when this one fails on a setback."""
+        return False
+
+    def release(self) -> None:  # noqa: B027 - most stages keep nothing
+        """Drop whatever `material` and `accept` keep in memory only to be quick."""
+
     def answer_without_model(self, payload: Json) -> Json:
         raise RefusalError(f"The {self.name} stage needs a model. Run again with --worker claude.")
 
@@ -96,6 +103,11 @@ class Workflow(ABC):
     def driving(self) -> AbstractContextManager[None]:
         """Entered for as long as this process answers the run's orders."""
         return nullcontext()
+
+    @property
+    def is_medical(self) -> bool:
+        """Such a run is discarded when it is interrupted, and its text is kept nowhere."""
+        return False
 
     def published_by_another(self) -> Finished | None:
         """This run's result, if the process that ended the run is known to have published it."""

@@ -104,7 +104,7 @@ def build(folder: Path, yes: bool, worker: WorkerChoice, as_json: bool, **option
         options["reset_scope"],
         None if options["redaction"] is None else parse_policy(options["redaction"]),
     )
-    if plan := agreed_plan(request, yes=yes, with_model=worker.name != "extractive"):
+    if plan := agreed_plan(request, yes=yes, worker=worker):
         carry_out(plan, worker, as_json, allow_transcript=options["allow_transcript"])
         if options["watch"]:
             watch.until_interrupted(plan.root)

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from loccit._cli.output import warn
-from loccit._cli.workers import WorkerChoice, print_finished, run_workflow
+from loccit._cli.workers import WorkerChoice, print_finished, run_workflow, say_who_pays
 from loccit._errors import InputError, RefusalError
 from loccit._pack.build.plan import Plan, Request, checked_anchors, plan_build
 from loccit._pack.folder.estimate import estimate
@@ -20,7 +20,8 @@ from loccit._work.workflow import Finished
 _ANSWERS = click.Choice(["yes", "no", "adjust-scope"], case_sensitive=False)
 
 
-def agreed_plan(request: Request, *, yes: bool, with_model: bool) -> Plan | None:
+def agreed_plan(request: Request, *, yes: bool, worker: WorkerChoice) -> Plan | None:
+    with_model = worker.name != "extractive"
     while True:
         plan = plan_build(request, with_model=with_model)
         if plan.is_full and yes and request.anchors is None and not plan.settings.anchors:
@@ -33,7 +34,8 @@ def agreed_plan(request: Request, *, yes: bool, with_model: bool) -> Plan | None
             return plan
         require_writable(plan.root)
         files = [entry for entry in plan.inventory.files if entry.path in paths]
-        warn("\n".join(estimate(plan.root, files).lines(with_model=with_model)))
+        warn("\n".join(estimate(plan.root, files).lines(worker.name)))
+        say_who_pays(worker)
         warn(domain_line(plan.settings.domain, is_inferred=request.domain is None and not plan.earlier))
         answer = "yes" if yes else _ask("Build?", _ANSWERS)
         if answer == "no":

@@ -136,7 +136,7 @@ def watch(folder: Path, once: bool, worker: WorkerChoice, as_json: bool, **optio
     watching.require_terminal_worker()
     if not find_pack(root):
         request = Request(root, anchors=[] if options["no_anchors"] else None)
-        plan = agreed_plan(request, yes=options["yes"], with_model=worker.name != "extractive")
+        plan = agreed_plan(request, yes=options["yes"], worker=worker)
         if not plan:
             finish(as_json, {"cancelled": True}, "Cancelled. Nothing was written.", 1)
             return

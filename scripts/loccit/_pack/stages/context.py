@@ -48,6 +48,10 @@ class BuildContext(ReadFolder):
             for anchor in self.settings.anchors
         }
 
+    def room(self, stage: type[JobStage]) -> int | None:
+        """How much material fits one order, if the worker's context is small."""
+        return self.desk.room(stage) if self.desk else None
+
     def ask(
         self, stage: type[JobStage], jobs: Sequence[Job], shared: Sequence[Section] = ()
     ) -> list[Done | None]:

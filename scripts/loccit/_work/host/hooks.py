@@ -11,10 +11,11 @@ from loccit._errors import LoccitError, RefusalError
 from loccit._store.files import Json, confined, sha256_of, write_atomic
 from loccit._work.host.dispatch import DISPATCHER, attempts_made, dispatch_command, read_assignment
 from loccit._work.host.tickets import AGENT, RECEIPTS, find_run, read_ticket, recall_limits
-from loccit._work.host.transcript import HANDBACK, Transcript, eventually
+from loccit._work.host.transcript import HANDBACK, Transcript, eventually, last_given, subagents_folder
 from loccit._work.render import render
 from loccit._work.run import Run
 from loccit._work.submit import Answer, submit
+from loccit._work.workers.calls import SETBACKS, setback_in
 from loccit._work.workers.choice import Budget, RunStoppedError
 from loccit._work.workers.drive import DRIVE_LOCK
 from loccit._work.workflow import Workflow
@@ -92,7 +93,12 @@ def _with_order(event: Json, open_workflow: OpenWorkflow) -> Json:
     if not budget.allows(len(text)):
         raise budget.stop(len(text))
     prompt = f"{text}{_TICKET_LINE}{order_id} {workflow.run.folder}"
-    _count_handing(_receipt(workflow.run, prompt))
+    receipt = _receipt(workflow.run, prompt)
+    if receipt.exists():
+        _refuse_after_setback(
+            workflow, order_id, last_given(Path(event["transcript_path"]), order_id, prompt)
+        )
+    _count_handing(receipt)
     kept = {
         key: call[key] for key in ("subagent_type", "model", "effort", "run_in_background") if key in call
     }
@@ -105,12 +111,21 @@ def _receipt(run: Run, prompt: str) -> Path:
     return confined(run.folder, f"{RECEIPTS}/{sha256_of(prompt)[:32]}")
 
 
+def _refuse_after_setback(workflow: Workflow, order_id: str, earlier: Transcript | None) -> None:
+    """An API error ends a subagent without any hook, so it shows only when the order is handed out again."""
+    if earlier and (setback := setback_in(earlier.api_error)):
+        submit(workflow, order_id, Answer("", "host", "enforced", None, SETBACKS[setback], setback))
+        raise RefusalError(
+            f"Order {order_id} needs no worker now: its last one could not answer, and that is recorded. "
+            "Go on: run the command that lists tickets again."
+        )
+
+
 def _count_handing(receipt: Path) -> None:
-    # An API error ends a subagent without any hook, so it shows only as an order that is handed out again.
     count = receipt.stat().st_size if receipt.exists() else 0
     if count >= _HANDINGS_WITHOUT_REPLY:
         raise RunStoppedError(
-            f"{count} workers in a row ended without a reply, most likely at a rate limit. Start no more, "
+            f"{count} workers in a row ended without a reply, as at a rate or usage limit. Start no more, "
             "and tell the user. Later, `order run RUN --worker host` continues."
         )
     write_atomic(receipt, "." * (count + 1), durable=False)
@@ -128,7 +143,7 @@ def _on_stop(event: Json, open_workflow: OpenWorkflow) -> Json | None:
 
 
 def _on_handback(event: Json, open_workflow: OpenWorkflow) -> Json:
-    path = Path(event["transcript_path"]).with_suffix("") / "subagents" / f"agent-{event['agent_id']}.jsonl"
+    path = subagents_folder(Path(event["transcript_path"])) / f"agent-{event['agent_id']}.jsonl"
     refusal, word = _take_reply(str(event["tool_input"].get("message", "")), path, open_workflow)
     if refusal:
         return _before_tool("deny", permissionDecisionReason=refusal)

@@ -38,6 +38,12 @@ class Transcript:
     def model(self) -> str | None:
         return next((entry["message"].get("model") for entry in reversed(self._of_type("assistant"))), None)
 
+    @property
+    def api_error(self) -> str:
+        """The error on which the subagent ended, if it did."""
+        last = self._of_type("assistant")[-1:]
+        return _text(last[0]) if last and last[0].get("isApiErrorMessage") else ""
+
     def isolation(self, reply: str) -> Isolation:
         """The level that the subagent had reached when it gave `reply`."""
         is_complete = eventually(lambda: self._reread() and self._ends_with(reply))
@@ -78,6 +84,19 @@ class Transcript:
         return any(
             entry.get("origin") or (_text(entry) and not entry.get("isMeta")) for entry in later
         ) or any(entry["attachment"].get("type") == "queued_command" for entry in self._of_type("attachment"))
+
+
+def subagents_folder(conversation: Path) -> Path:
+    return conversation.with_suffix("") / "subagents"
+
+
+def last_given(conversation: Path, order_id: str, prompt: str) -> Transcript | None:
+    """The transcript of the conversation's latest subagent that had this prompt."""
+    paths = subagents_folder(conversation).glob("agent-*.jsonl")
+    for path in sorted(paths, key=lambda path: path.stat().st_mtime, reverse=True):
+        if order_id.encode() in path.read_bytes() and (transcript := Transcript(path)).prompt == prompt:
+            return transcript
+    return None
 
 
 def _blocks(entry: Json, kind: str) -> list[Json]:

@@ -7,11 +7,14 @@ from loccit._errors import RefusalError
 from loccit._work.render import CHARACTERS_PER_TOKEN
 from loccit._work.run import Run
 
-WorkerName = Literal["host", "claude", "command", "extractive"]
+WorkerName = Literal["host", "claude", "api", "batch", "local", "command", "extractive"]
 
 MOST_JOBS = 10
 DEFAULT_MAX_WAIT = 180.0
+# Of `api` and `batch`.
+DEFAULT_MODEL = "claude-sonnet-5-6"
 _BASE_SECONDS = 120
+_LOCAL_SLOWNESS = 10
 # A reply grows with its order, and a slow model writes some 100 characters a second.
 _CHARACTERS_PER_EXTRA_SECOND = 100
 
@@ -32,9 +35,12 @@ class WorkerChoice:
     timeout: float | None = None
     max_tokens: int | None = None
     max_wait: float = DEFAULT_MAX_WAIT
+    base_url: str | None = None
+    context_tokens: int | None = None
 
     def seconds_for(self, characters: int) -> float:
-        return self.timeout or _BASE_SECONDS + characters / _CHARACTERS_PER_EXTRA_SECOND
+        seconds = _BASE_SECONDS + characters / _CHARACTERS_PER_EXTRA_SECOND
+        return self.timeout or (seconds * _LOCAL_SLOWNESS if self.name == "local" else seconds)
 
 
 class Budget:

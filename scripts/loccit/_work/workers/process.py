@@ -13,6 +13,7 @@ from typing import IO
 from loccit._sources.text import decode_text
 from loccit._store.files import to_bytes
 from loccit._work.submit import MAX_REPLY_CHARACTERS
+from loccit._work.workers.calls import no_reply_within
 
 # Enough for the longest reply that is accepted, in any script and inside a JSON envelope.
 _MOST_BYTES = 8 * MAX_REPLY_CHARACTERS
@@ -43,7 +44,7 @@ class Child:
             command,
             shell=isinstance(command, str),
             cwd=cwd,
-            env={**os.environ, **environment},
+            env=environment,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
@@ -64,7 +65,7 @@ class Child:
         try:
             process.wait(seconds)
         except subprocess.TimeoutExpired:
-            self._cut_short = f"No reply came within {seconds:g} seconds (--timeout sets the limit)."
+            self._cut_short = no_reply_within(seconds)
             self.kill()
             process.wait()
         for pipe in pipes:

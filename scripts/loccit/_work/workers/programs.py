@@ -5,47 +5,58 @@ import os
 import shlex
 import shutil
 import tempfile
-from abc import ABC, abstractmethod
+from abc import abstractmethod
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
 from loccit._store.files import Json
 from loccit._store.markdown import shorten
-from loccit._work.order import Order
-from loccit._work.render import reply_schema
+from loccit._work.order import Order, Setback
+from loccit._work.render import Prompt
 from loccit._work.submit import Answer
-from loccit._work.workers.choice import RunStoppedError, WorkerChoice
+from loccit._work.workers.billing import KEY_VARIABLE, key_was_declined
+from loccit._work.workers.calls import (
+    ROLE,
+    SETBACKS,
+    Busy,
+    Call,
+    Caller,
+    Crash,
+    Outcome,
+    is_out_of_funds,
+    setback_in,
+)
+from loccit._work.workers.choice import RunStoppedError
 from loccit._work.workers.process import Child, Exit
-from loccit._work.workflow import Stage
+
+# Our name for each count in the `modelUsage` of `claude`.
+_TOKEN_COUNTS = {
+    "input": "inputTokens",
+    "output": "outputTokens",
+    "cache_read": "cacheReadInputTokens",
+    "cache_write": "cacheCreationInputTokens",
+}
 
 
-@dataclass
-class Busy:
-    """A rate limit or an outage: the order is sent again later, and uses no attempt."""
-
-    reason: str
-
-
-@dataclass
-class Crash:
-    """The program failed, and it is not yet known whether the order is to blame."""
-
-    reason: str
-
-
-Outcome = Answer | Busy | Crash
-
-
-class Program(ABC):
-    @abstractmethod
-    def start(self, order: Order, stage: Stage) -> Child: ...
-
+class Program(Caller):
     @abstractmethod
     def outcome(self, ended: Exit) -> Outcome:
         """What the program's end means. Raises `RunStoppedError` when no order could succeed."""
 
-    @abstractmethod
-    def failure(self, reason: str) -> Answer: ...
+
+@dataclass
+class _Running:
+    program: Program
+    child: Child
+    text: str
+
+    def wait(self, seconds: float) -> Outcome:
+        ended = self.child.wait(self.text, seconds)
+        return self.program.failure(ended.cut_short) if ended.cut_short else self.program.outcome(ended)
+
+    def kill(self) -> None:
+        self.child.kill()
 
 
 class CommandProgram(Program):
@@ -59,9 +70,9 @@ class CommandProgram(Program):
         self._command = shlex.quote(command) if is_one_path else command
         self._model = model
 
-    def start(self, order: Order, stage: Stage) -> Child:
+    def start(self, order: Order, prompt: Prompt) -> Call:
         names = {"LOCCIT_ORDER": order.id, "LOCCIT_STAGE": order.stage, "LOCCIT_MODEL": self._model or ""}
-        return Child(self._command, names)
+        return _Running(self, Child(self._command, {**os.environ, **names}), prompt.text)
 
     def outcome(self, ended: Exit) -> Outcome:
         if ended.code in self._CANNOT_RUN:
@@ -74,17 +85,13 @@ class CommandProgram(Program):
             return Crash(f"exit status {ended.code}: {ended.last_words}")
         return Answer(ended.out, "command", "prompt_only", self._model)
 
-    def failure(self, reason: str) -> Answer:
-        return Answer("", "command", "prompt_only", self._model, reason)
+    def failure(self, reason: str, setback: Setback | None = None) -> Answer:
+        return Answer("", "command", "prompt_only", self._model, reason, setback)
 
 
 class ClaudeProgram(Program):
     """One `claude -p` process for each order, with no tools, settings, memory or transcript."""
 
-    _ROLE = (
-        "You answer one work order. It holds all your instructions and all your material. Read the whole "
-        "of it, judge with care, and give the JSON object that it asks for as your structured output."
-    )
     _ISOLATED = (
         *("-p", "--safe-mode", "--tools", "", "--strict-mcp-config"),
         *("--disable-slash-commands", "--no-session-persistence", "--output-format", "json"),
@@ -97,16 +104,23 @@ class ClaudeProgram(Program):
                 "--worker claude needs Claude Code, and there is no `claude` on PATH. "
                 "Install it and sign in, or choose another --worker."
             )
-        self._path = str(Path(path).absolute())
         self._model = model
-
-    def start(self, order: Order, stage: Stage) -> Child:
-        command = [self._path, *self._ISOLATED, "--system-prompt", self._ROLE]
-        command += ["--json-schema", reply_schema(stage), *(["--model", self._model] if self._model else [])]
+        self._command = [str(Path(path).absolute()), *self._ISOLATED]
+        self._command += ["--system-prompt", f"{ROLE} as your structured output."]
+        if model:
+            self._command += ["--model", model]
         # Without the first, `@path` in a document attaches that file. Without the second, a rate limit
         # or a failed sign-in is retried in silence for minutes.
         switches = {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1", "CLAUDE_CODE_MAX_RETRIES": "1"}
-        return Child(command, switches, cwd=tempfile.gettempdir())
+        self._environment = {**os.environ, **switches}
+        if key_was_declined():
+            # `claude -p` bills any key that it finds, in the environment or in the user's settings.
+            del self._environment[KEY_VARIABLE]
+            self._command += ["--settings", json.dumps({"env": {KEY_VARIABLE: ""}})]
+
+    def start(self, order: Order, prompt: Prompt) -> Call:
+        command = [*self._command, "--json-schema", prompt.schema]
+        return _Running(self, Child(command, self._environment, cwd=tempfile.gettempdir()), prompt.text)
 
     def outcome(self, ended: Exit) -> Outcome:
         result = _result_in(ended.out)
@@ -120,10 +134,13 @@ class ClaudeProgram(Program):
             text = json.dumps(structured, ensure_ascii=False, separators=(",", ":"))
         usage = result.get("modelUsage") or {}
         model = max(usage, key=lambda name: usage[name].get("outputTokens", 0), default=self._model)
-        return Answer(text, "claude", "enforced", model)
+        tokens: Counter[str] = Counter()
+        for counts in usage.values():
+            tokens.update({kind: counts.get(name, 0) for kind, name in _TOKEN_COUNTS.items()})
+        return Answer(text, "claude", "enforced", model, tokens=dict(tokens))
 
-    def failure(self, reason: str) -> Answer:
-        return Answer("", "claude", "enforced", self._model, reason)
+    def failure(self, reason: str, setback: Setback | None = None) -> Answer:
+        return Answer("", "claude", "enforced", self._model, reason, setback)
 
     def _error(self, result: Json) -> Outcome:
         status = int(result.get("api_error_status") or 0)
@@ -133,12 +150,12 @@ class ClaudeProgram(Program):
             return self.failure("The reply did not fit the schema. Follow the schema exactly.")
         if status in (401, 403) or "/login" in lowered or "not logged in" in lowered:
             raise RunStoppedError(f"`claude` is not signed in ({said}). Run `claude`, then /login.")
-        if status in (402, 404) or "credit balance" in lowered:
+        if status in (402, 404) or is_out_of_funds(said):
             raise RunStoppedError(f"`claude` was refused ({said}). Check --model and your account.")
         if status in (408, 429) or status >= 500 or "connect" in lowered:
             return Busy(f"{status}: {said}" if status else said)
-        if any(words in lowered for words in ("too long", "output token", "usage policy")):
-            return self.failure(f"The model could not answer: {said}")
+        if setback := setback_in(said):
+            return self.failure(SETBACKS[setback], setback)
         return Crash(said)
 
 
@@ -150,7 +167,3 @@ def _result_in(output: str) -> Json | None:
     # With `verbose` in the user's settings, every event is printed and the result comes last.
     last = value[-1] if isinstance(value, list) and value else value
     return last if isinstance(last, dict) else None
-
-
-def program_for(worker: WorkerChoice) -> Program:
-    return CommandProgram(worker.command, worker.model) if worker.command else ClaudeProgram(worker.model)

@@ -94,11 +94,14 @@ def red_team(build: BuildContext, notes: list[Note]) -> Audit:
     standing = {
         n.id: earlier[n.id] for n in readable if n.id in earlier and earlier[n.id].detail["basis"] == n.basis
     }
+    room = build.room(RedTeamStage)
+    # The note is shown beside each part, and may be as long.
+    room = room and room // 2
     parts = [
         _Part(note, build.volumes[note.path], span)
         for note in readable
         if note.id not in standing
-        for span in parts_of(build.volumes[note.path])
+        for span in parts_of(build.volumes[note.path], room)
     ]
     trusted = _read(build, audit, parts)
     failed_at_first = {part.note.id for part in parts if part.findings}

@@ -59,11 +59,11 @@ def describe_source(build: BuildContext, note: Note, volume: Volume) -> None:
     ]
 
 
-def mark_unread(note: Note, volume: Volume, spans: list[Span]) -> None:
-    """Take parts that no worker answered for out of what counts as read."""
+def mark_unread(note: Note, volume: Volume, spans: dict[Span, str]) -> None:
+    """Take parts that no worker answered for, each with the reason, out of what counts as read."""
     document = volume.document
     indexes = {index for span in spans for index in document.units_in(span)}
-    note.unread += [[document.cite(span), "no worker gave a usable reply. Build again."] for span in spans]
+    note.unread += [[document.cite(span), reason] for span, reason in spans.items()]
     if note.lines_total is not None:
         note.lines_read = note.lines_total - len(indexes)
     if note.pages_total is not None:

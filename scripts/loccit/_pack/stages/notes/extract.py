@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import TypedDict
 
-from loccit._audit.jobs import Done, Job, JobStage
+from loccit._audit.jobs import Done, Job, JobStage, why_unanswered
 from loccit._pack.model.domains import domain_sections
 from loccit._pack.model.notes import CLAIM_TYPES, NOTHING_ABSENT, Claim, Note, Role, lowest
 from loccit._pack.stages.context import BuildContext
@@ -39,7 +39,8 @@ class Draft:
 
     note: Note
     refused: list[RefusedDraft] = field(default_factory=list)
-    unread: list[Span] = field(default_factory=list)
+    # The parts that no worker answered for, each with the reason.
+    unread: dict[Span, str] = field(default_factory=dict)
 
 
 class ExtractStage(JobStage):
@@ -104,20 +105,20 @@ def writer_sections(build: BuildContext) -> list[Section]:
 
 def draft_notes(build: BuildContext, volumes: list[Volume]) -> list[Draft]:
     drafts = {volume.path: Draft(blank_note(build, volume, "model")) for volume in volumes}
-    parts = [(volume, span) for volume in volumes if not volume.empty for span in parts_of(volume)]
+    room, shared = build.room(ExtractStage), writer_sections(build)
+    parts = [(volume, span) for volume in volumes if not volume.empty for span in parts_of(volume, room)]
     jobs = []
     for volume, span in parts:
         note = drafts[volume.path].note
         payload = {"file": volume.ref, "span": span, "note": note.id, "depth": note.depth}
         jobs.append(Job(payload, span.end - span.start))
     answers: dict[str, list[tuple[Span, Done]]] = {volume.path: [] for volume in volumes}
-    for (volume, span), done in zip(
-        parts, build.ask(ExtractStage, jobs, writer_sections(build)), strict=True
-    ):
+    for (volume, span), job, done in zip(parts, jobs, build.ask(ExtractStage, jobs, shared), strict=True):
         if done:
             answers[volume.path].append((span, done))
         else:
-            drafts[volume.path].unread.append(span)
+            setback = build.desk.setback(ExtractStage, job, shared) if build.desk else None
+            drafts[volume.path].unread[span] = why_unanswered(setback)
     for volume in volumes:
         if not volume.empty:
             _merge(drafts[volume.path], volume, answers[volume.path])

@@ -5,8 +5,8 @@ from loccit._sources.document import Span
 from loccit._sources.folder.volume import Volume
 
 
-def parts_of(volume: Volume) -> list[Span]:
-    return pack_chunks(volume.document.text)
+def parts_of(volume: Volume, room: int | None) -> list[Span]:
+    return pack_chunks(volume.document.text, room)
 
 
 def part_title(volume: Volume, span: Span) -> str:

@@ -84,7 +84,7 @@ def revise(
         jobs = [
             (note, _job(build.volumes[note.path], note, share, [turn, last_chance]))
             for note, issues in work
-            for share in _shares(issues)
+            for share in _shares(issues, min(build.room(stage) or ORDER_CHARACTERS, ORDER_CHARACTERS))
         ]
         answers = build.ask(stage, [job for _, job in jobs], writer_sections(build))
         work = []
@@ -144,11 +144,11 @@ def _size(issue: Issue) -> int:
     return len(issue.text) + (issue.span.end - issue.span.start if issue.span else 0)
 
 
-def _shares(issues: list[Issue]) -> Iterator[list[Issue]]:
+def _shares(issues: list[Issue], most: int) -> Iterator[list[Issue]]:
     share: list[Issue] = []
     size = 0
     for issue in sorted(issues, key=lambda issue: issue.span or Span(0, 0)):
-        if share and size + _size(issue) > ORDER_CHARACTERS:
+        if share and size + _size(issue) > most:
             yield share
             share, size = [], 0
         share.append(issue)
