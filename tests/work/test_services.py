@@ -48,7 +48,7 @@ def test_a_worker_has_no_tools_and_records_what_the_service_reports(toy, service
     }
     assert all(attempt["model"].endswith("-served") for attempt in attempts(toy))
     assert not any("tools" in request for request in service.requests)
-    assert (KEY in service.keys_seen) == (worker != "local")
+    assert (KEY in str(service.keys_seen)) == (worker != "local")
 
 
 def test_all_orders_of_a_stage_open_with_the_same_cached_text(toy, service):

@@ -35,8 +35,8 @@ def worker_options(default: WorkerName = "extractive") -> Callable[[_Callback], 
         click.option(
             "--worker",
             type=click.Choice(get_args(WorkerName)),
-            help=f"Who answers the orders: subagents of this conversation, `claude -p`, Anthropic's "
-            f"API now or in batches, a server or a command of your own, or no model.  [default: {default}]",
+            help="Who answers the orders: subagents of this conversation, `claude -p`, Anthropic's API now "
+            f"or in batches, a server or a command of your own, or no model.  [default: {default}]",
         ),
         click.option(
             "--worker-command",
