@@ -56,7 +56,7 @@ def worker_options(default: WorkerName = "extractive") -> Callable[[_Callback], 
             "--jobs",
             type=click.IntRange(1, MOST_JOBS),
             metavar="N",
-            help=f"Orders answered at once.  [default: {WorkerChoice.jobs}; {MOST_JOBS} for host; 1 for local]",
+            help=f"Orders answered at once.  [default: {WorkerChoice.jobs}; host {MOST_JOBS}; local 1]",
         ),
         click.option("--model", metavar="NAME", help="The model that the worker uses."),
         click.option(
