@@ -19,31 +19,14 @@ COLUMNS = {
     "seats": ("number", "{n}"),
     "law": ("text", "the law of Examplia"),
 }
-WORDS = [
-    "the",
-    "supplier",
-    "buyer",
-    "shall",
-    "deliver",
-    "goods",
-    "within",
-    "reasonable",
-    "time",
-    "and",
-    "pay",
-    "every",
-    "sum",
-    "that",
-    "falls",
-    "due",
-]
+FILLER = "the supplier buyer shall deliver goods within reasonable time and pay every sum that falls due"
 WORKER = shlex.join([sys.executable, str(ROOT / "tests" / "support" / "table_worker.py")])
 
 
 def contract(number, size):
     """Four answers in five are there."""
     chance = random.Random(number)
-    lines = [f"{' '.join(chance.choices(WORDS, k=18)).capitalize()}." for _ in range(size // 105)]
+    lines = [f"{' '.join(chance.choices(FILLER.split(), k=18)).capitalize()}." for _ in range(size // 105)]
     for name, (_, form) in COLUMNS.items():
         if chance.random() < 0.8:
             answer = form.format(n=chance.randrange(100, 90_000), day=chance.randrange(2, 28))

@@ -138,6 +138,8 @@ def _columns(root: Path, earlier: list[Column], options: dict[str, Any]) -> list
     """A file or a preset says what the columns are. A question alone adds one."""
     entries = [entry for name in options["presets"] for entry in wording.preset_entries(name)]
     entries += [entry for file in options["files"] for entry in wording.file_entries(file)]
+    if ignored := wording.ignored_headings(entries):
+        warn(f"Ignored: {', '.join(ignored)}. A column has an id, question, type, choices and notes.")
     kept = [] if entries else earlier
     columns = wording.columns_from([*entries, *map(wording.question_entry, options["ask"])], kept)
     ids = [column.id for column in columns]

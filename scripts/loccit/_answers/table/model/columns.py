@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -153,10 +154,6 @@ def _sheet_entries(rows: list[tuple[str, list[str]]]) -> list[Entry]:
     if header is None:
         return [_lone_question(place, cells) for place, cells in rows if not cells[0].startswith("#")]
     names = _field_names(rows[header][1])
-    if unknown := [name for name in names if name and name not in _FIELDS]:
-        raise InputError(
-            f"{rows[header][0]}: a column has no field {unknown[0]!r}. Use {', '.join(_FIELDS)}."
-        )
     entries = []
     for place, cells in rows[header + 1 :]:
         if "".join(cells[len(names) :]).strip():
@@ -170,6 +167,11 @@ def _lone_question(place: str, cells: list[str]) -> Entry:
     if len(filled) > 1:
         raise InputError(f"{place}: several cells and no header. Add a row with: {', '.join(_FIELDS)}.")
     return question_entry(_LIST_MARK.sub("", filled[0].strip()), place)
+
+
+def ignored_headings(entries: Iterable[Entry]) -> list[str]:
+    """A sheet may hold more than the columns' fields, or misspell one."""
+    return sorted({name for entry in entries for name in entry.fields if name and name not in _FIELDS})
 
 
 def columns_from(entries: Iterable[Entry], kept: Iterable[Column] = ()) -> list[Column]:
@@ -195,7 +197,7 @@ def columns_from(entries: Iterable[Entry], kept: Iterable[Column] = ()) -> list[
 def _column_of(entry: Entry) -> Column:
     def text(name: str) -> str:
         value = entry.fields.get(name, "")
-        return one_line(value if isinstance(value, str) else " ".join(value)).strip()
+        return _tidied(value if isinstance(value, str) else " ".join(value))
 
     question, choices = text("question"), _choices_of(entry.fields.get("choices", ""))
     if not _WORD.search(question):
@@ -216,6 +218,10 @@ def _column_of(entry: Entry) -> Column:
     return Column(text("id"), question, kind, choices, text("notes"))
 
 
+def _tidied(text: str) -> str:
+    return unicodedata.normalize("NFC", one_line(text)).strip()
+
+
 def _type_of(written: str, place: str) -> ColumnType:
     for kind in TYPES:
         if _WORD.findall(written.lower()) == kind.split("_"):
@@ -226,7 +232,7 @@ def _type_of(written: str, place: str) -> ColumnType:
 def _choices_of(written: str | list[str]) -> tuple[str, ...]:
     if isinstance(written, str):
         written = written.split(next((mark for mark in "\n;|" if mark in written), ","))
-    return tuple(dict.fromkeys(filter(None, (one_line(choice).strip() for choice in written))))
+    return tuple(dict.fromkeys(filter(None, map(_tidied, written))))
 
 
 def _free_id(question: str, taken: dict[str, Column]) -> str:
