@@ -52,9 +52,9 @@ def test_a_cell_that_spans_rows_keeps_the_cells_beside_it_in_their_columns():
     )
     assert texts(page.encode(), "a.html")[1:] == [
         "North | Leeds | 400",
-        " | York | 500",
+        "[Merged: North] | York | 500",
         "South | Bath | 600",
-        "West |  | 700",
+        "West | [Merged: Bath] | 700",
         "East | Ely | 800",
     ]
 

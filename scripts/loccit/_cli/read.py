@@ -13,7 +13,7 @@ from loccit._errors import InputError
 from loccit._sources.document import Document, Unit
 from loccit._sources.formats.plain import split_rows
 from loccit._sources.limits import read_stream
-from loccit._sources.marks import NOT_LIVE, MarkKind, with_labels
+from loccit._sources.marks import NOT_LIVE, MarkKind
 from loccit._sources.read import document_from_bytes, read_document
 from loccit._sources.secrets.masking import mask_secrets
 from loccit._store.markdown import shorten
@@ -74,7 +74,7 @@ def _unit_json(unit: Unit) -> dict[str, object]:
 
 def _unit_line(unit: Unit) -> str:
     label = f"{unit.loc}, OCR" if unit.ocr else unit.loc
-    return f"[{label}] {with_labels(unit.text, unit.marks, 0, len(unit.text))}"
+    return f"[{label}] {unit.shown}"
 
 
 def _units_at(document: Document, file: str, at: str) -> list[Unit]:

@@ -10,13 +10,12 @@ from typing import Literal, NamedTuple
 from loccit._errors import InputError
 from loccit._sources import addresses
 from loccit._sources.addresses import CELL_SEPARATOR, Area, Place
-from loccit._sources.marks import KINDS, NOT_LIVE, Mark, MarkKind, with_labels
+from loccit._sources.marks import KINDS, NOT_LIVE, Mark, MarkKind, blank_dead, with_labels
 
 Kind = Literal["text", "pdf", "sheet", "document"]
 
 SHORT_PAGE_LINES = 30
 _LONGEST_ADDRESS = 1000
-_NO_LINE_FEED = re.compile(r"[^\n]")
 _TWO_SHEETS = re.compile(r"(.+?![A-Z]+\d+(?::[A-Z]+\d+)?) ?[-–] ?(.+!.+)")
 
 
@@ -49,6 +48,11 @@ class Unit(NamedTuple):
     running: bool = False
     marks: tuple[Mark, ...] = ()
 
+    @property
+    def shown(self) -> str:
+        """Its text with every marked part in a label."""
+        return with_labels(self.text, self.marks, 0, len(self.text)) if self.marks else self.text
+
 
 class Unread(NamedTuple):
     """Text that is, or may be, in the file and not in `units`. `page` is set if a page is incomplete."""
@@ -66,13 +70,7 @@ class Span(NamedTuple):
 
 
 def _blanked(unit: Unit) -> Unit:
-    pieces, done = [], 0
-    for start, end, kind in unit.marks:
-        if kind in NOT_LIVE and end > done:
-            first = max(start, done)
-            pieces += [unit.text[done:first], _NO_LINE_FEED.sub(" ", unit.text[first:end])]
-            done = end
-    text = "".join([*pieces, unit.text[done:]])
+    text = blank_dead(unit.text, unit.marks)
     marks = [mark for mark in unit.marks if mark.kind not in NOT_LIVE and text[mark.start : mark.end].strip()]
     return unit._replace(text=text, marks=tuple(marks), heading=unit.heading and bool(text.strip()))
 
@@ -166,6 +164,11 @@ class Document:
     @property
     def live_text(self) -> str:
         return self.live.text
+
+    def live_words(self, span: Span) -> str:
+        """The words of `span` without those that are not live, which is how a claim quotes them."""
+        live = self.live_text[span.start : span.end]
+        return live if self.is_live(span) else " ".join(live.split())
 
     def shown(self, span: Span) -> str:
         """The text of `span` for a person or a model: every marked part is in its label."""

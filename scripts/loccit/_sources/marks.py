@@ -39,6 +39,10 @@ _EMPTY_BOX = re.compile(r"☐[^☐☑☒|]*[^☐☑☒|\s]")
 _ADDED_LABEL = re.compile(
     rf"\[(?P<label>{'|'.join(LABELS.values())})(?: by [^:\[\]]*)?: (?P<words>(?:[^\[\]]|\[[^\[\]]*\])*)\]"
 )
+_AFTER_LABEL = r"(?: by [^:\[\]]{1,100})?: "
+_BRACKET = re.compile(rf"\[(?:(?:{'|'.join(LABELS.values())}){_AFTER_LABEL})?|\]")
+_DEAD_LABEL = re.compile(rf"\[(?:{'|'.join(LABELS[kind] for kind in sorted(NOT_LIVE))}){_AFTER_LABEL}")
+_NO_LINE_FEED = re.compile(r"[^\n]")
 _UNDECODABLE = re.compile("\ufffd+")
 
 
@@ -158,6 +162,48 @@ def without_labels(shown: str) -> str:
         return match[0] if kind in _NEED_NO_LABEL else _ADDED_LABEL.sub(live_words, match["words"])
 
     return _ADDED_LABEL.sub(live_words, shown)
+
+
+def labels_open_after(shown: str) -> list[str]:
+    """The labels, each as it opens, that a text cut off after `shown` would lose."""
+    opened: list[str] = []
+    for bracket in _BRACKET.findall(shown):
+        if bracket == "]":
+            del opened[-1:]
+        else:
+            opened.append(bracket)
+    return [label for label in opened if label != "["]
+
+
+def blank_labelled(shown: str) -> str:
+    """`shown`, at the same length, with spaces for what its labels call not live."""
+    marks: list[Mark] = []
+    for label in _DEAD_LABEL.finditer(shown):
+        if not marks or label.start() >= marks[-1].end:
+            marks.append(Mark(label.start(), _end_of_label(shown, label.start()), "hidden"))
+    return blank_dead(shown, marks)
+
+
+def blank_dead(text: str, marks: Iterable[Mark]) -> str:
+    """`text`, with the same length and lines, and spaces for what is not live. `marks` are in order."""
+    pieces, done = [], 0
+    for start, end, kind in marks:
+        if kind in NOT_LIVE and end > done:
+            first = max(start, done)
+            pieces += [text[done:first], _NO_LINE_FEED.sub(" ", text[first:end])]
+            done = end
+    return "".join([*pieces, text[done:]])
+
+
+def _end_of_label(shown: str, start: int) -> int:
+    """A label whose words hold an unpaired bracket ends with its paragraph."""
+    limit, depth = shown.find("\n\n", start), 0
+    limit = len(shown) if limit < 0 else limit
+    for bracket in _BRACKET.finditer(shown, start, limit):
+        depth += -1 if bracket[0] == "]" else 1
+        if not depth:
+            return bracket.end()
+    return limit
 
 
 def by_line(text: str, marks: Iterable[Mark]) -> dict[int, tuple[Mark, ...]]:

@@ -11,8 +11,10 @@ from loccit._sources.code.symbols import Outline, outline
 from loccit._sources.document import Document, Span
 from loccit._sources.folder.genre import Genre, genre_by_name
 from loccit._sources.folder.survey import ON_DISK, Naming
+from loccit._sources.secrets.masking import MASK
 from loccit._store.files import Json, sha256_of
 
+_PLAIN_EXTRACTORS = ("text/1", "csv/1")
 _RUN_OF_SPACES = re.compile(r"[ \t\xa0]{2,}")
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 
@@ -112,16 +114,34 @@ class Volume:
 
     @cached_property
     def empty(self) -> bool:
-        return not _LETTER_OR_DIGIT.search(self.document.text)
+        return not _LETTER_OR_DIGIT.search(self.document.live_text)
 
     @cached_property
     def content(self) -> str:
         """A hash of the lines, whatever their order and the blank lines between them."""
-        lines = [line for unit in self.document.units if (line := unit.text.rstrip())]
+        lines = [line for unit in self.document.units if (line := unit.shown.rstrip())]
         return sha256_of("\n".join(sorted(lines)))[:16]
 
     def words(self, span: Span) -> str:
         return self.document.text[span.start : span.end]
+
+    def live_words(self, span: Span) -> str:
+        return self.document.live_words(span)
+
+    @property
+    def live(self) -> "Volume":
+        """The same source, at the same offsets, without the text that is not live."""
+        if self.document.live is self.document:
+            return self
+        return Volume(self.path, self.sha256, self.document.live, self.redactor)
+
+    @cached_property
+    def reading(self) -> str:
+        """A hash of the text as it was read; empty for plain lines, which every release reads alike."""
+        document = self.document
+        if document.extractor in _PLAIN_EXTRACTORS and not document.marks and MASK not in document.text:
+            return ""
+        return sha256_of("\n".join([unit.shown for unit in document.units]))[:16]
 
     def retold(self, text: str, span: Span) -> str:
         """`text`, which code took from `span`, as it may be stored."""

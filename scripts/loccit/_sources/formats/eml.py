@@ -1,15 +1,18 @@
 """Mail messages and mailboxes, with their attachments."""
 
 import mimetypes
+import quopri
 import re
 from email import message_from_bytes
 from email.errors import HeaderParseError, InvalidBase64LengthDefect
 from email.header import decode_header
 from email.message import Message
+from email.policy import compat32
 
 from loccit._sources import limits
 from loccit._sources.formats.flow import Flow
-from loccit._sources.formats.html import from_base64, read_markup
+from loccit._sources.formats.html import from_base64
+from loccit._sources.formats.mail_body import read_body
 
 _HEADERS = ("From", "To", "Cc", "Bcc", "Reply-To", "Date", "Subject")
 _MAILBOX_SEPARATOR = re.compile(rb"^From \S+ .*\d\d:\d\d.*\d{4}.*\n(?=[\w-]+:)", re.MULTILINE)
@@ -18,8 +21,8 @@ _SIGNATURES = ("pkcs7-signature", "x-pkcs7-signature", "pgp-signature")
 _ENCRYPTED = ("encrypted", "pkcs7-mime", "x-pkcs7-mime")
 _ENCODED_WORDS = re.compile(r"=\?\S+\?=(?: =\?\S+\?=)*")
 _WORD = re.compile(r"[^\W_]+")
+_AS_WRITTEN = compat32.clone(max_line_length=None)
 _NOT_BASE64 = re.compile(r"[^A-Za-z0-9+/]")
-_BLANK_LINE = re.compile(r"\n[>\s]*\n")
 
 
 def read(data: bytes, flow: Flow) -> None:
@@ -85,7 +88,17 @@ def _read_enclosed(part: Message, flow: Flow, depth: int) -> None:
         )
         return
     for inner in _parts(part):
-        _read_message(inner, flow, depth + 1)
+        _read_message(_decoded(inner, part.get("Content-Transfer-Encoding", "")), flow, depth + 1)
+
+
+def _decoded(enclosed: Message, encoding: object) -> Message:
+    """The standard forbids encoding an enclosed message, so the library does not undo it. Programs do it."""
+    name, body = str(encoding).strip().lower(), enclosed.get_payload()
+    if name == "base64" and isinstance(body, str) and not enclosed.keys():
+        return message_from_bytes(from_base64(_NOT_BASE64.sub("", body)))
+    if name == "quoted-printable":
+        return message_from_bytes(quopri.decodestring(enclosed.as_bytes(policy=_AS_WRITTEN)))
+    return enclosed
 
 
 def _read_alternatives(part: Message, flow: Flow, depth: int) -> None:
@@ -120,11 +133,7 @@ def _read_leaf(part: Message, flow: Flow) -> None:
         )
         return
     text = flow.decode(data, part.get_content_charset())
-    if kind == "text/html":
-        read_markup(text, flow)
-    elif kind in ("text/css", "text/javascript"):
+    if kind in ("text/css", "text/javascript"):
         flow.leave_out("style sheets and scripts")
     else:
-        for paragraph in _BLANK_LINE.split(text):
-            if lines := [line.strip() for line in paragraph.split("\n") if line.strip()]:
-                flow.add("\n".join(lines))
+        read_body(text, flow, is_html=kind == "text/html")

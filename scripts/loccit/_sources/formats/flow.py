@@ -5,14 +5,15 @@ import itertools
 import re
 import struct
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
 from loccit._sources import limits
 from loccit._sources.addresses import CELL_SEPARATOR, join_cells
 from loccit._sources.document import Document, Unit, Unread, UnreadableError
-from loccit._sources.marks import carrying, labelled, split_marks, unmarked
+from loccit._sources.marks import MarkKind, carrying, labelled, marked, split_marks, unmarked
 from loccit._sources.reading.ocr import (
     INSTALL_REMEDY,
     LANGUAGES_VARIABLE,
@@ -29,14 +30,17 @@ from loccit._sources.text import decode_text, is_binary
 
 #: A picture under this many square inches is taken for a logo or an icon.
 LOGO_AREA = 4.0
-STRUCK_OUT = "[struck out: "
 
 _PIXELS_PER_INCH = 150
 # The surrogates that are missing here carry marks.
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\ufeff\ud800-\udaff\udb20-\udfff]")
-_RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
+_RAISED = str.maketrans("0123456789+-−–‑", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁻")
 _WORD = re.compile(r"\w{3,}")
-_RAISED_MARK = re.compile(r"[\d\s,+−-]+|\d\S{0,7}\s*")
+_RAISED_MARK = re.compile(r"[\d\s,+−–‑-]+|[−–‑-]?\d\S{0,7}\s*")
+# The endings of ordinals and titles are part of their word.
+_RAISED_LETTERS = re.compile(r"(?!(?:st|nd|rd|th|er|re|me)\s*$)(?:[a-z]{1,2}|[A-Z])(?:, ?[a-z])*\)?\s*")
+# Word's hyphen that never breaks, and a soft hyphen typed for a minus sign.
+_HIDDEN_MINUS = re.compile(r"\x1e|(?<!\w)\xad(?=\d)")
 _WORDS_OF_REAL_TEXT = 15
 _MEDIA_STARTS = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"II*\0", b"MM\0*", b"RIFF")
 _JPEG_FRAME_MARKERS = (0xC0, 0xC1, 0xC2)
@@ -75,10 +79,21 @@ class Flow:
         self._count = self._characters = 0
         self._left_out: Counter[str] = Counter()
         self._took_ocr = False
+        self._marking: list[MarkKind] = []
 
     def child(self) -> "Flow":
         """An empty flow whose text the caller will place."""
         return Flow(self.job, self.depth)
+
+    @contextmanager
+    def marking(self, kind: MarkKind | None) -> Iterator[None]:
+        """Mark every paragraph that is added meanwhile, such as those of a hidden slide."""
+        before = self._marking
+        self._marking = [*before, kind] if kind else before
+        try:
+            yield
+        finally:
+            self._marking = before
 
     def start_part(self, name: str, page: int | None = None) -> None:
         """Number the next paragraphs from 1 within `name`, such as `slide 3`."""
@@ -118,6 +133,8 @@ class Flow:
 
     def add_unit(self, unit: Unit) -> None:
         """Add a unit whose address the reader chose. The marks that its text carries become its spans."""
+        for kind in self._marking:
+            unit = unit._replace(text=marked(unit.text, kind))
         if not unit.text.isascii():
             text, marks = split_marks(carrying(unit.text, unit.marks))
             unit = unit._replace(text=text, marks=marks)
@@ -260,7 +277,7 @@ class Flow:
 
 def visible(text: str) -> str:
     """`text` without control characters and soft hyphens."""
-    return _INVISIBLE.sub("", text)
+    return _INVISIBLE.sub("", _HIDDEN_MINUS.sub("-", text)) if _INVISIBLE.search(text) else text
 
 
 def row_text(cells: list[str]) -> str:
@@ -278,6 +295,11 @@ def hidden(text: str) -> str:
     return labelled(" ".join(text.split()), "hidden")
 
 
+def shared_cell(text: str) -> str:
+    """A merged cell, as each of its later rows shows it."""
+    return labelled(text, "repeated")
+
+
 def join_lines(lines: list[str]) -> str:
     """A paragraph from printed lines. A line break stays after a hyphen, which may be the word's own."""
     pieces = []
@@ -291,7 +313,12 @@ def join_lines(lines: list[str]) -> str:
 
 
 def raised(text: str) -> str:
-    """Superscript text. Its digits stay raised, so that ten squared is not read as 102."""
+    """Superscript text. Its digits stay raised, so that ten squared is not read as 102.
+
+    A letter stands behind a caret, so that 5 with the footnote m is not five million.
+    """
+    if _RAISED_LETTERS.fullmatch(text):
+        return f"^{text}"
     is_mark = _RAISED_MARK.fullmatch(text)  # Such as 2, 2a, 2) or 1/2.
     return text.translate(_RAISED) if is_mark else text
 

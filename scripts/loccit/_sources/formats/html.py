@@ -2,14 +2,14 @@
 
 import binascii
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from html.parser import HTMLParser
 from typing import NamedTuple, Protocol
 
 from loccit._sources import limits
 from loccit._sources.formats.clauses import Clauses
-from loccit._sources.formats.flow import Flow, hidden, raised, row_text, struck_out
+from loccit._sources.formats.flow import Flow, raised, row_text, shared_cell
+from loccit._sources.formats.html_styles import Style, Styles
 from loccit._sources.formats.office.list_numbers import STYLE_OF_SAMPLE, list_number
 from loccit._sources.reading.sniff import ReadAsTextError
 
@@ -21,9 +21,14 @@ _BLOCK_NAMES = (
 )
 _BLOCKS = _HEADINGS | frozenset(_BLOCK_NAMES.split())
 _UNSEEN = frozenset(["script", "style", "rt", "rp", "ix:header", "xml", "metadata", "annotation"])
-_STYLE_OF_TAG = {"sup": raised, "s": struck_out, "strike": struck_out, "del": struck_out}
-# Only tags that must be closed, since a style that never ended would mislabel the rest of the page.
-_MAY_HAVE_STYLE = frozenset(["span", "font", "div", "a", "b", "i", "u", "em", "strong", "small"])
+# The elements whose end tag is optional, and the tags that end each of them.
+_ENDED_BY = {
+    "p": _BLOCKS | {"table", "tr", "td", "th"},
+    "li": frozenset(["li", "/ol", "/ul"]),
+    "td": frozenset(["td", "th", "tr", "/tr", "/table"]),
+    "th": frozenset(["td", "th", "tr", "/tr", "/table"]),
+    "tr": frozenset(["tr", "/table"]),
+}
 _TEMPLATE_SYNTAX = re.compile(
     r"\{%-? ?\w+|<%[=@ ]|<\?php|\{\{[#/>]|\*ng(?:If|For)=|\sv-(?:if|for)=|\sth:\w+="
 )
@@ -58,6 +63,23 @@ class _Table:
     row: int = 0
     #: For each column, the last row that a cell above reaches down to.
     taken_until: dict[int, int] = field(default_factory=dict)
+    #: The columns in which a cell of this row starts, and the latest cell to start in each column.
+    started: set[int] = field(default_factory=set)
+    above: dict[int, str] = field(default_factory=dict)
+
+    def with_shared_cells(self, texts: list[str]) -> list[str]:
+        """This row's cells, and those that reach down into it."""
+        self.above |= {column: texts[column] for column in self.started}
+        shared = [
+            column
+            for column, last in self.taken_until.items()
+            if last >= self.row and column not in self.started and any(texts)
+        ]
+        row = texts + [""] * (max(shared, default=0) + 1 - len(texts))
+        for column in shared:
+            row[column] = shared_cell(self.above.get(column, ""))
+        self.started.clear()
+        return row
 
     def start_cell(self, attributes: dict[str, str]) -> None:
         """Spanned places stay as empty cells, so that each value keeps its column."""
@@ -67,6 +89,8 @@ class _Table:
         self.spare_columns = min(max(_integer(attributes.get("colspan"), 1), 1), _WIDEST_CELL) - 1
         columns = range(len(self.cells), len(self.cells) + self.spare_columns + 1)
         self.taken_until |= dict.fromkeys(columns, self.row + _integer(attributes.get("rowspan"), 1) - 1)
+        self.above |= dict.fromkeys(columns, "")
+        self.started.add(len(self.cells))
         self.cells.append([])
 
 
@@ -75,26 +99,12 @@ class _Styled:
     """An open element that changes what its text means."""
 
     tag: str
-    style: Callable[[str], str]
+    style: Style
     start: int
+    #: How many lists, for an item, or else tables, were open around it.
+    level: int
     #: How many elements of the same name are open inside it.
     inner: int = 0
-
-
-def _hidden(text: str) -> str:
-    return f" {hidden(text)} "
-
-
-def _style_of(tag: str, attributes: dict[str, str]) -> Callable[[str], str] | None:
-    """By the tag or its own attributes. Style sheets are not applied."""
-    if tag not in _MAY_HAVE_STYLE:
-        return _STYLE_OF_TAG.get(tag)
-    rules = attributes.get("style", "").lower().replace(" ", "")
-    if "hidden" in attributes or "display:none" in rules:
-        return _hidden
-    if "line-through" in rules:
-        return struck_out
-    return raised if "vertical-align:super" in rules else None
 
 
 def read(data: bytes, flow: Flow) -> None:
@@ -111,10 +121,10 @@ def read(data: bytes, flow: Flow) -> None:
     flow.extend(page)
 
 
-def read_markup(text: str, flow: Flow, pictures: Pictures | None = None) -> int:
+def read_markup(text: str, flow: Flow, pictures: Pictures | None = None, *, is_mail: bool = False) -> int:
     """Add the text that `text` shows. Gives the number of characters in its scripts."""
     # Word writes conditional sections that some versions of the parser refuse.
-    parser = _Parser(flow, pictures)
+    parser = _Parser(flow, pictures, Styles(is_mail=is_mail))
     parser.feed(_CONDITIONAL_SECTION.sub("", text).replace("<![CDATA[", "").replace("]]>", ""))
     parser.close()
     parser.finish()
@@ -122,8 +132,9 @@ def read_markup(text: str, flow: Flow, pictures: Pictures | None = None) -> int:
 
 
 class _Parser(HTMLParser):
-    def __init__(self, flow: Flow, pictures: Pictures | None) -> None:
+    def __init__(self, flow: Flow, pictures: Pictures | None, styles: Styles) -> None:
         super().__init__()
+        self._styles = styles
         self._flow, self._pictures = flow, pictures
         self._clauses = Clauses()
         self._pieces: list[str] = []
@@ -141,6 +152,7 @@ class _Parser(HTMLParser):
             self._unseen = None  # Their end tags are optional.
         if self._unseen:
             return
+        self._end_implied(tag)
         if tag in _UNSEEN:
             self._unseen = tag
             if tag == "script":
@@ -151,10 +163,10 @@ class _Parser(HTMLParser):
             self._start_block(tag, attributes)
         else:
             self._start_inline(tag, attributes)
-        if style := _style_of(tag, attributes):
+        if style := self._styles.of(tag, attributes):
             if len(self._styled) >= limits.MARKUP_DEPTH:
                 self._end_style(self._styled[-1])
-            self._styled.append(_Styled(tag, style, len(self._pieces)))
+            self._styled.append(_Styled(tag, style, len(self._pieces), self._level(tag)))
         elif same := self._innermost(tag):
             same.inner += 1
 
@@ -163,10 +175,11 @@ class _Parser(HTMLParser):
             if tag == self._unseen or (tag == "ruby" and self._unseen in ("rt", "rp")):
                 self._unseen = None
             return
-        if same := self._innermost(tag):
+        if (same := self._innermost(tag)) and tag not in _ENDED_BY:
             same.inner -= 1
             if same.inner < 0:
                 self._end_style(same)
+        self._end_implied(f"/{tag}")
         if tag in ("tr", "table") and self._tables:
             self._end_row()
             if tag == "table":
@@ -184,6 +197,8 @@ class _Parser(HTMLParser):
         if self._unseen:
             if self._unseen == "script":
                 self.script_characters += len(data)
+            elif self._unseen == "style":
+                self._styles.add_sheet(data)
             return
         first, *others = _BLANK_LINE.split(data) if self._preformatted else [data]
         self._pieces.append(first)
@@ -250,6 +265,19 @@ class _Parser(HTMLParser):
             self._end_paragraph()
             self._flow.extend(inner)
 
+    def _level(self, tag: str) -> int:
+        return len(self._lists if tag == "li" else self._tables)
+
+    def _end_implied(self, tag: str) -> None:
+        """End the styled paragraph, item, cell or row that `tag` ends. An end tag has its slash."""
+        for styled in self._styled:
+            enders = _ENDED_BY.get(styled.tag)
+            if not enders or styled.level != self._level(styled.tag):
+                continue
+            if tag == f"/{styled.tag}" or (tag.lstrip("/") if styled.tag == "p" else tag) in enders:
+                self._end_style(styled)
+                return
+
     def _innermost(self, tag: str) -> _Styled | None:
         return next((styled for styled in reversed(self._styled) if styled.tag == tag), None)
 
@@ -281,7 +309,7 @@ class _Parser(HTMLParser):
         self._end_paragraph()
         table = self._tables[-1]
         cells, table.cells, table.spare_columns = table.cells, [], 0
-        texts = [" ".join(paragraph.text for paragraph in cell) for cell in cells]
+        texts = table.with_shared_cells([" ".join(paragraph.text for paragraph in cell) for cell in cells])
         paragraphs = [paragraph for cell in cells for paragraph in cell]
         if sum(map(bool, texts)) < 2 or max(map(len, texts)) > _LONGEST_CELL:
             for paragraph in paragraphs:

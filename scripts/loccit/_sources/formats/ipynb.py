@@ -7,6 +7,8 @@ from typing import Any
 from loccit._sources.document import Unit, UnreadableError
 from loccit._sources.formats.flow import Flow, visible
 from loccit._sources.formats.html import from_base64, read_markup
+from loccit._sources.formats.markdown import markdown_marks
+from loccit._sources.marks import carrying, unmarked
 
 _COLOURS = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 _PICTURE_TYPES = ("image/png", "image/jpeg", "image/gif")
@@ -24,23 +26,27 @@ def read(data: bytes, flow: Flow) -> None:
     sheets = notebook.get("worksheets", [notebook])  # Format 3 kept its cells one level down.
     for number, cell in enumerate((cell for sheet in sheets for cell in sheet["cells"]), 1):
         source = _text(cell.get("source", cell.get("input")))
+        is_markdown = cell.get("cell_type") == "markdown"
+        is_heading = is_markdown and source.strip().startswith("#")
+        source = carrying(source, markdown_marks(source)) if is_markdown else source
         output = flow.child()
         for item in cell.get("outputs") or ():
             _read_output(item, output)
         for bundle in (cell.get("attachments") or {}).values():
             _read_bundle(bundle, output)
         flow.take_gaps(output, f"cell {number}")
-        shown = [unit.text for unit in output.document.units]
+        shown = [carrying(unit.text, unit.marks) for unit in output.document.units]
         text = "\n".join([source, "[Output]", *shown] if shown else [source]).strip()
         if text:
-            is_heading = cell.get("cell_type") == "markdown" and text.startswith("#") and "\n" not in text
+            is_heading = is_heading and "\n" not in text
             ocr = any(unit.ocr for unit in output.document.units)
             flow.add_unit(Unit(f"cell {number}", text, heading=is_heading, ocr=ocr))
 
 
 def _text(value: Any) -> str:
     text = "".join(value) if isinstance(value, list) else value or ""
-    return visible(_COLOURS.sub("", text).replace("\r\n", "\n").replace("\r", "\n"))
+    # JSON can spell the characters that carry marks.
+    return visible(_COLOURS.sub("", unmarked(text)).replace("\r\n", "\n").replace("\r", "\n"))
 
 
 def _read_output(item: dict[str, Any], flow: Flow) -> None:

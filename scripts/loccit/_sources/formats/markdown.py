@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from loccit._sources.marks import Mark, MarkKind
+from loccit._sources.marks import Mark, MarkKind, blank_dead
 
 SUFFIXES = (".md", ".markdown", ".mdx", ".mdown", ".mkd", ".rmd", ".qmd")
 
@@ -44,6 +44,11 @@ def markdown_marks(text: str) -> Iterator[Mark]:
                 yield Mark(match.start(), end, kind)
             else:
                 unclosed.add(tag)  # Looking again for each would take the square of the time.
+
+
+def live_markdown(text: str) -> str:
+    """`text`, at the same length, with spaces in place of what is not live."""
+    return blank_dead(text, sorted(markdown_marks(text)))
 
 
 def _kind_of(opening: re.Match[str]) -> MarkKind | None:

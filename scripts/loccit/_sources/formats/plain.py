@@ -53,6 +53,8 @@ def read_plain(data: bytes, name: str) -> Document:
 
 def _mark(document: Document, text: str, *, is_markdown: bool) -> None:
     marks = [*evident_marks(text), *(markdown.markdown_marks(text) if is_markdown else ())]
+    if marks and is_markdown:
+        document.extractor = "markdown/1"
     for index, own in by_line(text, marks).items() if marks else ():
         document.units[index] = document.units[index]._replace(marks=own)
 

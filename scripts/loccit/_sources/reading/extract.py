@@ -11,27 +11,8 @@ from loccit._sources.marks import after_replacing
 from loccit._sources.reading.ocr import Tesseract
 from loccit._sources.reading.signatures import suffix_of
 from loccit._sources.reading.sniff import ReadAsTextError, format_of, format_of_compound
+from loccit._sources.reading.versions import READERS
 from loccit._sources.secrets.masking import MASK, mask_secrets, masked_at, secret_ranges
-
-#: Each format's module under `formats/`, and the version of its addresses. Raise the version when a change
-#: moves paragraph numbers, since notes record it.
-READERS = {
-    "pdf": ("pdf.reader", 1),
-    "picture": ("picture", 1),
-    "docx": ("office.docx", 1),
-    "pptx": ("office.pptx", 1),
-    "xlsx": ("office.xlsx", 1),
-    "xls": ("office.xls", 1),
-    "odf": ("office.odf", 1),
-    "epub": ("epub", 1),
-    "html": ("html", 1),
-    "eml": ("eml", 1),
-    "msg": ("msg", 1),
-    "doc": ("office.doc", 1),
-    "rtf": ("rtf.reader", 1),
-    "archive": ("archive", 1),
-    "ipynb": ("ipynb", 1),
-}
 
 
 def extract(data: bytes, name: str, tesseract: Tesseract | None) -> tuple[Document, bool]:

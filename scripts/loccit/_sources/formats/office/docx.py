@@ -6,20 +6,20 @@ from dataclasses import dataclass, field
 from xml.etree.ElementTree import Element
 
 from loccit._sources.formats.clauses import Clauses, closing_formula
-from loccit._sources.formats.flow import Flow, hidden, raised, struck_out
+from loccit._sources.formats.flow import Flow, hidden, raised, shared_cell, struck_out
 from loccit._sources.formats.office.docx_styles import Styles
 from loccit._sources.formats.office.drawing import Part, children, math_text
 from loccit._sources.formats.package import Package, attribute, is_on
-from loccit._sources.marks import MarkKind, labelled
+from loccit._sources.formats.symbol_fonts import as_drawn, is_symbol_font
+from loccit._sources.marks import MarkKind, labelled, marked
 
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": " ", "cr": " ", "noBreakHyphen": "-"}
-# The signs that people pick from the Symbol and Wingdings fonts, by their codes there.
-_SYMBOL_FONT = dict(
-    zip("\xb3\xa3\xb1\xb4\xb8\xb0\xb9\xbb\xae\xb7-abgdmpsDSW", "≥≤±×÷°≠≈→•−αβγδμπσΔΣΩ", strict=True)
-)
-_WINGDINGS = dict(zip("\xfc\xfb\xfe\xfd\xa8o\xe0\xe8x", "✓✗☑☒☐☐→→☒", strict=True))
 _REMOVALS: dict[str, MarkKind] = {"del": "deleted", "moveFrom": "moved"}
 _NOTES = {"footnoteReference": "footnote", "endnoteReference": "endnote"}
+_LEAST_RAISE = 4  # In half-points, as are font sizes.
+_SMALL_PRINT = 16
+_LARGEST_UNSEEN_SIZE = 2
+_WHITE = "FFFFFF"
 _MOST_COLUMNS = 63  # Word's own limit.
 # Struck-out runs are first set between \0 and \1, so that neighbours can share one label.
 _STRUCK_RUN = re.compile("\0([^\1]*)\1")
@@ -30,8 +30,12 @@ class _Asides:
     """What follows a paragraph's own words, so that those can be quoted without a break."""
 
     paragraph_style: str | None
+    #: Whether the paragraph is known to stand on white paper, where white letters cannot be seen.
+    is_on_paper: bool = False
     notes: list[str] = field(default_factory=list)
     drawings: list[Element] = field(default_factory=list)
+    #: The drawings that a tracked change takes away.
+    removed: dict[Element, MarkKind] = field(default_factory=dict)
     #: The hidden text that the last note holds, while no visible word has come after it.
     hidden_so_far: str = ""
 
@@ -55,6 +59,7 @@ class _Reader:
         self._part = Part(package, self._main)
         self._styles = Styles(self._first("styles"), self._first("numbering"))
         self._numbers: dict[str, dict[str, int]] = {"footnote": {}, "endnote": {}, "comment": {}}
+        self._paper: set[Element] = set()
 
     def _first(self, kind: str) -> Element:
         return self._package.optional_xml(next(iter(self._package.related(self._main, kind)), None))
@@ -64,7 +69,11 @@ class _Reader:
 
     def read(self, flow: Flow) -> None:
         """The body comes first, so that its paragraph numbers can be counted in the original."""
-        self._blocks(self._package.xml(self._main), flow, Clauses())
+        root = self._package.xml(self._main)
+        # Any floating shape may be the dark ground of a cover page.
+        if all(root.find(path) is None for path in ("background", ".//anchor", ".//pict")):
+            self._paper = set(root.iterfind("body/p"))
+        self._blocks(root, flow, Clauses())
         flow.document.end_marker = closing_formula(flow.document.units)
         flow.section = None
         for kind in self._numbers:
@@ -94,42 +103,67 @@ class _Reader:
         return flow.take_text(inner)
 
     def _blocks(self, holder: Element, flow: Flow, clauses: Clauses | None) -> None:
+        joined: list[Element] = []
+        above: dict[int, str] = {}
         for item in children(holder):
+            if joined and item.tag in ("tbl", "sdt"):
+                self._paragraph(joined, flow, clauses)
+                joined = []
             if item.tag == "p":
-                self._paragraph(item, flow, clauses)
+                joined.append(item)
+                if not (_has_removed_mark(item) and any(map(_has_live_text, joined))):
+                    self._paragraph(joined, flow, clauses)
+                    joined = []
             elif item.tag == "tr":
-                self._row(item, flow, clauses)
+                with flow.marking("deleted" if item.find("trPr/del") is not None else None):
+                    self._row(item, flow, clauses, above)
             elif item.tag == "altChunk" and (target := self._part.target(item.get("r:id"))):
                 flow.attachment(posixpath.basename(target), self._package.read(target), "Inserted file")
             elif not item.tag.endswith("Pr"):
-                self._blocks(item, flow, clauses)
+                with flow.marking("placeholder" if _shows_its_prompt(item) else None):
+                    self._blocks(item, flow, clauses)
+        if joined:
+            self._paragraph(joined, flow, clauses)
 
-    def _row(self, row: Element, flow: Flow, clauses: Clauses | None) -> None:
+    def _row(self, row: Element, flow: Flow, clauses: Clauses | None, above: dict[int, str]) -> None:
+        """`above` holds, by column, the latest cell that later rows may share."""
         cells = _outermost(row, "tc")
         if len(cells) == 1:  # A frame around text, not a table.
             self._blocks(cells[0], flow, clauses)
             return
+        prompts = {cell for control in row if _shows_its_prompt(control) for cell in control.iter("tc")}
         texts = [""] * min(int(attribute(row, "trPr/gridBefore") or 0), _MOST_COLUMNS)
+        shared = {}
         for cell in cells:
-            texts.append(self._inner_text(cell, flow))
+            text = self._inner_text(cell, flow)
+            text = labelled(text, "placeholder") if cell in prompts else text
+            merge = cell.find("tcPr/vMerge")
+            if merge is None or merge.get("val") == "restart":
+                above[len(texts)] = text
+            elif not text:
+                shared[len(texts)] = shared_cell(above.get(len(texts), ""))
             spanned = int(attribute(cell, "tcPr/gridSpan") or 1) - 1
-            texts += [""] * min(spanned, _MOST_COLUMNS)
-        flow.add_row(texts)
+            texts += [text, *[""] * min(spanned, _MOST_COLUMNS)]
+        if any(texts):
+            flow.add_row([shared.get(column, text) for column, text in enumerate(texts)])
 
-    def _paragraph(self, paragraph: Element, flow: Flow, clauses: Clauses | None) -> None:
+    def _paragraph(self, parts: list[Element], flow: Flow, clauses: Clauses | None) -> None:
+        """`parts` are one paragraph once their removed marks are gone. The last one's mark numbers it."""
+        paragraph = parts[-1]
         asides = _Asides(attribute(paragraph, "pPr/pStyle"))
-        text = self._inline(paragraph, asides).replace("\1\0", "")
-        text = " ".join(_STRUCK_RUN.sub(lambda match: struck_out(match[1]), text).split())
-        is_removed = not text and paragraph.find("pPr/rPr/del") is not None
+        asides.is_on_paper = paragraph in self._paper and not self._styles.is_shaded(paragraph)
+        text = _finished("".join([self._inline(part, asides) for part in parts]))
+        is_removed = not text and _has_removed_mark(paragraph)
         label = "" if is_removed else self._styles.next_label(paragraph)
         if label and (text or label != "•"):
             text = f"{label} {text}"
-        heading = self._styles.is_heading(paragraph) and len(text) < 200
+        heading = self._styles.is_heading(paragraph) and len(text) < 200 and not is_removed
         if clauses and text:
             flow.section = clauses.section_of(text, heading)
         flow.add(" ".join([text, *asides.notes]).strip(), heading=heading)
         for drawing in asides.drawings:
-            self._drawing(drawing, flow)
+            with flow.marking(asides.removed.get(drawing)):
+                self._drawing(drawing, flow)
 
     def _drawing(self, drawing: Element, flow: Flow) -> None:
         embedded = drawing.find("OLEObject")
@@ -148,51 +182,111 @@ class _Reader:
             elif item.tag == "oMath":
                 pieces.append(math_text(item))
             elif item.tag == "ins" or item.tag in _REMOVALS:
-                text = self._inline(item, asides)
-                words, author = " ".join(text.split()), item.get("author")
-                if words and item.tag in _REMOVALS:
-                    asides.notes.append(labelled(words, _REMOVALS[item.tag], author))
-                elif words:
-                    asides.notes.append(
-                        f"[Inserted by {author}: {words}]" if author else f"[Inserted: {words}]"
-                    )
-                pieces.append(text if item.tag == "ins" else "")
+                pieces.append(self._change(item, asides))
+            elif _shows_its_prompt(item):
+                pieces.append(labelled(self._inline(item, asides), "placeholder"))
             elif not item.tag.endswith("Pr"):
                 pieces.append(self._inline(item, asides))
         return "".join(pieces)
 
+    def _change(self, change: Element, asides: _Asides) -> str:
+        """What a tracked change leaves in its paragraph. The change itself is listed after it."""
+        drawn_before = len(asides.drawings)
+        text = self._inline(change, asides)
+        words, author = _finished(text), change.get("author")
+        if change.tag in _REMOVALS:
+            asides.removed |= dict.fromkeys(asides.drawings[drawn_before:], _REMOVALS[change.tag])
+            if words:
+                asides.notes.append(labelled(words, _REMOVALS[change.tag], author))
+            return ""
+        if words:
+            by = f" by {author}" if author else ""
+            asides.notes.append(marked(f"[Inserted{by}: {words}]", "repeated"))
+        return text
+
     def _run(self, run: Element, asides: _Asides) -> str:
-        text = "".join([self._run_item(item, asides) for item in children(run)])
+        properties = self._styles.run_properties(run, asides.paragraph_style)
+        text = "".join([self._run_item(item, asides, properties) for item in children(run)])
         if not text:
             return text
-        properties = self._styles.run_properties(run, asides.paragraph_style)
-        if attribute(properties, "vertAlign") == "superscript":
+        if _is_raised(properties):
             text = raised(text)
-        if is_on(properties, "vanish"):
+        if _is_unseen(properties, asides):
             asides.hide(text)
             return ""
         asides.hidden_so_far = ""
         # Word cuts a phrase into many runs; these marks let neighbours share one pair of brackets.
         return f"\0{text}\1" if is_on(properties, "strike") or is_on(properties, "dstrike") else text
 
-    def _run_item(self, item: Element, asides: _Asides) -> str:
+    def _run_item(self, item: Element, asides: _Asides, properties: Element) -> str:
         if item.tag in ("t", "delText"):
-            return item.text or ""
+            return _in_its_font(item.text or "", properties)
         if item.tag in _NOTES:
             asides.notes.append(f"[{_NOTES[item.tag]} {self._number(_NOTES[item.tag], item)}]")
         elif item.tag == "commentReference":
             asides.notes.append(f"[comment {self._number('comment', item)}]")
         elif item.tag in ("drawing", "pict", "object"):
             asides.drawings.append(item)
-        elif item.tag == "sym":
-            code = int(item.get("char", "FFFD"), 16)
-            signs = {"Symbol": _SYMBOL_FONT, "Wingdings": _WINGDINGS}.get(item.get("font", ""), {})
-            return signs.get(chr(code & 0xFF), "\ufffd" if signs or code >= 0xF000 else chr(code))
+        elif item.tag in ("sym", "symEx"):
+            return as_drawn(chr(int(item.get("char", "FFFD"), 16)), item.get("font"))
         elif item.tag == "ruby":
             return "".join(text.text or "" for text in item.iterfind("rubyBase//t"))
         elif item.tag == "fldChar":
             return _form_field(item)
         return _CHARACTERS.get(item.tag, "")
+
+
+def _finished(runs: str) -> str:
+    return " ".join(_STRUCK_RUN.sub(lambda match: struck_out(match[1]), runs.replace("\1\0", "")).split())
+
+
+def _has_removed_mark(paragraph: Element) -> bool:
+    return any(paragraph.find(f"pPr/rPr/{tag}") is not None for tag in _REMOVALS)
+
+
+def _has_live_text(holder: Element) -> bool:
+    return any(
+        bool((item.text or "").strip()) if item.tag == "t" else _has_live_text(item)
+        for item in holder
+        if item.tag not in _REMOVALS
+    )
+
+
+def _shows_its_prompt(control: Element) -> bool:
+    """Whether it is a content control that nobody has filled in."""
+    return control.tag == "sdt" and is_on(control, "sdtPr/showingPlcHdr")
+
+
+def _half_points(properties: Element, name: str) -> int | None:
+    value = attribute(properties, name) or ""
+    return int(value) if value.isdecimal() else None
+
+
+def _is_raised(properties: Element) -> bool:
+    if attribute(properties, "vertAlign") == "superscript":
+        return True
+    # Converters shift whole lines, so a shift counts only in small print.
+    is_small = (_half_points(properties, "sz") or _SMALL_PRINT + 1) <= _SMALL_PRINT
+    return is_small and (_half_points(properties, "position") or 0) >= _LEAST_RAISE
+
+
+def _is_unseen(properties: Element, asides: _Asides) -> bool:
+    if is_on(properties, "vanish") or 0 < (_half_points(properties, "sz") or 0) <= _LARGEST_UNSEEN_SIZE:
+        return True
+    is_white = (attribute(properties, "color") or "").upper() == _WHITE
+    return is_white and asides.is_on_paper and all(properties.find(n) is None for n in ("shd", "highlight"))
+
+
+def _in_its_font(text: str, properties: Element) -> str:
+    """A run names one font for ASCII and one for the characters above it."""
+    fonts = properties.findall("rFonts")
+    low, high = (
+        next((f.get(name) for f in fonts if f.get(name) or f.get(f"{name}Theme")), None)
+        for name in ("ascii", "hAnsi")
+    )
+    if not is_symbol_font(low) and not is_symbol_font(high):
+        return as_drawn(text, None)
+    return "".join([as_drawn(sign, low if sign.isascii() else high or low) for sign in text])
 
 
 def _form_field(field_start: Element) -> str:

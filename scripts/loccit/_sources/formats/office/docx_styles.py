@@ -47,6 +47,9 @@ class Styles:
         properties.extend([*run.iterfind("rPr/*"), *self._run_styles[names]])
         return properties
 
+    def is_shaded(self, paragraph: Element) -> bool:
+        return any(holder.find("pPr/shd") is not None for holder in self._chain(paragraph))
+
     def is_heading(self, paragraph: Element) -> bool:
         name = (self._inherited(paragraph, "name") or attribute(paragraph, "pPr/pStyle") or "").lower()
         return name.startswith(("heading", "title")) or self._inherited(paragraph, "pPr/outlineLvl") not in (

@@ -6,13 +6,15 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
 from loccit._sources.addresses import join_cells
-from loccit._sources.formats.flow import Flow, raised, struck_out
+from loccit._sources.formats.flow import Flow, hidden, raised, shared_cell, struck_out
 from loccit._sources.formats.office.list_numbers import list_number
 from loccit._sources.formats.office.number_formats import show_number
 from loccit._sources.formats.package import Package, attribute
+from loccit._sources.formats.symbol_fonts import as_drawn, private_signs
 
 TITLES = ("title", "ctrTitle")
 
+_TRUE = ("1", "true")
 _EMU_PER_INCH = 914_400
 _UNITS_PER_INCH = {"in": 1, "cm": 2.54, "mm": 25.4, "pt": 72, "pc": 6, "px": 96}
 _AUTO_NUMBERS = {
@@ -48,8 +50,7 @@ class Part:
             if item.tag in ("txBody", "rich"):
                 self._read_text(item, flow, heading=placeholder_of(holder) in TITLES)
             elif item.tag == "tbl":
-                for row in item.iter("tr"):
-                    flow.add_row([" ".join(self._paragraphs(cell)) for cell in row.iter("tc")])
+                self._read_table(item, flow)
             elif item.tag in ("blip", "imagedata"):
                 self._read_picture(item, flow, area, description)
             elif item.tag == "chart":
@@ -65,7 +66,24 @@ class Part:
             elif item.tag not in ("txbxContent", "extLst", "buBlip"):
                 own = item.find("*/cNvPr") if item.find("docPr") is None else item.find("docPr")
                 named = description if own is None else own.get("descr") or description
-                self.read_shapes(item, flow, _area_of(item) or area, item.get("alt") or named)
+                is_hidden = own is not None and own.get("hidden") in _TRUE
+                with flow.marking("hidden" if is_hidden else None):
+                    self.read_shapes(item, flow, _area_of(item) or area, item.get("alt") or named)
+
+    def _read_table(self, table: Element, flow: Flow) -> None:
+        above: dict[int, str] = {}
+        for row in table.iter("tr"):
+            texts = []
+            for column, cell in enumerate(row.iter("tc")):
+                text = " ".join(self._paragraphs(cell))
+                if cell.get("vMerge") in _TRUE:
+                    text = shared_cell(above.get(column, ""))
+                elif cell.get("hMerge") in _TRUE:
+                    text, above[column] = hidden(text), ""
+                else:
+                    above[column] = text
+                texts.append(text)
+            flow.add_row(texts)
 
     def _paragraphs(self, body: Element) -> Iterator[str]:
         counts: dict[str, int] = {}
@@ -142,6 +160,9 @@ def _run(run: Element) -> str:
     if run.tag in ("br", "m"):
         return math_text(run) or " "
     text = run.findtext("t") or ""
+    if sign_font := attribute(run, "rPr/sym", "typeface"):
+        text = private_signs(text, sign_font)
+    text = as_drawn(text, attribute(run, "rPr/latin", "typeface"))
     if not (attribute(run, "rPr", "baseline") or "0").startswith(("0", "-")):
         text = raised(text)
     if attribute(run, "rPr", "strike") in ("sngStrike", "dblStrike"):

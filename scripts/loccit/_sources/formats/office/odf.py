@@ -5,12 +5,16 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from xml.etree.ElementTree import Element
 
+from loccit._sources.addresses import Area
 from loccit._sources.formats.clauses import Clauses, closing_formula
-from loccit._sources.formats.flow import Flow, hidden, raised, struck_out
+from loccit._sources.formats.flow import Flow, hidden, raised, shared_cell, struck_out
 from loccit._sources.formats.office.drawing import inches
 from loccit._sources.formats.office.list_numbers import STYLE_OF_SAMPLE, list_number
 from loccit._sources.formats.office.sheet import Sheet, has_printed_words
+from loccit._sources.formats.office.slide_order import Box, in_reading_order
 from loccit._sources.formats.package import Package, attribute, needs_password
+from loccit._sources.formats.symbol_fonts import as_drawn
+from loccit._sources.marks import labelled
 
 _SPACES = ("s", "tab", "line-break")
 _SHAPES = ("frame", "custom-shape", "g", "rect", "ellipse", "circle", "line", "connector", "polygon", "path")
@@ -47,7 +51,11 @@ class _Reader:
             self._read_sheet(table)
         for number, page in enumerate(self._content.iterfind("body/*/page"), 1):
             flow.start_part(f"slide {number}")
-            self._blocks(page, flow)
+            style = self._styles.get(page.get("style-name", ""))
+            is_hidden = attribute(style, "drawing-page-properties", "visibility") == "hidden"
+            with flow.marking("hidden" if is_hidden else None):
+                self._blocks(_arranged(page), flow)
+                self._write_notes()
             self._note_template(page)
             self._write_notes()
         for text in self._content.iterfind("body/text"):
@@ -79,6 +87,7 @@ class _Reader:
         return flow.take_text(inner, loc)
 
     def _blocks(self, holder: Element | list[Element], flow: Flow, label: str = "") -> None:
+        above: dict[int, tuple[str, int]] = {}
         for item in holder:
             if item.tag in ("p", "h"):
                 self._paragraph(item, flow, label)
@@ -86,8 +95,10 @@ class _Reader:
             elif item.tag == "list":
                 self._list(item, flow, self._list_style(item), 1, self._list_counts(item))
             elif item.tag == "table-row":
-                cells = [cell for cell in item for _ in range(min(_repeats(cell, "columns"), 64))]
-                flow.add_row([self._inner_text(cell, flow) for cell in cells])
+                self._row(item, flow, above)
+            elif item.tag == "section" and item.get("display") == "none":
+                with flow.marking("hidden"):
+                    self._blocks(item, flow)
             elif item.tag == "frame":
                 self._frame(item, flow)
             elif item.tag in ("annotation", "notes"):
@@ -96,6 +107,20 @@ class _Reader:
                 ("-source", "-decls")
             ):
                 self._blocks(item, flow)
+
+    def _row(self, row: Element, flow: Flow, above: dict[int, tuple[str, int]]) -> None:
+        """`above` holds, by column, a cell that reaches down and the number of rows left to it."""
+        cells = [cell for cell in row for _ in range(min(_repeats(cell, "columns"), 64))]
+        texts = [self._inner_text(cell, flow) for cell in cells]
+        is_filled = any(texts)
+        for column, cell in enumerate(cells):
+            shared, left = above.get(column, ("", 0))
+            if left and not texts[column]:
+                texts[column], above[column] = shared_cell(shared), (shared, left - 1)
+            else:
+                above[column] = texts[column], _spans(cell, "rows") - 1
+        if is_filled:
+            flow.add_row(texts)
 
     def _paragraph(self, paragraph: Element, flow: Flow, label: str) -> None:
         notes: list[str] = []
@@ -111,8 +136,9 @@ class _Reader:
         flow.add(" ".join([text, *notes]).strip(), heading=heading)
         self._blocks(shapes, flow)
 
-    def _inline(self, holder: Element, notes: list[str], shapes: list[Element]) -> str:
-        pieces = [holder.text or ""]
+    def _inline(self, holder: Element, notes: list[str], shapes: list[Element], font: str = "") -> str:
+        font = self._text_property(holder, "font-name") or font
+        pieces = [as_drawn(holder.text or "", font)]
         for item in holder:
             if item.tag in _SPACES:
                 pieces.append(" ")
@@ -129,12 +155,14 @@ class _Reader:
             elif item.tag in ("change", "change-start"):
                 notes += self._change_notes(item)
             elif item.tag not in _NOT_CONTENT:
-                pieces.append(self._inline(item, notes, shapes))
-            pieces.append(item.tail or "")
+                pieces.append(self._inline(item, notes, shapes, font))
+            pieces.append(as_drawn(item.tail or "", font))
         text = "".join(pieces)
-        if self._text_property(holder, "display") == "none":
+        if self._text_property(holder, "display") == "none" or holder.get("is-hidden") == "true":
             notes += [hidden(text)] if text.strip() else []
             return ""
+        if holder.tag == "placeholder" or holder.get("showing-place-holder") == "true":
+            return labelled(text, "placeholder")
         if self._is_struck(holder):
             return struck_out(text)
         position = self._text_property(holder, "text-position") or "0"
@@ -155,13 +183,13 @@ class _Reader:
 
     def _change_notes(self, mark: Element) -> Iterator[str]:
         for change in self._changes.get(mark.get("change-id"), ()):
-            author = f" by {name}" if (name := change.findtext("change-info/creator")) else ""
+            name = change.findtext("change-info/creator")
             if change.tag == "deletion":
                 deleted = Element("deleted")
                 deleted.extend(item for item in change if item.tag != "change-info")
-                yield f"[Deleted{author}: {self._inner_text(deleted, self._flow)}]"
+                yield labelled(self._inner_text(deleted, self._flow), "deleted", name)
             elif change.tag == "insertion":
-                yield f"[Has text inserted{author}]"
+                yield f"[Has text inserted by {name}]" if name else "[Has text inserted]"
 
     def _list_style(self, items: Element) -> Element | None:
         name = items.get("style-name")
@@ -223,6 +251,8 @@ class _Reader:
         style = self._styles.get(table.get("style-name", ""), Element("style"))
         shown = attribute(style, "table-properties", "display")
         sheet = Sheet(self._flow, table.get("name", ""), hidden=shown == "false")
+        sheet.hidden_columns += _hidden_lines(table.iter("table-column"), "columns")
+        sheet.hidden_rows += _hidden_lines(_rows(table), "rows")
         number = 1
         for row in _rows(table):
             column, height = 1, _repeats(row, "rows")
@@ -235,6 +265,10 @@ class _Reader:
                 ):
                     for offset in range(width * height):
                         sheet.put(number + offset // width, column + offset % width, text)
+                elif cell.get("formula") and not cell.get("value-type") and not len(cell):
+                    sheet.put_uncalculated(number, column, cell.get("formula", "").partition("=")[2])
+                if (reach := _spans(cell, "rows")) > 1:
+                    sheet.merged.append(Area(number, column, number + reach - 1, column))
                 column += width
             number += height
         for shapes in table.iterfind("shapes"):
@@ -268,6 +302,33 @@ def _has_words(shape: Element) -> bool:
 
 def _repeats(item: Element, axis: str) -> int:
     return max(int(item.get(f"number-{axis}-repeated", "1")), 1)
+
+
+def _spans(cell: Element, axis: str) -> int:
+    return max(int(cell.get(f"number-{axis}-spanned", "1")), 1)
+
+
+def _hidden_lines(lines: Iterable[Element], axis: str) -> Iterator[range]:
+    number = 1
+    for line in lines:
+        run = range(number, number + _repeats(line, axis))
+        if line.get("visibility", "visible") != "visible":
+            yield run
+        number = run.stop
+
+
+def _arranged(holder: Element) -> list[Element]:
+    """A slide's shapes as they are seen, the title first."""
+    shapes = [inner for shape in holder for inner in (_arranged(shape) if shape.tag == "g" else [shape])]
+    order = in_reading_order([_box(shape) for shape in shapes])
+    return sorted((shapes[index] for index in order), key=lambda shape: shape.get("class") != "title")
+
+
+def _box(shape: Element) -> Box | None:
+    if shape.get("y") is None:
+        return None
+    left, top, width, height = (inches(shape.get(name)) for name in ("x", "y", "width", "height"))
+    return Box(left, top, width, height, len(shape.findall(".//p")) > 1)
 
 
 def _bare_value(cell: Element) -> str:

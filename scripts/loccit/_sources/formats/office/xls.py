@@ -5,15 +5,18 @@ import re
 import struct
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 import xlrd
 import xlrd.compdoc
 
-from loccit._sources.formats.flow import Flow, struck_out
+from loccit._sources.addresses import Area
+from loccit._sources.formats.flow import Flow, raised, struck_out
 from loccit._sources.formats.office.number_formats import BUILT_IN, show_number
 from loccit._sources.formats.office.sheet import Sheet, printed_text
 from loccit._sources.formats.package import needs_password
+from loccit._sources.formats.symbol_fonts import as_drawn
 from loccit._sources.reading.watchdog import made_progress
 
 LIBRARY = f", xlrd {xlrd.__VERSION__}"
@@ -23,6 +26,9 @@ _LOCAL_FORMATS = (14, 22, *range(27, 37), *range(50, 59))
 # Kinds of record, from Microsoft's description of the format, [MS-XLS].
 _START, _CONTINUE, _TEXT_BOX, _CHART_TEXT, _PICTURE_STORE = 0x809, 0x3C, 0x1B6, 0x100D, 0xEB
 _PRINTED = {0x14: "Header", 0x15: "Footer"}
+_FORMULA = 0x06
+_EMPTY_RESULT = re.compile(rb"\x03.{5}\xff\xff", re.DOTALL)
+_SUPERSCRIPT = 1
 _WORKSHEET = b"\x10\x00"
 _PICTURE = re.compile(
     rb"[\x1d\x1e\x2a]\xf0(?P<size>.{4})(?:.{17}|.{33})(?P<start>\x89PNG|\xff\xd8\xff)", re.DOTALL
@@ -38,16 +44,20 @@ def read(data: bytes, flow: Flow) -> None:
         if "encrypted" in str(error):
             raise needs_password() from None
         raise
-    fonts = {index for index, font in enumerate(book.font_list) if font.struck_out}
-    struck = {index for index, style in enumerate(book.xf_list) if style.font_index in fonts}
+    uncalculated = _uncalculated(data)
     drawn = _drawn_text(data, book)
     for number, source in enumerate(book.sheets()):
         made_progress()
         sheet = Sheet(flow, source.name, hidden=bool(source.visibility))
         for row in range(source.nrows):
             for column, cell in enumerate(source.row(row), 1):
-                text = _shown(book, cell)
-                sheet.put(row + 1, column, struck_out(text) if cell.xf_index in struck else text)
+                runs = source.rich_text_runlist_map.get((row, column - 1), [])
+                sheet.put(row + 1, column, _styled(book, cell, runs))
+        for row, column in uncalculated.get(number, ()):
+            sheet.put_uncalculated(row + 1, column + 1, "")
+        sheet.hidden_rows += [range(n + 1, n + 2) for n, line in source.rowinfo_map.items() if line.hidden]
+        sheet.hidden_columns += [range(n + 1, n + 2) for n, line in source.colinfo_map.items() if line.hidden]
+        sheet.merged += [Area(top + 1, left + 1, end, right) for top, end, left, right in source.merged_cells]
         for (row, column), note in source.cell_note_map.items():
             sheet.put(row + 1, column + 1, f"[Comment: {note.text}]")
         notes = {note.text for note in source.cell_note_map.values()}
@@ -92,6 +102,36 @@ def _drawn_text(data: bytes, book: Any) -> dict[int, list[tuple[str, str]]]:
         elif kind in _PRINTED and body:
             entries.append((_PRINTED[kind], printed_text(_string(body[2:]))))
     return found
+
+
+def _uncalculated(data: bytes) -> dict[int, list[tuple[int, int]]]:
+    """Each worksheet's formulas, if not one has a result: a program that cannot calculate wrote them."""
+    found: dict[int, list[tuple[int, int]]] = defaultdict(list)
+    number = -1
+    for kind, (body, *_) in _records(data):
+        if kind == _START and body[2:4] == _WORKSHEET:
+            number += 1
+        elif kind == _FORMULA:
+            if not _EMPTY_RESULT.match(body, 6):
+                return {}
+            found[number].append(struct.unpack_from("<HH", body))
+    return found
+
+
+def _styled(book: Any, cell: Any, runs: list[tuple[int, int]]) -> str:
+    """`runs` give the offsets at which the font changes, each with the new font."""
+    text, pieces = _shown(book, cell), []
+    if not text:
+        return text
+    changes = [(0, book.xf_list[cell.xf_index].font_index), *runs, (len(text), 0)]
+    for (start, index), (end, _) in pairwise(changes):
+        piece = text[start:end]
+        for font in book.font_list[index : index + 1]:
+            piece = as_drawn(piece, font.name)
+            piece = raised(piece) if runs and font.escapement == _SUPERSCRIPT else piece
+            piece = struck_out(piece) if font.struck_out else piece
+        pieces.append(piece)
+    return "".join(pieces)
 
 
 def _string(piece: bytes) -> str:
