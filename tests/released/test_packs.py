@@ -19,7 +19,6 @@ PACKS = {
     "pack_corrected": ("partial", 6, ("surety", "lease.md", "L17", "7,200")),
     "pack_split": ("100", 201, ("seller42", "seller/42.txt", "L1", "52 euros")),
     "pack_medical": ("100", 5, ("metformin", "file-6d24a5a94b.md", "L11", "500 mg")),
-    "pack_office": ("100", 4, ("keys", "notice.pdf", "p2 ¶1", "harbour office")),
 }
 
 
@@ -96,18 +95,51 @@ def test_a_released_server_is_replaced_and_nothing_else(unpack):
     assert snapshot(pack.folder / ".context/files") == before
 
 
-@pytest.mark.parametrize(
-    ("path", "quote"),
-    [
-        ("lease.docx", "[Deleted by Landlord: The Tenant shall pay a penalty of EUR 50,000.]"),
-        ("dosing.docx", "Give 50 mg once a day."),  # The page shows 50 μg, in the Symbol font.
-        ("stock.pdf", "South\t30"),  # The page shows two cells, 3 and 0.
-    ],
-)
-def test_a_claim_on_misread_words_is_still_found_or_else_named(unpack, path, quote):
-    """A reader may come to read these passages differently. Their claims must not then pass unremarked."""
+MISREAD = {
+    "lease.docx": "[Deleted by Landlord: The Tenant shall pay a penalty of EUR 50,000.]",
+    "dosing.docx": "Give 50 mg once a day.",  # The page shows 50 μg, in the Symbol font.
+    "stock.pdf": "South\t30",  # The page shows two cells, 3 and 0.
+}
+
+
+@pytest.fixture
+def office(unpack):
+    """A pack of Word and PDF files, and the IDs of its claims that rest on a misreading."""
     pack = unpack("pack_office")
-    [claim] = [claim for claim in pack.record["claims"] if (claim["path"], claim["quote"]) == (path, quote)]
-    is_found = pack("quote", path, quote, expect=None).code == 0
-    verified = pack("verify", ".", "--json", expect=None)
-    assert is_found or (verified.code == 1 and claim["id"] in verified.out)
+    lost = [claim["id"] for claim in pack.record["claims"] if MISREAD.get(claim["path"]) == claim["quote"]]
+    assert len(lost) == len(MISREAD)
+    return pack, lost
+
+
+def test_claims_on_misread_words_are_named_and_withheld_before_any_build(office):
+    pack, lost = office
+    found, served = pack("search", ".", "penalty South once", expect=None), pack("serve", ".", expect=1)
+    for said in (pack("verify", ".", expect=1).out, found.err, served.err):
+        assert all(claim in said for claim in lost)
+    assert not any(words in found.out for words in ("50,000", "50 mg", "South 30"))
+    assert "notice.pdf" in [hit["path"] for hit in pack.json("search", ".", "keys")]
+
+
+@pytest.mark.parametrize("cache", ["kept", "deleted"])
+def test_a_build_without_a_model_withdraws_them_and_keeps_the_rest_with_its_audits(office, cache):
+    pack, lost = office
+    if cache == "deleted":
+        shutil.rmtree(pack.folder / ".context/.cache", ignore_errors=True)
+    built = pack.json("build", ".")
+    assert (built["changed"], built["coverage"], len(built["gaps"])) == (True, "partial", len(lost))
+    assert all(claim in " ".join(built["gaps"]) for claim in lost)
+    kept = [claim["id"] for claim in pack.record["claims"] if claim["id"] not in lost]
+    assert [claim["id"] for claim in pack.json("claims", ".")] == kept
+    verified = pack.json("verify", ".")
+    assert [row["row"] for row in verified["rows"] if not row["passed"]] == [28]
+    pack("validate", ".")
+    assert pack.json("build", ".")["changed"] is False
+
+
+def test_a_model_then_reads_only_the_misread_files(office):
+    (pack, _), seen = office, []
+    assert audited(pack.folder, seen=seen)["coverage"] == "100"
+    read = [item.title for order in seen if order.stage == "extract" for item in items_of(order)]
+    assert sorted(name for name in MISREAD for title in read if name in title) == sorted(MISREAD)
+    assert len(read) == len(MISREAD)
+    assert not any("50,000" in claim["quote"] for claim in pack.json("claims", "."))

@@ -13,6 +13,8 @@ if __name__ == "__main__":
 
 from support.orders import parse_order
 
+DEAD = re.compile(r" ?\[(?:struck out|Deleted|Moved away|Hidden text|Placeholder)[^:\]]*: [^\]]*\]")
+CAVEAT = re.compile(r" \[(?:quoted from an earlier message|its box is not ticked)\]")
 SURE = {"confidence": "HIGH", "reason": "Only a change to the file would change it."}
 
 
@@ -54,8 +56,9 @@ def _repeated(items, number, title):
 
 
 def units_in(text):
-    """(address, words) of each line of an excerpt that holds a word."""
+    """(address, words) of each line of an excerpt that holds a live word."""
     found = re.findall(r"^\[([^\]\n]+)\](?: \(OCR\))? (?:… )?(.*)$", text, re.M)
+    found = [(loc, DEAD.sub("", words)) for loc, words in found]
     return [(loc, words.strip()) for loc, words in found if re.search(r"[^\W_]", words)]
 
 
@@ -85,7 +88,7 @@ def claims_on(text):
 
 
 def statement(line):
-    return squeezed(line.partition(": ")[2])
+    return squeezed(CAVEAT.sub("", line.partition(": ")[2]))
 
 
 def extract(item):

@@ -46,7 +46,7 @@ def sentence_decoys(
         if within.start <= p.span.start and p.span.end <= within.end
     ]
     passages.sort(key=lambda span: fingerprint([salt, span]))
-    text = volume.document.text
+    text = volume.document.live_text
     sentences = [
         cut_to(text, sentence, _LONGEST) if sentence.end - sentence.start > 3 * _LONGEST else sentence
         for span in passages[: _PASSAGES_TRIED * count] or [within]
@@ -57,6 +57,8 @@ def sentence_decoys(
         is_whole = _SHORTEST <= span.end - span.start <= _LONGEST
         return not is_whole, any(overlap(span, other) for other in avoid), fingerprint([salt, span])
 
+    # A sentence with dead words in it is neither plainly true nor plainly false.
+    sentences = list(filter(volume.document.is_live, sentences)) or sentences
     sentences = sorted(sentences, key=awkwardness)[: _SENTENCES_TRIED * count]
     edits = {
         span: falsification(volume.words(span), text, salt, DUTIES if volume.genre == "docs" else None)

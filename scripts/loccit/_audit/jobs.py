@@ -5,7 +5,7 @@ import re
 from abc import abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
@@ -46,10 +46,11 @@ class Job:
     size: int
     # Names the text that `size` counts, where neighbouring jobs may show the same, which is sent once.
     text_key: object = None
+    readings: Sequence[str] = ()
 
     @cached_property
     def key(self) -> str:
-        return fingerprint(self.payload)
+        return fingerprint([self.payload, self.readings] if self.readings else self.payload)
 
 
 class Done(NamedTuple):
@@ -100,7 +101,7 @@ class JobStage(Stage):
         jobs, results, remarks, reasons = payload["jobs"], {}, [], []
         keys, redactor = payload["keys"], self.shelf.redactor
         # Finding the volumes means reading them, which is of no use unless something is hidden.
-        volumes = list(dict.fromkeys(self._volumes_in(jobs))) if redactor.redacts else []
+        volumes = list(dict.fromkeys(_volumes_in(jobs, self.shelf))) if redactor.redacts else []
         reported = (entry for answer in reply["answers"] for entry in answer.get("identifiers", []))
         redactor.take_report(reported, volumes)
         for answer in reply["answers"]:
@@ -123,15 +124,16 @@ class JobStage(Stage):
             )
         return Accepted({"answers": results}, remarks)
 
-    def _volumes_in(self, value: Any) -> Iterator[Volume]:
-        """The sources that a payload names, each as its path and hash."""
-        if _is_ref(value):
-            yield self.shelf.get(value)
-        elif isinstance(value, dict):
-            yield from self._volumes_in(list(value.values()))
-        elif isinstance(value, list):
-            for part in value:
-                yield from self._volumes_in(part)
+
+def _volumes_in(value: Any, shelf: Shelf) -> Iterator[Volume]:
+    """The sources that a payload names, each as its path and hash."""
+    if _is_ref(value):
+        yield shelf.get(value)
+    elif isinstance(value, dict):
+        yield from _volumes_in(list(value.values()), shelf)
+    elif isinstance(value, list):
+        for part in value:
+            yield from _volumes_in(part, shelf)
 
 
 def _is_ref(value: Any) -> bool:
@@ -179,11 +181,13 @@ class Desk:
     """The orders of a run, seen job by job.
 
     Answers are found by the job's content, not by its order. So when a source changes mid-run and the
-    batches fall differently, nothing that was accepted is asked for again.
+    batches fall differently, nothing that was accepted is asked for again. Given a `shelf`, a job's
+    content includes how its sources were read, since a mended reader makes old offsets point elsewhere.
     """
 
-    def __init__(self, run: Run, redactor: Redactor = NO_REDACTION) -> None:
+    def __init__(self, run: Run, redactor: Redactor = NO_REDACTION, shelf: Shelf | None = None) -> None:
         self._run = run
+        self._shelf = shelf
         self._redactor = redactor
         self._order_characters = run.order_characters
         self._ledgers: defaultdict[Hashable, _Ledger] = defaultdict(_Ledger)
@@ -204,16 +208,22 @@ class Desk:
 
     def setback(self, stage: type[JobStage], job: Job, shared: Sequence[Section] = ()) -> Setback | None:
         """Why a job has no answer, if its own material is to blame."""
-        return self._ledger(stage.name, self._header(shared)).setbacks.get(job.key)
+        return self._ledger(stage.name, self._header(shared)).setbacks.get(self._with_readings(job).key)
 
     def _header(self, shared: Sequence[Section]) -> list[list[str]]:
         header: list[list[str]] = self._redactor.guard_data([list(section) for section in shared])
         return header
 
+    def _with_readings(self, job: Job) -> Job:
+        volumes = _volumes_in(job.payload, self._shelf) if self._shelf else ()
+        readings = sorted({volume.reading for volume in volumes} - {""})
+        return replace(job, readings=readings) if readings else job
+
     def ask(
         self, stage: type[JobStage], jobs: Sequence[Job], shared: Sequence[Section] = ()
     ) -> list[Done | None]:
         """Each job's answer, or None where a worker gave none in all its tries. Raises `Waiting`."""
+        jobs = [self._with_readings(job) for job in jobs]
         header = self._header(shared)
         ledger = self._ledger(stage.name, header)
         due = {job.key: job for job in jobs if ledger.is_due(job.key)}

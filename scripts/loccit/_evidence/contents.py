@@ -26,7 +26,7 @@ class Contents:
 
     @cached_property
     def passages(self) -> list[Passage]:
-        return passages_in(self._document, self._genre, self.headings)
+        return passages_in(self._document.live, self._genre, self.headings)
 
 
 _CONTENTS: WeakKeyDictionary[Volume, Contents] = WeakKeyDictionary()

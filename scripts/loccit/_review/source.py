@@ -7,6 +7,7 @@ from pathlib import Path
 
 from loccit._review.records import Excerpt, Hole, Mark, PageImage, SourceText
 from loccit._sources.document import Document, Span
+from loccit._sources.marks import labels_open_after
 
 # Of a longer text, the page carries only the marked units and their neighbours.
 WHOLE_TEXT_CHARACTERS = 2_000_000
@@ -44,7 +45,7 @@ class ShownSource:
         numbers = []
         for index, offset in ((units[0], span.start), (units[-1], span.end)):
             before = document.units[index].text[: offset - document.span_of(index, index).start]
-            numbers += [index, len(before.encode("utf-16-le", "surrogatepass")) // 2]
+            numbers += [index, _utf16(before)]
         return ".".join(map(str, numbers))
 
     def to_json(self) -> SourceText:
@@ -87,19 +88,27 @@ class ShownSource:
 
 def _row(document: Document, index: int) -> str | list[object]:
     unit = document.units[index]
-    if document.kind == "text":
+    if document.kind == "text" and not unit.marks:
         return unit.text
     flags = {"h": unit.heading, "o": unit.ocr, "r": unit.running}
-    return [unit.text, unit.loc, unit.page, "".join(flag for flag, is_set in flags.items() if is_set)]
+    row: list[object] = [unit.text, unit.loc, unit.page, "".join(flag for flag, on in flags.items() if on)]
+    marks = [[_utf16(unit.text[:start]), _utf16(unit.text[:end]), kind] for start, end, kind in unit.marks]
+    return [*row, marks] if marks else row
+
+
+def _utf16(text: str) -> int:
+    """Its length as browsers count."""
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
 def excerpt_at(document: Document, span: Span) -> Excerpt:
     """The words of `span`, and what stands around them in their own units."""
     units = document.units_in(span)
     start, end = document.span_of(units[0], units[-1])
-    before, quote, after = (document.text[a:b] for a, b in ((start, span.start), span, (span.end, end)))
+    before, quote, after = map(document.shown, (Span(start, span.start), span, Span(span.end, end)))
     if len(before) > _CONTEXT_CHARACTERS:
-        before = "… " + before[-_CONTEXT_CHARACTERS:].split(" ", 1)[-1]
+        kept = before[-_CONTEXT_CHARACTERS:].split(" ", 1)[-1]
+        before = "".join([*labels_open_after(before.removesuffix(kept)), "… ", kept])
     if len(quote) > _LONGEST_EXCERPT:
         quote, after = quote[:_LONGEST_EXCERPT], " …"
     elif len(after) > _CONTEXT_CHARACTERS:

@@ -40,7 +40,7 @@ def convert(document: Document) -> Converted:
 def _markdown(unit: Unit) -> str:
     if unit.running:
         return _note(f"running: {unit.text}")
-    text = _LINE_END_HYPHEN.sub("-\n", unit.text)
+    text = _LINE_END_HYPHEN.sub("-\n", unit.shown)
     return f"## {one_line(text)}" if unit.heading else text
 
 

@@ -12,6 +12,8 @@ from loccit._corpus.quotes.sieve import Probe, is_intact, sieve_of
 from loccit._errors import InputError
 from loccit._evidence.quotes.markdown_texts import CACHE_VERSION, QuotableText
 from loccit._sources.document import Document
+from loccit._sources.formats.markdown import live_markdown
+from loccit._sources.marks import blank_labelled
 from loccit._store.files import fingerprint, write_atomic
 
 # Conversion notes page numbers and running headers so, and a sentence may run across them.
@@ -21,13 +23,13 @@ BREAK = " ¤¤ "
 
 
 def without_notes(converted: str) -> str:
-    """The source's own words, at their offsets."""
-    return _CONVERSION_NOTE.sub(lambda note: " " * len(note[0]), converted)
+    """The source's own live words, at their offsets."""
+    return blank_labelled(live_markdown(_CONVERSION_NOTE.sub(lambda note: " " * len(note[0]), converted)))
 
 
 def running_text(document: Document) -> str:
     """`document.text`, at the same length, without the headers and footers that interrupt sentences."""
-    return "\n".join(" " * len(unit.text) if unit.running else unit.text for unit in document.units)
+    return "\n".join(" " * len(unit.text) if unit.running else unit.text for unit in document.live.units)
 
 
 def quotable_source(converted: str) -> QuotableText:

@@ -19,7 +19,7 @@ from loccit._evidence.quotes.text_search import Quote, SearchText
 from loccit._sources.document import Span
 
 # Put this in a cache's key. It changes with the stored form, and with the rules that make a skeleton.
-CACHE_VERSION = 1
+CACHE_VERSION = 2
 MAX_GAP = 4000
 MIN_OPENING_WORDS = 3
 

@@ -25,7 +25,7 @@ Loader = Callable[[list[str]], Iterable[Iterable[Passage]]]
 """Gives the passages of each of these paths, in order; none for a file that cannot be read."""
 
 _Result = TypeVar("_Result")
-_FORMAT = 1  # Raise it when the tables, the tokenizer or the cutting of passages change.
+_FORMAT = 2  # Raise it when the tables, the tokenizer or the cutting of passages change.
 _WAIT_SECONDS = 120
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from loccit._evidence.search.ranking import Passage
-from loccit._sources.document import Document
+from loccit._sources.document import Document, Span
 
 # Text without blank lines (a log, a table, dense code) is cut into blocks that a citation can still point to.
 _MOST_LINES = 25
@@ -15,7 +15,7 @@ _MARKDOWN_HEADING = re.compile(r"#{1,6} +(\S.{0,200})")
 
 
 def passages_of(document: Document) -> list[Passage]:
-    """Every paragraph or row, with its citation and the heading above it."""
+    """Every paragraph or row, with its citation, the heading above it and the labels of its marked text."""
     passages = []
     heading = ""
     for first, last in _paragraphs(document):
@@ -23,11 +23,15 @@ def passages_of(document: Document) -> list[Passage]:
         text = document.text[span.start : span.end]
         title = _MARKDOWN_HEADING.fullmatch(text)
         above = "" if title or unit.heading else unit.section or heading
-        pieces = [text] if len(text) <= _LONGEST_PASSAGE else _PIECE.findall(text)
-        passages += [Passage(document.cite(span), piece, above) for piece in pieces]
+        pieces = [span] if len(text) <= _LONGEST_PASSAGE else _pieces(document, span)
+        passages += [Passage(document.cite(span), document.shown(piece), above) for piece in pieces]
         if title or unit.heading:
             heading = title[1] if title else text
     return passages
+
+
+def _pieces(document: Document, span: Span) -> list[Span]:
+    return [Span(*piece.span()) for piece in _PIECE.finditer(document.text, *span)]
 
 
 def _paragraphs(document: Document) -> Iterator[tuple[int, int]]:

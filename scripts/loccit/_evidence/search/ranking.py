@@ -15,6 +15,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from loccit._evidence.pinned_sentences import pinned_clauses_of
+from loccit._sources.marks import labels_open_after
 
 EXCERPT_LENGTH = 1_000
 _MOST_QUERY_WORDS = 256
@@ -294,6 +295,6 @@ def _excerpt(sentences: list[str], best: int, terms: list[_Term], weights: list[
             room -= len(sentences[first])
         if before == (first, last):
             kept = "".join(sentences[first : last + 1]).strip()
-            opening = "…" if first > 0 else ""
+            opening = "".join([*labels_open_after("".join(sentences[:first])), "…" if first > 0 else ""])
             closing = "…" if last + 1 < len(sentences) else ""
             return f"{opening}{kept}{closing}"[:length]

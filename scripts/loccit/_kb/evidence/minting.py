@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal, TypedDict
 
 from loccit._errors import InputError, LoccitError, RefusalError
-from loccit._evidence.quotes.finder import find_quote
+from loccit._evidence.quotes.finder import find_live_quote
 from loccit._evidence.values.unstated import missing_values
 from loccit._kb.evidence.rows import CHECK_VALUES, EVIDENCE_ONLY, claim_hash, comparable, tags_of
 from loccit._kb.files.bands import BANDS, band_of, disputes, exceeds
@@ -118,7 +118,7 @@ class Minter:
         quote: QuoteRecord = {
             "id": identifier,
             "source": source.name,
-            "quote": document.text[span.start : span.end],
+            "quote": document.live_words(span),
             "locator": locator,
             "sha256": material.sha256,
             "origin": material.origin,
@@ -241,7 +241,7 @@ def _around(document: Document, span: Span) -> str:
     """The text near a quote. One line can hold a whole article, and any number would be somewhere in that."""
     units = document.units_in(span)
     start, end = document.span_of(units[0], units[-1])
-    return document.text[max(start, span.start - _NEARBY) : min(end, span.end + _NEARBY)]
+    return document.live_text[max(start, span.start - _NEARBY) : min(end, span.end + _NEARBY)]
 
 
 def _locate(material: Material, source: PassSource, claim: Claim) -> tuple[Span, list[str]]:
@@ -251,7 +251,7 @@ def _locate(material: Material, source: PassSource, claim: Claim) -> tuple[Span,
         raise RefusalError(
             f"A quote has {_SHORTEST_QUOTE} to {_LONGEST_QUOTE:,} characters. Copy the key words."
         )
-    match = find_quote(material.document, claim.quote, claim.at)
+    match = find_live_quote(material.document, claim.quote, claim.at)
     if match.found and match.span:
         notes = [f"the quote is at {match.citation}, not {claim.at}"] if match.moved else []
         return match.span, notes

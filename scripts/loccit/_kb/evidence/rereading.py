@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from loccit._errors import RefusalError
-from loccit._evidence.quotes.finder import find_quote
+from loccit._evidence.quotes.finder import find_live_quote
 from loccit._kb.evidence.rows import RowView, describe_row
 from loccit._kb.files.bands import disputes
 from loccit._kb.files.project import Project
@@ -11,7 +11,7 @@ from loccit._kb.files.provenance import QuoteRecord, known_sources, load_quotes
 from loccit._kb.files.shapes import EVIDENCE, parse_id
 from loccit._kb.ledger.pass_record import continuing, load_pass
 from loccit._kb.sources.material import obtain
-from loccit._sources.document import UnreadableError
+from loccit._sources.document import Span, UnreadableError
 from loccit._store.markdown import one_line
 
 _CONTEXT_CHARACTERS = 400
@@ -49,9 +49,9 @@ def _add_context(project: Project, row: RowView, quote: QuoteRecord) -> None:
     except UnreadableError as error:
         row["problem"] = f"the source cannot be read: {error.reason}"
         return
-    span = find_quote(document, quote["quote"], quote["locator"]).span
+    span = find_live_quote(document, quote["quote"], quote["locator"]).span
     if not span:
         row["problem"] = "the quote is no longer in the source"
         return
     start = max(0, span.start - _CONTEXT_CHARACTERS)
-    row["context"] = one_line(document.text[start : span.end + _CONTEXT_CHARACTERS])
+    row["context"] = one_line(document.shown(Span(start, span.end + _CONTEXT_CHARACTERS)))

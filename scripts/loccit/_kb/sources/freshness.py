@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from loccit._kb.files.project import Project
 from loccit._kb.files.provenance import QuoteRecord, Stamp, known_sources, stamps
-from loccit._kb.sources.material import current_hash, read_file, recheck
+from loccit._kb.sources.material import QuoteChanges, current_hash, read_file, recheck
 from loccit._sources.document import UnreadableError
+from loccit._sources.formats import markdown
 
 
 class Freshness(NamedTuple):
@@ -21,7 +22,7 @@ class Freshness(NamedTuple):
 def check_sources(
     project: Project, quotes: Mapping[str, QuoteRecord], only: Container[str] | None = None
 ) -> list[Freshness]:
-    """Files are hashed, and read only if they changed. Other sources stand as they were last grounded."""
+    """Plain files are read only if their hash changed. Other sources stand as they were last grounded."""
     by_source: dict[str, list[QuoteRecord]] = {}
     for record in quotes.values():
         by_source.setdefault(record["source"].casefold(), []).append(record)
@@ -45,11 +46,20 @@ def _check_file(
         sha256 = current_hash(project, locator)
         change = "" if sha256 == stamp.get("sha256", sha256) else "has changed since it was read"
         if all(record["sha256"] == sha256 for record in records):
-            return Freshness(name, change, [], {})
+            return Freshness(name, change, *_read_anew(project, locator, records))
         return Freshness(name, change, *recheck(read_file(project, locator, cached=False), records))
     except UnreadableError as error:
         broken = [record["id"] for record in records]
         return Freshness(name, f"cannot be read ({error.reason})", broken, {}, is_readable=False)
+
+
+def _read_anew(project: Project, locator: str, records: list[QuoteRecord]) -> QuoteChanges:
+    """The same bytes give other text once their reader is mended. Only plain lines cannot."""
+    is_plain = all(record["locator"].startswith("L") for record in records)
+    if not records or (is_plain and not locator.lower().endswith(markdown.SUFFIXES)):
+        return QuoteChanges([], {})
+    unsure: list[QuoteRecord] = [{**record, "sha256": ""} for record in records]
+    return recheck(read_file(project, locator, cached=not is_plain), unsure)
 
 
 def broken_rows(

@@ -5,7 +5,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import NamedTuple
 
-from loccit._evidence.quotes.finder import find_quote
+from loccit._evidence.quotes.finder import find_live_quote
 from loccit._kb.files.project import Project
 from loccit._kb.files.provenance import QuoteRecord, has_scheme, is_url
 from loccit._sources.document import Document, Unread, UnreadableError
@@ -112,9 +112,9 @@ def recheck(material: Material, records: list[QuoteRecord]) -> QuoteChanges:
     for record in records:
         if record["sha256"] == material.sha256:
             continue
-        match = find_quote(material.document, record["quote"], record["locator"])
+        match = find_live_quote(material.document, record["quote"], record["locator"])
         if not match.found:
-            match = find_quote(material.document, record["quote"])
+            match = find_live_quote(material.document, record["quote"])
         if not match.found:
             changes.broken.append(record["id"])
         elif match.citation and match.citation != record["locator"]:

@@ -212,7 +212,7 @@ def _build(
         redactor,
         reusable,
         corrections,
-        Desk(run, redactor) if run else None,
+        Desk(run, redactor, shelf) if run else None,
     ).compile()
     notices = list(survey.inventory.warnings)
     if earlier and not rebuild and _is_the_same(edition, status.gaps, earlier):

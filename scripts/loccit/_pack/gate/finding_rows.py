@@ -98,4 +98,5 @@ def _is_quoted(side: ConflictSide, volume: Volume) -> bool:
     """A claim's words may have been wrapped anew since they were quoted."""
     span, cited = Span(side["start"], side["end"]), volume.document.locate(side["loc"])
     is_cited = cited is not None and cited.start <= span.start and span.end <= cited.end
-    return is_cited and volume.words(span).split() == (side["quote"] or "").split()
+    quoted = (side["quote"] or "").split()
+    return is_cited and quoted in (volume.words(span).split(), volume.live_words(span).split())

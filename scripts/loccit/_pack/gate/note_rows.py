@@ -3,14 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from loccit._evidence.pins import place_at
-from loccit._evidence.quotes.finder import find_quote
 from loccit._pack.folder.todos import todo_lines
 from loccit._pack.gate.case import Case
-from loccit._pack.model.notes import Claim, Note
+from loccit._pack.model.notes import Note
 from loccit._pack.model.row import Problem, Row
+from loccit._pack.model.standing import stands, why_lost
 from loccit._pack.render.note_text import SECTIONS, ParsedNote
-from loccit._sources.folder.volume import Volume
 from loccit._store.files import sha256_of
 from loccit._store.markdown import shorten
 from loccit._store.schema import schema_errors
@@ -143,16 +141,7 @@ def _lost_quotes(case: Case) -> Iterator[Problem]:
             yield Problem(note.path, "its note was imported, and has no quotes to check. Build with a model.")
             continue
         for claim in note.claims:
-            if not _is_at_its_place(volume, claim):
-                yield Problem(note.path, f"the quote of {claim.id} is not at ({claim.place.loc})")
-
-
-def _is_at_its_place(volume: Volume, claim: Claim) -> bool:
-    if claim.quote is not None:
-        match = find_quote(volume.document, claim.quote, claim.place.loc)
-        return match.found and not match.moved
-    # Only offsets were kept. The pin shows that they still hold the words that were checked.
-    cited = volume.document.locate(claim.place.loc)
-    if not cited or not cited.start <= claim.place.start < claim.place.end <= cited.end:
-        return False
-    return place_at(volume, claim.place.span, cited).pin == claim.place.pin
+            if not stands(volume, claim):
+                reason = why_lost(volume, claim)
+                yield Problem(note.path, f"the quote of {claim.id} is not at ({claim.place.loc}): {reason}")
+        yield from (Problem(note.path, f"{why}. Build with a model.") for why in note.withdrawn.values())

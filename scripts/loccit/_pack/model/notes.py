@@ -23,6 +23,7 @@ CLAIM_TYPES: dict[Genre, tuple[str, ...]] = {
     "docs": ("spec", "decision", "example", "reference", "requirement"),
     "data": ("claim", "entity", "concept", "reference", "example"),
 }
+CAVEATS = {"quoted": "[quoted from an earlier message]", "unticked": "[its box is not ticked]"}
 NOTHING_ABSENT = "No expected topic was found to be absent."
 
 
@@ -52,10 +53,13 @@ class Claim:
     # Whether code corrected the location that the writer gave.
     moved: bool = False
     missing_values: list[str] = field(default_factory=list)
+    # The kinds of marked text that its quote touches, among those of `CAVEATS`.
+    marked: list[str] = field(default_factory=list)
 
     @property
     def line(self) -> str:
-        return f"{self.name}: {self.text}" if self.name and self.text else self.name or self.text
+        line = f"{self.name}: {self.text}" if self.name and self.text else self.name or self.text
+        return " ".join([line, *(CAVEATS[kind] for kind in self.marked)])
 
     @property
     def shown(self) -> str:
@@ -67,6 +71,8 @@ class Claim:
 
     def to_json(self) -> Json:
         fields = {key: value for key, value in vars(self).items() if key != "place"}
+        if not self.marked:
+            del fields["marked"]
         return {**fields, **self.place._asdict()}
 
     @classmethod
@@ -100,6 +106,8 @@ class Note:
     passes: list[str] = field(default_factory=list)
     # Claims that the spot-check took out. They stay in its population, so its rate stays as measured.
     removed: list[str] = field(default_factory=list)
+    # Claims that rested on an earlier reader's misreading, each by its ID with the sentence that says so.
+    withdrawn: dict[str, str] = field(default_factory=dict)
     # Whether a file that it refers to has changed since it was written.
     stale: bool = False
     refers_to: list[str] = field(default_factory=list)
@@ -133,12 +141,14 @@ class Note:
     def about(self) -> str:
         if purpose := self.purpose:
             return purpose.text
+        if self.withdrawn:
+            return "What the note said of the file was withdrawn."
         return "The file holds no text." if self.empty else "Not read."
 
     @property
     def basis(self) -> str:
-        """Identifies what an auditor saw. Locations and the spot-check's own removals do not count."""
-        ids = sorted([*(claim.id for claim in self.claims), *self.removed])
+        """Identifies what an auditor saw. Locations, and what code took out afterwards, do not count."""
+        ids = sorted([*(claim.id for claim in self.claims), *dict.fromkeys([*self.removed, *self.withdrawn])])
         return fingerprint([self.id, ids, self.does_not_cover])
 
     def add(self, claims: Iterable[Claim]) -> None:
@@ -150,7 +160,10 @@ class Note:
         self.claims = [claim for claim in self.claims if claim.id not in dropped]
 
     def to_json(self) -> Json:
-        return {key: value for key, value in vars(self).items() if key != "claims"}
+        fields = {key: value for key, value in vars(self).items() if key != "claims"}
+        if not self.withdrawn:
+            del fields["withdrawn"]
+        return fields
 
     @classmethod
     def from_json(cls, record: Json) -> "Note":

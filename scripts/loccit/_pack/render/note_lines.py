@@ -11,6 +11,7 @@ from loccit._store.markdown.frontmatter_scanner import cut_frontmatter
 from loccit._store.markdown.table_scanner import is_empty_row
 
 _STATED_CONFIDENCE = re.compile(r"^confidence:(.*)", re.MULTILINE)
+_ESCAPES = re.compile(r"[\\\s]")
 _LEVEL = re.compile(r"\b(?:HIGH|MEDIUM|LOW)\b")
 _CITATION = re.compile(r"\(((?:L\d|p\d|¶\d|[^()!]+![A-Z]+\d)[^()]*)\)")
 _ENTRY_START = re.compile(r"(?:[-*+]|\d+\.) +|(?=\||\*\*)")
@@ -33,6 +34,18 @@ class NoteLines(NamedTuple):
         is_repeated = any(self.purpose.text in line.text for line in self.key_content)
         lines = self.key_content if is_repeated else [self.purpose, *self.key_content]
         return [Passage(line.loc, line.text, path) for line in lines if line.text]
+
+    def without(self, claims: list[str]) -> "NoteLines":
+        """These lines, less those that show one of `claims`."""
+        gone = {_ESCAPES.sub("", claim) for claim in claims}
+
+        def kept(lines: list[Bullet]) -> list[Bullet]:
+            return [line for line in lines if _ESCAPES.sub("", line.text) not in gone]
+
+        [purpose] = kept([self.purpose]) or [Bullet("", "", "")]
+        return self._replace(
+            purpose=purpose, key_content=kept(self.key_content), references=kept(self.references)
+        )
 
 
 def read_note(text: str) -> NoteLines:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from loccit._evidence.pins import Follower
-from loccit._evidence.quotes.finder import find_quote
+from loccit._evidence.quotes.finder import find_live_quote
 from loccit._pack.model import layout
 from loccit._pack.model.notes import Claim, Note
 from loccit._pack.model.record import Record
@@ -39,13 +39,17 @@ class NotedSource:
             return []
         if claim.origin == "imported":
             return self._cited_by(claim, self.volume.document)
-        if self.state == "current" and claim.quote and self.volume.words(claim.place.span) == claim.quote:
+        if self.state == "current" and claim.quote and self._is_at_its_place(claim):
             return [claim.place.span]
         place = self._follower.follow(claim.place)
         if claim.quote is None:
             return [place.span] if place else []
-        match = find_quote(self.volume.document, claim.quote, (place or claim.place).loc)
+        match = find_live_quote(self.volume.document, claim.quote, (place or claim.place).loc)
         return [match.span] if match.found and match.span else []
+
+    def _is_at_its_place(self, claim: Claim) -> bool:
+        assert self.volume
+        return self.volume.live_words(claim.place.span) == claim.quote
 
     def _cited_by(self, claim: Claim, document: Document) -> list[Span]:
         """Another tool numbers a page's paragraphs its own way, so there the whole page stands in."""

@@ -157,6 +157,11 @@ class Pack:
         """The folder as it is now, in this pack's scope and under its names."""
         return survey_for(self.root, self.settings)
 
+    @property
+    def extractors(self) -> dict[str, str]:
+        """The reader that each note's source was read with."""
+        return {path: source.get("extractor", "") for path, source in self.sources.items()}
+
     def staleness(self, survey: Survey) -> Staleness:
         return Staleness.between(self.built_at, self.source_hashes, survey.hashes)
 

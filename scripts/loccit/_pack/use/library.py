@@ -13,6 +13,7 @@ from loccit._pack.model.layout import CONTEXT, quoted
 from loccit._pack.model.settings import Settings
 from loccit._pack.stored.open import Pack
 from loccit._pack.use.memo import Memo, quick_survey, writable_cache
+from loccit._pack.use.misread import LostClaim, lost_claims, named_claims
 from loccit._pack.use.rules import is_redacted, named, showable
 from loccit._sources.folder.survey import Survey, SurveyedFile, pictures_and_archives
 from loccit._store.files import sha256_of
@@ -42,10 +43,10 @@ class SearchHit(_InNote):
 class Library:
     """Without a pack it writes nothing, and for a medical pack it keeps no text on disk."""
 
-    def __init__(self, root: Path, pack: Pack | None, *, rehash: bool = False) -> None:
+    def __init__(self, root: Path, pack: Pack | None, *, rehash: bool = False, cached: bool = True) -> None:
         self.root = root
         self.pack = pack
-        cache = writable_cache(root) if pack else None
+        cache = writable_cache(root) if pack and cached else None
         self.survey: Survey = quick_survey(root, pack.settings if pack else Settings(), cache, rehash=rehash)
         self._cache = None if is_redacted(pack) else cache
         if cache and not self._cache:
@@ -90,6 +91,13 @@ class Library:
         """Why each other note may not: it was `altered`, or its source `changed` or was `deleted`."""
         return self._checked[1]
 
+    @cached_property
+    def lost(self) -> dict[str, list[LostClaim]]:
+        """The claims whose words today's readers do not give, or give as not live. They are withheld."""
+        assert self.pack
+        hashes = {path: sha256 for path, (sha256, _) in self._checked[0].items()}
+        return lost_claims(self.pack, hashes, self.volumes, self._cache)
+
     def note(self, path: str) -> "NoteLines":
         from loccit._pack.render.note_lines import read_note
 
@@ -97,6 +105,8 @@ class Library:
             text = self._checked[0][path][1].decode("utf-8", "replace")
             # Another tool may have copied a secret into a note.
             self._lines[path] = read_note(showable(None, text) if self.pack and self.pack.imported else text)
+            if lost := self.lost.get(path):
+                self._lines[path] = self._lines[path].without([claim.line for claim in lost])
         return self._lines[path]
 
     def drift_notices(self) -> list[str]:
@@ -110,6 +120,8 @@ class Library:
         groups = {text: [p for p, why in self.withheld.items() if why == key] for key, text in causes.items()}
         groups["Added since the build, and without a note"] = staleness.added
         notices = [f"{text}: {named(paths)}." for text, paths in groups.items() if paths]
+        if self.lost:
+            notices.append(f"Withheld, because it rests on a misreading: {named_claims(self.lost)}.")
         if notices:
             notices.append(f"To bring the pack up to date: loccit build {quoted(self.root)}")
         if staleness.warning:
@@ -201,7 +213,10 @@ class Library:
         if scope not in self._indexes:
             index = self._indexes[scope] = SearchIndex(self._cache and self._cache / f"{scope}.sqlite")
             if scope == "notes":
-                versions = {path: f"{__version__} {sha}" for path, (sha, _) in self._checked[0].items()}
+                versions = {
+                    path: f"{__version__} {sha} {len(self.lost.get(path, ()))}"
+                    for path, (sha, _) in self._checked[0].items()
+                }
                 index.sync(versions, lambda paths: (self.note(path).passages(path) for path in paths))
             else:
                 keys = {path: _key(source) for path, source in self.sources.items() if source.sha256}

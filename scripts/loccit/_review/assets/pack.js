@@ -27,8 +27,9 @@ function imageOf(file, page) {
 function rowOf(body, unit) {
   const row = body.rows[unit];
   if (row === null) return null;
-  const [text, loc, page, flags] = typeof row === "string" ? [row, `L${unit + 1}`, null, ""] : row;
-  return { text, loc, page, flags };
+  const [text, loc, page, flags, marks = []] =
+    typeof row === "string" ? [row, `L${unit + 1}`, null, ""] : row;
+  return { text, loc, page, flags, marks };
 }
 
 /** A mark is "first unit.column.last unit.column". */

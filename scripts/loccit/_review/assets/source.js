@@ -90,7 +90,7 @@ class SourceText {
   }
 
   row(unit) {
-    const { text, loc, flags } = rowOf(this.body, unit);
+    const { text, loc, flags, marks } = rowOf(this.body, unit);
     const isUnread = this.body.unreadUnits.some(([first, last]) => first <= unit && unit <= last);
     const isHeading = flags.includes("h") || (!this.body.fixedWidth && /^#{1,6} /.test(text));
     const kinds = [
@@ -99,7 +99,12 @@ class SourceText {
       isUnread && "unread",
       !text.trim() && "blank",
     ];
-    const label = [loc, flags.includes("o") && " OCR", isUnread && h("span.unseen", " unread")];
+    const label = [
+      loc,
+      flags.includes("o") && " OCR",
+      ...new Set(marks.map(([, , kind]) => ` ${kind}`)),
+      isUnread && h("span.unseen", " unread"),
+    ];
     const row = h(
       ["div.row", ...kinds.filter(Boolean)].join("."),
       { "data-unit": unit },
@@ -112,8 +117,9 @@ class SourceText {
   }
 
   paint(unit, row) {
-    const { text } = rowOf(this.body, unit);
+    const { text, marks } = rowOf(this.body, unit);
     const ranges = [
+      ...marks.map(([start, end, kind]) => [start, end, `is-${kind}`]),
       ...(this.cited.get(unit) ?? []).map(({ mark }) => [...this.rangeIn(unit, mark), "cited"]),
       ...this.chosen
         .filter((mark) => mark.first <= unit && unit <= mark.last)

@@ -10,7 +10,7 @@ from loccit._audit.rounds import TRIES, next_round_id, record_round
 from loccit._evidence.passages import cut_to, overlap
 from loccit._evidence.pins import place_at
 from loccit._evidence.place import Place
-from loccit._evidence.quotes.finder import find_quote
+from loccit._evidence.quotes.finder import find_live_quote
 from loccit._pack.model.notes import NOTHING_ABSENT, Claim, Note, basis_of
 from loccit._pack.stages.audits.carry_over import conclude, resume
 from loccit._pack.stages.context import BuildContext
@@ -54,7 +54,7 @@ class RedTeamStage(JobStage):
         faults = {picked([f["line"]], ids, "line")[0]: one_line(f["issue"]) for f in answer["faults"]}
         omissions = []
         for omission in answer["omissions"]:
-            match = find_quote(volume.document, omission["quote"], omission["at"])
+            match = find_live_quote(volume.document, omission["quote"], omission["at"])
             if not match.span or not match.found:
                 problem = Refused(match.reason or "quote not found", None, match.nearest)
                 raise ReplyRefusedError(f"the omission quoted at {omission['at']}: {problem}")

@@ -14,13 +14,14 @@ def extractive_note(build: BuildContext, volume: Volume) -> Note:
     note = blank_note(build, volume, "extractive")
     if volume.empty:
         return note
+    live = volume.live
     if volume.genre == "docs":
-        picks = pick_from_prose(volume)
+        picks = pick_from_prose(live)
     elif volume.outline:
-        picks = pick_from_code(volume, volume.outline)
+        picks = pick_from_code(live, volume.outline)
     else:
-        picks = pick_from_data(volume)
-    picks = with_fields(volume, build.settings.domain, picks)
+        picks = pick_from_data(live)
+    picks = with_fields(live, build.settings.domain, picks)
     note.add(claim_from(volume, note.id, *pick) for pick in picks)
     note.passes = ["A", "B"]
     note.does_not_cover = ["Not assessed: no model has read the file."]

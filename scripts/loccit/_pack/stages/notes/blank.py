@@ -1,12 +1,16 @@
 """The fields of a note that come from code, whoever writes the rest."""
 
+from collections.abc import Iterator
+
 from loccit._pack.folder.todos import todo_lines
 from loccit._pack.model.notes import Depth, Note, Origin
 from loccit._pack.stages.context import BuildContext
-from loccit._sources.document import Span
+from loccit._sources.document import Document, Span
 from loccit._sources.folder.volume import Volume
+from loccit._sources.marks import KINDS, NOT_LIVE
 from loccit._store.files import fingerprint
 
+_PLACES_NAMED = 5
 _SHALLOW_LINES = 30
 _DEEP_LINES = 500
 _DEEP_INBOUND = 5
@@ -49,7 +53,8 @@ def describe_source(build: BuildContext, note: Note, volume: Volume) -> None:
     note.path, note.sha256 = volume.ref
     note.size = build.sizes[volume.path]
     note.genre, note.content, note.empty = volume.genre, volume.content, volume.empty
-    note.extractor, note.end_marker, note.remarks = document.extractor, document.end_marker, document.remarks
+    note.extractor, note.end_marker = document.extractor, document.end_marker
+    note.remarks = [*document.remarks, *_dead_text(document)]
     note.lines_total = note.lines_read = document.lines_total
     note.pages_total, note.pages_read = document.pages_total, document.pages_read
     note.unread = [[gap.loc, gap.reason] for gap in document.unread]
@@ -57,6 +62,15 @@ def describe_source(build: BuildContext, note: Note, volume: Volume) -> None:
     note.todos = [
         [loc, volume.retold(line, document.locate(loc) or whole)] for loc, line in todo_lines(document)
     ]
+
+
+def _dead_text(document: Document) -> Iterator[str]:
+    """No claim rests on text that is not live, so the note says where that text is."""
+    for kind in KINDS if document.marks else ():
+        places = [u.loc for u in document.units if any(mark.kind == kind for mark in u.marks)]
+        if places and kind in NOT_LIVE:
+            more = f" and {len(places) - _PLACES_NAMED:,} more" if len(places) > _PLACES_NAMED else ""
+            yield f"Left out as {kind} text: {', '.join(places[:_PLACES_NAMED])}{more}."
 
 
 def mark_unread(note: Note, volume: Volume, spans: dict[Span, str]) -> None:

@@ -3,11 +3,12 @@
 from typing import NamedTuple
 
 from loccit._evidence.pins import place_at
-from loccit._evidence.quotes.finder import find_quote
+from loccit._evidence.quotes.finder import find_live_quote
 from loccit._evidence.values.unstated import missing_values
-from loccit._pack.model.notes import CLAIM_TYPES, Claim, Origin, Role
+from loccit._pack.model.notes import CAVEATS, CLAIM_TYPES, Claim, Origin, Role
 from loccit._sources.document import Span
 from loccit._sources.folder.volume import Volume
+from loccit._sources.marks import without_labels
 from loccit._sources.secrets.masking import mask_secrets
 from loccit._store.files import Json, sha256_of
 from loccit._store.markdown import one_line, shorten
@@ -43,7 +44,7 @@ def claim_from(
     types = CLAIM_TYPES[volume.genre]
     kind = fields["type"] if fields.get("type") in types else types[0]
     name, text = one_line(fields.get("name", "")), one_line(fields.get("text", ""))
-    quote = volume.words(words)
+    quote = volume.live_words(words)
     claim = Claim(
         id="c" + sha256_of("\0".join([note_id, role, name, text, quote, origin]))[:10],
         role=role,
@@ -55,6 +56,7 @@ def claim_from(
         origin=origin,
         decisive=fields.get("decisive", False),
         external=fields.get("external", False),
+        marked=caveats_at(volume, words),
     )
     claim.name, claim.text = volume.redactor.retell_pair(
         name, text, volume, cited or words, copied=origin == "extractive"
@@ -69,12 +71,12 @@ def check_claim(
     document = volume.document
     at = draft.get("at")
     cited = document.locate(at) if at else None
-    match = find_quote(document, draft["quote"], at)
+    match = find_live_quote(document, draft["quote"], at)
     if not match.span or not match.found:
         near = document.locate(match.nearest_citation) if match.nearest_citation else None
         return Refused(match.reason or "quote not found", near or cited, match.nearest)
     units = document.units_in(match.span)
-    line = volume.words(document.span_of(units[0], units[-1])).strip()
+    line = volume.live_words(document.span_of(units[0], units[-1])).strip()
     if len(volume.words(match.span).encode()) < min(_SHORTEST_QUOTE_BYTES, len(line) // 2):
         return Refused("the quote is too short to show anything; quote the phrase around it", match.span)
     if match.moved or not cited or cited.end - cited.start > _LONGEST_CITATION:
@@ -82,12 +84,23 @@ def check_claim(
     cited = Span(min(cited.start, match.span.start), max(cited.end, match.span.end))
     fields = {**draft, "name": draft.get("target", draft.get("name", "")), "text": draft.get("text", "")}
     fields.update(name=mask_secrets(fields["name"]), text=mask_secrets(fields["text"]))
+    if not document.is_live(cited):
+        fields["text"] = without_labels(fields["text"])  # A writer may copy a sentence with its labels.
     claim = claim_from(volume, note_id, role, fields, match.span, cited, origin)
     claim.moved = match.moved
     if role == "key":
-        stated = volume.redactor.without_markers(claim.line)
-        claim.missing_values = missing_values(stated, volume.words(cited_span(volume, claim)))
+        claim.missing_values = unstated_values(volume, claim)
     return claim
+
+
+def unstated_values(volume: Volume, claim: Claim) -> list[str]:
+    """The values in a claim that the live text it cites does not have."""
+    stated = volume.redactor.without_markers(claim.line)
+    return missing_values(stated, volume.live_words(cited_span(volume, claim)))
+
+
+def caveats_at(volume: Volume, words: Span) -> list[str]:
+    return [kind for kind in volume.document.live.marked(words) if kind in CAVEATS]
 
 
 def cited_span(volume: Volume, claim: Claim) -> Span:

@@ -57,13 +57,15 @@ class EvidenceFinder:
         return volume.document
 
     def cited_text(self, piece: Located) -> str:
-        return self.document(piece).text[piece["start"] : piece["end"]]
+        return self.document(piece).live_text[piece["start"] : piece["end"]]
 
     def shown_text(self, piece: Piece) -> str:
         volume = None if piece["note"] else self.library.volume(piece["path"])
+        span = Span(piece["start"], piece["end"])
+        text = piece["note"] or self.document(piece).shown(span)
         if volume and volume.redactor.redacts:
-            return volume.redactor.mask_at(self.cited_text(piece), volume, Span(piece["start"], piece["end"]))
-        return showable(self.pack, piece["note"] or self.cited_text(piece))
+            return volume.redactor.mask_at(text, volume, span)
+        return showable(self.pack, text)
 
     def in_notes(self, queries: list[str]) -> list[Piece]:
         """The best lines, and the other side of every conflict that one of them is part of."""

@@ -4,7 +4,7 @@ import re
 from pathlib import PurePosixPath
 
 from loccit._audit.jobs import numbered
-from loccit._evidence.quotes.finder import QuoteMatch, find_quote
+from loccit._evidence.quotes.finder import QuoteMatch, find_live_quote, find_quote
 from loccit._evidence.values.unstated import missing_values
 from loccit._pack.use.asking.evidence import EvidenceFinder
 from loccit._pack.use.asking.records import Answer, Piece, Statement, Support
@@ -121,9 +121,9 @@ class AskStage(Stage):
     def _place(self, piece: Piece, quote: str) -> Support:
         """`quote` is kept only if it is the source's own words."""
         document = self._finder.document(piece)
-        match = find_quote(document, quote, document.cite(Span(piece["start"], piece["end"])))
+        match = find_live_quote(document, quote, document.cite(Span(piece["start"], piece["end"])))
         span = None if match.moved else match.span
-        words = one_line(document.text[span.start : span.end]) if span else None
+        words = one_line(document.live_text[span.start : span.end]) if span else None
         return {
             "path": piece["path"],
             "sha256": piece["sha256"],

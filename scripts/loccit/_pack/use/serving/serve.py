@@ -7,10 +7,13 @@ import sys
 import unicodedata
 from pathlib import Path
 
+from loccit._errors import RefusalError
 from loccit._extras import require_extra
 from loccit._pack.model.layout import context_of, quoted
 from loccit._pack.stored.open import Pack
+from loccit._pack.use.library import Library
 from loccit._pack.use.memo import quick_survey
+from loccit._pack.use.misread import named_claims
 from loccit._pack.use.rules import named, own_file_in, partial_warning, require_full
 from loccit._pack.use.serving.embed import embedded
 from loccit._store.files import Json, sha256_of, write_atomic
@@ -39,6 +42,13 @@ The tools are at the end of the file. `loccit serve` writes it afresh, so an edi
 
 def write_server(pack: Pack, *, partial_ok: bool) -> Finished:
     require_full(pack, "serve", partial_ok=partial_ok)
+    with Library(pack.root, pack, cached=False) as library:
+        # The server opens no source, so it could not tell these from sound claims.
+        if library.lost:
+            raise RefusalError(
+                f"These claims rest on a misreading: {named_claims(library.lost)}. "
+                f"Build again, which withdraws them: loccit build {quoted(pack.root)}"
+            )
     warnings = []
     if pack.coverage != "100":
         warnings.append(partial_warning(pack))
