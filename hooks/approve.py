@@ -22,7 +22,7 @@ DIRECT_SCRIPTS = {
 }
 # A test fails until each new command is put in one of these two.
 APPROVED = {
-    *("ask", "audit-links", "build", "check-quotes", "claims", "code", "corpus", "doctor"),
+    *("ask", "audit-links", "build", "check", "check-quotes", "claims", "code", "corpus", "doctor"),
     *("kb", "link", "order", "plan", "quote", "read", "redact", "review", "scan", "search", "serve"),
     *("table", "validate", "values", "verify", "watch", "wilson", "--help", "--version"),
 }

@@ -22,12 +22,21 @@ def filled_in(command, folder):
     """The command as a model would write it: every optional part given, and awkward free text."""
     command, heredoc, _ = command.partition(" <<'LOCCIT_END'")
     command = re.sub(r"'[^']*'", lambda _: FREE_TEXT, command.replace("'FILE_OR_FOLDER'", "SOURCE"))
-    command = re.sub(r"<folder>|<run>|\bSOURCE\b", shlex.quote(str(folder)), command)
+    command = re.sub(r"<folder>|<draft>|<run>|\bSOURCE\b", shlex.quote(str(folder)), command)
     return re.sub(r"[\[\]]", "", command) + (heredoc and heredoc + HEREDOC)
 
 
 @pytest.mark.parametrize(
-    "pattern", ["ctx-kb-*", "*corpus*", "*-lenses", "matching-*", "deep-context-ask", "deep-context-diff"]
+    "pattern",
+    [
+        "ctx-kb-*",
+        "*corpus*",
+        "*-lenses",
+        "matching-*",
+        "deep-context-ask",
+        "deep-context-diff",
+        "check-draft",
+    ],
 )
 def test_a_skill_s_commands_need_no_approval(claude_host, pattern):
     claude_host.install_bundle()

@@ -21,6 +21,7 @@ _COMMANDS = {
     "search": ("pack.search", "Find cited passages in a pack's notes, or in a folder's files."),
     "ask": ("pack.use", "Answer a question from a pack, with checked citations."),
     "table": ("table", "Ask every document the same questions, in a cited table."),
+    "check": ("check", "Check every statement of a draft against its sources."),
     "link": ("pack.use", "Find what two packs share, and where they differ."),
     "serve": ("pack.use", "Write an MCP server for a pack."),
     "watch": ("pack.watch", "Keep a pack up to date as its folder changes."),

@@ -13,6 +13,7 @@ WORKFLOWS = {
     "pack-ask": ("loccit._pack.use.asking.workflow", "AskWorkflow"),
     "table": ("loccit._answers.table.workflow", "TableWorkflow"),
     "medical-table": ("loccit._pack.use.medical_table", "MedicalTableWorkflow"),
+    "check": ("loccit._answers.check.drafts.workflow", "CheckWorkflow"),
     "code-read": ("loccit._code_read.run.workflow", "CodeReadWorkflow"),
     "corpus-ingest": ("loccit._corpus.ingest.workflow", "IngestWorkflow"),
 }

@@ -86,7 +86,9 @@ def _is_no_claim(statement: Statement, found: Findings) -> bool:
     text = statement.text.rstrip("*_ ")
     is_title = statement.is_heading and len(text.split()) <= _MOST_HEADING_WORDS
     is_wordless = not any(map(str.isalnum, text))
-    return (is_title or is_wordless or text.endswith(("?", "？"))) and not found.is_specific
+    return (
+        is_title or is_wordless or statement.is_letterhead or text.endswith(("?", "？"))
+    ) and not found.is_specific
 
 
 def _by_code(statement: Statement, found: Findings) -> Checked:

@@ -44,6 +44,8 @@ class Statement:
     loc: str = ""
     is_heading: bool = False
     origin: Origin | None = None
+    # Such as "Date: 1 March 2025" above a memo, which is about the memo and not its sources.
+    is_letterhead: bool = False
 
 
 class Evidence(NamedTuple):

@@ -17,13 +17,14 @@ from loccit._sources.document import Document, Span, Unit
 _NAMING = re.compile(
     r"(?:[§¶#]|\b(?i:sections?|clauses?|articles?|chapters?|paragraphs?|pages?|lines?|steps?|passages?|items?"
     r"|exhibits?|schedules?|annex|appendix|amendment|part|phase|table|figure|version|rule|nos?\.|ch\.|pp?\.)"
-    r"|(?<=[\w,] )[A-Z][\w-]*) ?(?:\d[\d.]*(?:,| and| or| to| ?[-–]) ?)*$"
+    r"|\b(?:19|20)\d\d[-–/]|(?<=[\w,] )[A-Z][\w-]*) ?(?:\d[\d.]*(?:,| and| or| to| ?[-–]) ?)*$"
 )
 _NAME_REACH = 40
 _TIME_OF_DAY = re.compile(r"(?i)\b\d{1,2}(?::\d\d)? ?(?:[ap]\.?m\b|o'clock)|\b\d{1,2}:\d\d?\b|\b24/7\b")
-_ROUNDED = re.compile(
-    r"(?i)(?:\b(?:about|around|roughly|approximately|approx\.|nearly|almost|over|under|some|than)|~) ?$"
-)
+_ROUNDED = re.compile(r"(?i)(?:\b(?:about|around|roughly|approximately|approx\.|nearly|almost|some)|~) ?$")
+# A source may bear out "over 60" with any larger figure. "No less than 60" is a term, and so is exact.
+_BOUND = re.compile(r"(?i)\b(?:over|under|above|below|(?<!no )(?<!not )(?:more|less|fewer|greater) than) ?$")
+_BOUND_IN_TIME = re.compile(r"(?i)(?<!on or )\b(?:before|after) $")
 _ROUNDING = Decimal("0.15")
 # With such a word a statement may give the sign of a figure, so code cannot tell.
 _SIGN_IN_WORDS = re.compile(
@@ -47,6 +48,10 @@ _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _WORDS = dict(enumerate(_SMALL.split())) | dict(zip(range(20, 100, 10), _TENS.split(), strict=True))
 _YEAR_OR_DIGITS = re.compile(r"\d{4}|\d+")
 _LONE_NUMBER = re.compile(r"(?<![\w.,/:-])\d+(?:[.,]\d+)*(?![\w/:-])")
+# The number of a clause or page states no amount.
+_LABEL = re.compile(
+    r"(?m)\b(?i:section|article|clause|paragraph)s? \d[\d.]*|(?:^[ \t]*|(?<=\. ))\d{1,2}\.(?= +[A-Z])|-\d+-$"
+)
 _WINDOW = 60
 _MOST_WINDOWS = 40
 _UNIT_REACH = 30
@@ -60,6 +65,7 @@ class Figure(NamedTuple):
     readings: tuple[str, ...]
     unit: str | None
     is_rounded: bool
+    is_bound: bool
     sign_in_words: bool
 
 
@@ -77,9 +83,11 @@ def figures_in(statement: str) -> list[Figure]:
         words, before = text[start:end], max(0, start - _NAME_REACH)
         if kind in ("count", "number") and (_NAMING.search(text, before, start) or not words[0].isdigit()):
             continue
+        if kind in ("date", "number") and _BOUND_IN_TIME.search(text, before, start):
+            continue
         if kind != "key" and all(reading.count(".") < 2 for reading in readings):
-            rounded = bool(_ROUNDED.search(text, before, start))
-            figures.append(Figure(words, kind, readings, unit, rounded, signed))
+            rounded, bound = (bool(hedge.search(text, before, start)) for hedge in (_ROUNDED, _BOUND))
+            figures.append(Figure(words, kind, readings, unit, rounded, bound, signed))
     return figures
 
 
@@ -92,7 +100,10 @@ def states(text: str, figure: Figure) -> bool:
         return True
     if figure.is_rounded and figure.kind != "date" and _is_near_any(figure, text, values):
         return True
-    if missing_values(figure.text, text):
+    if figure.is_bound and any(_may_satisfy(figure, value) for value in values):
+        return True
+    is_measure = figure.kind in ("money", "duration", "percentage")
+    if missing_values(figure.text, _LABEL.sub(" ", text) if is_measure else text):
         return False
     # The number is there. That is enough unless it is only known there with another unit or sign.
     clashing = [value.span for value in values if _clashes(figure, value)]
@@ -146,10 +157,17 @@ def _measured(readings: tuple[str, ...], unit: str | None) -> set[tuple[Decimal,
 def _agrees(figure: Figure, value: Value) -> bool:
     if "date" in (figure.kind, value.kind) or value.kind == "key":
         stated = _readings(value) if figure.kind == value.kind else ()
-        return any(claimed.lstrip("-") in day for claimed in figure.readings for day in stated)
+        # A source that leaves out the year leaves it to the reader.
+        pairs = ((claimed, day) for claimed in figure.readings for day in stated)
+        return any(claimed.lstrip("-") in day or claimed.endswith(day[1:]) for claimed, day in pairs)
     if figure.kind == value.kind == "duration":
         return not _measured(figure.readings, figure.unit).isdisjoint(_measured(_readings(value), value.unit))
     return _has_its_size(figure, value) and not _clashes(figure, value) and figure.kind == value.kind
+
+
+def _may_satisfy(bound: Figure, value: Value) -> bool:
+    is_plain = bound.kind in ("count", "number") and value.kind != "date"
+    return is_plain or (value.kind == bound.kind and value.unit == bound.unit)
 
 
 def _has_its_size(figure: Figure, value: Value) -> bool:

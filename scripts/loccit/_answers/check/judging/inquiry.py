@@ -34,6 +34,7 @@ class Case:
     reason: str = ""
     answer: Answer | None = None
     read: str = ""
+    was_searched: bool = False
     rounds: list[str] = field(default_factory=list)
 
     def settle(self, verdict: Verdict, answer: Answer | None, reason: str = "") -> None:
@@ -54,6 +55,12 @@ class Inquiry:
         """Settle every case. Raises `Waiting`."""
         self._search(bench)
         self._read(bench, self._named_readings())
+        # These were read against the wrong files. A search may find the right ones.
+        misplaced = [case for case in self._open() if not case.was_searched]
+        for case in misplaced:
+            case.named = Named()
+        self._search(bench)
+        self._read(bench, [asked for asked in self._named_readings() if asked[0] in misplaced])
         self._read(bench, self._sweep())
 
     def first_orders(self) -> tuple[int, int]:
@@ -76,13 +83,16 @@ class Inquiry:
         return bool(case.cited) and sum(end - start for _, (start, end) in case.cited) <= texts.ORDER_TEXT
 
     def _to_search(self) -> list[Case]:
-        return [case for case in self._open() if not self._has_passages(case) and not self._fits(case)]
+        due = [case for case in self._open() if not case.was_searched]
+        return [case for case in due if not self._has_passages(case) and not self._fits(case)]
 
     def _search(self, bench: Bench) -> None:
         """Passages can support a statement, or show which file it is about. They cannot convict it."""
         cases = self._to_search()
         if not cases:
             return
+        for case in cases:
+            case.was_searched = True
         hits = texts.searched([(case.statement.text, self._scope(case)) for case in cases])
         asked = [(case, texts.passages(found)) for case, found in zip(cases, hits, strict=True) if found]
         listed = "\n".join(self._volumes) if len(self._volumes) <= _MOST_FILES_LISTED else ""

@@ -49,6 +49,8 @@ class Rules:
 
     def check(self, statement: Statement, also: Sequence[str] = (), workings: Sequence[str] = ()) -> Findings:
         """`also` are files that a judge took the statement to be about, and `workings` are the judge's."""
+        if statement.is_letterhead:
+            return Findings(Named())
         text, volumes = statement.text, self._sources.volumes
         cited = tuple(dict.fromkeys(place.path for place in statement.rests_on))
         named = Named(cited, by_file=True) if cited else self.names.named_in(text)

@@ -7,11 +7,13 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from loccit._answers.check.sources import Sources
+from loccit._evidence.values.dates import MONTHS
 from loccit._sources.folder.volume import Volume
 
 _FILE_NAME = re.compile(r"(?<![\w/.:@-])[\w][\w./-]*\.(?:md|txt|pdf|docx?|xlsx?|pptx|csv|eml|odt|rtf|epub)\b")
-_CAPITALISED = re.compile(r"(?<![\w'’])[A-Z][\w&]{2,}")
-_INSIDE_A_SENTENCE = re.compile(r"(?<=[a-z,] )[A-Z][\w&]{2,}|(?<=[A-Za-z] )[A-Z][\w&]{2,}")
+# Before a figure it is a currency or a month.
+_CAPITALISED = re.compile(r"(?<![\w'’])[A-Z][\w&]{2,}\b(?! \d)")
+_INSIDE_A_SENTENCE = re.compile(r"(?<=[A-Za-z,] )[A-Z][\w&]{2,}")
 _WORD = re.compile(r"[^\W_]+")
 _BYLINE = re.compile(r",? by .*|\s[-–—|:]\s.*")
 # A document gives its title and its parties at the start.
@@ -98,7 +100,7 @@ class Names:
         """The one document that has `word` as a name."""
         lowered = word.lower()
         claimants = [path for path, volume in self._volumes.items() if self._goes_by(volume, word)]
-        if len(claimants) != 1:
+        if len(claimants) != 1 or lowered in MONTHS:
             return None
         whole_word = re.compile(rf"{re.escape(lowered)}\b")
         others = (text for path, text in self._lowered.items() if path != claimants[0])

@@ -12,8 +12,8 @@ _QUOTATION = re.compile(
     r'“([^“”]+)”|„([^„“”]+)[“”]|«([^«»]+)»|(?<![\w"])"(?=\S)([^"]+)"(?!\w)'
     r"|(?<!\w)‘((?:[^‘’]|’(?=\w))+)’(?!\w)"
 )
-# A word that the writer defines, as in: Acme Ltd (the "Supplier").
-_DEFINING = re.compile(r"\((?:the |together,? |each an? |hereinafter )*$")
+# The writer's own words: a term being defined, as in Acme Ltd (the "Supplier"), or the question asked.
+_DEFINING = re.compile(r"\((?:the |together,? |each an? |hereinafter )*$|\bquestion[:,]? $")
 _GAP = re.compile(r"\s*(?:\[?(?:\.\s?\.\s?\.|…)\]?|\w*\[[^\[\]]*\]\w*)\s*")
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _INNER_MARK = re.compile(r"(?<!\w)['‘]|['’](?!\w)")

@@ -1,0 +1,1 @@
+"""`loccit check`: a draft from its file to its report."""
