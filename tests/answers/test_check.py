@@ -59,7 +59,7 @@ MORE = {
     "The deposit is $5,000 (kiln.md, clause 2).": ["locator"],
     "The deposit is due on March 1, 2025 (kiln.md, line 7).": [],
     "The deposit is due on 1 March 2026 (kiln.md, line 70).": ["value", "locator"],
-    "Storage lasts three weeks, whatever Amendment 9 or section 365 of the Bankruptcy Code says (kiln.md).": [],
+    "Storage lasts three weeks, despite Amendment 9 and section 365 of the Tax Code (kiln.md).": [],
     "Three firings cost EUR 120 (3 × EUR 40).": [],
     "Three firings cost EUR 130 (3 × EUR 40).": ["value"],
     "The deposit is over $4,000, and falls due before 1 June 2025 (kiln.md).": [],
@@ -274,6 +274,7 @@ def test_in_a_medical_folder_nothing_identifying_is_stored(tmp_path):
     assert result.json["statements"][0]["verdict"] == "unsupported"
     assert "varga" not in (result.out + (tmp_path / "r.md").read_text(encoding="utf-8")).lower()
     assert snapshot(folder) == before
+    assert "is medical" in loccit(*command[:3], tmp_path, "--worker", "host", stdin=text, expect=2).err
     assert "--worker claude" in loccit(*command, "--worker", "host", stdin=text, expect=2).err
 
 
@@ -283,7 +284,8 @@ def cut(text):
 
 def test_a_draft_is_cut_with_each_statement_s_context():
     text = (
-        "Date: 1 May 2025\n\n# Lease\n\nThe tenant must not:\n\n- keep dogs;\n- smoke. It is\n  a rule. (lease.md)\n\n"
+        "Date: 1 May 2025\n\n# Lease\n\nThe tenant must not:\n\n"
+        "- keep dogs;\n- smoke. It is\n  a rule. (lease.md)\n\n"
         "| Item | Cost |\n|---|---|\n| **Rent** | EUR 5 |\n"
     )
     statements = cut(text)

@@ -1,7 +1,6 @@
 """`loccit check`."""
 
 import sys
-from collections.abc import Callable
 from pathlib import Path
 
 import click
@@ -53,7 +52,7 @@ def check(
                 f"The pack of {medical} is medical, and a conversation's transcript would store whole "
                 "orders. Use --worker claude."
             )
-        request.mask = _mask_of(medical, request)
+        _keep_private(request, medical)
     request.require_usable_output()
     if worker.name == "extractive" and not only_estimate:
         print_finished(request.by_code(), as_json)
@@ -61,7 +60,7 @@ def check(
         run_workflow(CheckWorkflow.start(request), worker, as_json)
 
 
-def _mask_of(folder: Path, request: Check) -> Callable[[str], str]:
+def _keep_private(request: Check, folder: Path) -> None:
     from loccit._pack.privacy.masking import Privacy
     from loccit._pack.stored.open import open_pack
 
@@ -73,7 +72,6 @@ def _mask_of(folder: Path, request: Check) -> Callable[[str], str]:
     privacy.study_names([request.draft.name, *sources.volumes, *sources.unreadable])
     for volume in sources.volumes.values():
         privacy.study(volume)
-    return privacy.mask
 
 
 def _is_agreed(request: Check, *, only_estimate: bool, yes: bool, as_json: bool) -> bool:

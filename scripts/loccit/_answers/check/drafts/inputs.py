@@ -13,6 +13,7 @@ from loccit._answers.check.records import Statement
 from loccit._answers.check.sources import Sources
 from loccit._errors import InputError, LoccitError
 from loccit._sources.document import Document, UnreadableError
+from loccit._sources.folder.inventory import take_inventory
 from loccit._sources.folder.shelf import Shelf
 from loccit._sources.folder.survey import BINARY, pictures_and_archives, take_survey
 from loccit._sources.limits import read_limited
@@ -77,9 +78,12 @@ def read_draft(data: bytes, name: str) -> Draft:
 
 
 def medical_folder(paths: Sequence[Path]) -> Path | None:
-    """The folder with a medical pack that holds one of `paths`, if there is one."""
+    """A folder with a medical pack that holds one of `paths`, or that one of them holds."""
     real = [Path(os.path.realpath(path)) for path in paths]
-    folders = (folder for path in real for folder in (path, *path.parents))
+    folders = [folder for path in real for folder in (path, *path.parents)]
+    for path in filter(Path.is_dir, real):
+        left_out = (path / entry.path for entry in take_inventory(path).excluded)
+        folders += [entry.parent for entry in left_out if entry.name == CONTEXT]
     return next((folder for folder in folders if _is_medical(folder)), None)
 
 

@@ -160,7 +160,7 @@ class Inquiry:
             case.settle("supported", first["supported"])
         elif "contradicted" in first:
             case.settle("contradicted", first["contradicted"])
-        elif first.keys() == {"no_claim"}:
+        elif 2 * sum(answer.verdict == "no_claim" for answer in answers) > len(answers):
             case.settle("no_claim", first["no_claim"])
         elif "unsupported" in first or case.named.by_file or len(scope) == len(self._volumes):
             self._conclude_absent(case, first.get("unsupported") or first["not_here"])
