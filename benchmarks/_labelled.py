@@ -81,6 +81,12 @@ def is_right(question, label, answer):
     return any(place.lower() in said for place in places)
 
 
+def wikicontradict(data, *, measured=True):
+    """The labelled conflicts. The first third is for developing on."""
+    labels = _labels(data / "answers" / "wikicontradict")
+    return labels[len(labels) // 3 :] if measured else labels[: len(labels) // 3]
+
+
 def ragtruth(data, *, measured=True):
     """Texts, half of them faulty. The measured ones share no source with the others."""
     texts = _labels(data / "answers" / "ragtruth")

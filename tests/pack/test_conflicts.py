@@ -27,62 +27,17 @@ def rules(texts):
     return [candidate.rule for candidate in find_candidates(facts_in(volumes))]
 
 
-def test_a_letter_is_not_taken_to_mean_a_lease_when_it_may_mean_another():
-    lease = LEASE + "The monthly rent is EUR 900."
-    assert (
-        rules([lease, "# Lease\n\nThis lease is of a shed.", "Dear Ida, the monthly rent is EUR 950."]) == []
-    )
-    assert rules([lease, "To Hobnail Kitchens Ltd: the monthly rent is EUR 950."]) == []
-
-
 CONFLICTS = {
     "keyed_amount": [
         [A17, "Invoice A-17 for EUR 950.00 is unpaid."],
         [A17, "We paid invoice no. A-17 (€950) yesterday."],
         [A17, "Die Rechnung Nr. A-17 über 950,00 € ist offen."],
         [A17, "Invoice A-17 is for USD 900.00."],
-        [A17, "Reminder\n\nInvoice number: A-17\nAmount: EUR 950.00"],
         [A17, "Reminder: invoice A-17, total EUR 950.00"],
         [A17, invoice("A-17", "EUR 950.00")],
-        [A17, "Invoice A-17 amounts to EUR 950.00 including VAT."],
         [A17, "The outstanding amount on invoice A-17 is EUR 950.00."],
         {"a.txt": A17, "b.csv": "Invoice;Amount;Currency\nA-16;10,00;EUR\nA-17;950,00;EUR"},
-        {"a.txt": A17, "b.csv": "invoice_id,net,vat,total\nA-17,800,150,950"},
-        "Invoice 1001 for $50 and invoice 1002 for $60 are open.\n\nInvoice 1002 is for $70.",
         ["Purchase order PO-4471 totals $12,500.", "The value of PO-4471 is $13,500."],
-        ["Case No. 2:24-cv-01234 settled for $40,000.", "The settlement in case 2:24-cv-01234 was $45,000."],
-        ["Quote QT-20931 comes to $800.", "We accepted QT-20931 at $850."],
-    ],
-    "named_amount": [
-        [LEASE + "The monthly rent is EUR 900.", "To Bramble Bakery Ltd: the monthly rent is EUR 950."],
-        [LEASE + "The monthly rent is EUR 900.", "Under the lease, the monthly rent is EUR 950.", A17],
-    ],
-    "event_date": [
-        [A17, "Invoice A-17 is dated 4 March 2025."],
-        [A17, "Invoice A-17 of 2025-03-04 is attached."],
-        [invoice("A-17", "EUR 9", "Due date: 2 April 2025"), "Invoice A-17 is due on 9 April 2025."],
-        {"a.txt": A17, "b.csv": "Invoice,Date,Amount\nA-17,2025-03-09,900.00"},
-        'It is made on 1 May 2025 (the "Effective Date").\n\nThe Effective Date is 2 May 2025.',
-        ["The Closing shall occur on June 2, 2025.", "Closing date: June 9, 2025"],
-        ["The prototype shall be delivered on 5 May 2025.", "Delivery of the prototype: 12 May 2025"],
-        ["The hearing is on 5 May 2025.", "The hearing will take place on 6 May 2025."],
-        [LEASE + "It ends on 31 May 2027.", "To Bramble Bakery Ltd\n\nThe lease expires on 30 June 2027."],
-        ["Die Abnahme findet am 3. März 2025 statt.", "Die Abnahme erfolgt am 10. März 2025."],
-        ["The site survey is due 30 days after 1 March 2025.", "The site survey is due on 15 April 2025."],
-        ["| Milestone | Date |\n|--|--|\n| Beta launch | 2025-05-01 |", "The beta launch is on 8 May 2025."],
-    ],
-    "duration": [
-        "The term is 24 months, from 1 January 2025 to 31 December 2025.",
-        "A two-year term begins on 1 January 2025 and ends on 31 December 2027.",
-        "The trial runs from March 1, 2025 to March 20, 2025, a period of 30 days.",
-        "Die Laufzeit beträgt 12 Monate, vom 01.01.2025 bis 30.06.2026.",
-        'This Agreement starts on 1 May 2025 (the "Effective Date").\n\nText.\n\n'
-        "It lasts two years from the Effective Date and expires on 30 April 2028.",
-        LEASE
-        + "The term is 36 months.\n\nThe lease starts on 1 May 2025.\n\nThe lease ends on 30 April 2027.",
-        [LEASE + "It starts on 1 May 2025 and ends on 30 April 2028.", "Your lease runs for 24 months."],
-        invoice("A-17", "EUR 9", "Terms: Net 30", "Due date: 17 March 2025"),
-        {"a.csv": "Name,Start,End,Months\nPilot,2025-01-01,2025-06-30,9\nTrial,2025-01-01,2025-03-31,3"},
     ],
     "total": [
         invoice("A-17", "EUR 1,100.00", *ITEMS),
@@ -94,14 +49,18 @@ CONFLICTS = {
         {"a.csv": "Item,Qty,Unit price,Amount\nOven,2,10.00,20.00\nHood,1,5.00,5.00\nTotal,,,35.00"},
         {"a.csv": "amount,item\n900,rent\n300,food\n1300,total"},
         {"a.csv": "item,amount\nrent,900\nfood,300\ntotal,1300"},
-        "The price is EUR 18,000, payable in two stages: EUR 7,200 on delivery and EUR 10,000 on completion.",
-        "The total of $9,000 is payable in three instalments of $2,500.",
         "Fees:\n\n- Setup: $500\n- Training: $700\n\nThe total fee is $1,300.",
-        "The total fee is $1,300. It consists of $500 for setup and $700 for training.",
-        [A17, invoice("A-18", "EUR 100.00"), "Invoices A-17 and A-18 total EUR 1,200.00."],
     ],
 }
 HARMONIOUS = [
+    # What a date or a named sum is about takes a model.
+    [LEASE + "The monthly rent is EUR 900.", "To Bramble Bakery Ltd: the monthly rent is EUR 950."],
+    'It is made as of December 13, 2024 ("Effective Date").\n\n'
+    "Within sixty (60) days after the Effective Date, "
+    "Varnex shall insure.\n\nWithin six (6) months after the Effective Date, Quodora shall pay.",
+    [LEASE + "Order PO-1001 is for $500.", "# Supply Agreement\n\nOrder PO-1001 is for $700."],
+    [A17, "Invoice A-17 is for ~~EUR 950.00~~ EUR 900.00."],
+    {"a.csv": "Invoice,Supplier,Amount EUR\n1001,Varnex Ltd,500.00\n1001,Quodora GmbH,70.00"},
     [A17, "Invoice A-17 for €900 is unpaid."],
     [A17, "We made a part payment of EUR 300.00 towards invoice A-17."],
     [A17, "Invoice A-17 carries VAT of EUR 150.00."],
@@ -203,14 +162,13 @@ def test_without_a_model_both_sides_are_quoted_and_labelled_unconfirmed(tmp_path
     items = stored(folder, "findings.json")["conflicts"]["items"]
     assert {(item["subject"], item["status"]) for item in items} == {
         ("Amount of invoice HK-1077", "unconfirmed"),
-        ("Monthly rent", "unconfirmed"),
     }
     for side in (side for item in items for side in item["sides"]):
         assert loccit("quote", folder / side["source"], side["quote"], "--at", side["loc"], "--json").json[
             "found"
         ]
     assert "- [implicit] (unconfirmed) Amount of invoice HK-1077" in stored(folder, "CONFLICTS.md")
-    assert stored(folder, "index.json")["conflicts_count"] == 2
+    assert stored(folder, "index.json")["conflicts_count"] == 1
 
 
 def test_verdicts_outlast_a_move_and_a_rename(tmp_path):
@@ -228,7 +186,7 @@ def test_verdicts_outlast_a_move_and_a_rename(tmp_path):
     assert audited(folder, seen=seen)["coverage"] == "100"
     assert not seen
     conflicts = stored(folder, "findings.json")["conflicts"]
-    assert [item["status"] for item in conflicts["items"]] == ["confirmed"]
+    assert conflicts["items"] == []
     assert ("z-minutes.md", "L11") in [(s["source"], s["loc"]) for s in conflicts["rejected"][0]["sides"]]
     assert "Rejected: A discount was agreed." in stored(folder, "CONFLICTS.md")
 
@@ -252,13 +210,24 @@ def naming(*words):
 
 def test_a_model_adds_findings_with_checked_quotes(tmp_path):
     folder = dossier(tmp_path)
-    audited(folder, semantic=naming("maintain the roof", "responsible for maintaining"))
+    audited(folder, conflicts=naming("maintain the roof", "responsible for maintaining"))
     [found] = [i for i in stored(folder, "findings.json")["conflicts"]["items"] if i["kind"] == "semantic"]
     assert found["status"] == "confirmed"
     for side in found["sides"]:
         assert (folder / side["source"]).read_text(encoding="utf-8")[side["start"] : side["end"]] == side[
             "quote"
         ]
+
+
+def test_a_conflict_may_lie_within_one_claim_and_a_model_s_own_sum_is_marked(tmp_path):
+    def within(item):
+        [number] = [n for n, line in pack_worker.lines_in(item["claims"]) if "24 months" in line]
+        return {"conflicts": [{"subject": "Term", "explanation": "24 months, or 12.", "claims": [number]}]}
+
+    folder = folder_of(tmp_path, {"a.md": LEASE + "The term is 24 months, from May 2025 to April 2026."})
+    assert audited(folder, conflicts=within)["coverage"] == "100"
+    assert "or 12. (The model's own figure, unchecked: 12.)" in stored(folder, "CONFLICTS.md")
+    assert loccit("validate", folder).code == loccit("verify", folder).code == 0
 
 
 def test_a_split_pack_has_each_conflict_once_and_asks_once(tmp_path, monkeypatch):
@@ -299,7 +268,7 @@ def test_a_parent_keeps_a_models_findings_within_and_across_parts(tmp_path, monk
         return {"conflicts": [conflict for reply in replies for conflict in reply["conflicts"]]}
 
     folder = folder_of(tmp_path, files)
-    audited(folder, "--split", semantic=both)
+    audited(folder, "--split", conflicts=both)
     items = stored(folder, "findings.json")["conflicts"]["items"]
     assert [{side["source"] for side in item["sides"]} for item in items] == [
         {"a/lease.md", "a/rules.md"},
@@ -317,3 +286,11 @@ def test_a_file_too_large_to_compare_is_named(tmp_path, monkeypatch):
     monkeypatch.setattr("loccit._pack.cues.facts.MOST_CHARACTERS", 50)
     [reason] = findings_of(tmp_path, {"a.txt": A17})["conflicts"]["not_compared"]
     assert reason.startswith("a.txt: it has over")
+    digest = stored(tmp_path / "folder", "DIGEST.md")
+    assert "not in every file" in digest
+    assert "- Not compared: a.txt: it has over" in digest
+
+
+def test_a_long_table_that_is_passed_over_is_named(tmp_path):
+    findings_of(tmp_path, {"ledger.csv": "Day,Takings\n" + "Monday,100.00\n" * 5000})
+    assert "- Not compared: ledger.csv: it is a long table" in stored(tmp_path / "folder", "DIGEST.md")

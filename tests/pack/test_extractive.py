@@ -98,17 +98,6 @@ def test_markup_goes_and_words_in_angle_brackets_stay(tmp_path):
     assert claim == "The Buyer shall write to <ann@example.org> and name the <product>."
 
 
-def test_an_amount_in_words_and_figures_counts_once(tmp_path):
-    said = (
-        "The Buyer shall pay a fee of: Five Hundred Dollars ($500) for rye, Two Hundred Dollars ($200) for "
-    )
-    wrong = "The total is Nine Hundred Dollars ($900), consisting of $500 for rye and $200 for oats."
-    folder = write_tree(tmp_path / "f", {"a.txt": said + "oats.", "b.txt": wrong})
-    built(folder)
-    [conflict] = stored(folder, "findings.json")["conflicts"]["items"]
-    assert "900 USD" in conflict["explanation"] and "700 USD" in conflict["explanation"]
-
-
 def test_a_roman_numeral_is_no_open_action(tmp_path):
     folder = write_tree(tmp_path / "f", {"a.txt": "Plate XXX\n\nTODO: caption the plates.\n"})
     built(folder)

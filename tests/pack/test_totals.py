@@ -36,8 +36,9 @@ def test_an_invoice_in_three_documents_counts_once_and_currencies_stay_apart(tmp
     ("text", "value", "gap"),
     [
         ("Invoices A-17 and A-19 are attached.", "1000.50 EUR", "mentioned but absent: A-19"),
-        ("Invoice A-19 is for EUR 10.00.", "1010.50 EUR", "counted as mentioned: A-19"),
-        (invoice("A-19", "55.00"), "1000.50 EUR", "want of a currency: A-19"),
+        ("Invoice A-19 is for EUR 10.00.", "1000.50 EUR", "mentioned but absent: A-19"),
+        (invoice("A-19", "55.00"), "1000.50 EUR", "(a bare $ names none): A-19"),
+        (invoice("A-19", "$55.00"), "1000.50 EUR", "(a bare $ names none): A-19"),
         ("Credit note\n\nInvoice number: A-17\nTotal: EUR 10.00", "1000.50 EUR", "credit notes not deducted"),
         (
             invoice("A-19", "EUR 5.00") + "\n\nInvoice A-19 is for EUR 6.00.",
@@ -77,18 +78,134 @@ def test_a_rejected_candidate_lets_the_invoice_count(tmp_path):
     assert [total["value"] for total in stored(folder, "index.json")["aggregates"]] == ["1000.50 EUR"]
 
 
-def test_what_is_outstanding_has_its_own_total(tmp_path):
-    assert totals_of(
-        tmp_path, TWO | {"c.txt": "Invoice A-17 has been paid, but invoice A-18 is unpaid."}
-    ) == [
-        ("Invoices", "1000.50 EUR", True),
-        ("Invoices not shown as paid", "100.50 EUR", True),
+def as_read(table=None, **fields):
+    return lambda _: {"table": {"number": 1, **table}, **fields}
+
+
+def statuses(column, **meanings):
+    return [{"column": column, "value": value, "status": status} for value, status in meanings.items()]
+
+
+# Each register, what code alone says of it, how a model reads it, and the totals then.
+REGISTERS = {
+    "paid and due": (
+        "Invoice,Amount paid EUR,Amount due EUR,Invoice total EUR\nINV-1,400,600,1000\nINV-2,0,500,500",
+        'column "Amount paid EUR"',
+        as_read({"amount": 4, "due": 3}),
+        ["1500 EUR", "1100 EUR"],
+    ),
+    "void rows": (
+        "Invoice,Amount EUR,Status\nINV-1,100,paid\nINV-2,9000,dropped\nINV-3,200,open",
+        'column "Status"',
+        as_read({"amount": 2, "statuses": statuses(3, dropped="void", paid="paid", open="unpaid")}),
+        ["300 EUR", "200 EUR"],
+    ),
+    "a credit note": (
+        "Invoice,Type,Amount EUR\nINV-1,Invoice,1000.00\nINV-2,Invoice,500.00\nCN-3,Refund,300.00",
+        'column "Type"',
+        as_read({"amount": 3, "statuses": statuses(2, Refund="credit")}),
+        ["1200.00 EUR"],
+    ),
+    "thousands": (
+        "Invoice,Amount (EUR thousands)\nINV-1,12.5\nINV-2,40.0",
+        "in what scale",
+        as_read({"amount": 2}, scale=1000),
+        ["52500.0 EUR"],
+    ),
+    "a title": (
+        "In thousands\nInvoice,Amount EUR\nINV-1,12\nINV-2,40",
+        'whether "In thousands" bears on',
+        as_read({"amount": 2}, scale=1000),
+        ["52000 EUR"],
+    ),
+    "bare dollars": (
+        "Invoice,Amount\nINV-1,$12.00\nINV-2,$40.00",
+        "a bare $ names none",
+        as_read({"amount": 2}, currency="AUD"),
+        ["52.00 AUD"],
+    ),
+    "a row without a number": (
+        "Invoice,Amount EUR\n1001,10.00\n1002,20.00\nsee file,5.00\nTotal,35.00",
+        '"see file',
+        as_read({"amount": 2}),
+        ["30.00 EUR"],
+    ),
+    "a marked amount": (
+        "Invoice,Amount EUR\n1001,10.00\n1002,20.00\n1003,5.00 CR",
+        "5.00 CR",
+        as_read({"amount": 2}),
+        ["30.00 EUR"],
+    ),
+}
+
+
+@pytest.mark.parametrize("case", REGISTERS)
+def test_code_says_what_it_cannot_tell_and_adds_up_what_a_model_read(tmp_path, case):
+    rows, reason, reading, values = REGISTERS[case]
+    digest, folder = findings_of(tmp_path, {"register.csv": rows})["digest"], tmp_path / "folder"
+    assert not digest["totals"]
+    assert reason in digest["withheld_totals"][0]
+    audited(folder, amounts=reading)
+    totals = stored(folder, "index.json")["aggregates"]
+    assert [total["value"] for total in totals] == values
+    assert totals[0]["complete"] == (case not in ("a title", "a row without a number", "a marked amount"))
+    assert ("left out as void: INV-2" in totals[0]["completeness"]) == (case == "void rows")
+    assert 19 not in failed_rows(folder)
+    assert loccit("validate", folder).code == 0
+    # The reading outlasts a rename, with no model.
+    (folder / "register.csv").rename(folder / "moved.csv")
+    built(folder)
+    assert [total["value"] for total in stored(folder, "index.json")["aggregates"]] == values
+
+
+@pytest.mark.parametrize(
+    "table", [{"amount": 9}, {"amount": 3}, {"amount": 2, "statuses": statuses(3, cancelled="void")}]
+)
+def test_a_reading_that_the_table_does_not_bear_out_gives_no_total(tmp_path, table):
+    folder = folder_of(tmp_path, {"register.csv": REGISTERS["void rows"][0]})
+    audited(folder, amounts=as_read(table))
+    assert not stored(folder, "index.json")["aggregates"]
+    assert "No total of invoices" in stored(folder, "DIGEST.md")
+
+
+@pytest.mark.parametrize(
+    ("rows", "values"),
+    [
+        (
+            "Invoice,Amount,Currency\nI-1,100,USD\nI-2,200,CAD\nI-3,400,CAD\nI-4,800,USD",
+            ["600 CAD", "900 USD"],
+        ),
+        ("Invoice,Supplier,Amount EUR\n1001,Varnex,500\n1001,Quodora,500\n1002,Varnex,70", ["1070 EUR"]),
+        ("Invoice,Amount EUR,Status\n,€,\nINV-1,12.50,open\nINV-2,-2.00,paid\nTotal,10.50,", ["10.50 EUR"]),
+    ],
+)
+def test_a_register_that_code_understands_whole_is_added_without_a_model(tmp_path, rows, values):
+    assert totals_of(tmp_path, {"register.csv": rows}) == [("Invoices", value, True) for value in values]
+    assert 19 not in failed_rows(tmp_path / "folder")
+
+
+def test_a_struck_amount_is_not_added(tmp_path):
+    struck = {"c.md": invoice("A-19", "EUR 4.00 ~~EUR 5,000.00~~")}
+    assert totals_of(tmp_path, TWO | struck) == [("Invoices", "1004.50 EUR", True)]
+
+
+def test_an_invoice_that_may_be_cancelled_waits_for_a_model(tmp_path):
+    def reading(item):
+        return {"invoice": {"figure": 1, "status": "void" if item.all("said elsewhere") else "unpaid"}}
+
+    digest = findings_of(tmp_path, TWO | {"c.txt": "Invoice A-17 was cancelled."})["digest"]
+    assert (digest["totals"], "A-17 still stands" in digest["withheld_totals"][0]) == ([], True)
+    audited(tmp_path / "folder", amounts=reading)
+    assert [total["value"] for total in stored(tmp_path / "folder", "index.json")["aggregates"]] == [
+        "100.50 EUR"
     ]
 
 
-def test_a_register_row_without_a_number_makes_the_total_incomplete(tmp_path):
-    rows = "Invoice,Amount EUR\n1001,10.00\n1002,20.00\nsee file,5.00\nTotal,35.00"
-    assert totals_of(tmp_path, {"a.csv": rows}) == [("Invoices", "30.00 EUR", False)]
+def test_an_invoice_in_the_folder_is_not_called_absent(tmp_path):
+    files = TWO | {"c.txt": invoice("A-19", "to follow"), "d.txt": "Invoice A-19 is attached."}
+    [total] = findings_of(tmp_path, files)["digest"]["totals"]
+    assert "want of a clear amount: A-19" in total["completeness"]
+    assert "absent" not in total["completeness"]
 
 
 def test_two_suppliers_may_use_one_number(tmp_path):
@@ -190,8 +307,11 @@ def test_verify_works_totals_out_again(tmp_path, changes, fault):
 
 
 def test_an_unknown_payment_status_is_not_passed_off_as_unpaid(tmp_path):
-    _, owed = findings_of(tmp_path, TWO | {"c.txt": "Invoice A-17 was paid."})["digest"]["totals"]
-    assert (owed["complete"], owed["completeness"].rpartition("; ")[2]) == (
-        False,
-        "payment status not stated: A-18",
-    )
+    def reading(item):
+        return {"invoice": {"figure": 1, **({"status": "paid"} if item.all("said elsewhere") else {})}}
+
+    folder = folder_of(tmp_path, TWO | {"c.txt": "Invoice A-17 was paid."})
+    audited(folder, amounts=reading)
+    _, owed = stored(folder, "index.json")["aggregates"]
+    assert not owed["complete"]
+    assert "payment status not stated: A-18" in owed["completeness"]

@@ -174,6 +174,17 @@ def verdicts_on(item, *, conflict=True):
     return {"verdicts": [{"candidate": number, "conflict": conflict} for number in numbers]}
 
 
+def amounts(item):
+    """An invoice's last figure is its amount, and a table's is in the last column of that name."""
+    if item.all("figures"):
+        return {"invoice": {"figure": lines_in(item["figures"])[-1][0]}}
+    headings = lines_in(item["columns"])
+    named = [number for number, heading in headings if re.search("amount|total", heading, re.I)]
+    if named and "invoice" in headings[0][1].lower():
+        return {"table": {"number": 1, "amount": named[-1]}}
+    return {"why_not": "a script cannot tell"}
+
+
 def digest(item):
     lists = ["key_numbers", "timeline", "actions", "risks", "next_steps"]
     return {
@@ -196,6 +207,7 @@ HONEST = {
     "grade": grade,
     "conflicts": no_conflicts,
     "semantic": no_conflicts,
+    "amounts": amounts,
     "digest": digest,
 }
 

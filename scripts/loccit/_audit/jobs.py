@@ -219,6 +219,16 @@ class Desk:
         readings = sorted({volume.reading for volume in volumes} - {""})
         return replace(job, readings=readings) if readings else job
 
+    def answered(self, stage: str) -> list[tuple[Json, Json]]:
+        """Each job of a stage that this run has an answer to, with that answer."""
+        return [
+            (job, order.result["answers"][key])
+            for order in self._run.orders()
+            if order.stage == stage and order.state == "accepted"
+            for key, job in zip(order.payload["keys"], order.payload["jobs"], strict=True)
+            if key in order.result["answers"]
+        ]
+
     def ask(
         self, stage: type[JobStage], jobs: Sequence[Job], shared: Sequence[Section] = ()
     ) -> list[Done | None]:

@@ -6,6 +6,7 @@ heading above the cited lines too: the same words under another heading may mean
 
 import re
 from collections import defaultdict
+from functools import lru_cache
 from zlib import crc32
 
 from loccit._evidence.contents import contents_of
@@ -18,6 +19,8 @@ _INK = re.compile(r"\S")
 _HASH_LENGTH = 10
 
 
+# The symbols of a minified file all cite one long line, which would be hashed again for each.
+@lru_cache(maxsize=1)
 def place_at(volume: Volume, words: Span, cited: Span | None = None) -> Place:
     """The place of `words`, cited as the units around `cited`, or around themselves."""
     document = volume.document

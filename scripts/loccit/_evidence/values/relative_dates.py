@@ -10,7 +10,8 @@ _LINK = re.compile(
     r"(?:\s{1,3}(?:the|dem|le|du|de|del|el|da|do|o|a)\b){0,2}\s{1,3}"
 )
 _NAME = r"[a-z]+ date"
-DATE_NAME = re.compile(_NAME)
+# "The effective date of termination" is another day than the Effective Date.
+DATE_NAME = re.compile(rf"{_NAME}\b(?!\s+(?:of|for)\s(?!\s*th(?:is|e)\s+(?:agreement|contract|lease)\b))")
 _NAME_BEFORE = re.compile(rf"({_NAME})[\"”*]*(?::|\s(?:is|means|shall be|shall mean))[\s*]{{1,4}}$")
 _NAME_AFTER = re.compile(rf",?\s?\((?:the\s)?[\"“]({_NAME})[\"”]\)")
 _DAYS = {"day": 1, "week": 7}

@@ -152,6 +152,11 @@ def named_currency(text: str) -> str | None:
     return units.pop() if len(units) == 1 else None
 
 
+def currency_of(token: str) -> str | None:
+    """The currency that a code or a sign stands for; `$` or `¥` where several countries use the sign."""
+    return token if token in _CODES else _SIGNS.get(token.lower())
+
+
 def meaning_of_sign(sign: str, text: str) -> str:
     """The currency behind `$` or `¥`: the one such currency that the text names, else the usual one."""
     if sign == "¥":

@@ -10,7 +10,7 @@ from loccit._errors import LoccitError
 from loccit._pack.build.edition import Edition, Occasion
 from loccit._pack.build.split import anchors_by_part, assign_parts
 from loccit._pack.cues.facts import Facts
-from loccit._pack.folder.cross_index import Directory
+from loccit._pack.folder.cross_index import Dangling, Directory
 from loccit._pack.folder.glossary import Glossary
 from loccit._pack.gate.case import Case
 from loccit._pack.gate.derive import derive_gate, derive_parent_gate
@@ -221,12 +221,15 @@ class _SplitPack:
         )
         build.facts = self._facts
         conflicts = find_conflicts(build, notes, self._records)
+        dangling = [entry for record in self._records for entry in record.dangling]
         return {
             "conflicts": conflicts,
-            "digest": write_digest(build, notes, conflicts, self._note_files),
+            "digest": write_digest(
+                build, notes, conflicts, [Dangling(**d) for d in dangling], self._note_files
+            ),
             "anchors": compiler.settings.anchors,
             "glossary": self._glossary.entries(),
-            "dangling": [entry for record in self._records for entry in record.dangling],
+            "dangling": dangling,
         }
 
 

@@ -1,1 +1,1 @@
-"""Conflicts, totals and dates that code finds in the sources."""
+"""What code alone can show in the sources: numbered invoices, sums against their items, and stated dates."""

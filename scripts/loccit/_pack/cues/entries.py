@@ -62,17 +62,15 @@ def entry_of(reading: Reading, statement: Statement) -> Entry:
     return Entry(statement, figures, label, bool(is_total))
 
 
-def run_from(entries: list[Entry], index: int, step: int) -> list[Entry]:
-    """The entries above or below one, up to the edge of their table or list, in reading order."""
+def run_above(entries: list[Entry], index: int) -> list[Entry]:
+    """The entries above one, up to the edge of their table or list, in reading order."""
     found: list[Entry] = []
     blanks = totals = 0
-    for position in range(index + step, -1 if step < 0 else len(entries), step):
+    for position in reversed(range(index)):
         entry = entries[position]
         statement = entry.statement
         is_long = statement.span.end - statement.span.start > _LONGEST_ENTRY
-        if statement.is_header and (found or step < 0):
-            break
-        if not statement.cells and (is_long or not statement.is_line):
+        if statement.is_header or (not statement.cells and (is_long or not statement.is_line)):
             break
         blanks = 0 if entry.figures else blanks + 1
         if blanks > 2:
@@ -81,7 +79,7 @@ def run_from(entries: list[Entry], index: int, step: int) -> list[Entry]:
         totals += entry.is_total
         if totals > _MOST_SUBTOTALS:
             break
-    return found[::step]
+    return found[::-1]
 
 
 def amount_of(parts: list[Part]) -> Decimal:

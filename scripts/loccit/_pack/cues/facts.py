@@ -1,48 +1,49 @@
-"""What one document contributes to conflicts, totals and the timeline. It holds little of the text."""
+"""What one document contributes to conflicts, totals and the timeline."""
 
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from pathlib import PurePosixPath
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from loccit._evidence.language import fold
-from loccit._pack.cues.durations import duration_candidates, payment_term_candidates, term_lengths
-from loccit._pack.cues.events import Event, events_in, stems
 from loccit._pack.cues.figures import TOTAL
-from loccit._pack.cues.mentions import Mention, mentions_in, own_keys, unnumbered_rows
-from loccit._pack.cues.named_amounts import NamedAmount, named_amounts
+from loccit._pack.cues.mentions import Mention, mentions_in, row_mention
 from loccit._pack.cues.papers import Paper, paper_of
-from loccit._pack.cues.statements import Candidate, Reading
+from loccit._pack.cues.registers import Layout, Table, plain_layout, tables_in
+from loccit._pack.cues.statements import Candidate, Reading, Spot
 from loccit._pack.cues.sums import sum_candidates
-from loccit._sources.document import Document
+from loccit._sources.document import Document, Span
 from loccit._sources.folder.activity import counted
 from loccit._sources.folder.volume import Volume
 
 MOST_CHARACTERS = 2_000_000
 _SMALL_TABLE = 50_000
-_KEY_HEADING = re.compile(r"invoice|order|\binv\b|\bpo\b|rechnung|bestell|fac?tu+r|commande|pedido")
+_KEY_HEADING = re.compile(r"invoice|\binv\b|rechnung|fac?tu+r")
+# As in "[***]" or "[REDACTED]".
+_BLANKED = re.compile(r"\[(?:\s?\*){1,9}\s?\]|\[redacted\]|█+")
+
+
+class StatedDate(NamedTuple):
+    iso: str
+    span: Span
+    sentence: Spot
 
 
 @dataclass
 class Facts:
     path: str
-    paper: Paper = field(default=Paper("", "", "", (), "", frozenset()))
+    paper: Paper = field(default=Paper("", ""))
     mentions: list[Mention] = field(default_factory=list)
-    events: list[Event] = field(default_factory=list)
-    lengths: list[Event] = field(default_factory=list)
+    # Each with its layout, or with what code does not understand in it.
+    tables: list[tuple[Table, Layout | str]] = field(default_factory=list)
+    dates: list[StatedDate] = field(default_factory=list)
     # The conflicts that need no other document.
     candidates: list[Candidate] = field(default_factory=list)
-    named: list[NamedAmount] = field(default_factory=list)
-    # Invoices that no total can count, because their number cannot be read.
-    unnumbered: int = 0
-    is_too_large: bool = False
-
-    @property
-    def context(self) -> frozenset[str]:
-        """Words that go without saying here: in a lease, "the term" is that of the lease."""
-        paper = self.paper
-        return stems(" ".join([paper.title, PurePosixPath(paper.name).stem, *paper.parties]))
+    # The address of each passage that was blanked out.
+    blanks: list[str] = field(default_factory=list)
+    # Why its values were not read, if they were not.
+    skipped: str = ""
 
 
 _KNOWN: WeakKeyDictionary[Document, Facts] = WeakKeyDictionary()
@@ -50,39 +51,47 @@ _KNOWN: WeakKeyDictionary[Document, Facts] = WeakKeyDictionary()
 
 def facts_in(volumes: Mapping[str, Volume]) -> dict[str, Facts]:
     """The facts of prose and tables. The numbers in code, configuration and logs are not statements."""
-    stating = [(path, volume) for path, volume in sorted(volumes.items()) if _states_facts(volume)]
+    stating = [(path, v) for path, v in sorted(volumes.items()) if v.genre == "docs" or _is_table(v)]
     new = [volume for _, volume in stating if volume.document not in _KNOWN]
     for volume in counted("Reading dates and amounts", new, len(new)):
         facts_of(volume)
     return {path: facts_of(volume) for path, volume in stating}
 
 
-def _states_facts(volume: Volume) -> bool:
-    is_table = volume.document.kind == "sheet" or volume.path.lower().endswith((".csv", ".tsv"))
-    if is_table and len(text := volume.document.text) > _SMALL_TABLE:
-        # Reading every value of a long table is slow, and only its keys and totals could be compared.
-        return bool(_KEY_HEADING.search(fold(text[:_SMALL_TABLE])) or TOTAL.search(text.lower()))
-    return volume.genre == "docs" or is_table
+def _is_table(volume: Volume) -> bool:
+    return volume.document.kind == "sheet" or volume.path.lower().endswith((".csv", ".tsv"))
 
 
 def facts_of(volume: Volume) -> Facts:
     known = _KNOWN.get(volume.document)
     if not known or known.path != volume.path:
-        known = _KNOWN[volume.document] = _read(volume.path, volume.document)
+        known = _KNOWN[volume.document] = _read(volume)
     return known
 
 
-def _read(path: str, document: Document) -> Facts:
-    if len(document.text) > MOST_CHARACTERS:
-        return Facts(path, is_too_large=True)
+def _read(volume: Volume) -> Facts:
+    path, document, text = volume.path, volume.document, volume.document.text
+    if len(text) > MOST_CHARACTERS:
+        return Facts(path, skipped=f"it has over {MOST_CHARACTERS:,} characters")
+    is_long_table = _is_table(volume) and len(text) > _SMALL_TABLE
+    if is_long_table and not (_KEY_HEADING.search(fold(text[:_SMALL_TABLE])) or TOTAL.search(text.lower())):
+        # Reading every value of a long table is slow, and only its invoices and totals could be compared.
+        return Facts(path, skipped="it is a long table with no invoice column and no total")
     reading = Reading(path, document)
-    paper = paper_of(reading)
-    own = own_keys(reading, paper)
-    events = list(events_in(reading, own))
-    candidates = [*sum_candidates(reading), *duration_candidates(reading)]
-    if paper.kind == "invoice" and len(own) < 2:
-        candidates += payment_term_candidates(reading, events)
-    mentions, lengths = mentions_in(reading, paper, own), list(term_lengths(reading))
-    lacks_number = paper.kind == "invoice" and not any(mention.key.type == "invoice" for mention in mentions)
-    unnumbered = unnumbered_rows(reading) or int(lacks_number)
-    return Facts(path, paper, mentions, events, lengths, candidates, list(named_amounts(reading)), unnumbered)
+    paper, tables = paper_of(reading), tables_in(reading)
+    facts = Facts(path, paper, mentions_in(reading, paper, [t for t in tables if t.names_invoices]))
+    for table in tables:
+        layout = plain_layout(table, reading.text)
+        facts.tables.append((table, layout))
+        if isinstance(layout, Layout):
+            rows = (row for row in table.rows if row.has_number(layout.key))
+            facts.mentions += [row_mention(path, document, table, row, layout) for row in rows]
+    facts.dates = [
+        StatedDate(value.value, value.span, reading.spot(statement.span, value.span))
+        for statement in reading.statements
+        for value in statement.of_kind("date")
+        if value.value and len(value.value) == len("YYYY-MM-DD")
+    ]
+    facts.candidates = list(sum_candidates(reading))
+    facts.blanks = [document.cite(Span(*match.span())) for match in _BLANKED.finditer(reading.folded)]
+    return facts

@@ -1,7 +1,6 @@
-"""What kind of paper a document is, and whom and what it is about."""
+"""What kind of paper a document is by its own title, and who issued it."""
 
 import re
-from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from loccit._evidence.language import fold
@@ -24,51 +23,30 @@ _COMPANY = re.compile(
 _ISSUER = re.compile(
     r"(?m)^\W*(?:from|vendor|supplier|seller|issued by|lieferant)\W*?[:|][ *]*(\w[^\n,|]{1,50})"
 )
-_FILE_NAME = re.compile(r"(?<![\w-])[\w-]{1,120}\.(?:md|txt|pdf|docx?|xlsx?|csv|odt|html?)\b")
-COMPANY_FORMS = frozenset({"inc", "llc", "llp", "ltd", "limited", "corp", "corporation", "gmbh", "plc"})
+_COMPANY_FORMS = frozenset({"inc", "llc", "llp", "ltd", "limited", "corp", "corporation", "gmbh", "plc"})
 
 
 class Paper(NamedTuple):
     # One of the keys of `_TITLES`, or "" if its opening has no such title.
     kind: str
-    name: str
-    title: str
-    # Folded company names, in the order of its opening.
-    parties: tuple[str, ...]
     issuer: str
-    files_named: frozenset[str]
 
     @property
     def is_instrument(self) -> bool:
-        """Whether it sets dates of its own, rather than reporting those of other documents."""
         return self.kind in ("invoice", "order", "agreement", "credit note")
-
-    def is_related_to(self, other: "Paper") -> bool:
-        names_it = other.name in self.files_named or self.name in other.files_named
-        return names_it or not set(self.parties).isdisjoint(other.parties)
 
 
 def paper_of(reading: Reading) -> Paper:
-    kind, title = _title(reading)
-    companies = [_company(match[1]) for match in _COMPANY.finditer(reading.text, 0, _OPENING)]
-    parties = tuple(dict.fromkeys(filter(None, companies)))
-    issuer = _ISSUER.search(reading.folded, 0, _OPENING)
-    return Paper(
-        kind,
-        fold(PurePosixPath(reading.path).name),
-        title,
-        parties,
-        _company(issuer[1]) if issuer else next(iter(parties), ""),
-        frozenset(_FILE_NAME.findall(reading.folded)),
-    )
+    issuer = _ISSUER.search(reading.folded, 0, _OPENING) or _COMPANY.search(reading.text, 0, _OPENING)
+    return Paper(_kind(reading), company(issuer[1]) if issuer else "")
 
 
-def _company(name: str) -> str:
+def company(name: str) -> str:
     words = re.findall(r"[a-z\d]{2,}", fold(name))
-    return " ".join(word for word in words if word not in COMPANY_FORMS and word not in ("the", "and", "to"))
+    return " ".join(word for word in words if word not in _COMPANY_FORMS and word not in ("the", "and", "to"))
 
 
-def _title(reading: Reading) -> tuple[str, str]:
+def _kind(reading: Reading) -> str:
     for statement in reading.statements[:25]:
         line = reading.words(*statement.span)
         is_sentence = line.endswith(".") and len(line.split()) > 3
@@ -76,8 +54,8 @@ def _title(reading: Reading) -> tuple[str, str]:
             break
         if statement.is_header and "|" in line:
             break
-        if own := re.search(r"\bthis (?:[\w,&-]+ ){0,6}?(?:agreement|contract|lease)\b", line):
-            return "agreement", own[0]
+        if re.search(r"\bthis (?:[\w,&-]+ ){0,6}?(?:agreement|contract|lease)\b", line):
+            return "agreement"
         if len(line) < 90 and not is_sentence and (matches := list(_TITLE.finditer(line))):
-            return list(_TITLES)[min(match.lastindex or 1 for match in matches) - 1], line
-    return "", ""
+            return list(_TITLES)[min(match.lastindex or 1 for match in matches) - 1]
+    return ""

@@ -47,8 +47,6 @@ class Candidate(NamedTuple):
 @dataclass
 class Statement:
     span: Span
-    # Statements with no blank line or paragraph break between them share this number.
-    paragraph: int
     values: list[Value]
     # Whether it fills its lines alone, as an entry of a list or a form does.
     is_line: bool = True
@@ -69,9 +67,11 @@ class Reading:
     def __init__(self, path: str, document: Document) -> None:
         self.path = path
         self.document = document
-        self.text = document.text
-        self.folded = fold(document.text)
-        self._values = find_values(document)
+        # Struck-out and hidden text is blank here, so it is never added or compared.
+        self.text = document.live_text
+        self.folded = fold(self.text)
+        self.is_grid = document.kind == "sheet" or bool(document.separator)
+        self._values = [v for v in find_values(document) if v.role != "relative" and document.is_live(v.span)]
         self._starts = [value.span.start for value in self._values]
 
     @cached_property
@@ -85,21 +85,13 @@ class Reading:
         return " ".join(self.folded[start:end].split())
 
     def spot(self, span: Span, focus: Span | None = None) -> Spot:
-        """`span`, or the part of a long one that is around `focus`."""
-        start, end = span
-        if end - start > _LONGEST_QUOTE:
-            focus = focus or Span(start, start)
-            first = self.text.find(" ", focus.start - _LONGEST_QUOTE // 2, focus.start) + 1
-            start = max(start, first or focus.start) if focus.start - start > _LONGEST_QUOTE // 2 else start
-            reach = max(start + _LONGEST_QUOTE, focus.end + 40)
-            end = end if end <= reach else max(self.text.rfind(" ", start, reach), focus.end, start + 1)
-        return Spot(self.path, self.document.cite(Span(start, end)), start, end, self.text[start:end])
+        return spot_in(self.path, self.document, span, focus)
 
     def values_in(self, span: Span) -> list[Value]:
         return self._values[bisect_left(self._starts, span.start) : bisect_left(self._starts, span.end)]
 
     def _cut(self) -> Iterator[Statement]:
-        paragraph, position, last = 0, 0, ""
+        position, last = 0, ""
         run: Span | None = None
         is_lined = self.document.kind in ("text", "sheet")
         for unit in self.document.units:
@@ -107,20 +99,20 @@ class Reading:
             position = span.end + 1
             if unit.running:
                 continue
-            is_filled = bool(_FILLED.search(unit.text))
+            line = self.text[span.start : span.end]
+            is_filled = bool(_FILLED.search(line))
             cells = self._cells(span) if is_filled else []
-            if run and is_filled and not cells and _goes_on(last, unit.text, is_lined=is_lined):
+            if run and is_filled and not cells and _goes_on(last, line, is_lined=is_lined):
                 run = Span(run.start, span.end)
             else:
-                yield from self._sentences(run, paragraph) if run else ()
-                paragraph += not unit.text.strip() or not is_lined
+                yield from self._sentences(run) if run else ()
                 run = span if is_filled and not cells else None
                 if cells:
-                    yield Statement(self._trimmed(*span), paragraph, self.values_in(span), cells=cells)
-            last = unit.text
-        yield from self._sentences(run, paragraph) if run else ()
+                    yield Statement(self._trimmed(*span), self.values_in(span), cells=cells)
+            last = line
+        yield from self._sentences(run) if run else ()
 
-    def _sentences(self, run: Span, paragraph: int) -> Iterator[Statement]:
+    def _sentences(self, run: Span) -> Iterator[Statement]:
         spans: list[Span] = []
         for span in pinned_sentences_in(self.text, run):
             # The full stops of "1. März" and "invoice no. 7" end no sentence.
@@ -131,7 +123,7 @@ class Reading:
                 spans[-1] = Span(spans[-1].start, span.end)
             else:
                 spans.append(span)
-        return (Statement(span, paragraph, self._stated_in(span), len(spans) == 1) for span in spans)
+        return (Statement(span, self._stated_in(span), len(spans) == 1) for span in spans)
 
     def _stated_in(self, sentence: Span) -> list[Value]:
         """The date in a page's footer is not part of the sentence that straddles it."""
@@ -177,6 +169,18 @@ class Reading:
             elif len(texts) == len(headings) or "|" in self.text[slice(*statement.span)]:
                 statement.headings = headings
             since_row = 0
+
+
+def spot_in(path: str, document: Document, span: Span, focus: Span | None = None) -> Spot:
+    """`span`, or the part of it around `focus` where it is long or partly struck out."""
+    text, (start, end) = document.text, span if document.is_live(span) else focus or span
+    if end - start > _LONGEST_QUOTE:
+        focus = focus or Span(start, start)
+        if focus.start - start > _LONGEST_QUOTE // 2:
+            start = text.find(" ", focus.start - _LONGEST_QUOTE // 2, focus.start) + 1 or focus.start
+        reach = max(start + _LONGEST_QUOTE, focus.end + 40)
+        end = end if end <= reach else max(text.rfind(" ", start, reach), focus.end, start + 1)
+    return Spot(path, document.cite(Span(start, end)), start, end, text[start:end])
 
 
 def _goes_on(last: str, line: str, *, is_lined: bool) -> bool:

@@ -1,4 +1,4 @@
-"""Totals that are not the sum of their items, in tables, invoices, lists and sentences."""
+"""Totals that are not the sum of their items, in tables, invoices and lists."""
 
 import re
 from collections.abc import Iterator
@@ -13,12 +13,11 @@ from loccit._pack.cues.entries import (
     amount_of,
     entry_of,
     mismatch,
-    run_from,
+    run_above,
     tolerance_of,
     without_subtotals,
 )
 from loccit._pack.cues.figures import SUBTOTAL, TAX, Figure
-from loccit._pack.cues.prose_sums import prose_candidates
 from loccit._pack.cues.statements import Candidate, Reading, number_of
 from loccit._sources.document import Span
 
@@ -32,14 +31,12 @@ _NOT_ADDITIVE = re.compile(
 def sum_candidates(reading: Reading) -> Iterator[Candidate]:
     entries = [entry_of(reading, statement) for statement in reading.statements]
     for index, entry in enumerate(entries):
-        if entry.figures and not entry.statement.cells:
-            yield from prose_candidates(reading, entries, index)
         if entry.is_total:
             yield from _under_items(reading, entries, index)
 
 
 def _under_items(reading: Reading, entries: list[Entry], index: int) -> Iterator[Candidate]:
-    total, run = entries[index], run_from(entries, index, -1)
+    total, run = entries[index], run_above(entries, index)
     if not run or NO_PART.search(total.label):
         return
     width = len(total.statement.cells)

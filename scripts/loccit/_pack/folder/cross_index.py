@@ -6,12 +6,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from loccit._evidence.contents import contents_of
+from loccit._evidence.values.unstated import missing_values
 from loccit._pack.model.notes import Claim, Note
 from loccit._sources.code.imports import ImportResolver
 from loccit._sources.document import Span
@@ -23,6 +24,11 @@ _COMMON_EXTENSIONS = "md txt pdf docx doc xlsx xls pptx csv json yaml yml toml p
 _PATH_BEFORE = re.compile(r"[\w%@~+./:\\-]+$")
 _DATED_NAME = re.compile(r"(?:the )?(?P<kind>\D+?) (?:of|dated) (?P<date>.*\d{4}.*)", re.IGNORECASE)
 _OPENING_CHARACTERS = 600
+_DATED_WITHIN = 2_500
+_TITLE_LINES = 12
+_LONGEST_TITLE = 100
+# What follows a document's name in a reference to it.
+_AFTER_NAME = re.compile(r",? (?:(?:dated|effective|between|with)\b|of (?=\d)|\().*", re.IGNORECASE)
 _WORD = re.compile(r"[^\W_]+")
 _URL = re.compile(r"[a-z][a-z0-9+.-]*://|www\.|mailto:", re.IGNORECASE)
 _LOOKS_LIKE_A_FILE = re.compile(r"\w\w\.\w+$|/")
@@ -114,6 +120,10 @@ class Directory:
         )
 
 
+def _plain_title(title: str) -> str:
+    return " ".join(_WORD.findall(title.casefold())).removeprefix("the ")
+
+
 def _last_word(path: str) -> str:
     return _NOT_IN_A_NAME.split(path)[-1].casefold()
 
@@ -165,8 +175,31 @@ class CrossIndex:
             or directory.files_named_in(target)
             or any(entry.module == target and not target.startswith(".") for entry in imports)
             or any(directory.imports.resolve(note.path, entry) for entry in imports if entry.module == target)
+            or self._is_titled_as(note, target)
             or self._titles.get(" ".join(_WORD.findall(target.casefold())), note.path) != note.path
         )
+
+    def _is_titled_as(self, note: Note, target: str) -> bool:
+        """Whether another file opens with this title, and with any date that the reference gives."""
+        name = _AFTER_NAME.sub("", target)
+        return any(
+            path != note.path
+            and not missing_values(target[len(name) :], self._volumes[path].document.text[:_DATED_WITHIN])
+            for path in self._opening_titles.get(_plain_title(name), [])
+        )
+
+    @cached_property
+    def _opening_titles(self) -> dict[str, list[str]]:
+        """The lines in capitals at the top of each document, which few formats mark as headings."""
+        found: defaultdict[str, list[str]] = defaultdict(list)
+        for path, volume in self._volumes.items():
+            filled = (unit for unit in volume.document.units if unit.text.strip())
+            for unit in islice(filled, _TITLE_LINES) if volume.genre == "docs" else ():
+                title = _AFTER_NAME.sub("", " ".join(unit.text.split()))
+                if len(title) <= _LONGEST_TITLE and (unit.heading or title.isupper() or title.istitle()):
+                    found[_plain_title(title)].append(path)
+        # One word, such as "Agreement", is the title of too many.
+        return {title: paths for title, paths in found.items() if " " in title}
 
     def _is_dated_as(self, note: Note, target: str) -> bool:
         """Whether `note` is on the document that a name such as "Lease of 1 May 2025" means.

@@ -4,8 +4,9 @@ from loccit._pack.model.settings import Settings
 from loccit._work.workflow import Section
 
 FIELDS = {
-    "legal": "court, case numbers, parties, statutes, precedents, dates (as YYYY-MM-DD, unless "
-    "ambiguous), amounts, deadlines",
+    "legal": "parties, dates (as YYYY-MM-DD, unless ambiguous), amounts, deadlines; in a contract: term and "
+    "renewal, termination, governing law, liability cap, assignment; in a court paper: court, case numbers, "
+    "statutes, precedents",
     "code": "language, imports, exports, public API, side effects, test coverage",
     "sales": "account, stage, ACV (annual contract value), closing date, decision-makers, objections",
     "research": "hypothesis, method, sample size, findings, confidence, citations",

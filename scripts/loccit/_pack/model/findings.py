@@ -49,12 +49,23 @@ class Conflicts(TypedDict, total=False):
     semantic_skipped: str | None
     items: list[Conflict]
     rejected: list[Conflict]
+    # Which set of rules computed the candidates; absent for the first.
+    rules: int
+    # Which claims no model saw side by side. `not_compared` repeats these, after the files.
+    apart: list[str]
     not_compared: list[str]
     # Subjects of a model's earlier findings whose claims have changed since.
     lapsed: list[str]
 
 
-class TotalItem(CitedWords):
+class _Counted(TypedDict, total=False):
+    # Tells apart the suppliers that use one number.
+    issuer: int
+    # What the source's figure is multiplied by: 1000 for thousands, -1 for a credit.
+    factor: int
+
+
+class TotalItem(CitedWords, _Counted):
     key: str
     amount: str
     # Where the source states the key.
@@ -84,6 +95,8 @@ class _BulletExtras(TypedDict, total=False):
     date: str
     # The citations of a bullet that code wrote from the sources.
     places: list[Cited]
+    # The IDs of the notes whose open questions it rests on.
+    notes: list[str]
 
 
 class DigestBullet(_BulletExtras):
@@ -107,6 +120,10 @@ class Digest(TypedDict, total=False):
     why_few: dict[str, str]
     totals: list[Total]
     withheld_totals: list[str]
+    # The day that it was written for.
+    today: str
+    # What the folder lacks or leaves open, as code counts it.
+    caveats: list[DigestBullet]
 
 
 class GlossaryEntry(Cited):

@@ -1,15 +1,21 @@
 """DIGEST.md and CONFLICTS.md."""
 
-from loccit._pack.cues.totals import shown_value
 from loccit._pack.model.findings import Conflict, Conflicts, DigestBullet, Total
 from loccit._pack.render.note_text import bullets
 from loccit._pack.render.page import Block, View, page
 from loccit._pack.stages.digest import LISTS, MOST_CONFLICTS
+from loccit._pack.stages.totals import shown_value
 from loccit._store.markdown import escape, link, shorten
 
 _PASSES = {"explicit": "Pass 1, explicit", "implicit": "Pass 2, implicit", "semantic": "Pass 3, semantic"}
+_ONLY_AS_ABOVE = "That holds only for what the list above says was compared."
 _MOST_ITEMS_CITED = 4
 _MOST_SIDES_CITED = 3
+_MOST_UNCOMPARED_NAMED = 3
+_CODE_ALONE = (
+    "code compared only the amounts of numbered invoices and orders, and totals with their items; "
+    "no model has read these notes for more"
+)
 _LONGEST_QUOTE = 700
 
 
@@ -18,9 +24,11 @@ def digest_report(view: View) -> str:
     by_code = {
         "key_numbers": [total_line(view, total) for total in digest["totals"]]
         + [escape(reason) for reason in digest["withheld_totals"]],
-        "risks": _conflict_lines(view),
+        "risks": _conflict_lines(view) + [_bullet(view, caveat) for caveat in digest.get("caveats", [])],
     }
     blocks: list[Block] = ["## TL;DR", escape(digest["tldr"])]
+    if "today" in digest:
+        blocks.insert(0, f"Written on {digest['today']}.")
     for key, title in LISTS.items():
         lines = by_code.get(key, []) + [
             _bullet(view, bullet) for bullet in digest[key] if view.claims.keys() >= set(bullet["claims"])
@@ -57,6 +65,11 @@ def _conflict_lines(view: View) -> list[str]:
     ]
     if (rest := len(items) - MOST_CONFLICTS) > 0:
         lines.append(f"More conflicts: {rest}, in {link('CONFLICTS.md', 'CONFLICTS.md')}")
+    if uncompared := conflicts.get("not_compared", []):
+        named = "; ".join(uncompared[:_MOST_UNCOMPARED_NAMED])
+        if (rest := len(uncompared) - _MOST_UNCOMPARED_NAMED) > 0:
+            named += f"; and {rest} more in CONFLICTS.md"
+        lines.append(f"Not compared: {escape(named)}")
     return [*lines, *map(escape, lapsed_conflicts(conflicts))]
 
 
@@ -69,6 +82,8 @@ def _bullet(view: View, bullet: DigestBullet) -> str:
     claims = [view.claims[claim_id] for claim_id in bullet["claims"]]
     places = [(place["source"], place["loc"]) for place in bullet.get("places", [])]
     cited = view.cite_together([(note.path, claim.place.loc) for note, claim in claims] + places)
+    links = [view.link(view.notes[note].path) for note in bullet.get("notes", []) if note in view.notes]
+    cited = "; ".join(filter(None, [cited, *(f"open question in {note}" for note in links)]))
     text = date + escape(bullet["text"])
     return f"{text} — {cited}" if cited else text
 
@@ -78,7 +93,7 @@ def conflicts_report(view: View) -> str:
     ran = conflicts["ran"] if conflicts["basis"] == view.basis else []
     status = {kind: "ran" if kind in ran else "not run on these notes" for kind in _PASSES}
     if "implicit" not in ran:
-        status["implicit"] = "code compared the sources' values; no model has read these notes for more"
+        status["implicit"] = _CODE_ALONE
     if conflicts["semantic_skipped"]:
         status["semantic"] = f"skipped, because {conflicts['semantic_skipped']}"
     passes = [f"{title}: {status[kind]}" for kind, title in _PASSES.items()]
@@ -89,7 +104,7 @@ def conflicts_report(view: View) -> str:
         blocks.append(
             "Code computed the unconfirmed findings, and no model has judged them. Read both sides."
         )
-    blocks += [_finding(view, item) for item in conflicts["items"]] or [["(none)"]]
+    blocks += [_finding(view, item) for item in conflicts["items"]] or [["(none)"], _ONLY_AS_ABOVE]
     rejected = [
         f"- {_said(item)} Rejected: {escape(item.get('reason') or 'no reason was given')} — "
         + "; ".join(view.cite(side["source"], side["loc"]) for side in item["sides"])

@@ -64,7 +64,9 @@ class FindingsPresenter:
                 "key": key,
                 "title": title,
                 "bullets": [
-                    self._bullet(b) for b in digest.get(key, []) if self._claims.keys() >= {*b["claims"]}
+                    self._bullet(b)
+                    for b in (*digest.get(key, []), *(digest.get("caveats", []) if key == "risks" else ()))
+                    if self._claims.keys() >= {*b["claims"]}
                 ],
                 "why": digest.get("why_few", {}).get(key, ""),
             }
@@ -122,8 +124,8 @@ class FindingsPresenter:
         ]
         if rejected := conflicts.get("rejected"):
             remarks.append(f"Candidates that a model rejected, listed in CONFLICTS.md: {len(rejected)}.")
-        if too_large := conflicts.get("not_compared"):
-            remarks.append(f"Too large for their values to be compared: {', '.join(too_large)}.")
+        if uncompared := conflicts.get("not_compared"):
+            remarks.append(f"Not compared: {'; '.join(uncompared)}.")
         return {"items": items, "compared": compared, "remark": " ".join(remarks), "reported": []}
 
     def _conflict(self, item: Conflict) -> ShownConflict:

@@ -2,36 +2,35 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import partial
 from typing import NamedTuple
 
-from loccit._audit.jobs import Job, JobStage, numbered, picked, together
+from loccit._audit.jobs import Job, JobStage, numbered, picked
 from loccit._evidence.contents import contents_of
-from loccit._pack.cues.across_parts import with_counterparts
+from loccit._evidence.values.unstated import missing_values
 from loccit._pack.cues.candidates import as_item, find_candidates
-from loccit._pack.cues.facts import MOST_CHARACTERS
 from loccit._pack.cues.sides import claim_at, side_of_claim, storable
 from loccit._pack.folder.lookup import ClaimFinder
 from loccit._pack.model.findings import Conflict, Conflicts, ConflictSide
 from loccit._pack.model.notes import Claim, Note, basis_of
 from loccit._pack.model.record import Record
+from loccit._pack.stages.across_parts import with_counterparts
 from loccit._pack.stages.context import BuildContext
+from loccit._pack.stages.earlier_conflicts import RULES, answered_in_two_orders, under_todays_rules
 from loccit._sources.document import Span
 from loccit._store.files import Json, fingerprint
 from loccit._store.markdown import one_line, shorten
 from loccit._work.workflow import Accepted, ReplyRefusedError, Section
 
-_LINE_CHARACTERS = 130_000
+_LINE_CHARACTERS = 160_000
 _SIMILAR_PER_CHANGED_CLAIM = 4
 _CANDIDATES_PER_ORDER = 40
 _MOST_CANDIDATES = 400
 _LONGEST_HEADING = 50
-_LONGEST_PURPOSE = 240
+_LONGEST_PURPOSE = 200
 _VALUE_PASSES = ("explicit", "implicit")
+_ALWAYS_SEMANTIC = ("legal", "finance", "medical")
+_NO_PROSE = "the folder holds no prose and no table"
 _DIGIT = re.compile(r"\d")
-_AGREEMENT_OR_INVOICE = re.compile(
-    r"\b(?:agreement|contract|invoice|terms of|lease|vertrag|rechnung|facture)", re.I
-)
 
 _Pairs = list[tuple[Note, Claim]]
 
@@ -42,10 +41,12 @@ class _Compared(NamedTuple):
     basis: str
     notes: list[str]
     ran: list[str]
+    # Which of their claims were never side by side.
+    apart: list[str]
 
 
 class ConflictStage(JobStage):
-    """Passes 1 and 2, over the computed candidates and the claims that state a value."""
+    """All three passes in one order, so that each claim is sent once."""
 
     name = "conflicts"
     prompt = "deep-context/stages/conflicts.md"
@@ -74,9 +75,9 @@ class ConflictStage(JobStage):
         ids, conflicts = [claim_id for claim_id, _ in job["lines"]], []
         for conflict in answer["conflicts"]:
             sides = picked(conflict["claims"], ids, "claim")
-            if len(sides) < 2:
-                raise ReplyRefusedError("a conflict needs at least two different claims.")
             texts = {key: one_line(conflict[key]) or "Unnamed" for key in ("subject", "explanation")}
+            cited = [line for claim_id, line in job["lines"] if claim_id in sides]
+            texts["explanation"] += _unchecked(texts["explanation"], "\n".join([*cited, *job["files"]]))
             conflicts.append({"kind": conflict.get("kind", "semantic"), **texts, "claims": sides})
         asked, verdicts = [candidate["id"] for candidate in job["candidates"]], {}
         for verdict in answer.get("verdicts", []):
@@ -88,12 +89,16 @@ class ConflictStage(JobStage):
         return Accepted({"conflicts": conflicts, "verdicts": verdicts})
 
 
+def _unchecked(explanation: str, support: str) -> str:
+    """A model's own arithmetic must not pass for a source's figure."""
+    figures = [value for value in missing_values(explanation, support) if _DIGIT.search(value)]
+    return f" (The model's own figure, unchecked: {'; '.join(figures)}.)" if figures else ""
+
+
 class SemanticStage(ConflictStage):
-    """Pass 3."""
+    """No such order is placed. An interrupted run of an earlier release may hold an open one."""
 
     name = "semantic"
-    prompt = "deep-context/stages/semantic.md"
-    schema = "replies/pack-semantic"
 
 
 CONFLICT_STAGES = (ConflictStage, SemanticStage)
@@ -106,20 +111,27 @@ def find_conflicts(build: BuildContext, notes: list[Note], parts: Sequence[Recor
     """
     earlier = build.previous.conflicts
     inherited = [item for part in parts for item in _everything(part.conflicts)]
-    known = [*_everything(earlier), *inherited]
     computed = _computed(build, inherited)
-    not_compared = [
-        f"{path}: it has over {MOST_CHARACTERS:,} characters"
-        for path, file in build.facts.items()
-        if file.is_too_large
-    ]
+    earlier = under_todays_rules(earlier, computed)
+    known = [*_everything(earlier), *inherited]
+    not_compared = [f"{path}: {file.skipped}" for path, file in build.facts.items() if file.skipped]
+    if others := sum(note.path not in build.facts for note in notes):
+        not_compared.append(
+            f"the values in files of code, configuration or data ({others}), except by a model"
+        )
     if len(computed) > _MOST_CANDIDATES:
         not_compared.append(f"{len(computed) - _MOST_CANDIDATES} further candidates are not listed")
     del computed[_MOST_CANDIDATES:]
     verdicts = {item["id"]: item for item in known if item.get("rule") and item["status"] != "unconfirmed"}
     reported = [item for item in known if not item.get("rule")]
-    state = _Compared(earlier.get("basis", ""), earlier.get("notes", []), earlier.get("ran", []))
-    skipped = _why_no_semantic_pass(build, notes)
+    state = _Compared(
+        earlier.get("basis", ""), earlier.get("notes", []), earlier.get("ran", []), earlier.get("apart", [])
+    )
+    skipped = None if build.facts or build.settings.domain in _ALWAYS_SEMANTIC else _NO_PROSE
+    if not build.desk and state.ran and state.basis == basis_of(notes):
+        skipped = earlier["semantic_skipped"]
+    if build.desk and earlier.get("lapsed"):
+        state = state._replace(ran=[])
     if build.desk:
         unjudged = list({item["id"]: item for item in computed if item["id"] not in verdicts}.values())
         part_of = {note.path: number for number, part in enumerate(parts) for note in part.notes}
@@ -130,7 +142,8 @@ def find_conflicts(build: BuildContext, notes: list[Note], parts: Sequence[Recor
             conflict
             for result in results
             for conflict in result["conflicts"]
-            if not parts or len({part_of[sources[claim_id]] for claim_id in conflict["claims"]}) > 1
+            if sources.keys() >= set(conflict["claims"])
+            and (not parts or len({part_of[sources[claim_id]] for claim_id in conflict["claims"]}) > 1)
         ]
     for item in computed:
         if verdict := verdicts.get(item["id"]):
@@ -147,7 +160,9 @@ def find_conflicts(build: BuildContext, notes: list[Note], parts: Sequence[Recor
         "semantic_skipped": skipped,
         "items": sorted(items, key=lambda item: item["status"] != "confirmed"),
         "rejected": [item for item in computed if item["status"] == "rejected"],
-        "not_compared": not_compared,
+        "rules": RULES,
+        "apart": state.apart,
+        "not_compared": [*not_compared, *state.apart] if state.basis == basis_of(notes) else not_compared,
         "lapsed": [] if build.desk else _lapsed(earlier, notes),
     }
 
@@ -244,31 +259,33 @@ def _ask(
     is_current = is_complete and state.basis == basis_of(notes)
     compared = set(state.notes) if is_complete else set()
     claims = [] if is_current else _claims_to_compare(notes, compared)
-    with_values = [pair for pair in claims if pair[1].decisive or _DIGIT.search(pair[1].text)]
-    results: list[Json] = []
-    ran: list[str] = []
-
-    def run(stage: type[ConflictStage], pairs: _Pairs, judged: list[Conflict], names: list[str]) -> None:
-        pairs = with_counterparts(pairs, part_of) if part_of else pairs
-        answers = build.ask(stage, list(_jobs(notes, pairs, judged)))
-        results.extend(done.result for done in answers if done)
-        ran.extend(names if all(answers) else [])
-
-    steps = [partial(run, ConflictStage, with_values, candidates, list(_VALUE_PASSES))]
-    if semantic:
-        steps.append(partial(run, SemanticStage, claims, [], ["semantic"]))
-    together(*steps)
-    return results, _Compared(basis_of(notes), sorted(note.basis for note in notes), ran)
-
-
-def _why_no_semantic_pass(build: BuildContext, notes: list[Note]) -> str | None:
-    if build.settings.domain in ("legal", "finance", "medical"):
-        return None
-    if any(file.paper.is_instrument for file in build.facts.values()) or any(
-        note.genre != "code" and _AGREEMENT_OR_INVOICE.search(f"{note.path} {note.about}") for note in notes
-    ):
-        return None
-    return "the folder is not legal, financial or medical, and holds no agreement or invoice"
+    apart = list(state.apart) if is_current else []
+    if claims and len(claims) < sum(len(note.key_claims) for note in notes):
+        apart.append("changed claims with any but the claims most like them")
+    claims = [
+        (note, claim)
+        for note, claim in claims
+        if note.path in build.facts or claim.decisive or _DIGIT.search(claim.text)
+    ]
+    if part_of and claims:
+        claims = with_counterparts(claims, part_of)
+        apart.append("claims of different parts that share no reference, name or number")
+    claims = [pair for pair in claims if build.volumes[pair[0].path].document.is_live(pair[1].place.span)]
+    ids = {item["id"] for item in candidates}
+    earlier = answered_in_two_orders(build.desk, notes, {c.id for _, c in claims}, ids) if build.desk else []
+    if earlier:
+        claims = []
+        candidates = [item for item in candidates if not any(item["id"] in r["verdicts"] for r in earlier)]
+    room = build.desk and build.desk.room(ConflictStage)
+    # The list of files and the candidates need room too.
+    shares = _shares(claims, min(room // 2, _LINE_CHARACTERS) if room else _LINE_CHARACTERS)
+    if len(shares) > 1:
+        apart.append(f"claims with unlike names, since all the claims filled {len(shares)} orders")
+    answers = build.ask(ConflictStage, list(_jobs(notes, shares, candidates)))
+    state = _Compared(
+        basis_of(notes), sorted(note.basis for note in notes), passes if all(answers) else [], apart
+    )
+    return [*earlier, *(done.result for done in answers if done)], state
 
 
 def _claims_to_compare(notes: list[Note], compared: set[str]) -> _Pairs:
@@ -282,21 +299,25 @@ def _claims_to_compare(notes: list[Note], compared: set[str]) -> _Pairs:
     return list({claim.id: (note, claim) for note, claim in (*new, *similar)}.values())
 
 
-def _jobs(notes: list[Note], pairs: _Pairs, candidates: list[Conflict]) -> Iterator[Job]:
+def _shares(pairs: _Pairs, most_characters: int) -> list[_Pairs]:
     """Where one order cannot hold all the claims, those with like names go together."""
     shares: list[_Pairs] = [[]]
     size = 0
     for note, claim in sorted(pairs, key=lambda pair: pair[1].name.casefold()):
-        if size > _LINE_CHARACTERS:
+        if size > most_characters:
             shares.append([])
             size = 0
         shares[-1].append((note, claim))
         size += len(claim.line)
+    return shares
+
+
+def _jobs(notes: list[Note], shares: list[_Pairs], candidates: list[Conflict]) -> Iterator[Job]:
     by_path = {note.path: note for note in notes}
     for number in range(max(len(shares), len(candidates) // _CANDIDATES_PER_ORDER + 1)):
         share = shares[number] if number < len(shares) else []
         judged = candidates[number * _CANDIDATES_PER_ORDER :][:_CANDIDATES_PER_ORDER]
-        if len(share) > 1 or judged:
+        if share or judged:
             yield _job(by_path, share, judged)
 
 

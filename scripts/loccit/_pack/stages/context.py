@@ -30,6 +30,11 @@ class BuildContext(ReadFolder):
         self.generation = basis_of(self.previous.notes)
         self.sizes = {source.path: source.entry.size for source in self.sources}
 
+    @property
+    def today(self) -> str:
+        """The day that the run began, so that a replay places the same orders."""
+        return self.started_at.partition("T")[0]
+
     @cached_property
     def cross(self) -> CrossIndex:
         return CrossIndex(self.directory, self.volumes)

@@ -1,17 +1,21 @@
 """The digest: one screen for deciding what to do. Every bullet rests on claims."""
 
 import re
+from collections.abc import Iterator
 from typing import cast
 
 from loccit._audit.jobs import Job, JobStage, named_by_file, numbered, picked
 from loccit._evidence.passages import VALUE
+from loccit._evidence.values.relative_dates import shifted
 from loccit._evidence.values.unstated import missing_values
-from loccit._pack.cues.plain_digest import PlainDigest, in_turn
-from loccit._pack.cues.totals import Totals, checked_item, shown_value
+from loccit._pack.folder.cross_index import Dangling
 from loccit._pack.model import layout
 from loccit._pack.model.findings import Conflicts, Digest, DigestList
 from loccit._pack.model.notes import Claim, Note, basis_of
+from loccit._pack.stages.amounts import read_amounts
 from loccit._pack.stages.context import BuildContext
+from loccit._pack.stages.extractive.digest import PlainDigest, in_turn
+from loccit._pack.stages.totals import Totals, checked_item, shown_value
 from loccit._sources.document import Span
 from loccit._store.files import Json
 from loccit._store.markdown import one_line, shorten
@@ -29,7 +33,12 @@ PLACEHOLDER = re.compile(
 )
 # How many conflicts code puts at the head of the risks.
 MOST_CONFLICTS = 4
-_LINE_CHARACTERS = 45_000
+_LINE_CHARACTERS = 24_000
+_MOST_QUESTIONS = 20
+_MOST_NAMED = 3
+_LONGEST_FACT = 200
+# Starts the ID of a line that is an open question, and no claim.
+_QUESTION = "?"
 _LINE_OVERHEAD = 10
 _CONFLICTS_SHOWN = 20
 # Of a refused bullet.
@@ -58,11 +67,14 @@ class DigestStage(JobStage):
             digest[key] = []
             for bullet in answer[key]:
                 claims, text = picked(bullet["lines"], ids, "line"), one_line(bullet["text"])
-                date = {"date": bullet["date"]} if key == "timeline" else {}
-                problems += _problems(
-                    key, " ".join([*date.values(), text]), "\n".join(lines[c] for c in claims)
-                )
-                digest[key].append({**date, "text": text, "claims": claims})
+                support = "\n".join(lines[claim_id] for claim_id in claims)
+                problems += _problems(key, f"{bullet.get('date', '')} {text}".strip(), support)
+                kept = {"text": text, "claims": [c for c in claims if not c.startswith(_QUESTION)]}
+                if questioned := [c.split()[1] for c in claims if c.startswith(_QUESTION)]:
+                    kept["notes"] = list(dict.fromkeys(questioned))
+                if key == "timeline":
+                    kept |= _dated(bullet, text, support, problems)
+                digest[key].append(kept)
             is_short = len(digest[key]) + job["by_code"].get(key, 0) < 2
             if is_short and PLACEHOLDER.fullmatch(digest["why_few"].get(key, "")):
                 problems.append(f"{key} has fewer than two bullets, so why_few.{key} must say why.")
@@ -94,6 +106,20 @@ class DigestStage(JobStage):
         return {"label": label, "items": items}
 
 
+def _dated(bullet: Json, text: str, support: str, problems: list[str]) -> Json:
+    """A model says which period runs from which date. Code counts, and shows its working."""
+    if "plus" not in bullet:
+        return {"date": bullet["date"]}
+    count, unit = int(bullet["plus"]["count"]), bullet["plus"]["unit"]
+    period = f"{abs(count)} {unit}{'' if abs(count) == 1 else 's'}"
+    problems += _problems("timeline", period, support)
+    day = shifted(bullet["date"], count, unit)
+    if not day:
+        problems.append(f"timeline: code counts only from a full date, and {bullet['date']} is none.")
+    working = f"computed: {period} {'before' if count < 0 else 'after'} {bullet['date']}"
+    return {"date": day or "", "text": f"{text} ({working})"}
+
+
 def _problems(key: str, text: str, support: str) -> list[str]:
     if PLACEHOLDER.fullmatch(text):
         return [f'{key}: "{text}" is a placeholder.']
@@ -104,18 +130,56 @@ def _problems(key: str, text: str, support: str) -> list[str]:
 
 
 def write_digest(
-    build: BuildContext, notes: list[Note], conflicts: Conflicts, note_files: dict[str, str] | None = None
+    build: BuildContext,
+    notes: list[Note],
+    conflicts: Conflicts,
+    dangling: list[Dangling],
+    note_files: dict[str, str] | None = None,
 ) -> Digest:
     """A model's digest stands for as long as the notes do. Its totals are worked out on every build."""
     digest: Json = build.previous.findings.get("digest", {})
-    totals = Totals(build, notes, conflicts, note_files or layout.note_files(note.path for note in notes))
+    readings, stored = read_amounts(build)
+    note_files = note_files or layout.note_files(note.path for note in notes)
+    totals = Totals(build, notes, conflicts, note_files, readings)
+    caveats = list(_caveats(build, notes, dangling))
     if digest.get("basis") != basis_of(notes) or digest["origin"] != "model":
-        [done] = build.ask(DigestStage, [_job(build, notes, conflicts, totals)]) if build.desk else [None]
+        done = None
+        if build.desk:
+            [done] = build.ask(DigestStage, [_job(build, notes, conflicts, totals, caveats)])
         digest = done.result if done else PlainDigest(build, notes, conflicts, totals).written()
-        digest = {"basis": basis_of(notes), "origin": "model" if done else "extractive", **digest}
+        origin = "model" if done else "extractive"
+        digest = {"basis": basis_of(notes), "origin": origin, **digest}
+        if not build.redactor.redacts:
+            # The scrub would take it for the date of a visit.
+            digest["today"] = build.today
     for proposal in digest.get("proposed_totals", []):
         totals.add_proposed(proposal)
-    return cast("Digest", {**digest, "totals": totals.found, "withheld_totals": totals.withheld})
+    if digest["origin"] == "model" and (count := len(conflicts["items"])) > _CONFLICTS_SHOWN:
+        text = f"The writer of this digest saw only {_CONFLICTS_SHOWN} of the {count} conflicts"
+        caveats.append({"text": text, "claims": []})
+    by_code = {"totals": totals.found, "withheld_totals": totals.withheld, "caveats": caveats}
+    return cast("Digest", {**digest, **by_code, "readings": stored})
+
+
+def _caveats(build: BuildContext, notes: list[Note], dangling: list[Dangling]) -> Iterator[Json]:
+    """What the folder lacks or leaves open. Code lists these, so that no writer can drop them."""
+
+    def bullet(text: str, places: list[tuple[str, str]]) -> Json:
+        cited = [{"source": source, "loc": loc} for source, loc in places[:_MOST_NAMED]]
+        return {"text": text, "claims": [], "places": cited}
+
+    if targets := {entry.target: (entry.source, entry.loc) for entry in dangling}:
+        named = ", ".join(list(targets)[:_MOST_NAMED])
+        if len(targets) > _MOST_NAMED:
+            named += f" and {len(targets) - _MOST_NAMED} more"
+        yield bullet(f"Mentioned, but matched to no file here: {named}", list(targets.values()))
+    if blanked := [file for file in build.facts.values() if file.blanks]:
+        count = sum(len(file.blanks) for file in blanked)
+        yield bullet(
+            f"Passages blanked out in the sources: {count}", [(f.path, f.blanks[0]) for f in blanked]
+        )
+    if count := sum(len(note.open_questions) for note in notes):
+        yield bullet(f"Open questions in the notes: {count}, listed in INDEX.md", [])
 
 
 def _in_turn(notes: list[Note], conflicts: Conflicts) -> list[tuple[Note, Claim]]:
@@ -137,21 +201,30 @@ def _in_turn(notes: list[Note], conflicts: Conflicts) -> list[tuple[Note, Claim]
     return sorted(in_turn(hands), key=lambda pair: weight(pair[1])[:3])
 
 
-def _job(build: BuildContext, notes: list[Note], conflicts: Conflicts, totals: Totals) -> Job:
+def _job(
+    build: BuildContext, notes: list[Note], conflicts: Conflicts, totals: Totals, caveats: list[Json]
+) -> Job:
     chosen, size = [], 0
+    room = build.desk and build.desk.room(DigestStage)
+    most_characters = min(room // 2, _LINE_CHARACTERS) if room else _LINE_CHARACTERS
     for note, claim in _in_turn(notes, conflicts):
         size += len(claim.line) + _LINE_OVERHEAD
-        if size < _LINE_CHARACTERS:
+        if size < most_characters:
             chosen.append((note, claim))
     chosen.sort(key=lambda pair: (pair[0].path, pair[1].role != "purpose", pair[1].place.start))
     texts = named_by_file((note.path, claim.line) for note, claim in chosen)
     lines = [[claim.id, text] for (_, claim), text in zip(chosen, texts, strict=True)]
+    questions = [[(note, question) for question in note.open_questions] for note in notes]
+    for number, (note, question) in enumerate(list(in_turn(questions))[:_MOST_QUESTIONS]):
+        line = f"(in {note.path}) Open question: {shorten(question, _LONGEST_FACT)}"
+        lines.append([f"{_QUESTION}{number} {note.id}", line])
+    shown = conflicts["items"][:_CONFLICTS_SHOWN]
     facts = [
-        f"{len(notes)} files.",
-        *(
-            f"Conflict: {item['subject']}. {item['explanation']}"
-            for item in conflicts["items"][:_CONFLICTS_SHOWN]
-        ),
+        f"Today is {build.today}. {len(notes)} files.",
+        f"Conflicts: {len(conflicts['items'])}, of which you see {len(shown)}.",
+        *(shorten(f"Conflict: {item['subject']}. {item['explanation']}", _LONGEST_FACT) for item in shown),
+        *(f"Not compared: {what}" for what in conflicts["not_compared"][:_MOST_NAMED]),
+        *(caveat["text"] for caveat in caveats),
         *(
             f"Total: {t['label']}, {shown_value(t['value'], t['unit'])} ({t['completeness']})"
             for t in totals.found
@@ -164,5 +237,8 @@ def _job(build: BuildContext, notes: list[Note], conflicts: Conflicts, totals: T
         for note, claim in chosen
         if note.path in build.facts and _DIGIT.search(claim.text) and not build.redactor.redacts
     }
-    by_code = {"key_numbers": len(totals.found) + len(totals.withheld), "risks": len(conflicts["items"])}
+    by_code = {
+        "key_numbers": len(totals.found) + len(totals.withheld),
+        "risks": len(conflicts["items"]) + len(caveats),
+    }
     return Job({"facts": "\n".join(facts), "lines": lines, "places": places, "by_code": by_code}, size)

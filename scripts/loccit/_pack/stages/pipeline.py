@@ -5,6 +5,7 @@ from loccit._audit.record import Audit
 from loccit._pack.folder.glossary import Glossary
 from loccit._pack.model.notes import Note, basis_of
 from loccit._pack.model.record import Record
+from loccit._pack.stages.amounts import AmountStage
 from loccit._pack.stages.audits.probe import ProbeStage, omission_probe
 from loccit._pack.stages.audits.questions import QuestionStage
 from loccit._pack.stages.audits.red_team import RedTeamStage, red_team
@@ -33,6 +34,7 @@ STAGES: tuple[type[JobStage], ...] = (
     AnswerStage,
     GradeStage,
     *CONFLICT_STAGES,
+    AmountStage,
     DigestStage,
 )
 
@@ -49,7 +51,7 @@ def compile_record(build: BuildContext) -> tuple[Record, Changes]:
 
     def summarise() -> None:
         record.findings["conflicts"] = find_conflicts(build, notes)
-        record.findings["digest"] = write_digest(build, notes, record.conflicts)
+        record.findings["digest"] = write_digest(build, notes, record.conflicts, build.cross.dangling(notes))
 
     if build.desk and not _audits_stand(build, notes):
         repair_what_failed(build, notes)

@@ -22,9 +22,23 @@ def one_line(text: str) -> str:
 
 
 def shorten(text: str, limit: int) -> str:
-    """`text` on one line of at most `limit` characters, ending in an ellipsis if it was cut."""
+    """`text` on one line of at most `limit` characters, ending in an ellipsis if it was cut.
+
+    It is cut between words, and not just after a figure, which "000" or "million" may continue.
+    """
     text = one_line(text)
-    return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
+    if len(text) <= limit:
+        return text
+    words = text[:limit].split(" ")[:-1]
+    while words and words[-1][-1].isdigit():
+        words.pop()
+    kept = " ".join(words)
+    if len(kept) < limit // 2:
+        # A long address, a row of figures, or a script without spaces.
+        kept = text[: limit - 1]
+        if text[limit - 1] in "0123456789.,":
+            kept = kept.rstrip("0123456789.,") or kept
+    return kept.rstrip() + "…"
 
 
 def escape(text: str) -> str:

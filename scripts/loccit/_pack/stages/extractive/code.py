@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from itertools import islice
 
 from loccit._evidence.sentences import first_sentence
@@ -37,19 +38,24 @@ _SETTING = re.compile(
 def pick_from_code(volume: Volume, outline: Outline) -> Iterator[Pick]:
     yield from _purpose(volume, outline)
     hidden = {symbol.name for symbol in outline.symbols if not symbol.public and not symbol.parent}
+
+    @cache
+    def opening_of(line: int) -> Span | None:
+        return quotable(volume, line_span(volume, line - 1), LONGEST_QUOTED_LINE)
+
     for symbol in outline.symbols:
         is_wanted = symbol.public and symbol.parent not in hidden
         is_block = not symbol.parent and symbol.end_line - symbol.line > _SHORT_SYMBOL_LINES
         if not is_wanted and not is_block:
             continue
-        if words := quotable(volume, line_span(volume, symbol.line - 1), LONGEST_QUOTED_LINE):
+        if words := opening_of(symbol.line):
             last = min(max(symbol.line, symbol.end_line), len(volume.document.units))
             yield Pick(
                 "key", _symbol_fields(symbol), words, volume.document.span_of(symbol.line - 1, last - 1)
             )
     lines = {entry.module: entry.line for entry in reversed(outline.imports)}
     for module, line in lines.items():
-        if words := quotable(volume, line_span(volume, line - 1), LONGEST_QUOTED_LINE):
+        if words := opening_of(line):
             yield Pick("reference", {"name": module, "external": True}, words)
 
 

@@ -33,6 +33,10 @@ _FIELDS = {
         r"|§ ?\d+\w? (?:abs\. \d+ )?(?:bgb|hgb|zpo|stgb)\b",
         "Precedent": r"\w v\.? \w[^;]{2,80}?(?:\d+ (?:u\.s\.|f\.|s\. ?ct"
         r"|[ans]\.[a-z\d])|[(\[](?:18|19|20)\d\d[)\]])",
+        "Governing law": r"\bgoverned\b.{0,60}\blaws? of\b",
+        "Term": r"\b(?:initial )?term of this (?:agreement|contract|lease)\W+(?:shall|will|is)\b",
+        "Termination": r"\bmay terminate this (?:agreement|contract|lease)\b",
+        "Liability cap": r"\bliability\b.{0,120}\b(?:not exceed|limited to the)\b",
         "Deadline": r"\b(?:no|not) later than\b.{0,40}\d|\bdeadline\b.{0,60}\d|\bon or before\b.{0,20}\d",
     },
     "finance": {

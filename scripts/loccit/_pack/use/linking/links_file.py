@@ -21,7 +21,7 @@ LINKS = "LINKS.md"
 TITLE = "# Cross-pack links: "
 _PART = re.compile(rf"^(?={TITLE})", re.MULTILINE)
 _PARTNER = re.compile(r"^<!-- linked: (\S+) -->$", re.MULTILINE)
-_UNJUDGED = "Code found these by comparing the sources' values. No model has judged them."
+_UNJUDGED = "Code compared only the amounts of numbered invoices and orders. No model has judged these."
 
 
 def conflict_lines(pair: Pair, conflict: CrossConflict, home: int | None = None) -> list[str]:
