@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from loccit._corpus.quotes.quotations import quotations_in, quoted_spans
 from loccit._corpus.quotes.sieve import Probe, sieve_of
+from loccit._corpus.quotes.texts import quotable_source
 from loccit._evidence.quotes.markdown_texts import QuotableText, Quotation
 from support.commands import edit, loccit, write_tree
 from support.corpus_library import LINDQVIST, OKAFOR, TASK, append, check
@@ -198,3 +199,10 @@ def test_any_draft_can_be_scanned(text):
     edges = [edge for span in quoted_spans(text) for edge in span]
     assert edges == sorted(edges)
     assert all(1 <= quotation.line <= text.count("\n") + 1 for quotation in quotations_in(text))
+
+
+@pytest.mark.parametrize("dead", ["~~{}~~", "<!-- {} -->", "[Deleted by A: {}]"])
+def test_text_that_is_not_live_bears_out_no_quotation(dead):
+    source = quotable_source(f"Prune in winter. {dead.format('Always seal [each] wound.')} Then rest.")
+    assert source.find(Quotation("Prune in winter")) and source.find(Quotation("Then rest"))
+    assert not source.find(Quotation("Always seal"))

@@ -258,3 +258,22 @@ def test_an_encoded_forward_is_read(name, encode):
 def test_clause_numbers_under_nested_or_quoted_numbering(paragraphs):
     clauses, pairs = Clauses(), [entry.split("=") for entry in paragraphs.split("/")]
     assert [[text, str(clauses.section_of(text, False))] for text, _ in pairs] == pairs
+
+
+@pytest.mark.parametrize("line_end", [b"\n", b"\r\n", b"\r", b"  \n"])
+def test_a_soft_line_break_is_undone_whatever_ends_the_lines(line_end):
+    data = mail(
+        "No.<b=\nlockquote>EUR 4,8=\n00.", "text/html", "Content-Transfer-Encoding: quoted-printable\n"
+    )
+    data = data.replace(b"=\n", b"=" + line_end) if b" " in line_end else data.replace(b"\n", line_end)
+    assert marked(data, "a.eml") == [("quoted", "EUR 4,800.")]
+
+
+def test_opendocument_s_fonts_and_uncalculated_sums():
+    face = (
+        '<font-face name="F1" font-family="Symbol"/><style name="T"><text-properties font-name="F1"/></style>'
+    )
+    assert texts(odf('<text><p>50 <span style-name="T">m</span>g</p></text>', face), "a.odt") == ["50 μg"]
+    cells = '<table-cell value="4"/><table-cell formula="of:=SUM([.A1:.A1])" value="0"><p>0</p></table-cell>'
+    data = odf(f'<spreadsheet><table name="S"><table-row>{cells}</table-row></table></spreadsheet>')
+    assert marked(data, "a.ods") == [("placeholder", "=SUM(A1:A1)")]

@@ -142,9 +142,9 @@ class _Checker:
         for held in self._inputs:
             # The matcher for documents also knows a PDF's word spacing and page furniture.
             if held.document and held.document.kind == "pdf":
-                from loccit._evidence.quotes.finder import find_quote
+                from loccit._evidence.quotes.finder import find_live_quote
 
-                if (match := find_quote(held.document, text.strip(" .,;:"))).found:
+                if (match := find_live_quote(held.document, text.strip(" .,;:"))).found:
                     return {"where": f"{held.path} ({match.citation})"}
         return None
 

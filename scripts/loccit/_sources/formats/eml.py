@@ -21,6 +21,9 @@ _SIGNATURES = ("pkcs7-signature", "x-pkcs7-signature", "pgp-signature")
 _ENCRYPTED = ("encrypted", "pkcs7-mime", "x-pkcs7-mime")
 _ENCODED_WORDS = re.compile(r"=\?\S+\?=(?: =\?\S+\?=)*")
 _WORD = re.compile(r"[^\W_]+")
+_QUOTED_PRINTABLE = re.compile(rb"quoted-printable", re.IGNORECASE)
+# Servers may pad a line's end, and the library then takes its `=` for text.
+_PADDED_SOFT_BREAK = re.compile(rb"=[ \t]+(?=\r?\n)")
 _AS_WRITTEN = compat32.clone(max_line_length=None)
 _NOT_BASE64 = re.compile(r"[^A-Za-z0-9+/]")
 
@@ -29,6 +32,10 @@ def read(data: bytes, flow: Flow) -> None:
     if data.startswith((b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")) or b"\0" in data[:4]:
         data = flow.decode(data).encode()
     data = data.lstrip()
+    if b"\n" not in data:
+        data = data.replace(b"\r", b"\n")
+    if _QUOTED_PRINTABLE.search(data):
+        data = _PADDED_SOFT_BREAK.sub(b"=", data)
     for message in filter(None, _MAILBOX_SEPARATOR.split(data)) if data.startswith(b"From ") else [data]:
         _read_message(message_from_bytes(message), flow, 0)
 

@@ -23,8 +23,7 @@ _EARLIER_MESSAGE = re.compile(
 
 
 def read_body(text: str, flow: Flow, *, is_html: bool) -> None:
-    units = flow.document.units
-    first = len(units)
+    first = len(flow.document.units)
     if is_html:
         read_markup(text, flow, is_mail=True)
     else:
@@ -32,6 +31,12 @@ def read_body(text: str, flow: Flow, *, is_html: bool) -> None:
             lines = [line.strip() for line in paragraph.split("\n") if line.strip()]
             runs = groupby(lines, lambda line: bool(_QUOTED_LINE.match(line)))
             flow.add("\n".join(_joined(list(run), is_quoted=is_quoted) for is_quoted, run in runs))
+    mark_earlier_message(flow, first)
+
+
+def mark_earlier_message(flow: Flow, first: int = 0) -> None:
+    """In the body that begins at the unit `first`, mark everything from an earlier message's opening on."""
+    units = flow.document.units
     earlier = _EARLIER_MESSAGE.search("\n".join(unit.text for unit in units[first:]))
     start = earlier.start() if earlier else 0
     for index in range(first, len(units)) if earlier else ():

@@ -38,7 +38,7 @@ def markdown_marks(text: str) -> Iterator[Mark]:
         elif match["hidden"]:
             yield Mark(match.end() - len(match[0].lstrip()), match.end(), "hidden")
         elif match["box"] and (task := _TASK.match(text, match.start("box"))):
-            yield Mark(*task.span(), "unticked")
+            yield Mark(task.start(), task.start() + len(task[0].rstrip()), "unticked")
         elif match["tag"] and (kind := _kind_of(match)) and (tag := match["tag"].lower()) not in unclosed:
             if end := _end_of_element(text, tag, match.end()):
                 yield Mark(match.start(), end, kind)

@@ -13,6 +13,7 @@ import olefile
 from loccit._sources import limits
 from loccit._sources.formats import eml
 from loccit._sources.formats.flow import Flow
+from loccit._sources.formats.mail_body import mark_earlier_message
 from loccit._sources.formats.rtf import reader as rtf
 from loccit._sources.formats.rtf.syntax import codec_of, enclosed_html
 
@@ -171,6 +172,7 @@ def _read_body(message: _Object, flow: Flow) -> None:
     elif rich and not (plain and b"\\fromtext" in rich[:256]):
         body = flow.child()
         rtf.read(rich, body)
+        mark_earlier_message(body)
         flow.extend(body)
     else:
         eml.read(f"Content-Type: text/plain; charset=utf-8\n\n{plain}".encode(), flow)

@@ -1,14 +1,17 @@
 """OpenDocument texts, spreadsheets and presentations. Their cells already hold the text as shown."""
 
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import product
 from xml.etree.ElementTree import Element
 
 from loccit._sources.addresses import Area
 from loccit._sources.formats.clauses import Clauses, closing_formula
 from loccit._sources.formats.flow import Flow, hidden, raised, shared_cell, struck_out
 from loccit._sources.formats.office.drawing import inches
+from loccit._sources.formats.office.formulas import cannot_all_be_zero
 from loccit._sources.formats.office.list_numbers import STYLE_OF_SAMPLE, list_number
 from loccit._sources.formats.office.sheet import Sheet, has_printed_words
 from loccit._sources.formats.office.slide_order import Box, in_reading_order
@@ -16,6 +19,8 @@ from loccit._sources.formats.package import Package, attribute, needs_password
 from loccit._sources.formats.symbol_fonts import as_drawn
 from loccit._sources.marks import labelled
 
+_OWN_SHEET = re.compile(r"\[\.|(?<=:)\.|(?<=\d)\]")
+_MOST_REPEATS = 1000
 _SPACES = ("s", "tab", "line-break")
 _SHAPES = ("frame", "custom-shape", "g", "rect", "ellipse", "circle", "line", "connector", "polygon", "path")
 _PAGE_FIELDS = ("page-number", "page-count", "sheet-name")
@@ -37,6 +42,9 @@ class _Reader:
         roots = (self._shared, self._content)
         self._styles = {item.get("name"): item for root in roots for item in root.iter("style")}
         self._lists = {item.get("name"): item for root in roots for item in root.iter("list-style")}
+        self._families = {
+            face.get("name"): face.get("font-family") for root in roots for face in root.iter("font-face")
+        }
         self._changes = {item.get("id"): item for item in self._content.iter("changed-region")}
         self._outline_counts: dict[int, int] = {}
         self._counts_by_list: dict[str | None, dict[int, int]] = defaultdict(dict)
@@ -137,7 +145,8 @@ class _Reader:
         self._blocks(shapes, flow)
 
     def _inline(self, holder: Element, notes: list[str], shapes: list[Element], font: str = "") -> str:
-        font = self._text_property(holder, "font-name") or font
+        name = self._text_property(holder, "font-name")
+        font = self._families.get(name or "", name) or font
         pieces = [as_drawn(holder.text or "", font)]
         for item in holder:
             if item.tag in _SPACES:
@@ -253,20 +262,20 @@ class _Reader:
         sheet = Sheet(self._flow, table.get("name", ""), hidden=shown == "false")
         sheet.hidden_columns += _hidden_lines(table.iter("table-column"), "columns")
         sheet.hidden_rows += _hidden_lines(_rows(table), "rows")
-        number = 1
+        number, uncalculated = 1, _uncalculated(table)
         for row in _rows(table):
             column, height = 1, _repeats(row, "rows")
             for cell in row:
                 width = _repeats(cell, "columns")
-                if (
+                if cell in uncalculated:
+                    sheet.put_uncalculated(number, column, _formula(cell))
+                elif (
                     text := self._cell(cell, sheet.address(number, column))
                     if len(cell)
                     else _bare_value(cell)
                 ):
                     for offset in range(width * height):
                         sheet.put(number + offset // width, column + offset % width, text)
-                elif cell.get("formula") and not cell.get("value-type") and not len(cell):
-                    sheet.put_uncalculated(number, column, cell.get("formula", "").partition("=")[2])
                 if (reach := _spans(cell, "rows")) > 1:
                     sheet.merged.append(Area(number, column, number + reach - 1, column))
                 column += width
@@ -302,6 +311,31 @@ def _has_words(shape: Element) -> bool:
 
 def _repeats(item: Element, axis: str) -> int:
     return max(int(item.get(f"number-{axis}-repeated", "1")), 1)
+
+
+def _formula(cell: Element) -> str:
+    """As Excel would write it, if it is plain: `of:=SUM([.B2:.B3])` gives `SUM(B2:B3)`."""
+    return _OWN_SHEET.sub("", cell.get("formula", "").partition("=")[2])
+
+
+def _uncalculated(table: Element) -> set[Element]:
+    formulas = [cell for row in _rows(table) for cell in row if cell.get("formula")]
+    empty = {cell for cell in formulas if not len(cell) and not cell.get("value-type")}
+    if not formulas or any(cell.get("value") != "0" for cell in formulas):
+        return empty
+    numbers, number = {}, 1
+    for row in _rows(table):
+        column = 1
+        for cell in row:
+            width, height = _repeats(cell, "columns"), _repeats(row, "rows")
+            if value := cell.get("value"):
+                if width * height > _MOST_REPEATS:
+                    return empty
+                places = product(range(number, number + height), range(column, column + width))
+                numbers.update(dict.fromkeys(places, float(value)))
+            column += width
+        number += _repeats(row, "rows")
+    return set(formulas) if cannot_all_be_zero(map(_formula, formulas), numbers) else empty
 
 
 def _spans(cell: Element, axis: str) -> int:

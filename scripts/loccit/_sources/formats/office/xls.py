@@ -10,9 +10,11 @@ from typing import Any
 
 import xlrd
 import xlrd.compdoc
+from xlrd.formula import FMLA_TYPE_CELL, decompile_formula
 
 from loccit._sources.addresses import Area
 from loccit._sources.formats.flow import Flow, raised, struck_out
+from loccit._sources.formats.office.formulas import Numbers, cannot_all_be_zero
 from loccit._sources.formats.office.number_formats import BUILT_IN, show_number
 from loccit._sources.formats.office.sheet import Sheet, printed_text
 from loccit._sources.formats.package import needs_password
@@ -28,6 +30,7 @@ _START, _CONTINUE, _TEXT_BOX, _CHART_TEXT, _PICTURE_STORE = 0x809, 0x3C, 0x1B6, 
 _PRINTED = {0x14: "Header", 0x15: "Footer"}
 _FORMULA = 0x06
 _EMPTY_RESULT = re.compile(rb"\x03.{5}\xff\xff", re.DOTALL)
+_ZERO_RESULT = bytes(8)
 _SUPERSCRIPT = 1
 _WORKSHEET = b"\x10\x00"
 _PICTURE = re.compile(
@@ -44,17 +47,19 @@ def read(data: bytes, flow: Flow) -> None:
         if "encrypted" in str(error):
             raise needs_password() from None
         raise
-    uncalculated = _uncalculated(data)
+    uncalculated = _uncalculated(data, book)
     drawn = _drawn_text(data, book)
     for number, source in enumerate(book.sheets()):
         made_progress()
         sheet = Sheet(flow, source.name, hidden=bool(source.visibility))
+        formulas = uncalculated.get(number, {})
         for row in range(source.nrows):
             for column, cell in enumerate(source.row(row), 1):
-                runs = source.rich_text_runlist_map.get((row, column - 1), [])
-                sheet.put(row + 1, column, _styled(book, cell, runs))
-        for row, column in uncalculated.get(number, ()):
-            sheet.put_uncalculated(row + 1, column + 1, "")
+                if (row + 1, column) in formulas:
+                    sheet.put_uncalculated(row + 1, column, formulas[row + 1, column])
+                else:
+                    runs = source.rich_text_runlist_map.get((row, column - 1), [])
+                    sheet.put(row + 1, column, _styled(book, cell, runs))
         sheet.hidden_rows += [range(n + 1, n + 2) for n, line in source.rowinfo_map.items() if line.hidden]
         sheet.hidden_columns += [range(n + 1, n + 2) for n, line in source.colinfo_map.items() if line.hidden]
         sheet.merged += [Area(top + 1, left + 1, end, right) for top, end, left, right in source.merged_cells]
@@ -104,18 +109,41 @@ def _drawn_text(data: bytes, book: Any) -> dict[int, list[tuple[str, str]]]:
     return found
 
 
-def _uncalculated(data: bytes) -> dict[int, list[tuple[int, int]]]:
-    """Each worksheet's formulas, if not one has a result: a program that cannot calculate wrote them."""
-    found: dict[int, list[tuple[int, int]]] = defaultdict(list)
+def _uncalculated(data: bytes, book: Any) -> dict[int, dict[tuple[int, int], str]]:
+    """For each worksheet, by row and column, the formulas whose results were never calculated."""
+    records: dict[int, list[bytes]] = defaultdict(list)
     number = -1
     for kind, (body, *_) in _records(data):
         if kind == _START and body[2:4] == _WORKSHEET:
             number += 1
-        elif kind == _FORMULA:
-            if not _EMPTY_RESULT.match(body, 6):
-                return {}
-            found[number].append(struct.unpack_from("<HH", body))
+        elif kind == _FORMULA and 0 <= number < book.nsheets:
+            records[number].append(body)
+    has_no_result = all(_EMPTY_RESULT.match(body, 6) for bodies in records.values() for body in bodies)
+    found = {}
+    for number, bodies in records.items():
+        if has_no_result or all(body[6:14] == _ZERO_RESULT for body in bodies):
+            formulas = dict(_formula(book, body) for body in bodies)
+            if has_no_result or cannot_all_be_zero(formulas.values(), _numbers(book.sheet_by_index(number))):
+                found[number] = formulas
     return found
+
+
+def _formula(book: Any, record: bytes) -> tuple[tuple[int, int], str]:
+    row, column, *_, size = struct.unpack_from("<HH16sH", record)
+    try:
+        text = decompile_formula(book, record[22:], size, FMLA_TYPE_CELL, row, column)
+    except Exception:  # xlrd knows only some formulas, and fails on the others in many ways.
+        text = None
+    return (row + 1, column + 1), text or ""
+
+
+def _numbers(source: Any) -> Numbers:
+    return {
+        (row + 1, column): cell.value
+        for row in range(source.nrows)
+        for column, cell in enumerate(source.row(row), 1)
+        if cell.ctype == xlrd.XL_CELL_NUMBER
+    }
 
 
 def _styled(book: Any, cell: Any, runs: list[tuple[int, int]]) -> str:
