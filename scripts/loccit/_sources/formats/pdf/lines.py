@@ -20,6 +20,7 @@ import pypdfium2.raw as pdfium
 from loccit._sources.formats.flow import raised
 from loccit._sources.formats.pdf.direction import RIGHT_TO_LEFT, reading_order
 from loccit._sources.formats.pdf.drawing import address_of, unchecked
+from loccit._sources.formats.symbol_fonts import as_drawn
 from loccit._sources.marks import MarkKind, marked
 
 # PDFium puts U+FFFE for a hyphen at the end of a line, and runs the next line on.
@@ -29,6 +30,8 @@ _WORD = re.compile(r"\S+")
 _MAY_BE_RAISED = re.compile(r"[0-9](?:[A-Za-z]|(?<=\S[0-9])(?![0-9]))")
 _TWO_DIGITS = re.compile(r"\d\d")
 _FONT_CODE = re.compile(r"[\x02\x0b-\x0f\x1b-\x1f\ufffe](?<!\r(?=\n))")
+_SYMBOL_CODE = re.compile("[\uf020-\uf0ff]")
+_SYMBOL_FAMILY = re.compile(r"(?:^|\+|Open|Standard)(Symbol|Wingdings|Webdings)[ -]?([23])?")
 _TEX_LIGATURES = dict(zip("\x0b\x0c\r\x0e\x0f\x1b\x1c\x1d\x1e\x1f", "ﬀﬁﬂﬃﬄ" * 2, strict=True))
 _ACCENTS = dict(
     zip("´ˆ˜¯˘˙¨˚˝ˇ¸", "\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327", strict=True)
@@ -161,7 +164,15 @@ class PageText:
         if len(text) != count or written != count:
             codes = (pdfium.FPDFText_GetUnicode(self.handle, index) for index in range(count))
             text = "".join(chr(min(code, sys.maxunicode)) for code in codes)
-        return _FONT_CODE.sub(self._meaning_of_code, text)
+        return _SYMBOL_CODE.sub(self._sign_in_symbol_font, _FONT_CODE.sub(self._meaning_of_code, text))
+
+    def _sign_in_symbol_font(self, match: re.Match[str]) -> str:
+        """Word and LibreOffice store the minus and the μ of the Symbol font as private characters."""
+        if ord(match[0]) in _READABLE:
+            return match[0]
+        _get_font(self.handle, match.start(), self._font, self._font_room, None)
+        family = _SYMBOL_FAMILY.search(self._font.value.decode("latin-1"))
+        return as_drawn(match[0], " ".join(filter(None, family.groups())) if family else None)
 
     def _meaning_of_code(self, match: re.Match[str]) -> str:
         """For a glyph without a Unicode value, PDFium gives its code in the font."""
