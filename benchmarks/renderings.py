@@ -24,6 +24,7 @@ NEGATION = r"\b(?:no|not|never|none|nor|neither|cannot|without|nicht|keine?[nmrs
 TOKEN = re.compile(f"{NUMBER}|{NEGATION}|[≤≥≠±μ✓✗]", re.IGNORECASE)
 SAME_SIGNS = str.maketrans("−’µ", "-'μ")
 RAISED = re.compile("[⁰¹²³⁴-⁹⁻]+")
+BROKEN_WORD = re.compile(r"(?<=[a-z])-\n(?=[a-z])")
 # LibreOffice would fetch what these name.
 REMOTE = re.compile(
     r"<(?:img|link|iframe|source|object|embed)\b[^>]*>|<script\b.*?</script>|url\([^)]*\)", re.I | re.S
@@ -108,7 +109,7 @@ def rendered(cache, renderer, path, *arguments):
 
 
 def tokens_of(text):
-    text = RAISED.sub(r" \g<0> ", text)
+    text = BROKEN_WORD.sub("", RAISED.sub(r" \g<0> ", text).replace(" ⁻", "⁻"))
     text = " ".join(unicodedata.normalize("NFKC", text).translate(SAME_SIGNS).split())
     tokens = []
     for match in TOKEN.finditer(text):

@@ -58,6 +58,13 @@ def test_a_struck_number_stays_apart_from_its_replacement():
     assert read(page).text == "Give [struck out: 30]60 days."
 
 
+def test_a_larger_word_in_a_line_is_struck_at_its_own_height():
+    page = (
+        Page().text(72, 700, "The price of the chair was").text(205, 700, "900", 24).draw("205 707 40 1 re f")
+    )
+    assert read(page).text == "The price of the chair was [struck out: 900]"
+
+
 def test_a_struck_passage_has_one_label_and_its_quote_is_marked():
     page = Page().lines("The tenant shall pay a penalty\nof 500 euros for each day.", y=700)
     page.draw("72 703 148 .6 re f 72 690 128 .6 re f")
@@ -142,6 +149,12 @@ def test_empty_cells_keep_their_place(cells, shift):
     assert rows(table(cells, shift)) == cells
 
 
+def test_a_row_stays_whole_when_a_cell_wraps():
+    page = table(STATEMENT).text(72, 620, "2026-01-12").lines("Refund of the\nunused deposit", 160, 620)
+    page.text(420, 620, "30.00").text(520, 620, "780.00")
+    assert rows(page) == [*STATEMENT, ["2026-01-12", "Refund of the unused deposit", "", "30.00", "780.00"]]
+
+
 @pytest.mark.parametrize("cells", [STATEMENT, STATEMENT[1:]])
 def test_the_timeline_keeps_amounts_whole(cells, tmp_path):
     (tmp_path / "statement.pdf").write_bytes(make_pdf(table(cells)))
@@ -152,12 +165,33 @@ def test_the_timeline_keeps_amounts_whole(cells, tmp_path):
     assert not re.search(r"balance\s+1(?!,000\.00)", entries)
 
 
-@pytest.mark.parametrize(("mark", "expected"), [("1)", "¹)"), ("3,4", "³,⁴"), ("12", "¹²"), ("2a", "²a")])
+@pytest.mark.parametrize(
+    ("mark", "expected"), [("1)", "¹)"), ("3,4", "³,⁴"), ("12", "¹²"), ("2a", "²a"), ("m", "^m")]
+)
 def test_a_raised_mark_is_no_part_of_an_amount(mark, expected):
     page = Page().text(72, 700, "The fee is EUR 1,250").text(176, 704, mark, 7)
     page.text(180 + 4 * len(mark), 700, "for each building.")
     assert read(page).text == f"The fee is EUR 1,250{expected} for each building."
     assert loccit("quote", "-", "The fee is EUR 1,250", "--json", stdin=make_pdf(page)).json["found"]
+
+
+def test_a_lowered_digit_does_not_lengthen_a_number():
+    page = (
+        Page().text(72, 700, "The code is 101").text(150, 697, "2", 7).text(158, 700, "in binary notation.")
+    )
+    assert read(page).text == "The code is 101₂ in binary notation."
+
+
+def test_the_private_characters_of_the_symbol_font_are_read():
+    page = Page(to_unicode="2 beginbfchar <6d> <f06d> <2d> <f02d> endbfchar").text(72, 700, "50 m, -20")
+    data = make_pdf(page).replace(b"/Helvetica ", b"/SymbolMT  ")
+    assert document_from_bytes(data, "a.pdf").text == "50 μ, −20"
+
+
+def test_the_signs_of_tex_are_not_read_as_digits():
+    page = Page().text(72, 700, "If x").text(92, 700, "6", bold=True).text(98.1, 700, "= 0 then stop.")
+    data = make_pdf(page).replace(b"/Helvetica-Bold", b"/ABCDEFG+CMSY10")
+    assert document_from_bytes(data, "a.pdf").text == "If x ≠ 0 then stop."
 
 
 def test_a_footnote_that_opens_with_a_number_keeps_its_mark_apart():

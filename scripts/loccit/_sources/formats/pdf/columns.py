@@ -9,7 +9,7 @@ from loccit._sources.formats.pdf.lines import Line
 _FIGURE = re.compile(r"\b(?!(?:19|20)\d\d\b)\d")
 _FEWEST_COLUMNS = 3
 _MOST_COLUMNS = 60
-_WIDEST_STEP = 4  # From one row to the next, in font sizes.
+_WIDEST_STEP = 7  # From one row to the next, in font sizes: a cell may wrap over several lines.
 
 
 @dataclass(eq=False)

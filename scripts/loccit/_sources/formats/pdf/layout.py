@@ -19,6 +19,8 @@ _OPENS_ITEM = re.compile(rf"{_MARKER}\s|(?:Section|Article|Clause|SECTION|ARTICL
 _ONLY_MARKER = re.compile(_MARKER)
 _ENDS_CLAUSE = re.compile(r"(?:[.:;!?。！？؟][\"”’')\]]*|[;,] (?:and|or))$")
 _LABEL = re.compile(r"[^\W\d][\w .#/-]{1,25}: ")
+_FIGURE = re.compile(r"\W{0,4}(?:[A-Z]{3} )?-?\d[\d.,' ]*(?:[A-Z]{2,3})?\W{0,4}")
+_AMOUNT = re.compile(r"\d[.,]\d\d")
 _BULLETS = "•◦▪■●‣"
 _FIRST_UNSPACED_LETTER = "\u2e80"  # From here on come the East Asian scripts.
 _CLAUSE_END_LETTERS = 8
@@ -72,6 +74,7 @@ _ROOM_IN_SENTENCE = 0.25  # A share of the line's width.
 _FULL_LINE_LETTERS = 25
 _SHORT_LINE_LETTERS = 16
 _MOST_HEADING_LINES = 2
+_MOST_LINES_OF_CELL = 5
 
 
 @dataclass(slots=True)
@@ -148,7 +151,8 @@ def _join_pieces(lines: list[Line]) -> list[Line]:
             joined.append(line)
     for line in joined:
         # A clause number or bullet belongs to the text beside it, however wide the gap.
-        if line.cells and len(line.cells) == 2 and _ONLY_MARKER.fullmatch(line.cells[0].text):
+        cells = [cell.text for cell in line.cells or ()]
+        if len(cells) == 2 and _ONLY_MARKER.fullmatch(cells[0]) and not _FIGURE.fullmatch(cells[1]):
             line.cells = None
     return joined
 
@@ -286,6 +290,7 @@ def _is_record(line: Line, after: Line) -> bool:
 
 def _join_rows(blocks: list[Block]) -> list[Block]:
     """Make one row of single lines that stand side by side, such as a label and its amount."""
+    _unwrap_cells(blocks)
     singles = sorted((block for block in blocks if len(block.lines) == 1), key=lambda block: block.bottom)
     if not singles:
         return blocks
@@ -304,6 +309,27 @@ def _join_rows(blocks: list[Block]) -> list[Block]:
         table_rows.append(merged)
     keep_empty_cells(table_rows)
     return [block for block in blocks if block.lines]
+
+
+def _unwrap_cells(blocks: list[Block]) -> None:
+    """Make one line of a cell that wraps, if a row of figures stands level with its first line."""
+    lines = (block.lines[0] for block in blocks[:_MOST_BLOCKS_TO_ORDER] if len(block.lines) == 1)
+    figures = [
+        line
+        for line in lines
+        if _AMOUNT.search(line.text) and _FIGURE.fullmatch((line.cells or [line])[-1].text)
+    ]
+    for block in blocks if figures else ():
+        first, *rest = block.lines
+        *others, cell = first.cells or [first]
+        if not 0 < len(rest) < _MOST_LINES_OF_CELL or any(line.cells for line in rest):
+            continue
+        is_one_cell = all(line.left > cell.left - line.size for line in rest)
+        beside = (line for line in figures if abs(line.y - first.y) < first.size * _SAME_ROW)
+        if is_one_cell and any(line.left > block.right for line in beside):
+            text = join_lines([line.text for line in (cell, *rest)])
+            block.lines = [_row([*others, replace(cell, text=text, right=block.right)], " ")]
+            block.bottom = first.y
 
 
 def _gutters_between_prose(blocks: list[Block]) -> set[int]:

@@ -28,6 +28,7 @@ _LINE = re.compile(r"[^\s\ufffe](?:[^\r\n\ufffe]*[^\s\ufffe])?\ufffe?|\ufffe")
 _WORD = re.compile(r"\S+")
 # The last digit of a run that follows other text, or the letter that follows a digit.
 _MAY_BE_RAISED = re.compile(r"[0-9](?:[A-Za-z]|(?<=\S[0-9])(?![0-9]))")
+_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _TWO_DIGITS = re.compile(r"\d\d")
 _FONT_CODE = re.compile(r"[\x02\x0b-\x0f\x1b-\x1f\ufffe](?<!\r(?=\n))")
 _SYMBOL_CODE = re.compile("[\uf020-\uf0ff]")
@@ -39,6 +40,10 @@ _ACCENTS = dict(
 _ACCENT = re.compile(f"[{''.join(_ACCENTS)}]")
 # Stands for a character that was merged into another, so that PDFium's indexes still hold.
 _REMOVED = "\ufeff"
+_TEX_SIGN_FONT = re.compile(rb"CMB?SY|MathSymbols")
+_MAY_BE_TEX_SIGN = re.compile(r"\x00|6[=∈]|(?<![\d.,])(?:00|[0467])(?![.,]?\d)")
+_TEX_SIGNS = {"\x00": "−", "6=": f"≠{_REMOVED}", "6∈": f"∉{_REMOVED}", "6": "¬", "7": _REMOVED}
+_TEX_SIGNS |= {"0": "′", "00": "′′", "4": "△"}
 _UNMAPPED = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\uffff]")
 _LIGATURE = re.compile("[ﬀ-ﬆ]")
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
@@ -54,6 +59,7 @@ WORD_SPACE = 0.15
 _WIDE_GAP = 1.0  # A justified line's spaces stay below this.
 _NEW_BASELINE = 0.8
 _RAISED_BY = 0.25
+_LOWERED_BY = 0.05
 _RAISED_SIZE = 0.9
 _NARROW_LETTER = 0.42
 _GAP_BETWEEN_NUMBERS = 0.45
@@ -152,6 +158,9 @@ class PageText:
                 self._divide(line, start, end)
         return [line for line, _, _ in measured if line.text]
 
+    def size_at(self, index: int) -> float:
+        return float(abs(_get_size(self.handle, index)) * self._style(index)[1])
+
     def font_at(self, index: int) -> int:
         """A number that tells the fonts of the page apart."""
         return address_of(pdfium.FPDFTextObj_GetFont(_get_run(self.handle, index)))
@@ -164,14 +173,22 @@ class PageText:
         if len(text) != count or written != count:
             codes = (pdfium.FPDFText_GetUnicode(self.handle, index) for index in range(count))
             text = "".join(chr(min(code, sys.maxunicode)) for code in codes)
+        text = _MAY_BE_TEX_SIGN.sub(self._sign_of_tex, text)
         return _SYMBOL_CODE.sub(self._sign_in_symbol_font, _FONT_CODE.sub(self._meaning_of_code, text))
+
+    def _font_name(self, index: int) -> bytes:
+        _get_font(self.handle, index, self._font, self._font_room, None)
+        return self._font.value
+
+    def _sign_of_tex(self, match: re.Match[str]) -> str:
+        """TeX's font of signs keeps some at the codes of digits: "x 6= 0" is shown as "x ≠ 0"."""
+        return _TEX_SIGNS[match[0]] if _TEX_SIGN_FONT.search(self._font_name(match.start())) else match[0]
 
     def _sign_in_symbol_font(self, match: re.Match[str]) -> str:
         """Word and LibreOffice store the minus and the μ of the Symbol font as private characters."""
         if ord(match[0]) in _READABLE:
             return match[0]
-        _get_font(self.handle, match.start(), self._font, self._font_room, None)
-        family = _SYMBOL_FAMILY.search(self._font.value.decode("latin-1"))
+        family = _SYMBOL_FAMILY.search(self._font_name(match.start()).decode("latin-1"))
         return as_drawn(match[0], " ".join(filter(None, family.groups())) if family else None)
 
     def _meaning_of_code(self, match: re.Match[str]) -> str:
@@ -236,8 +253,7 @@ class PageText:
         return (self._x.value, self._y.value, -self._x.value)[self.turn - 1]
 
     def _is_bold(self, index: int) -> bool:
-        _get_font(self.handle, index, self._font, self._font_room, None)
-        name = self._font.value
+        name = self._font_name(index)
         if name not in self._bold_fonts:
             self._bold_fonts[name] = bool(_BOLD_FONT.search(name))
         return self._bold_fonts[name]
@@ -259,25 +275,29 @@ class PageText:
         bold = self._is_bold(end - 1) and self._is_bold(start) and self._is_bold(middle)
         left, right = min(first[0], last[0]), max(first[1], last[1])
         if turn == self.turn:
-            self._keep_raised(start, end, y - size * _RAISED_BY, size)
+            self._keep_raised(start, end, y, size)
         line = Line(self._words(start, end), left, right, y, size, bold, sideways=turn != self.turn)
         line.span = range(start, end)
         return [(line, start, end)]
 
-    def _keep_raised(self, start: int, end: int, level: float, size: float) -> None:
-        """Keep an exponent or a footnote mark apart from the number or word that it stands beside."""
+    def _keep_raised(self, start: int, end: int, y: float, size: float) -> None:
+        """Keep an exponent, an index or a footnote mark apart from the number or word beside it."""
+        level = y - size * _RAISED_BY
 
         def is_raised(index: int) -> bool:
             if not start <= index < end or self.text[index].isspace() or self.baseline(index) >= level:
                 return False
-            return bool(abs(_get_size(self.handle, index)) * self._style(index)[1] < size * _RAISED_SIZE)
+            return self.size_at(index) < size * _RAISED_SIZE
 
         places = [match.end() - 1 for match in _MAY_BE_RAISED.finditer(self.text, start, end)]
         if _TWO_DIGITS.match(self.text, start, end):  # A footnote may open with its mark and then a number.
             places.insert(0, start)
         last = start
         for at in places:
-            if at < last or not is_raised(at):
+            height = self.baseline(at)
+            if height > y + size * _LOWERED_BY and self.size_at(at) < size * _RAISED_SIZE:
+                self._keep_lowered(start, at, height)
+            if at < last or height >= level or not is_raised(at):
                 continue
             first, last = at, at + 1
             while is_raised(first - 1):
@@ -290,6 +310,16 @@ class PageText:
             if opening:
                 self.inserts[first] = shown[:opening]
             self.text = self.text[:first] + shown[opening:] + self.text[last:]
+
+    def _keep_lowered(self, start: int, at: int, height: float) -> None:
+        """Lower the digits that end at `at`, if they would otherwise lengthen a number."""
+        first = at
+        while first > start and self.baseline(first - 1) == height:
+            first -= 1
+        if first > start and self.text[first - 1].isdecimal():
+            self.text = (
+                self.text[:first] + self.text[first : at + 1].translate(_LOWERED) + self.text[at + 1 :]
+            )
 
     def _split_by_baseline(self, start: int, end: int, size: float) -> list[_Measured]:
         """PDFium runs short lines together."""

@@ -8,10 +8,11 @@ from typing import NamedTuple
 import pypdfium2.raw as pdfium
 
 from loccit._sources.formats.pdf.drawing import Box, Drawing, Glyph
-from loccit._sources.formats.pdf.lines import Line, PageText
+from loccit._sources.formats.pdf.lines import SMALLEST_FONT, Line, PageText
 
 # In font sizes. An underline is below the first height, and a table's rule above the second.
 _LOWEST_STRIKE, _HIGHEST_STRIKE = 0.14, 0.5
+_LOWEST_IN_LINE, _HIGHEST_IN_LINE = 0.05, 0.75  # A line may hold smaller and larger words.
 _OVERHANG = 2
 _SHORTEST_MINUS, _LONGEST_MINUS = 0.25, 0.9
 _GAP_AFTER_MINUS = 0.35
@@ -43,7 +44,7 @@ def apply_rules(drawing: Drawing, text: PageText, lines: list[Line]) -> Ruled:
             glyph
             for glyph in near
             if rule.left - size < glyph.box.x < rule.right + size
-            and _is_at_strike_height(rule, -text.baseline(glyph.at), size)
+            and _is_at_strike_height(rule, text, glyph.at, size)
         ]
         under = [glyph for glyph in level if rule.left <= glyph.box.x <= rule.right]
         if under and _fits(rule, under, size):
@@ -54,8 +55,11 @@ def apply_rules(drawing: Drawing, text: PageText, lines: list[Line]) -> Ruled:
     return ruled
 
 
-def _is_at_strike_height(rule: Box, baseline: float, size: float) -> bool:
-    return size * _LOWEST_STRIKE <= rule.y - baseline <= size * _HIGHEST_STRIKE
+def _is_at_strike_height(rule: Box, text: PageText, index: int, line_size: float) -> bool:
+    size = text.size_at(index)
+    if size < SMALLEST_FONT:  # A Type 3 font does not say.
+        size = line_size
+    return size * _LOWEST_STRIKE <= rule.y + text.baseline(index) <= size * _HIGHEST_STRIKE
 
 
 def _crossings(rules: list[Box], lines: list[Line]) -> Iterator[tuple[Box, list[Line]]]:
@@ -64,11 +68,13 @@ def _crossings(rules: list[Box], lines: list[Line]) -> Iterator[tuple[Box, list[
         return
     ordered = sorted(lines, key=lambda line: -line.y)
     baselines = [-line.y for line in ordered]
-    reach = min(max((line.size for line in lines), default=0), _LARGEST_TEXT) * _HIGHEST_STRIKE
+    reach = min(max((line.size for line in lines), default=0), _LARGEST_TEXT) * _HIGHEST_IN_LINE
     for rule in rules:
         near = ordered[bisect_left(baselines, rule.y - reach) : bisect_left(baselines, rule.y)]
         beside = (line for line in near if rule.left < line.right and line.left - line.size < rule.right)
-        if crossed := [line for line in beside if _is_at_strike_height(rule, -line.y, line.size)]:
+        if crossed := [
+            line for line in beside if _LOWEST_IN_LINE <= (rule.y + line.y) / line.size <= _HIGHEST_IN_LINE
+        ]:
             yield rule, crossed
 
 
