@@ -30,7 +30,7 @@ REMOTE = re.compile(
     r"<(?:img|link|iframe|source|object|embed)\b[^>]*>|<script\b.*?</script>|url\([^)]*\)", re.I | re.S
 )
 DECLARED_ENCODING = re.compile(r"<meta[^>]*charset[^>]*>|<\?xml[^>]*>", re.I)
-SHEETS_AS_SHOWN = "csv:Text - txt - csv (StarCalc):9,34,76,1,,0,false,true,false,false,false,-1"
+SHEETS_AS_SHOWN = "csv:Text - txt - csv (StarCalc):9,34,76,1,,0,false,true,true,false,false,-1"
 SHEETS = (".xlsx", ".xls", ".ods", ".csv")
 CONTEXT = 28
 

@@ -8,6 +8,7 @@ from loccit._sources.formats.pdf.lines import Line
 
 _FIGURE = re.compile(r"\b(?!(?:19|20)\d\d\b)\d")
 _FEWEST_COLUMNS = 3
+_SHARE_IN_FULLEST_ROW = 0.7
 _MOST_COLUMNS = 60
 _WIDEST_STEP = 7  # From one row to the next, in font sizes: a cell may wrap over several lines.
 
@@ -30,9 +31,14 @@ def keep_empty_cells(rows: list[Line]) -> None:
             tables.append([row])
     for table in tables:
         columns = _columns_of(table) if len(table) > 1 else []
-        if _FEWEST_COLUMNS <= len(columns) <= _MOST_COLUMNS:
+        if _FEWEST_COLUMNS <= len(columns) <= _MOST_COLUMNS and _fills(table, columns):
             for row in table:
                 _place(row, columns)
+
+
+def _fills(table: list[Line], columns: list[_Column]) -> bool:
+    """Whether some row has most of the columns, as none does among the scattered parts of a formula."""
+    return max(len(row.cells or ()) for row in table) >= len(columns) * _SHARE_IN_FULLEST_ROW
 
 
 def _continues(table: list[Line], row: Line) -> bool:

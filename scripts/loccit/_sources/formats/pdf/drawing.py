@@ -5,9 +5,10 @@ Places are those of the page turned so that its text stands upright, in points, 
 
 import ctypes
 import math
+import struct
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import pypdfium2.raw as pdfium
@@ -17,12 +18,12 @@ WHITE = 255
 
 _TURNS = [PdfMatrix(), PdfMatrix(0, -1, 1, 0), PdfMatrix(-1, 0, 0, -1), PdfMatrix(0, 1, -1, 0)]
 # In points.
-_THICKEST_RULE = 3.5
+_THICKEST_RULE = 4.5  # PDFium doubles the width of a stroke in its bounds.
 _SHORTEST_RULE = 1.5
 _SLOPE_OF_A_RULE = 1
 _BAND = 16
 
-_SEGMENTS_OF_A_BOX = 5
+_ENDS_OF_A_STROKE = 2
 _MOST_SEGMENTS_OF_RULES = 400  # A longer path is a drawing.
 _CORNERS_OF_A_BOX = 4
 
@@ -41,6 +42,8 @@ _get_stroke = unchecked(pdfium.FPDFPageObj_GetStrokeColor)
 _get_bounds = unchecked(pdfium.FPDFPageObj_GetBounds)
 _get_draw_mode = unchecked(pdfium.FPDFPath_GetDrawMode)
 _count_segments = unchecked(pdfium.FPDFPath_CountSegments)
+_get_segment = unchecked(pdfium.FPDFPath_GetPathSegment)
+_get_segment_kind = unchecked(pdfium.FPDFPathSegment_GetType)
 _get_glyph_box = unchecked(pdfium.FPDFText_GetCharBox)
 _get_run_address = unchecked(pdfium.FPDFText_GetTextObject, ctypes.c_void_p)
 
@@ -102,12 +105,14 @@ class Drawing:
         self.shapes: list[Shape] = []
         self.rules: list[Box] = []
         self._order = 0
-        self._colour = [ctypes.c_uint() for _ in range(4)]
+        self._colour = (ctypes.c_uint * 4)()
+        self._to_colour = tuple(
+            ctypes.byref(self._colour, n * ctypes.sizeof(ctypes.c_uint)) for n in range(4)
+        )
         self._edges = [ctypes.c_float() for _ in range(4)]
         self._paints = [ctypes.c_int() for _ in range(2)]
-        self._to_colour, self._to_edges, self._to_paints = (
-            tuple(map(ctypes.byref, values)) for values in (self._colour, self._edges, self._paints)
-        )
+        self._to_edges = tuple(map(ctypes.byref, self._edges))
+        self._to_paints = tuple(map(ctypes.byref, self._paints))
         self._collect(page.raw, self.upright, is_page=True)
 
     def glyphs_at(self, indexes: Iterable[int]) -> list[Glyph]:
@@ -186,10 +191,7 @@ class Drawing:
 
     def _shade(self, get_colour: Any, item: Any) -> int | None:
         """From 0 for black to 255 for white; None for a colour that is transparent or unknown."""
-        red, green, blue, opacity = self._colour
-        if not get_colour(item, *self._to_colour) or not opacity.value:
-            return None
-        return (red.value + green.value + blue.value) // 3
+        return _shade_of(bytes(self._colour)) if get_colour(item, *self._to_colour) else None
 
     def _add_shape(self, box: Box, shade: int | None) -> None:
         is_paper = shade == WHITE and not self.runs and not self.shapes
@@ -197,22 +199,40 @@ class Drawing:
             self.shapes.append(Shape(box, self._order, shade))
 
     def _add_path(self, path: Any, matrix: PdfMatrix) -> None:
-        box = self.box_of(path, matrix)
-        if box.right - box.left < _SHORTEST_RULE:
-            return
+        """A plot has thousands of paths, so the cheapest questions come first."""
         _get_draw_mode(path, *self._to_paints)
-        is_filled = bool(self._paints[0].value)
+        is_filled, segments = self._paints[0].value, _count_segments(path)
+        # A figure is one box or one stroke; where a second begins, the path may hold several rules.
+        corners = _CORNERS_OF_A_BOX if is_filled else _ENDS_OF_A_STROKE
+        is_single = segments <= corners + 1
+        has_several = not is_single and segments <= _MOST_SEGMENTS_OF_RULES and _starts_again(path, corners)
+        if not (is_filled or is_single or has_several):
+            return
+        box = self.box_of(path, matrix)
+        is_thin = box.top - box.bottom <= _THICKEST_RULE
+        if box.right - box.left < _SHORTEST_RULE or not (is_filled or is_thin or has_several):
+            return
         shade = self._shade(_get_fill if is_filled else _get_stroke, path)
         if shade is None:
             return
-        is_thin = box.top - box.bottom <= _THICKEST_RULE
         if is_filled and not is_thin:
             self._add_shape(box, shade)
-        segments = _count_segments(path)
-        is_one_box = is_filled and segments <= _SEGMENTS_OF_A_BOX
-        if shade == WHITE or segments > _MOST_SEGMENTS_OF_RULES or (is_one_box and not is_thin):
-            return
-        self.rules += [box] if is_one_box else _rules_in(path, segments, matrix)
+        if shade != WHITE and has_several:
+            self.rules += _rules_in(path, segments, matrix)
+        elif shade != WHITE and is_single and is_thin:
+            self.rules.append(box)
+
+
+@lru_cache(maxsize=1024)
+def _shade_of(colour: bytes) -> int | None:
+    red, green, blue, opacity = struct.unpack("4I", colour)
+    return (red + green + blue) // 3 if opacity else None
+
+
+def _starts_again(path: Any, corners: int) -> bool:
+    """Whether a new figure begins after the first one's corners, or after the point that closes it."""
+    kinds = (_get_segment_kind(_get_segment(path, index)) for index in (corners, corners + 1))
+    return pdfium.FPDF_SEGMENT_MOVETO in kinds
 
 
 def _matrix_of(item: Any) -> PdfMatrix:
@@ -227,8 +247,8 @@ def _rules_in(path: Any, segments: int, matrix: PdfMatrix) -> Iterator[Box]:
     figures: list[list[tuple[float, float]]] = []
     x, y = ctypes.c_float(), ctypes.c_float()
     for index in range(segments):
-        segment = pdfium.FPDFPath_GetPathSegment(path, index)
-        kind = pdfium.FPDFPathSegment_GetType(segment)
+        segment = _get_segment(path, index)
+        kind = _get_segment_kind(segment)
         if kind == pdfium.FPDF_SEGMENT_BEZIERTO:
             return
         if kind == pdfium.FPDF_SEGMENT_MOVETO or not figures:

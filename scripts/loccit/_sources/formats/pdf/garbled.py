@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 _NO_LETTER = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffd]")
 _WORD = re.compile("[A-Za-z]{4,}")
+_VOWELLESS_WORD = re.compile(r"\b[b-df-hj-np-tv-xzB-DF-HJ-NP-TV-XZ]{4,}\b")
 _TOKEN = re.compile(r"[^ \r\n]+")
 _VOWELS = "aeiouyAEIOUY"
 # In languages with Latin letters, 30 to 50% of them are vowels; in letters drawn at random, 23%.
@@ -13,12 +14,13 @@ _FEWEST_VOWELS = 0.17
 _FEWEST_VOWELS_BESIDE_UNNAMED = 0.25
 _FEWEST_LETTERS = 60
 _FEWEST_LETTERS_BESIDE_UNNAMED = 20
-_SAMPLE = 600
+_FEW_VOWELLESS = 3  # A page with fewer such words is not worth asking the font of each.
 
 
 def garbled_glyphs(text: str, font_at: Callable[[int], int]) -> set[int]:
     """The indexes of the characters in each font whose words cannot be those of any language."""
-    if not _NO_LETTER.search(text) and not _is_garbled(text[:_SAMPLE]):
+    vowelless = len(set(_VOWELLESS_WORD.findall(text)))
+    if not vowelless or (vowelless < _FEW_VOWELLESS and not _NO_LETTER.search(text)):
         return set()
     tokens = defaultdict(list)
     for token in _TOKEN.finditer(text):

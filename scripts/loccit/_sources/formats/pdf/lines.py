@@ -41,7 +41,8 @@ _ACCENT = re.compile(f"[{''.join(_ACCENTS)}]")
 # Stands for a character that was merged into another, so that PDFium's indexes still hold.
 _REMOVED = "\ufeff"
 _TEX_SIGN_FONT = re.compile(rb"CMB?SY|MathSymbols")
-_MAY_BE_TEX_SIGN = re.compile(r"\x00|6[=∈]|(?<![\d.,])(?:00|[0467])(?![.,]?\d)")
+# One of the keys below, outside a longer number. It opens with a plain set, which is the quickest to scan for.
+_MAY_BE_TEX_SIGN = re.compile(r"[\x000467](?:(?<=\x00)|(?<=6)[=∈]|(?<![\d.,].)(?:(?<=0)0)?(?![.,]?\d))")
 _TEX_SIGNS = {"\x00": "−", "6=": f"≠{_REMOVED}", "6∈": f"∉{_REMOVED}", "6": "¬", "7": _REMOVED}
 _TEX_SIGNS |= {"0": "′", "00": "′′", "4": "△"}
 _UNMAPPED = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\uffff]")
@@ -263,8 +264,8 @@ class PageText:
         while middle > start and self.text[middle].isspace():
             middle -= 1
         y, y_of_start, y_of_end = self.baseline(middle), self.baseline(start), self.baseline(end - 1)
-        if y != y_of_start == y_of_end:  # The middle of the line is a raised or lowered sign.
-            middle, y = start, y_of_start
+        if y != y_of_start and (y_of_start == y_of_end or self._is_index(middle, start)):
+            middle, y = start, y_of_start  # A raised or lowered sign must not stand for the line.
         turn, scale = self._style(middle)
         size = abs(_get_size(self.handle, middle)) * scale
         first, last = self._extent(start), self._extent(end - 1)
@@ -279,6 +280,11 @@ class PageText:
         line = Line(self._words(start, end), left, right, y, size, bold, sideways=turn != self.turn)
         line.span = range(start, end)
         return [(line, start, end)]
+
+    def _is_index(self, at: int, other: int) -> bool:
+        """Whether a character has the size of a raised or lowered sign beside `other`."""
+        size = self.size_at(other)
+        return size / 2 <= self.size_at(at) < size * _RAISED_SIZE
 
     def _keep_raised(self, start: int, end: int, y: float, size: float) -> None:
         """Keep an exponent, an index or a footnote mark apart from the number or word beside it."""

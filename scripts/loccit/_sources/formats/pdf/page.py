@@ -18,6 +18,7 @@ class TextLayer(NamedTuple):
     is_ocr_layer: bool = False
     #: How many characters are in fonts that name the wrong letters.
     garbled: int = 0
+    has_pictures: bool = False
 
 
 def text_layer_of(page: Any, *, has_layers: bool) -> TextLayer:
@@ -34,7 +35,8 @@ def text_layer_of(page: Any, *, has_layers: bool) -> TextLayer:
     text.inserts |= dict.fromkeys(after_minus, "−")
     if text.marks or after_minus:
         lines = text.lines()
-    return TextLayer(lines, unseen.is_ocr_layer, len(garbled))
+    has_pictures = any(shape.shade is None for shape in drawing.shapes)
+    return TextLayer(lines, unseen.is_ocr_layer, len(garbled), has_pictures)
 
 
 def with_marks_labelled(text: str) -> str:

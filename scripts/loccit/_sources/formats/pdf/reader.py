@@ -50,7 +50,6 @@ _LONGEST_WORD = 40
 @dataclass
 class _File:
     pdf: Any
-    has_pictures: bool
     has_layers: bool
     #: A glance at each illustration that has been transcribed.
     illustrations: set[bytes] = field(default_factory=set)
@@ -80,8 +79,7 @@ def read(data: bytes, flow: Flow) -> None:
             raise limits.too_large(f"its length, {len(pdf):,} pages,", limits.PAGES, "pages")
         flow.document.kind, flow.document.pages_total = "pdf", len(pdf)
         pdf.init_forms()
-        # A picture's dictionary is never compressed, so a file without this word has none worth a search.
-        file = _File(pdf, has_pictures=b"/Image" in data, has_layers=b"/OCProperties" in data)
+        file = _File(pdf, has_layers=b"/OCProperties" in data)
         pages = [_read_page(file, index, PageExtras(flow.job, flow.depth)) for index in range(len(pdf))]
         margins = split_margins([lines for lines, _ in pages])
         _write_pages(flow, margins, [extras for _, extras in pages])
@@ -101,7 +99,7 @@ def _read_page(file: _File, index: int, extras: PageExtras) -> tuple[list[Line],
             if not is_legible:
                 transcribe(page, extras, "the page's fonts do not say which letters they show")
             read_annotations(file.pdf, page, extras)
-            may_have_pictures = file.has_pictures or len(letters) < SPARSE_LETTERS
+            may_have_pictures = layer.has_pictures or len(letters) < SPARSE_LETTERS
             if may_have_pictures and is_legible and not layer.is_ocr_layer:
                 read_pictures(page, extras, len(letters), file.illustrations)
             return layer.lines if is_legible else [], extras

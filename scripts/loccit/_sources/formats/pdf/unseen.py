@@ -21,6 +21,7 @@ _UNPAINTED = (pdfium.FPDF_TEXTRENDERMODE_INVISIBLE, pdfium.FPDF_TEXTRENDERMODE_C
 _INK_OF_A_SCAN = 48
 _UNPAINTED_SHARE_OF_A_SCAN = 0.9  # The rest is a stamp or a page number.
 _PIXELS_PER_POINT = 2
+_SPARE_PIXELS = 4
 _MOST_PIXELS = 8_000_000
 _SMALLEST_LEGIBLE = 0.75  # The height of a line's letters, in points.
 
@@ -106,10 +107,13 @@ def _strays(drawing: Drawing, line: Line) -> set[int]:
 
 
 def _without_effect(drawing: Drawing, suspects: list[Run]) -> set[int]:
-    glyphs = [glyph for glyph in drawing.glyphs_at(drawing.drawn_by(suspects)) if glyph.box.area]
+    drawn = drawing.glyphs_at(drawing.drawn_by(suspects))
+    glyphs = [glyph for glyph in drawn if glyph.box.area and drawing.shown.holds_middle_of(glyph.box)]
     if not glyphs:
         return set()
-    shown, without = _Picture(drawing, []), _Picture(drawing, suspects)
+    lefts, bottoms, rights, tops = zip(*(glyph.box for glyph in glyphs), strict=True)
+    part = Box(min(lefts), min(bottoms), max(rights), max(tops))
+    shown, without = _Picture(drawing, part, []), _Picture(drawing, part, suspects)
 
     def changes_a_pixel(box: Box) -> bool:
         pairs = zip(shown.shades_in(box), without.shades_in(box), strict=True)
@@ -120,7 +124,7 @@ def _without_effect(drawing: Drawing, suspects: list[Run]) -> set[int]:
 
 def _over_ink(drawing: Drawing, unseen: set[int]) -> set[int]:
     """The glyphs of those runs behind which a picture or a drawing shows something."""
-    picture = _Picture(drawing, drawing.runs)
+    picture = _Picture(drawing, drawing.shown, drawing.runs)
 
     def has_ink(run: Run) -> bool:
         shades = picture.shades_in(drawing.box_of(run[0], run[2]))
@@ -130,17 +134,25 @@ def _over_ink(drawing: Drawing, unseen: set[int]) -> set[int]:
 
 
 class _Picture:
-    """The upright page in grey, drawn without some of its runs."""
+    """A part of the upright page in grey, drawn without some of its runs."""
 
-    def __init__(self, drawing: Drawing, left_out: list[Run]) -> None:
-        self._shown, page = drawing.shown, drawing.page
-        self._scale = min(_PIXELS_PER_POINT, math.sqrt(_MOST_PIXELS / max(self._shown.area, 1)))
+    def __init__(self, drawing: Drawing, part: Box, left_out: list[Run]) -> None:
+        whole, page = drawing.shown, drawing.page
+        scale = min(_PIXELS_PER_POINT, math.sqrt(_MOST_PIXELS / max(whole.area, 1)))
+        margins = (
+            part.left - whole.left,
+            part.bottom - whole.bottom,
+            whole.right - part.right,
+            whole.top - part.top,
+        )
+        crop = [max(margin - _SPARE_PIXELS / scale, 0) for margin in margins]
+        self._scale = scale
+        self._left = whole.left + math.ceil(crop[0] * scale) / scale
+        self._top = whole.top - math.ceil(crop[3] * scale) / scale
         for item, *_ in left_out:
             pdfium.FPDFTextObj_SetTextRenderMode(item, pdfium.FPDF_TEXTRENDERMODE_INVISIBLE)
         rotation = (drawing.turn * 90 - page.get_rotation()) % 360
-        bitmap = page.render(
-            scale=self._scale, rotation=rotation, grayscale=True, draw_annots=False, may_draw_forms=False
-        )
+        bitmap = page.render(scale, rotation, crop, grayscale=True, draw_annots=False, may_draw_forms=False)
         for item, _, _, mode, _ in left_out:
             pdfium.FPDFTextObj_SetTextRenderMode(item, mode)
         self._pixels = bytes(bitmap.buffer)
@@ -148,8 +160,8 @@ class _Picture:
         bitmap.close()
 
     def shades_in(self, box: Box) -> bytes:
-        columns = self._pixels_between(box.left - self._shown.left, box.right - self._shown.left, self._width)
-        rows = self._pixels_between(self._shown.top - box.top, self._shown.top - box.bottom, self._height)
+        columns = self._pixels_between(box.left - self._left, box.right - self._left, self._width)
+        rows = self._pixels_between(self._top - box.top, self._top - box.bottom, self._height)
         starts = (row * self._stride for row in rows) if columns else ()
         return b"".join(self._pixels[start + columns.start : start + columns.stop] for start in starts)
 
