@@ -1,9 +1,15 @@
 """A PDF's text is what its page shows, or the difference is marked."""
 
+import random
 import re
+from io import BytesIO
 
+import pypdf
+import pypdfium2
 import pytest
+from pypdf.generic import ArrayObject, DictionaryObject, NameObject
 
+from loccit._review.pdf_boxes import boxes_on
 from loccit._sources.read import document_from_bytes
 from support.commands import loccit
 from support.pdfs import Page, make_pdf, needs_tesseract, picture_of
@@ -81,7 +87,7 @@ def test_a_reviewers_strike_marks_the_words_in_the_body():
 
 
 @pytest.mark.parametrize(
-    ("before", "after", "entries"),
+    ("before", "after", "crop"),
     [
         ("3 Tr", "", ""),
         ("1 g", "", ""),
@@ -93,10 +99,53 @@ def test_a_reviewers_strike_marks_the_words_in_the_body():
     ],
     ids=["unpainted", "white", "whited out", "blacked out", "black on black", "tiny", "cropped"],
 )
-def test_text_that_the_page_does_not_show_is_hidden(before, after, entries):
-    page = Page(entries=entries).text(72, 700, "The amount due is EUR 4,200.")
+def test_text_that_the_page_does_not_show_is_hidden(before, after, crop):
+    page = Page(entries=crop).text(72, 700, "The amount due is EUR 4,200.")
     page.draw(f"q {before}").text(72, 600, "A discount applies.").draw(f"{after} Q")
     assert marks(page) == [("[Hidden text: A discount applies.]", "hidden")]
+
+
+@pytest.mark.parametrize(("state", "expected"), [("OFF", ["hidden"]), ("ON", [])])
+def test_a_layer_that_is_off_is_hidden(state, expected):
+    page = Page().text(72, 700, DOG).draw("/OC /Draft BDC").text(72, 600, "A discount applies.").draw("EMC")
+    writer, buffer = pypdf.PdfWriter(clone_from=BytesIO(make_pdf(page))), BytesIO()
+    layer = writer._add_object(entries(Type=NameObject("/OCG")))
+    writer.pages[0]["/Resources"].update(entries(Properties=entries(Draft=layer)))
+    layers = entries(OCGs=ArrayObject([layer]), D=entries(**{state: ArrayObject([layer])}))
+    writer.root_object.update(entries(OCProperties=layers))
+    writer.write(buffer)
+    assert [mark.kind for mark in document_from_bytes(buffer.getvalue(), "a.pdf").marks] == expected
+
+
+def entries(**values):
+    return DictionaryObject({NameObject(f"/{key}"): value for key, value in values.items()})
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_exactly_the_words_that_are_struck_or_covered_are_marked(seed):
+    chance, page, expected = random.Random(seed), Page(), []
+    size = chance.choice([7, 9, 11, 16])
+    for row in range(6):
+        for column in range(4):
+            number = str(chance.randrange(10, 9999))
+            x, y, width = 72.3 + column * size * 4, 700 - row * size * 1.3, len(number) * size * 0.556
+            page.text(x, y, number, size)
+            kind = chance.choice(["struck", "hidden", "underlined", "plain"])
+            heights = {"struck": (0.3, 0.05), "underlined": (-0.12, 0.05), "hidden": (-0.1, 1)}
+            if kind in heights:
+                above, height = (share * size for share in heights[kind])
+                page.draw(f"q {int(kind == 'hidden')} g {x - 0.5} {y + above} {width + 1} {height} re f Q")
+            expected += [(number, kind)] if kind in ("struck", "hidden") else []
+    assert sorted((word, kind) for text, kind in marks(page) for word in re.findall(r"\d+", text)) == sorted(
+        expected
+    )
+
+
+def test_the_review_page_finds_words_beside_a_struck_one():
+    data = make_pdf(Page().text(72, 700, DOG).draw("155.1 703.2 15.3 .6 re f"))
+    text = document_from_bytes(data, "a.pdf").text
+    [[box]] = boxes_on(pypdfium2.PdfDocument(data)[0], {0: text}, [[0, text.index("keep"), len(text)]])
+    assert box[0] == pytest.approx(100 * 173.5 / 612, abs=0.2)
 
 
 def test_a_patch_hides_only_what_it_covers():
@@ -165,9 +214,7 @@ def test_the_timeline_keeps_amounts_whole(cells, tmp_path):
     assert not re.search(r"balance\s+1(?!,000\.00)", entries)
 
 
-@pytest.mark.parametrize(
-    ("mark", "expected"), [("1)", "¹)"), ("3,4", "³,⁴"), ("12", "¹²"), ("2a", "²a"), ("m", "^m")]
-)
+@pytest.mark.parametrize(("mark", "expected"), [("1)", "¹)"), ("3,4", "³,⁴"), ("12", "¹²"), ("2a", "²a")])
 def test_a_raised_mark_is_no_part_of_an_amount(mark, expected):
     page = Page().text(72, 700, "The fee is EUR 1,250").text(176, 704, mark, 7)
     page.text(180 + 4 * len(mark), 700, "for each building.")

@@ -106,6 +106,18 @@ def test_artwork_is_only_listed(tmp_path):
     assert "screen.png" in read(include=["screen.png"])
 
 
+def test_damaged_headers_never_stop_the_inventory(tmp_path):
+    chance = random.Random(1)
+    for kind in ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "AVIF"):
+        whole = saved(Image.new("L", (400, 300)), kind)
+        for number in range(40):
+            data = bytearray(whole[: chance.choice([20, 60, 200, len(whole)])])
+            for _ in range(3):
+                data[chance.randrange(4, min(len(data), 300))] = chance.randrange(256)
+            (tmp_path / f"{number}.{kind}").write_bytes(data)
+    assert len(take_inventory(tmp_path).files) == 7 * 40
+
+
 def test_adding_a_photo_wakes_the_watch_and_a_logo_does_not(tmp_path):
     (tmp_path / "lease.txt").write_text(RENT, encoding="utf-8")
     loccit("build", tmp_path, "--worker", "extractive", "--yes", "--no-anchors")

@@ -10,8 +10,12 @@ from typing import Any
 
 import pypdfium2.raw as pdfium
 
+from loccit._sources.marks import LABELS
+
 # Boxes are measured on a page of this many units each way.
 _GRID = 10_000
+# The reader adds these; the page does not print them.
+_LABEL = re.compile(rf"\[(?:{'|'.join(LABELS.values())}): ")
 _LINE_OR_CELL_END = re.compile(r"[\t\n]")
 
 # Left, bottom, right and top, in the PDF's own space.
@@ -25,7 +29,7 @@ def _folded(character: str) -> str:
 
 
 def _fold(text: str) -> str:
-    return "".join(map(_folded, text))
+    return "".join(map(_folded, _LABEL.sub("", text)))
 
 
 class _Layer:

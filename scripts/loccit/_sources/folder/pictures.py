@@ -46,5 +46,5 @@ def _size_of(path: str) -> tuple[int, int]:
                 return image.size
     except Image.DecompressionBombError:
         return _LEAST_AREA, _LEAST_AREA  # Large enough: the reader refuses it by name.
-    except (OSError, ValueError):
+    except Exception:  # Each decoder meets damage with an exception of its own.
         return 0, 0

@@ -41,7 +41,7 @@ _ACCENT = re.compile(f"[{''.join(_ACCENTS)}]")
 # Stands for a character that was merged into another, so that PDFium's indexes still hold.
 _REMOVED = "\ufeff"
 _TEX_SIGN_FONT = re.compile(rb"CMB?SY|MathSymbols")
-# One of the keys below, outside a longer number. It opens with a plain set, which is the quickest to scan for.
+# One of the keys below, outside a longer number. A plain set at its start makes the scan quick.
 _MAY_BE_TEX_SIGN = re.compile(r"[\x000467](?:(?<=\x00)|(?<=6)[=∈]|(?<![\d.,].)(?:(?<=0)0)?(?![.,]?\d))")
 _TEX_SIGNS = {"\x00": "−", "6=": f"≠{_REMOVED}", "6∈": f"∉{_REMOVED}", "6": "¬", "7": _REMOVED}
 _TEX_SIGNS |= {"0": "′", "00": "′′", "4": "△"}
