@@ -214,7 +214,9 @@ def test_the_timeline_keeps_amounts_whole(cells, tmp_path):
     assert not re.search(r"balance\s+1(?!,000\.00)", entries)
 
 
-@pytest.mark.parametrize(("mark", "expected"), [("1)", "¹)"), ("3,4", "³,⁴"), ("12", "¹²"), ("2a", "²a")])
+@pytest.mark.parametrize(
+    ("mark", "expected"), [("1)", "¹)"), ("3,4", "³,⁴"), ("12", "¹²"), ("2a", "²a"), ("m", "^m")]
+)
 def test_a_raised_mark_is_no_part_of_an_amount(mark, expected):
     page = Page().text(72, 700, "The fee is EUR 1,250").text(176, 704, mark, 7)
     page.text(180 + 4 * len(mark), 700, "for each building.")
