@@ -21,6 +21,7 @@ sys.path.insert(0, str(ROOT / "scripts"))
 
 from loccit._audit.wilson import wilson
 
+NOTES = Path(__file__).with_name("table_notes.yaml")
 # A cell in the labels' words. One that is unclear or unread gives no answer, and counts as wrong.
 ANSWERS = {
     "yes_no": {"yes": "Yes", "no": "No", "absent": "No"},
@@ -35,12 +36,16 @@ def column_of(question):
     return {"id": question.id, "question": question.text, "type": question.kind}
 
 
-def prepare(grid, folder):
+def prepare(grid, folder, *, sharpened):
     (folder / "docs").mkdir(parents=True)
     for file in grid.files:
         shutil.copyfile(file, folder / "docs" / file.name)
-    columns = yaml.safe_dump(list(map(column_of, grid.questions)), sort_keys=False, allow_unicode=True)
-    (folder / "columns.yaml").write_text(columns, encoding="utf-8")
+    columns = list(map(column_of, grid.questions))
+    notes = yaml.safe_load(NOTES.read_bytes()) if sharpened else {}
+    for column in columns:
+        if column["id"] in notes:
+            column["notes"] = notes[column["id"]]
+    (folder / "columns.yaml").write_bytes(yaml.safe_dump(columns, sort_keys=False, encoding="utf-8"))
 
 
 def is_right(question, label, cell):
@@ -89,13 +94,14 @@ def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("set", choices=["cuad-grid", "contractnli", "other-ndas"])
     parser.add_argument("place", type=Path, help="FOLDER for `prepare`; the table's JSON for `score`")
+    parser.add_argument("--sharpened", action="store_true", help="add the notes from a trial on other files")
     options = parser.parse_args()
     if options.set == "cuad-grid":
         grid = _labelled.cuad_grid(options.data)
     else:
         grid = _labelled.contractnli(options.data, measured=options.set == "contractnli")
     if options.action == "prepare":
-        prepare(grid, options.place)
+        prepare(grid, options.place, sharpened=options.sharpened)
     else:
         score(grid, json.loads(options.place.read_bytes()))
 
