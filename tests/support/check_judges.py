@@ -18,7 +18,7 @@ SYNONYMS = {
 
 def meaning(text):
     """The words of a text, less the rewordings that a control may have."""
-    text = re.sub(r"^As the text has it: |^\d+\. |\s*\([^()]*\.md[^()]*\)", "", text).lower()
+    text = re.sub(r" \(see .+?\)(?=[.,]|$)|^\d+\. |\s*\([^()]*\.md[^()]*\)", "", text).lower()
     return " ".join(filter(None, (SYNONYMS.get(word, word) for word in re.findall(r"[\w$€£%]+", text))))
 
 

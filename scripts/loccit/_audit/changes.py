@@ -13,6 +13,7 @@ from typing import NamedTuple
 from loccit._store.files import fingerprint
 
 REWORDED = "reworded"
+DENIAL = "denial"
 INVENTED = "invented"
 
 _NEGATION = re.compile(r"(?i)\b(?:no|not|none|nothing|neither|nor|never|cannot|without)\b|n['’]t\b")
@@ -136,7 +137,7 @@ def falsified(statement: str, evidence: str, salt: object, *, names: bool = True
 
     def luck(change: Change) -> tuple[bool, str, str]:
         # A "not" can be added almost anywhere, and is the easiest to see.
-        return change.kind == "denial", fingerprint([salt, change.kind]), fingerprint([salt, change])
+        return change.kind == DENIAL, fingerprint([salt, change.kind]), fingerprint([salt, change])
 
     return min(changes, key=luck, default=None)
 
@@ -231,7 +232,7 @@ def _negations(statement: str, evidence: str) -> Iterator[Change]:
     if negations == 1 and (match := _DROPPABLE.search(statement)):
         yield Change("negation", (Replacement(*match.span(), ""),))
     elif negations == 0 and (match := _DENIABLE.search(statement)):
-        yield Change("denial", (Replacement(match.end(), match.end(), " not"),))
+        yield Change(DENIAL, (Replacement(match.end(), match.end(), " not"),))
 
 
 def _units(statement: str, evidence: str) -> Iterator[Change]:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from loccit._answers.check.judging.stage import Shown, statement_at
 from loccit._answers.check.records import Origin, Statement
-from loccit._audit.changes import REWORDED, Change, Replacement, falsified, invented, reworded
+from loccit._audit.changes import DENIAL, REWORDED, Change, Replacement, falsified, invented, reworded
 from loccit._audit.record import CONTROL, DecoyLabel
 from loccit._evidence.passages import cut_to
 from loccit._evidence.pinned_sentences import lines_in
@@ -24,6 +24,7 @@ from loccit._store.files import fingerprint
 
 _STATEMENTS_PER_PLANT = 8
 _FEWEST_TWINS = 2
+_TRIED_PER_PLANT = 6
 _PLANTS_PER_CONTROL = 3
 _WHOLE_SENTENCE = re.compile(r"(?s)[^\W\d_a-z][^|*_\[\]]{25,280}[.。]")
 _LONGEST_SCRAP = 200
@@ -52,17 +53,27 @@ def twins(shelf: Shelf, questions: Sequence[Question], salt: object) -> list[Dec
     """Their number differs from order to order, so that counting tells a judge nothing."""
     extra = int(fingerprint(salt), 16) % 2
     wanted = max(_FEWEST_TWINS, len(questions) // _STATEMENTS_PER_PLANT) + extra
-    plants, controls = list[Decoy](), list[Decoy]()
-    for index in sorted(range(len(questions)), key=lambda index: fingerprint([salt, index])):
-        question = questions[index]
-        text = question.statement.text
-        if not question.texts or question.statement.is_heading:
-            continue
-        if len(plants) < wanted and (change := _falsified(shelf, text, question.texts, [salt, index])):
-            plants.append(Decoy(question, change, _label(change, question, question.statement.loc), index))
-        elif len(controls) < wanted // _PLANTS_PER_CONTROL and (change := reworded(text)):
-            controls.append(Decoy(question, change, _label(change, question, question.statement.loc), index))
-    return plants + controls
+    drawn = sorted(range(len(questions)), key=lambda index: fingerprint([salt, index]))
+    drawn = [index for index in drawn if not questions[index].statement.is_heading]
+    false = [
+        (index, change)
+        for index in drawn[: _TRIED_PER_PLANT * wanted]
+        if (
+            change := _falsified(
+                shelf, questions[index].statement.text, questions[index].texts, [salt, index]
+            )
+        )
+    ]
+    plants = dict(sorted(false, key=lambda pair: pair[1].kind == DENIAL)[:wanted])
+    true = [
+        (i, change) for i in drawn if i not in plants and (change := reworded(questions[i].statement.text))
+    ]
+    return [
+        Decoy(
+            questions[index], change, _label(change, questions[index], questions[index].statement.loc), index
+        )
+        for index, change in (*plants.items(), *true[: wanted // _PLANTS_PER_CONTROL + extra])
+    ]
 
 
 def from_sources(shelf: Shelf, questions: Sequence[Question], pairs: int, salt: object) -> list[Decoy]:
@@ -72,7 +83,7 @@ def from_sources(shelf: Shelf, questions: Sequence[Question], pairs: int, salt: 
         (question, _falsified(shelf, question.statement.text, question.texts, [salt, turn]))
         for turn, question in enumerate(candidates)
     ]
-    false.sort(key=lambda pair: (pair[1] is None, pair[1] is not None and pair[1].kind == "denial"))
+    false.sort(key=lambda pair: (pair[1] is None, pair[1] is not None and pair[1].kind == DENIAL))
     plants = [
         (question, _disguised(change or invented(question.statement.text, [salt, turn]), question))
         for turn, (question, change) in enumerate(islice(cycle(false), pairs))
@@ -97,17 +108,16 @@ def _falsified(shelf: Shelf, statement: str, texts: Sequence[Shown], salt: objec
 
 
 def _disguised(change: Change, question: Question) -> Change:
-    """The change together with a rewording, so that no decoy is a copy of its source."""
+    """The change together with a rewording, or else a citation, so that no decoy is a copy of its source."""
     text = question.statement.text
-    rewording = reworded(text)
+    rewording, origin, end = reworded(text), question.statement.origin, len(text.rstrip("."))
+    citation = Replacement(end, end, f" (see {origin.ref[0] if origin else 'above'})")
     extra = [
         one
         for one in (rewording.replacements if rewording else ())
         if all(one.end < other.start or other.end < one.start for other in change.replacements)
     ]
-    return Change(
-        change.kind, (*change.replacements, *(extra or [Replacement(0, 0, "As the text has it: ")]))
-    )
+    return Change(change.kind, (*change.replacements, *(extra or [citation])))
 
 
 def _sentences(shelf: Shelf, questions: Sequence[Question], salt: object) -> Iterator[Question]:
