@@ -83,3 +83,16 @@ def test_answers_about_another_reading_of_a_file_are_not_used(folder, monkeypatc
     answer_orders(folder / loccit(*command).json["run"], reply_to, seen=seen)
     assert "extract" in [order.stage for order in seen]
     assert "5,000" not in published(folder)
+
+
+def test_an_audited_pack_whose_words_all_stand_follows_a_mended_reader_with_no_order(tmp_path, monkeypatch):
+    tasks = "# Handover\n\nThe rent is EUR 2,400 a month.\n\n- [ ] The owner gave consent on 1 May 2025\n"
+    (tmp_path / "tasks.md").write_text(tasks, encoding="utf-8")
+    with monkeypatch.context() as earlier_release:
+        earlier_release.setattr(plain, "_mark", lambda *_, **__: None)
+        assert audited(tmp_path)["coverage"] == "100"
+    seen = []
+    built = audited(tmp_path, seen=seen)
+    assert (built["changed"], built["coverage"], seen) == (True, "100", [])
+    assert "its box is not ticked" in published(tmp_path)
+    loccit("verify", tmp_path, "--require-full")
