@@ -45,6 +45,12 @@ class Batch:
     polls: int = 0
 
 
+def after(*troubles, then):
+    """A worker whose first replies are `troubles`."""
+    left = iter(troubles)
+    return lambda order: next(left, None) or then(order)
+
+
 def order_in(request):
     """The order's text, put together again from the system prompt and the message."""
     system = request["system"][0]["text"] if "system" in request else request["messages"][0]["content"]

@@ -8,19 +8,13 @@ import pytest
 
 from loccit._store.schema import schema_errors
 from support.commands import loccit, snapshot, spawn, write_tree
-from support.model_service import KEY, Fault, Stop, order_in
+from support.model_service import KEY, Fault, Stop, after, order_in
 from support.pack_worker import reply_to
 from support.sources_office import docx, paragraph
 from support.work_toy import honest, start_toy, toy_orders, toy_result
 
 ALL = pytest.mark.parametrize("worker", ["api", "batch", "local"])
 BUILD = ("--yes", "--no-anchors", "--json")
-
-
-def after(*troubles, then=honest):
-    """A worker whose first replies are `troubles`."""
-    left = iter(troubles)
-    return lambda order: next(left, None) or then(order)
 
 
 def run(toy, service, worker, *options, expect=0):
@@ -61,7 +55,9 @@ def test_all_orders_of_a_stage_open_with_the_same_cached_text(toy, service):
 
 @ALL
 def test_rate_limits_and_broken_replies_use_no_attempt(toy, service, worker):
-    service.worker = after(Fault(429, retry_after=0.05), Fault(529, in_stream=True), Stop(None), Fault(500))
+    service.worker = after(
+        Fault(429, retry_after=0.05), Fault(529, in_stream=True), Stop(None), Fault(500), then=honest
+    )
     run(toy, service, worker)
     assert [attempt["refused"] for attempt in attempts(toy)] == [[], [], []]
 
@@ -94,7 +90,7 @@ def test_a_fault_that_is_no_order_s_stops_the_run_and_uses_nothing(toy, service,
 @ALL
 def test_a_cut_off_reply_is_never_accepted_although_it_parses(toy, service, worker):
     start_toy(toy, {"a.txt": "a"})
-    service.worker = after(Stop("max_tokens", '{"quote": "a"}'))
+    service.worker = after(Stop("max_tokens", '{"quote": "a"}'), then=honest)
     run(toy, service, worker)
     assert [attempt["setback"] for attempt in attempts(toy)] == ["unfinished", None]
 
@@ -187,7 +183,7 @@ def test_a_submission_is_repeated_only_if_it_made_no_batch(toy, service, status)
 
 
 def test_only_expired_and_failed_requests_are_asked_again(toy, service):
-    service.worker = after(Stop("expired"), Fault(500))
+    service.worker = after(Stop("expired"), Fault(500), then=honest)
     run(toy, service, "batch")
     assert list(map(len, service.submitted)) == [3, 2]
 
@@ -198,7 +194,7 @@ def test_a_request_that_always_fails_in_a_batch_fails_alone(toy, service):
 
 
 def test_a_cancelled_batch_stops_the_run_and_keeps_what_it_answered(toy, service):
-    service.worker = after(Stop("canceled"))
+    service.worker = after(Stop("canceled"), then=honest)
     assert "cancelled" in run(toy, service, "batch", expect=1).err
     assert sum(order.accepted for order in toy_orders(toy)) == 2
 

@@ -84,6 +84,10 @@ class JobStage(Stage):
     def can_divide(self, payload: Json) -> bool:
         return len(payload["jobs"]) > 1
 
+    @property
+    def redacts(self) -> bool:
+        return self.shelf.redactor.redacts
+
     def release(self) -> None:
         self.shelf.clear()
 

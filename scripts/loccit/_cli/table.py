@@ -24,7 +24,14 @@ from loccit._answers.table.plan import Plan, Request, is_medical
 from loccit._answers.table.reading.estimate import estimate
 from loccit._answers.table.workflow import TableWorkflow, cost_of, publish, table_without_model
 from loccit._cli.output import finish, json_option, warn
-from loccit._cli.workers import WorkerChoice, print_finished, run_workflow, worker_options
+from loccit._cli.workers import (
+    WorkerChoice,
+    print_finished,
+    run_workflow,
+    say_who_pays,
+    with_repeats,
+    worker_options,
+)
 from loccit._errors import InputError, RefusalError
 from loccit._work.run import RUN_FILE, Run
 from loccit._work.workflow import Finished
@@ -85,7 +92,7 @@ def table(folder: Path, worker: WorkerChoice, as_json: bool, **options: Any) -> 
         raise click.UsageError("--reason and --quote go with --correct.")
     if not with_model and not options["only_estimate"]:
         print_finished(_without_model(root, request, options), as_json)
-    elif _is_agreed(root, request, options, as_json):
+    elif _is_agreed(root, request, worker, options, as_json):
         run_workflow(_started(root, request, worker, options), worker, as_json)
 
 
@@ -192,16 +199,19 @@ def _gives_columns(options: dict[str, Any]) -> bool:
     return bool(options["ask"] or options["files"] or options["presets"])
 
 
-def _is_agreed(root: Path, request: Request, options: dict[str, Any], as_json: bool) -> bool:
+def _is_agreed(
+    root: Path, request: Request, worker: WorkerChoice, options: dict[str, Any], as_json: bool
+) -> bool:
     _, open_rows = _checked_plan(root, request).draft()
     cost = estimate(open_rows, _open_run(root, request.name))
     if options["only_estimate"]:
         result = {"estimate": cost and cost._asdict(), "columns": [c.to_json() for c in request.columns]}
-        finish(as_json, result, str(cost or "No cell is left to fill."))
+        finish(as_json, result, with_repeats(str(cost), worker) if cost else "No cell is left to fill.")
         return False
     if not cost:
         return True
-    warn(str(cost))
+    warn(with_repeats(str(cost), worker))
+    say_who_pays(worker)
     try:
         if options["yes"] or click.confirm("Go on?", err=True):
             return True

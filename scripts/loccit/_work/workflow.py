@@ -61,6 +61,11 @@ class Stage(ABC):
         """Whether the workflow asks again in smaller orders when this one fails on a setback."""
         return False
 
+    @property
+    def redacts(self) -> bool:
+        """Whether it works on medical files, whose text is kept nowhere."""
+        return False
+
     def release(self) -> None:  # noqa: B027 - most stages keep nothing
         """Drop whatever `material` and `accept` keep in memory only to be quick."""
 
@@ -106,8 +111,7 @@ class Workflow(ABC):
 
     @property
     def is_medical(self) -> bool:
-        """Such a run is discarded when it is interrupted, and its text is kept nowhere."""
-        return False
+        return any(stage.redacts for stage in self.stages())
 
     def published_by_another(self) -> Finished | None:
         """This run's result, if the process that ended the run is known to have published it."""

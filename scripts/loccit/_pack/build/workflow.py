@@ -96,10 +96,6 @@ class PackWorkflow(Workflow):
     def lock(self) -> AbstractContextManager[None]:
         return layout.pack_lock(self._root)
 
-    @property
-    def is_medical(self) -> bool:
-        return self._settings.medical
-
     def published_by_another(self) -> Finished | None:
         with self.lock():
             pack = find_pack(self._root)

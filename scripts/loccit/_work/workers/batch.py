@@ -51,7 +51,7 @@ class Batcher:
     def __init__(self, workflow: Workflow, worker: WorkerChoice, progress: Progress) -> None:
         if workflow.is_medical:
             raise RunStoppedError(
-                "The service keeps a batch's text for up to 29 days, so a medical pack is not built with "
+                "The service keeps a batch's text for up to 29 days, so medical files are not sent with "
                 "--worker batch. Use --worker api, claude or local."
             )
         self._workflow, self._run, self._progress = workflow, workflow.run, progress

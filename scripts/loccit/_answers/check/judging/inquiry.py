@@ -50,9 +50,11 @@ class Inquiry:
         self._sources, self._cases = sources, cases
         self._volumes = {path: volume for path, volume in sources.volumes.items() if not volume.empty}
         self.shown: set[Shown] = set()
+        self._room = texts.ORDER_TEXT
 
     def run(self, bench: Bench) -> None:
         """Settle every case. Raises `Waiting`."""
+        self._room = bench.room
         self._search(bench)
         self._read(bench, self._named_readings())
         # These were read against the wrong files. A search may find the right ones.
@@ -77,10 +79,10 @@ class Inquiry:
         return [self._volumes[path] for path in case.named.paths or self._volumes if path in self._volumes]
 
     def _fits(self, case: Case) -> bool:
-        return _size(self._scope(case)) <= texts.ORDER_TEXT
+        return _size(self._scope(case)) <= self._room
 
     def _has_passages(self, case: Case) -> bool:
-        return bool(case.cited) and sum(end - start for _, (start, end) in case.cited) <= texts.ORDER_TEXT
+        return bool(case.cited) and sum(end - start for _, (start, end) in case.cited) <= self._room
 
     def _to_search(self) -> list[Case]:
         due = [case for case in self._open() if not case.was_searched]
@@ -132,7 +134,7 @@ class Inquiry:
             return []
         if not scope:
             self._conclude_absent(case, Answer("unsupported", "its sources hold no text", [], [], []))
-        return [(case, bundle) for bundle in texts.bundles(scope)]
+        return [(case, bundle) for bundle in texts.bundles(scope, self._room)]
 
     def _read(self, bench: Bench, asked: Asked) -> None:
         pieced: Asked = []

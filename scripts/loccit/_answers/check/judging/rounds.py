@@ -46,6 +46,7 @@ class Outcome(NamedTuple):
 class Sitting:
     """What one worker judges: `indexes` number its questions among those of the round."""
 
+    room: int
     indexes: list[int] = field(default_factory=list)
     texts: set[Shown] = field(default_factory=set)
     characters: int = 0
@@ -54,13 +55,13 @@ class Sitting:
 
     def has_room(self, texts: tuple[Shown, ...], questions: int, characters: int) -> bool:
         return (
-            sum(text.size for text in self.texts.union(texts)) <= ORDER_TEXT
+            sum(text.size for text in self.texts.union(texts)) <= self.room
             and len(self.indexes) + questions <= MOST_QUESTIONS
             and self.characters + characters <= _STATEMENT_CHARACTERS
         )
 
 
-def sittings_for(questions: Sequence[Question]) -> list[Sitting]:
+def sittings_for(questions: Sequence[Question], room: int = ORDER_TEXT) -> list[Sitting]:
     """Questions on the same texts stay together, so that a text is sent once."""
     by_texts: defaultdict[tuple[Shown, ...], list[int]] = defaultdict(list)
     for index, question in enumerate(questions):
@@ -72,7 +73,7 @@ def sittings_for(questions: Sequence[Question]) -> list[Sitting]:
             characters = sum(len(s.text) + len(s.context) for s, _ in map(questions.__getitem__, group))
             sitting = next((s for s in sittings if s.has_room(texts, len(group), characters)), None)
             if sitting is None:
-                sittings.append(sitting := Sitting())
+                sittings.append(sitting := Sitting(room))
             sitting.indexes += group
             sitting.texts.update(texts)
             sitting.characters += characters
@@ -84,6 +85,9 @@ class Bench:
 
     def __init__(self, desk: Desk, shelf: Shelf, audit: Audit) -> None:
         self._desk, self._shelf, self._audit = desk, shelf, audit
+        # The source text of one order. In a small context, the statements need a third of the room.
+        small = desk.room(JudgeStage)
+        self.room = min(small * 2 // 3, ORDER_TEXT) if small else ORDER_TEXT
 
     def judge(self, questions: Sequence[Question], shared: Sequence[Section] = ()) -> list[Outcome]:
         """What a void audit judged is asked once more, with other decoys. Raises `Waiting`."""
@@ -97,7 +101,7 @@ class Bench:
 
     def _round(self, questions: list[Question], shared: Sequence[Section]) -> list[Outcome]:
         salt = self._audit.rank(next_round_id(self._audit))
-        sittings = sittings_for(questions)
+        sittings = sittings_for(questions, self.room)
         pairs = -(-FEWEST_DECOYS // len(sittings))
         for number, sitting in enumerate(sittings):
             mine = [questions[index] for index in sitting.indexes]

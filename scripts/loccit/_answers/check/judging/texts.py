@@ -31,11 +31,13 @@ def whole(volume: Volume) -> Shown:
     return Shown(volume.path, volume.sha256, (Span(0, len(volume.document.text)),))
 
 
-def bundles(volumes: Iterable[Volume]) -> list[tuple[Shown, ...]]:
+def bundles(volumes: Iterable[Volume], room: int = ORDER_TEXT) -> list[tuple[Shown, ...]]:
     """All of the text, in as few orders as hold it."""
     packed: list[list[Shown]] = []
-    for part in sorted((part for volume in volumes for part in _parts(volume)), key=lambda part: -part.size):
-        roomy = (bundle for bundle in packed if sum(text.size for text in bundle) + part.size <= ORDER_TEXT)
+    for part in sorted(
+        (part for volume in volumes for part in _parts(volume, room)), key=lambda part: -part.size
+    ):
+        roomy = (bundle for bundle in packed if sum(text.size for text in bundle) + part.size <= room)
         if (bundle := next(roomy, None)) is not None:
             bundle.append(part)
         else:
@@ -43,14 +45,14 @@ def bundles(volumes: Iterable[Volume]) -> list[tuple[Shown, ...]]:
     return [tuple(sorted(bundle)) for bundle in packed]
 
 
-def _parts(volume: Volume) -> Iterator[Shown]:
+def _parts(volume: Volume, room: int) -> Iterator[Shown]:
     text, start = volume.document.text, 0
     while True:
-        span = cut_to(text, Span(start, len(text)), ORDER_TEXT)
+        span = cut_to(text, Span(start, len(text)), room)
         yield Shown(volume.path, volume.sha256, (span,))
         if span.end == len(text):
             return
-        start = span.end - _OVERLAP
+        start = span.end - min(_OVERLAP, room // 8)
 
 
 def passages(places: Iterable[tuple[Volume, Span]]) -> tuple[Shown, ...]:

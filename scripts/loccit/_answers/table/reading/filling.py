@@ -67,6 +67,9 @@ def fill_with_passages(shelf: Shelf, open_rows: Sequence[OpenRow]) -> None:
 
 def fill(run: Run, desk: Desk, shelf: Shelf, open_rows: Sequence[OpenRow]) -> None:
     """Give every open cell its state. Raises `Waiting`."""
+    for open_row in open_rows if run.order_characters else ():
+        room = desk.room(ReadStage, [questions_section(open_row.columns)])
+        open_row.subject.fit(shelf, room or ORDER_CHARACTERS)
     accepted = accepted_readings(run)
     due = jobs_due(open_rows, accepted)
     together(*(partial(_read, desk, columns, jobs) for columns, jobs in due.items()))

@@ -63,6 +63,8 @@ class Subject:
     path: str
     files: list[MeasuredFile]
     about: str = ""
+    # The most characters of text in one order.
+    room: int = ORDER_CHARACTERS
 
     @cached_property
     def basis(self) -> str:
@@ -95,11 +97,22 @@ class Subject:
             return self.files[0].gaps
         return [f"{file.path}: {gap}" for file in self.files for gap in file.gaps]
 
+    def fit(self, shelf: Shelf, room: int) -> None:
+        """Cut the files again, for a model with a small context."""
+        self.room = min(room, ORDER_CHARACTERS)
+        for index, file in enumerate(self.files):
+            if any(piece.size > room for piece in file.pieces):
+                volume = shelf.get([file.path, file.sha256 or ""])
+                spans = pack_chunks(volume.document.text, room)
+                self.files[index] = file._replace(
+                    pieces=[Piece(volume.path, volume.sha256, s) for s in spans]
+                )
+
     def sittings(self) -> list[list[Piece]]:
         """The pieces, in as few groups as fit an order each."""
         groups: list[list[Piece]] = []
         for piece in self.pieces:
-            if not groups or sum(held.size for held in groups[-1]) + piece.size > ORDER_CHARACTERS:
+            if not groups or sum(held.size for held in groups[-1]) + piece.size > self.room:
                 groups.append([])
             groups[-1].append(piece)
         return groups
