@@ -148,7 +148,8 @@ def test_statuses_revisions_and_renders_in(project):
         ["loans/TD-03", "phase", "Backend", "Topic", "superseded-by other/TD-09", "—", "—", "—"],
     ]
     assert context["Decisions Detail"] == (
-        "### loans/TD-01\n\n**Recommendation:** Because.\n**Renders in:** ui-contracts\n**Libraries:** —\n"
+        "### loans/TD-01\n\n**Recommendation:** Because.\n**Decision:** A\n"
+        "**Renders in:** ui-contracts\n**Libraries:** —\n"
         "**Revisions:**\n- 2026-01-02 — First. Rationale: a\n- 2026-02-03 — Second, wrapped. Rationale: b"
     )
 
@@ -181,7 +182,7 @@ def test_coverage_matches_by_containment(project, covers):
 def test_a_rerun_prints_the_rows_it_discards(project):
     project.doc("loans", [3])
     first = project.context("3")
-    row = "| Fines | deferred | Later | — |"
+    row = "| Fines | non-ui | A job | — |"
     table = f"| Capability | Status | Rationale | TD refs |\n|-|-|-|-|\n{row}"
     project.edit(CONTEXT, "_None._\n\n## Testing", f"{table}\n\n## Testing")
     project.write("docs/phases/phase-03-loans/validation.md", "ok")

@@ -75,7 +75,7 @@ def test_a_portuguese_dependency_line_is_kept_as_written(project):
         ("\n\n**", "\n**"),
         ("\n\n**", "\n- **"),
         ("**", ""),
-        ("**Recommendation:** Because.", "### Recomendação\n\nOpção A (Um) — Because."),
+        ("**Recommendation:** Because.", "### Recomendação\n\nBecause."),
         ("**Decision:** A", "**Decisão:** **A**\n\n---\n\n## Summary\n\n| TD-01 | A |"),
         ("**Decision:** A", "**Decision:**\n\nA\n\n**Libraries:** -"),
         ("**Recommendation", "**Context:** We must make a\ndecision: soon.\nDecision: B\n\n**Recommendation"),
@@ -135,6 +135,7 @@ def test_a_long_recommendation_is_kept_whole_on_one_line(project):
     project.doc("loans", [3], td(Recommendation=text, Libraries="\n- a\n- b"))
     assert project.context("3")["Decisions Detail"].split("\n")[2:] == [
         "**Recommendation:** Use it. - Fast **Caveat:** slow start. `## not a heading`",
+        "**Decision:** A",
         "**Libraries:** a, b",
     ]
 

@@ -20,7 +20,7 @@ def check(project: PlanningProject, argument: str | None) -> list[Freshness]:
     verdicts = []
     for folder in folders:
         library.report_unclassified(folder.number)
-        own = next((doc for doc in library.docs() if doc.owns(folder)), None)
+        own = library.owner_of(folder)
         name = _name_in_commands(argument, folder, own)
         verdicts.append(check_context(library, folder, name))
         _warn_of_neighbouring_files(project, folder, name)

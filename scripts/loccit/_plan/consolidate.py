@@ -4,6 +4,7 @@ from itertools import permutations
 from typing import NamedTuple
 
 from loccit._errors import RefusalError
+from loccit._plan.context.carried import NOTHING_CARRIED, Carried, carried_from
 from loccit._plan.context.correlate import Candidate, confirmed_slugs, correlation_question, rank_pool
 from loccit._plan.context.inherit import Inheritance, inherit
 from loccit._plan.context.kept import KeptSet, read_kept_set
@@ -20,10 +21,9 @@ from loccit._plan.context.ui import (
     ui_question,
     ui_signal,
 )
-from loccit._plan.inputs.artifacts import NON_UI, Artifact, is_placeholder
+from loccit._plan.inputs.artifacts import NON_UI, Artifact
 from loccit._plan.inputs.decisions_docs import DecisionsDoc, DecisionsLibrary
 from loccit._plan.inputs.project import PlanningProject, WorkFolder
-from loccit._plan.inputs.tables import read_rows
 from loccit._plan.inputs.words import contains, fold
 from loccit._plan.stops import AbortError, UnansweredError, by_hand
 from loccit._store.files import Json, confined, require_version, write_atomic
@@ -74,13 +74,13 @@ def consolidate(
     library = DecisionsLibrary(project)
     target = resolve(library, argument, answers)
     folder = target.folder
-    discarded = _rows_to_discard(project, folder)
+    carried = _carried_over(project, folder)
 
     signal = ui_signal(target)
     has_inventory = project.exists(folder.inventory)
     needs_answer = signal is not None and not has_inventory
     if needs_answer and answers.ui == "inventory":
-        raise _stop_for_inventory(project, target, discarded, write)
+        raise _stop_for_inventory(project, target, carried, write)
     if has_inventory and signal is None:
         project.warn(folder.inventory, 1, "not digested, because nothing in the scope suggests UI work.")
 
@@ -121,11 +121,11 @@ def consolidate(
     ]
     if target.plan:
         sources.insert(0, target.plan.source)
-    context = ContextParts(target, kept, inheritance, details, subprojects, ui, testing, sources)
+    context = ContextParts(target, kept, inheritance, details, subprojects, ui, testing, sources, carried)
     text = render_context(context)
     if write:
         _write(project, target, text)
-    return Consolidated(context, text, pool, slugs, discarded)
+    return Consolidated(context, text, pool, slugs, carried.discarded)
 
 
 def _inherited_details(
@@ -155,17 +155,15 @@ def _warn_of_loose_coverage(project: PlanningProject, bullets: list[str], kept: 
                     project.warn(doc.path, td.line, f"{message} Reword one bullet if it does not cover both.")
 
 
-def _rows_to_discard(project: PlanningProject, folder: WorkFolder) -> list[str]:
+def _carried_over(project: PlanningProject, folder: WorkFolder) -> Carried:
     """What later stages added to the context that is about to be replaced."""
     previous = Artifact.at(project, folder.context)
     if previous is None or not previous.source.text.strip():
-        return []
+        return NOTHING_CARRIED
     if not previous.is_context:
         raise RefusalError(f"{previous.path} was not written by /plan-context. Move it away, then run again.")
     require_version(previous.header.fields, SCHEMA_VERSION, previous.path)
-    blocks = previous.blocks(NON_UI)
-    rows = [row.text for row in read_rows(blocks) if not all(map(is_placeholder, row.cells))]
-    return rows + [block.text for block in blocks if block.kind != "table" and not is_placeholder(block.text)]
+    return carried_from(previous)
 
 
 def discarded_notice(rows: list[str]) -> list[str]:
@@ -173,7 +171,7 @@ def discarded_notice(rows: list[str]) -> list[str]:
 
 
 def _stop_for_inventory(
-    project: PlanningProject, target: Target, discarded: list[str], write: bool
+    project: PlanningProject, target: Target, carried: Carried, write: bool
 ) -> AbortError:
     folder = target.folder
     name = folder.slug if folder.number is None else f"{folder.number:02}"
@@ -183,8 +181,8 @@ def _stop_for_inventory(
     ]
     if folder.number is not None or not write:
         return AbortError("\n".join(lines))
-    _write(project, target, render_partial(target))
-    lines = [f"Wrote {folder.context} with the scope alone.", *discarded_notice(discarded), *lines]
+    _write(project, target, render_partial(target, carried))
+    lines = [f"Wrote {folder.context} with the scope alone.", *discarded_notice(carried.discarded), *lines]
     return AbortError("\n".join(lines), written=folder.context)
 
 

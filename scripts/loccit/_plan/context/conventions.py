@@ -8,7 +8,7 @@ from loccit._plan.inputs.project import PlanningProject
 from loccit._store.files import sha256_of
 from loccit._store.markdown import one_line
 
-_TO_MATCH = ("Conventions to Match", "Convenções a Seguir")
+TO_MATCH = ("Conventions to Match", "Convenções a Seguir")
 _INHERITED = ("Inherited Conventions", "Convenções Herdadas")
 # What earlier contexts appended, such as `_(from phase 02)_`.
 _ORIGIN_TAGS = re.compile(
@@ -25,11 +25,11 @@ class Convention(NamedTuple):
 
 def built_conventions(project: PlanningProject, path: str) -> list[Convention]:
     plan = Artifact.at(project, path)
-    return _bullets(plan, _TO_MATCH) if plan else []
+    return _bullets(plan, TO_MATCH) if plan else []
 
 
 def context_conventions(context: Artifact) -> list[Convention]:
-    return _bullets(context, _TO_MATCH) or _bullets(context, _INHERITED)
+    return _bullets(context, TO_MATCH) or _bullets(context, _INHERITED)
 
 
 def conventions_hash(conventions: list[Convention]) -> str:

@@ -6,9 +6,11 @@ from itertools import groupby
 from typing import NamedTuple
 
 from loccit._errors import InputError
+from loccit._plan.context.carried import deferred_row
 from loccit._plan.context.conventions import built_conventions, context_conventions, conventions_hash
 from loccit._plan.context.staleness import changed_sources, check_context
 from loccit._plan.inputs.artifacts import NON_UI, Artifact, is_completed, is_placeholder, split_sections
+from loccit._plan.inputs.decision import Decision
 from loccit._plan.inputs.decisions_docs import DecisionsDoc, DecisionsLibrary, doc_path
 from loccit._plan.inputs.frontmatter import split_body
 from loccit._plan.inputs.project import DECISIONS, PlanningFile, PlanningProject, WorkFolder
@@ -51,11 +53,11 @@ def inherit(library: DecisionsLibrary, folder: WorkFolder, own: DecisionsDoc | N
     if folder.number is not None:
         _warn_of_unconsolidated(library, folder.number, earlier)
     for other in earlier:
-        _take(project, inheritance, other, f"_(from phase {other.number:02})_")
+        _take(library, inheritance, other, f"_(from phase {other.number:02})_")
     if folder.number is not None and own is not None:
         for sibling in _mature_siblings(library, own):
             tag = f"_(from slice {sibling.slug})_"
-            _take(project, inheritance, sibling, tag, tag_details=True)
+            _take(library, inheritance, sibling, tag, tag_details=True)
             _take_library_refs(project, inheritance, sibling, tag)
     return inheritance
 
@@ -136,24 +138,33 @@ def _mature_siblings(library: DecisionsLibrary, own: DecisionsDoc) -> list[WorkF
 
 
 def _take(
-    project: PlanningProject, into: Inheritance, folder: WorkFolder, tag: str, tag_details: bool = False
+    library: DecisionsLibrary, into: Inheritance, folder: WorkFolder, tag: str, tag_details: bool = False
 ) -> None:
+    project, own = library.project, library.owner_of(folder)
+    slug = own.slug if own else folder.slug
     into.folders.append(folder)
     context = Artifact.at(project, folder.context)
     _take_conventions(project, into, folder, context, tag)
     if context is None:
-        project.warn(
-            folder.context, 1, f"missing, so no decisions are inherited. Run /plan-context {folder.slug}."
-        )
+        project.warn(folder.context, 1, f"missing, so no decisions are inherited. Run /plan-context {slug}.")
         return
     into.sources.append(context.source)
-    _warn_if_outdated(context, folder)
-    for ref, detail in _details(context).items():
+    _warn_if_outdated(context, slug)
+    details = _details(context)
+    # An older context gives a recommendation without saying that it was not taken.
+    details |= {td.ref: td.detail() for td in _overruled(library, details) if td.status == "decided"}
+    for ref, detail in details.items():
         into.details.setdefault(ref, f"{detail}\n\n{tag}" if tag_details else detail)
     _take_deferred(context, into, folder)
 
 
-def _warn_if_outdated(context: Artifact, folder: WorkFolder) -> None:
+def _overruled(library: DecisionsLibrary, details: dict[str, str]) -> list[Decision]:
+    silent = {ref for ref, detail in details.items() if "**Decision:**" not in detail}
+    docs = filter(None, map(library.find, sorted({ref.partition("/")[0] for ref in silent})))
+    return [td for doc in docs for td in doc.decisions if td.ref in silent and td.is_overruled]
+
+
+def _warn_if_outdated(context: Artifact, slug: str) -> None:
     # Finding each document's current hash in the text spares parsing every earlier frontmatter.
     text = context.source.text
     block = find_frontmatter(text, dots_close=True)
@@ -166,7 +177,7 @@ def _warn_if_outdated(context: Artifact, folder: WorkFolder) -> None:
     except InputError:
         causes = ["its sources_mtime cannot be read"]
     for cause in causes:
-        message = f"inherited as it stands, though {cause}. Run /plan-context {folder.slug} to refresh it."
+        message = f"inherited as it stands, though {cause}. Run /plan-context {slug} to refresh it."
         context.project.warn(context.path, 1, message)
 
 
@@ -225,9 +236,8 @@ def _take_deferred(context: Artifact, into: Inheritance, folder: WorkFolder) -> 
         capability, status = row.cell("capab", "capac"), fold(row.cell("status"))
         if is_placeholder(capability) and not status:
             continue
-        if capability and status.startswith(("deferred", "adiad")):
-            rationale = row.cell("rationale", "justific", "motivo")
-            into.deferred.append(DeferredCapability(capability, "deferred", folder.name, rationale or "—"))
+        if deferred := deferred_row(row):
+            into.deferred.append(DeferredCapability(capability, "deferred", folder.name, deferred.rationale))
             if row.overflows:
                 context.project.warn(
                     context.path, row.line, "this row has too many cells. Write a pipe as `\\|`."

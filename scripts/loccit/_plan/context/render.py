@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from loccit._plan.context.carried import Carried
+from loccit._plan.context.conventions import TO_MATCH
 from loccit._plan.context.inherit import Inheritance
 from loccit._plan.context.kept import KeptSet
 from loccit._plan.context.staleness import SCHEMA_VERSION, record_sources
@@ -31,10 +33,16 @@ class ContextParts(NamedTuple):
     ui: UiSection
     testing: TestingSection
     sources: list[PlanningFile]
+    carried: Carried
 
 
-def render_partial(target: Target) -> str:
-    return _document(target, [f"state: {PARTIAL}", *record_sources([], {})], {"Scope": _task_scope(target)})
+def render_partial(target: Target, carried: Carried) -> str:
+    sections = {
+        "Scope": _task_scope(target),
+        TO_MATCH[0]: carried.conventions,
+        NON_UI: _carried_rows(carried),
+    }
+    return _document(target, [f"state: {PARTIAL}", *record_sources([], {})], sections)
 
 
 def render_context(context: ContextParts) -> str:
@@ -49,11 +57,12 @@ def render_context(context: ContextParts) -> str:
         "Decisions Detail": "\n\n".join(kept.details.values()) or no_details,
         "Inherited Decisions Detail": "\n\n".join(context.inherited_details) or "_No inherited TD details._",
         "Inherited Conventions": _bullets(inheritance.conventions.values()) or "_No inherited conventions._",
+        TO_MATCH[0]: context.carried.conventions,
         "Inherited Deferred Capabilities": (
             "\n".join(deferred) if inheritance.deferred else "_No inherited deferred capabilities._"
         ),
         "UI Inventory": context.ui.body,
-        NON_UI: _NONE,
+        NON_UI: _carried_rows(context.carried) or _NONE,
         "Testing Requirements": context.testing.body,
     }
     return _document(target, record_sources(context.sources, inheritance.convention_hashes), sections)
@@ -68,6 +77,11 @@ def _document(target: Target, fields: list[str], sections: dict[str, str]) -> st
     ]
     parts += [f"## {title}\n\n{body}" for title, body in sections.items() if body]
     return "\n\n".join(parts) + "\n"
+
+
+def _carried_rows(carried: Carried) -> str:
+    header = ["Capability", "Status", "Rationale", "TD refs"]
+    return _table(header, carried.deferred) if carried.deferred else ""
 
 
 def _bullets(items: Iterable[str]) -> str:

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from loccit._errors import InputError
 from loccit._plan.context.conventions import built_conventions, conventions_hash
+from loccit._plan.context.history import is_as_committed_with
 from loccit._plan.context.kept import select
 from loccit._plan.inputs.artifacts import Artifact
 from loccit._plan.inputs.decisions_docs import DecisionsLibrary
@@ -128,7 +129,7 @@ def changed_sources(artifact: Artifact, below: str = "") -> list[StaleSource]:
         if moment is None:
             raise _damaged(artifact, "sources_mtime", f"the time of {path} is not ISO 8601")
         source = artifact.project.read(path)
-        if source is None or _has_changed(source, moment, hashes.get(path)):
+        if source is None or _has_changed(artifact, source, moment, hashes.get(path)):
             current = modified(source) if source else "missing"
             if source and not moment.is_before(source):
                 current += " with other content"
@@ -197,11 +198,17 @@ def _offset(time: re.Match[str]) -> str:
     return ""
 
 
-def _has_changed(source: PlanningFile, moment: _Moment, hashed: object) -> bool:
+def _has_changed(artifact: Artifact, source: PlanningFile, moment: _Moment, hashed: object) -> bool:
     """The hash decides, unless a later stage has patched the time since the hash was taken."""
     if isinstance(hashed, dict):
         if hashed.get("sha256") == source.sha256:
             return False
         if hashed.get("at") == str(moment.ns // _SECOND):
             return True
-    return moment.is_before(source)
+    if not moment.is_before(source):
+        return False
+    if not is_as_committed_with(artifact, source):
+        return True
+    message = f"{source.path} has a newer time, and counts as unchanged because git has the same text for it "
+    artifact.project.warn(artifact.path, 1, f"{message}in this file's last commit.", "cosmetic")
+    return False

@@ -31,6 +31,11 @@ _USUAL_TD_LEVEL = 2
 
 _TITLE = re.compile(r"[\W\d_]*TD[-‐‑–_ ]?([0-9]{1,6})([a-z]|\.[0-9]+)?\b[\s:.—–-]*(.*)", re.IGNORECASE)
 _OPTION = re.compile(r"[*_]*(?i:option|op[cç][aã]o)\s+[A-Z0-9]\d?['′]?(?![^\W_])")
+# A decision names its option as `B`, `B (Name)`, `B — why` or `Option B …`, but "A queue" names none.
+_NAMED_OPTION = re.compile(
+    r"[*_]*(?:(?i:option|op[cç][aã]o)\s+([A-Z0-9]\d?['′]?)(?![^\W_])"
+    r"|([A-Z]\d?['′]?)[*_]*(?=\s*(?:[(—–:]|[-.]\s|\.?$)))"
+)
 _OPTION_PREFIX = re.compile(
     rf"""(?:(\*\*|__){_OPTION.pattern}:[^*]*\1\s*[—–-]+      # **Option A: Name** —
         |(?:\*\*|__)?{_OPTION.pattern}[*_]*\s*
@@ -67,6 +72,7 @@ class Decision:
     scope: str = ""
     capability: str = ""
     recommendation: str = MISSING_RECOMMENDATION
+    recommended_option: str = ""  # such as "A"; empty if the recommendation names none
     decision: str = ""  # empty while pending
     renders_in: str = ""
     libraries: str = "—"
@@ -83,14 +89,29 @@ class Decision:
     def last_revision(self) -> Revision | None:
         return max(reversed(self.revisions), key=lambda revision: revision.date, default=None)
 
+    @property
+    def is_overruled(self) -> bool:
+        """Whether the decision and the recommendation each name an option, and not the same."""
+        chosen = _option_named_by(self.decision)
+        return bool(chosen and self.recommended_option) and chosen != self.recommended_option
+
     def detail(self) -> str:
-        lines = [f"### {self.ref}", "", f"**Recommendation:** {self.recommendation}"]
+        not_taken = "_(not taken)_ " if self.is_overruled else ""
+        lines = [f"### {self.ref}", "", f"**Recommendation:** {not_taken}{self.recommendation}"]
+        # Where the options have no letters, only a reader can tell whether the two agree.
+        if not self.recommended_option or _option_named_by(self.decision) != self.recommended_option:
+            lines.append(f"**Decision:** {self.decision}")
         if self.renders_in:
             lines.append(f"**Renders in:** {self.renders_in}")
         lines.append(f"**Libraries:** {self.libraries}")
         if self.revisions:
             lines += ["**Revisions:**", *(f"- {revision.bullet}" for revision in self.revisions)]
         return "\n".join(lines)
+
+
+def _option_named_by(text: str) -> str:
+    named = _NAMED_OPTION.match(text)
+    return (named[1] or named[2]) if named else ""
 
 
 def parse_decisions(slug: str, text: str, findings: Findings) -> list[Decision]:
@@ -230,7 +251,9 @@ def _take_recommendation(decision: Decision, blocks: list[Block], findings: Find
             parts.append(f"- {block.text}")
         else:
             parts += block.texts
-    text = without_option_prefix(one_line(" ".join(parts)))
+    written = one_line(" ".join(parts))
+    decision.recommended_option = _option_named_by(written)
+    text = without_option_prefix(written)
     if not text:
         findings.add(decision.line, f"{decision.ref} has no Recommendation. Add one.")
         return

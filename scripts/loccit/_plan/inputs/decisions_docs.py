@@ -132,6 +132,9 @@ class DecisionsLibrary:
         exact = [doc for doc in in_any_case if doc.slug == slug]
         return next(iter(exact + in_any_case), None)
 
+    def owner_of(self, folder: WorkFolder) -> DecisionsDoc | None:
+        return next((doc for doc in self.docs() if doc.owns(folder)), None)
+
     def slices(self, number: int) -> list[DecisionsDoc]:
         return sorted((doc for doc in self.docs() if doc.phase == number), key=lambda doc: doc.slug)
 
