@@ -4,6 +4,7 @@ import pytest
 
 from loccit._store.markdown import shorten
 from support import pack_worker
+from support.commands import loccit
 from support.pack_findings import findings_of, folder_of, invoice
 from support.pack_packs import audited, built, dossier, failed_rows, stored
 
@@ -132,3 +133,12 @@ def test_no_line_is_cut_inside_a_word_or_a_figure(tail):
         kept = shorten(text, limit).removesuffix("…")
         assert text.startswith(f"{kept} ")
         assert not kept[-1].isdigit()
+
+
+def test_a_period_from_another_effective_date_is_not_counted_from_the_start(tmp_path):
+    text = (
+        'It is made on 1 May 2025 (the "Effective Date"). It binds for 9 months following the effective date'
+    )
+    folder = folder_of(tmp_path, {"a.txt": f"{text} of expiration.", "b.txt": f"{text} of this Agreement."})
+    assert "2026-02-01" not in loccit("values", folder / "a.txt").out
+    assert "2026-02-01" in loccit("values", folder / "b.txt").out

@@ -7,6 +7,7 @@ from support import pack_worker
 from support.commands import loccit
 from support.pack_findings import findings_of, folder_of, invoice
 from support.pack_packs import audited, built, failed_rows, stored
+from support.sources_office import xlsx
 
 TWO = {"a.txt": invoice("A-17", "EUR 900.00"), "b.txt": invoice("A-18", "EUR 100.50")}
 
@@ -182,6 +183,23 @@ def test_a_reading_that_the_table_does_not_bear_out_gives_no_total(tmp_path, tab
 def test_a_register_that_code_understands_whole_is_added_without_a_model(tmp_path, rows, values):
     assert totals_of(tmp_path, {"register.csv": rows}) == [("Invoices", value, True) for value in values]
     assert 19 not in failed_rows(tmp_path / "folder")
+
+
+def test_a_workbook_is_added_without_its_hidden_sheet(tmp_path):
+    header = ["Invoice No", "Amount EUR", "Status"]
+    sheets = {"Open": [header, [1001, 100.5], [1002, 2000, "paid"]], "Old": [header, [1003, 777, "paid"]]}
+    folder = folder_of(tmp_path, {"note.txt": "The register is attached."})
+    (folder / "register.xlsx").write_bytes(xlsx(sheets, hidden=["Old"]))
+    built(folder)
+    [total] = stored(folder, "index.json")["aggregates"]
+    assert (total["value"], total["complete"]) == ("2100.5 EUR", False)
+    assert "hidden text is left out" in total["completeness"]
+    assert 19 not in failed_rows(folder)
+
+
+def test_a_register_whose_amounts_code_cannot_read_says_so(tmp_path):
+    digest = findings_of(tmp_path, {"a.csv": "Invoice,Amount EUR\nINV-1,1.25E+03\nINV-2,9.8E+02"})["digest"]
+    assert "1.25E+03" in digest["withheld_totals"][0]
 
 
 def test_a_struck_amount_is_not_added(tmp_path):
