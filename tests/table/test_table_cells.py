@@ -149,4 +149,27 @@ def test_a_checker_that_passes_everything_earns_no_rate(tmp_path):
 
     folder, columns = folder_with_columns(tmp_path)
     assert filled(folder, *columns, worker=worker)["audit"]["answered"] is None
-    assert "Sampled answers that a checker upheld: none was checked" in loccit("table", folder).out
+    assert "Sampled answers that a checker upheld: not measured" in loccit("table", folder).out
+
+
+def test_a_list_keeps_the_items_of_every_part_if_no_second_look_comes(tmp_path):
+    folder, _ = folder_with_columns(tmp_path, {"long.txt": f"party: Alder\n{FILLER}party: Birch\n"})
+
+    def worker(text):
+        return "?" if parse_order(text).stage == "table-look" else table_worker.reply_to(text)
+
+    cell = cell_of(filled(folder, "--ask", "party (list): Who?", worker=worker), "long.txt", "party")
+    assert (cell["value"], cell["review"]) == (["Alder", "Birch"], True)
+
+
+def test_an_unread_attachment_leaves_nothing_absent(tmp_path):
+    mail = (
+        b"From: a@example.org\nSubject: Hi\nMIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=b\n\n"
+        b"--b\n\nconsent: yes\n--b\nContent-Type: application/pdf\n"
+        b"Content-Disposition: attachment; filename=terms.pdf\n\n%PDF-1.7 broken\n--b--\n"
+    )
+    folder, columns = folder_with_columns(tmp_path, {"mail.eml": mail})
+    table = filled(folder, *columns)
+    assert grid_of(table) == {"mail.eml": ["unread", "unread", "yes"]}
+    assert "terms.pdf" in cell_of(table, "mail.eml", "consent")["reason"]
+    assert filled(folder)["cost"]["orders"] == 0

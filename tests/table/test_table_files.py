@@ -145,7 +145,7 @@ def test_the_workbook_has_typed_cells_and_no_formula(tmp_path):
         part in sheets[0] for part in ("<v>1200.5</v>", "<v>46447</v>", 'state="frozen"', "<autoFilter")
     )
     # The link of Alder's fee leads to its quote.
-    line = re.search(r'<hyperlink ref="B3" location="Evidence!A(\d+)', sheets[0])[1]
+    line = re.search(r'<hyperlink ref="C3" location="Evidence!A(\d+)', sheets[0])[1]
     text = loccit("read", tmp_path / "t.xlsx").out
     assert re.search(rf"Evidence!A{line}:.*alder.txt.*“fee: EUR 1,200.50”.*L3", text)
     assert all(

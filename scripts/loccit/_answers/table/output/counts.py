@@ -74,12 +74,12 @@ def audit_rates(table: Table) -> dict[str, Interval | None]:
     return {"answered": rate("answered"), "absent": rate("absent"), "plants": plants}
 
 
-def audit_lines(table: Table) -> list[str]:
+def audit_entries(table: Table) -> list[tuple[str, str]]:
     rates = audit_rates(table)
-    lines = [
-        f"Sampled answers that a checker upheld: {rates['answered'] or 'none was checked'}.",
-        f"Sampled absences upheld when searched and read again: {rates['absent'] or 'none was checked'}.",
+    entries = [
+        ("Sampled answers that a checker upheld", str(rates["answered"] or "not measured")),
+        ("Sampled absences upheld when read again", str(rates["absent"] or "not measured")),
     ]
     if rates["plants"]:
-        lines.append(f"Planted faults that the checker caught: {rates['plants']}.")
-    return lines
+        entries.append(("Planted faults that the checker caught", str(rates["plants"])))
+    return entries

@@ -1,7 +1,7 @@
 """What an export says of how its table was made, and of what it lacks."""
 
 from loccit._answers.table.model.records import Table
-from loccit._answers.table.output.counts import audit_lines, counts_of
+from loccit._answers.table.output.counts import audit_entries, counts_of
 
 MEANINGS = {
     "answered": "A model gave the value, and code found its quotes in the file.",
@@ -33,7 +33,7 @@ def method_sections(table: Table) -> list[tuple[str, list[tuple[str, str]]]]:
     if counts["corrected"]:
         states.append((f"Corrected ({counts['corrected']:,})", "A person set the value, and code kept it."))
     samples = "Drawn at random from the cells without a mark. They measure agreement between two readings."
-    audit = [("Samples", samples), *(("Rate", line) for line in audit_lines(table))]
+    audit = [("Samples", samples), *audit_entries(table)]
     return [
         ("How it was made", made),
         ("What a cell means", states),

@@ -6,7 +6,7 @@ from pathlib import Path
 from loccit._answers.table.model.records import Cell, Column, Table
 from loccit._answers.table.model.store import table_file
 from loccit._answers.table.model.values import shown
-from loccit._answers.table.output.counts import audit_lines, audit_rates, column_summary, counts_of, some_of
+from loccit._answers.table.output.counts import audit_entries, audit_rates, column_summary, counts_of, some_of
 from loccit._store.files import Json
 from loccit._store.markdown import shorten
 from loccit._work.workflow import Finished
@@ -60,7 +60,7 @@ def finished(root: Path, table: Table, cost: Json, *, is_trial: bool, outputs: l
         *(f"{column.id}: {column_summary(column, table.rows)}" for column in table.columns),
         "",
         *_gap_lines(table, counts),
-        *audit_lines(table),
+        *(f"{title}: {rate}." for title, rate in audit_entries(table)),
     ]
     if cost["orders"]:
         lines.append(

@@ -2,6 +2,7 @@
 
 import io
 import math
+import textwrap
 from collections.abc import Sequence
 from datetime import datetime
 from functools import cache
@@ -24,17 +25,20 @@ _FLAG = "⚑ "
 # Excel's own limits.
 _LONGEST_TEXT, _TALLEST_ROW, _MOST_LINKS, _EXACT_DIGITS, _FIRST_YEAR = 32_767, 409, 65_000, 15, 1900
 _LINE_HEIGHT, _ROW_PADDING = 13.5, 5
-# Words break before the edge, so a line holds fewer letters than its column is wide.
-_LINE_FILL = 0.95
+# A column's width is counted in digits, which are wider than most letters.
+_LETTERS_PER_DIGIT = 1.05
+# What a printed page holds at a size that can still be read.
+_PAGE_WIDTH = 200
+_SOURCE_WIDTH = 10
 _WIDTHS = {
-    "yes_no": 15,
+    "yes_no": 14,
     "choice": 16,
     "date": 14,
     "duration": 15,
     "money": 19,
     "number": 14,
-    "text": 30,
-    "list": 36,
+    "text": 26,
+    "list": 34,
 }
 _A4 = 9
 _LARGE_CELLS = 10_000
@@ -72,15 +76,17 @@ class _Sheet:
         self.sheet.set_landscape()
         self.sheet.set_paper(_A4)
         self.sheet.set_margins(0.4, 0.4, 0.5, 0.7)
-        self.sheet.fit_to_pages(1, 0)
+        self.sheet.fit_to_pages(math.ceil(sum(widths) / _PAGE_WIDTH), 0)
         self.sheet.set_footer("&L&A&RPage &P of &N")
         self.sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
 
     def add_header(self, titles: Sequence[str], frozen_columns: int) -> None:
         # The filter's button takes up some of the width.
-        self.add([_Entry(title, _HEADER) for title in titles], spare_letters=4)
+        self.add([_Entry(title, _HEADER) for title in titles], spare_letters=3)
         self.sheet.freeze_panes(self.rows, frozen_columns)
         self.sheet.repeat_rows(self.rows - 1)
+        if frozen_columns:
+            self.sheet.repeat_columns(0, frozen_columns - 1)
 
     def add_filter(self) -> None:
         self.sheet.autofilter(0, 0, self.rows - 1, len(self._widths) - 1)
@@ -111,7 +117,8 @@ class _Sheet:
 
 
 def _lines_in(text: str, width: float) -> int:
-    return sum(max(math.ceil(len(line) / (width * _LINE_FILL)), 1) for line in text.split("\n"))
+    room = int(width * _LETTERS_PER_DIGIT)
+    return sum(len(textwrap.wrap(line, room)) if len(line) > room else 1 for line in text.split("\n"))
 
 
 class _Book:
@@ -140,18 +147,18 @@ def workbook_of(root: Path, table: Table, target: Path) -> bytes:
     return stream.getvalue()
 
 
-def _answer(column: Column, cell: Cell, link: str | None = None) -> _Entry:
+def _answer(column: Column, cell: Cell) -> _Entry:
     """The state is in words and the mark is a flag, so that colour is never the only sign."""
     flag, style = (_FLAG, _REVIEW) if cell.review else ("", ())
     if cell.state != "answered":
         style += _UNREAD if cell.state == "unread" else _QUIET
-        return _Entry(f"{flag}[{cell.state}]", style, link)
+        return _Entry(f"{flag}[{cell.state}]", style)
     text = "\n".join(cell.value) if isinstance(cell.value, list) else shown(cell.value)
     text = text.capitalize() if column.type == "yes_no" else text
     typed, pattern = _typed(column, text)
     if typed is not None:
         style += (("num_format", f'"{flag}"{pattern}' if flag else pattern), ("align", "right"))
-    return _Entry(flag + text, style, link, typed)
+    return _Entry(flag + text, style, typed=typed)
 
 
 def _typed(column: Column, text: str) -> tuple[float | datetime | None, str]:
@@ -181,23 +188,35 @@ def _evidence_links(table: Table) -> list[str]:
 
 
 def _name_width(table: Table) -> int:
-    return min(max([18, *(len(row.path) + 2 for row in table.rows)]), 36)
+    return min(max([18, *(len(row.path) + 2 for row in table.rows)]), 32)
 
 
 def _grid(book: _Book, table: Table) -> None:
-    widths = [_name_width(table), *(_WIDTHS[column.type] for column in table.columns), 26, 16]
-    sheet = _Sheet(book, "Table", widths)
-    sheet.add_header(["Document", *(column.title for column in table.columns), "Remarks", "Signed off by"], 1)
+    """A link has a cell of its own: LibreOffice does not wrap a link, and gives it a style of its own."""
+    widths = [width for column in table.columns for width in (_WIDTHS[column.type], _SOURCE_WIDTH)]
+    titles = [title for column in table.columns for title in (column.title, "Source")]
+    sheet = _Sheet(book, "Table", [_name_width(table), *widths, 20, 14])
+    sheet.add_header(["Document", *titles, "Remarks", "Signed off by"], 1)
     links = iter(_evidence_links(table))
     for row in table.rows:
-        answers = [_answer(column, row.cells[column.id], next(links)) for column in table.columns]
-        sheet.add([_Entry(row.path, _BOLD), *answers, _Entry(_remarks(table, row), _QUIET), _Entry("")])
+        entries = [_Entry(row.path, _BOLD)]
+        for column in table.columns:
+            entries += [_answer(column, row.cells[column.id]), _source(row.cells[column.id], next(links))]
+        sheet.add([*entries, _Entry(_remarks(table, row), _QUIET), _Entry("")])
     sheet.add_filter()
     sheet.add([])
-    legend = "Click a cell for its quotes.  ⚑ marks a cell to review.  [absent]: read whole, and not there."
+    legend = "Click a source for its quotes.  ⚑ marks a cell to review.  [absent]: read whole, and not there."
     sheet.sheet.write_string(
         sheet.rows, 0, legend, book.format((*_QUIET, ("text_wrap", False), ("border", 0)))
     )
+
+
+def _source(cell: Cell, link: str) -> _Entry:
+    """Where the first quote starts. A passage that is no answer is not cited as if it were one."""
+    if cell.evidence and cell.state in ("answered", "unclear"):
+        more = " +" if len(cell.evidence) > 1 else ""
+        return _Entry(cell.evidence[0].citation.partition("-")[0] + more, _LINK, link)
+    return _Entry("notes", _LINK, link) if cell.evidence or cell.review or remark_on(cell) else _Entry("")
 
 
 def _remarks(table: Table, row: Row) -> str:
@@ -214,7 +233,7 @@ def _remarks(table: Table, row: Row) -> str:
 
 
 def _to_review(book: _Book, table: Table) -> None:
-    sheet = _Sheet(book, "To review", [_name_width(table), 20, 22, 48, 60, 14, 16])
+    sheet = _Sheet(book, "To review", [_name_width(table), 16, 18, 42, 48, _SOURCE_WIDTH, 14])
     titles = [
         "Document",
         "Question",
@@ -228,15 +247,15 @@ def _to_review(book: _Book, table: Table) -> None:
     for (row, column, cell), link in zip(table.cells(), _evidence_links(table), strict=True):
         if cell.review:
             first = cell.evidence[0] if cell.evidence else None
-            quoted = [labelled_quote(cell, first), citation_of(row, first)] if first else ["", ""]
-            named = [_Entry(row.path, _BOLD), _Entry(column.title), _answer(column, cell, link)]
-            sheet.add([*named, *map(_Entry, [cell.reason or "", *quoted, ""])])
+            quoted = _Entry(labelled_quote(cell, first) if first else "")
+            named = [_Entry(row.path, _BOLD), _Entry(column.title), _answer(column, cell)]
+            sheet.add([*named, _Entry(cell.reason or ""), quoted, _source(cell, link), _Entry("")])
     sheet.add_filter()
 
 
 def _evidence(book: _Book, table: Table, root: Path, folder: str) -> None:
     """`folder` leads from the workbook to the documents."""
-    sheet = _Sheet(book, "Evidence", [_name_width(table), 20, 22, 12, 70, 14, 40])
+    sheet = _Sheet(book, "Evidence", [_name_width(table), 16, 20, 10, 56, 12, 36])
     sheet.add_header(["Document", "Question", "Answer", "State", "Quote", "Citation", "Notes"], 0)
     for row, column, cell in table.cells():
         named = [_Entry(row.path), _Entry(column.title), _answer(column, cell), _Entry(cell.state)]
@@ -254,7 +273,7 @@ def _evidence(book: _Book, table: Table, root: Path, folder: str) -> None:
 
 
 def _questions(book: _Book, table: Table) -> None:
-    sheet = _Sheet(book, "Questions", [22, 55, 18, 45, 50, 11])
+    sheet = _Sheet(book, "Questions", [20, 46, 16, 42, 36, 11])
     sheet.add_header(["Column", "Question", "Type", "How to read it", "Count", "To review"], 0)
     for column in table.columns:
         kind = " / ".join(column.choices) or column.type.replace("_", " or ")
@@ -264,7 +283,7 @@ def _questions(book: _Book, table: Table) -> None:
 
 
 def _method(book: _Book, table: Table) -> None:
-    sheet = _Sheet(book, "Method and gaps", [34, 110])
+    sheet = _Sheet(book, "Method and gaps", [42, 100])
     for title, entries in method_sections(table):
         sheet.add([_Entry(title, _HEADER), _Entry("", _HEADER)])
         for name, text in entries:

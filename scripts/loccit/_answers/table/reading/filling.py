@@ -133,12 +133,16 @@ def _combined(column: Column, readings: list[Reading]) -> tuple[Cell, bool]:
         cell.dissent = max(cell.dissent or 0, part.dissent or 0) or None
         if part.reason:
             cell.doubt(part.reason)
-    if len({(part.state, shown(part.value)) for part in quoted}) > 1:
-        answers = " / ".join(dict.fromkeys(shown(part.value) or part.state for part in quoted))
+    answers = list(dict.fromkeys(shown(part.value) or part.state for part in quoted))
+    if len(answers) < 2:
+        return cell, len(quoted) == len(found)
+    if column.type == "list" and all(part.value for part in quoted):
+        cell.value = list(dict.fromkeys(item for part in quoted for item in part.value or ()))
+        cell.doubt("It was joined from several parts of the text, so an item may stand twice.")
+    else:
         cell.state, cell.value = "unclear", None
-        cell.doubt(f"Parts of the text give different answers: {answers}.")
-        return cell, False
-    return cell, len(quoted) == len(found)
+        cell.doubt(f"Parts of the text give different answers: {' / '.join(answers)}.")
+    return cell, False
 
 
 def _earned(cell: Cell, subject: Subject, column: Column, is_read_whole: bool) -> Cell:
