@@ -143,6 +143,10 @@ class Run:
         for path in sorted(self.folder.glob("orders/[a-z]*.json")):
             yield self.load(path.stem)
 
+    def forget(self) -> None:
+        """Free the memory that the settled orders take. They are read again if they are needed."""
+        self._settled.clear()
+
     def usage(self) -> dict[str, Json]:
         """For each stage: orders, characters sent and received, and what a service reported, if any did."""
         totals: dict[str, Json] = {}

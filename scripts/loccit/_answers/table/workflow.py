@@ -106,7 +106,9 @@ class TableWorkflow(Workflow):
     def replay(self) -> Finished:
         plan = self.plan()
         table, open_rows = filled_table(plan, self.run)
-        result = publish(plan, table, cost_of(self.run, open_rows))
+        cost = cost_of(self.run, open_rows)
+        self.run.forget()
+        result = publish(plan, table, cost)
         # The run file goes first, so that a kill leaves no run with half of its orders.
         (self.run.folder / RUN_FILE).unlink()
         shutil.rmtree(self.run.folder, ignore_errors=True)
