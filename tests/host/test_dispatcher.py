@@ -10,8 +10,9 @@ from loccit._cli import runs
 from loccit._store.schema import schema_errors
 from support import work_toy
 from support.claude_host import DISPATCHER, ApiError, bash, dispatch_loop, obedient_dispatcher, subagent
-from support.commands import loccit
+from support.commands import loccit, write_tree
 from support.host_toy import add_toy
+from support.pack_worker import reply_to
 from support.work_toy import honest, levels, start_toy
 
 SECRET = "zebra-crossing"
@@ -154,3 +155,24 @@ def test_a_results_folder_that_others_can_write_to_is_refused_before_the_run_end
     next(tmp_path.glob("loccit-results-*")).chmod(0o777)
     assert "open to other users" in loccit("order", "dispatch", answered, expect=1).err
     assert loccit("order", "next", answered).out == "Quoted 1 files.\n"
+
+
+def test_a_build_ends_although_the_service_declines_one_file(claude_host):
+    claude_host.install_bundle()
+    letters = {
+        f"{name}.txt": f"The {name} barn has a roof of slate.\n" for name in ("north", "south", "east")
+    }
+    folder = write_tree(claude_host.project / "letters", letters)
+
+    def coordinator(chat):
+        output = yield bash(f"{chat.launcher} build '{folder}' --yes --no-anchors --worker host")
+        return (yield from dispatch_loop(chat, output))
+
+    def worker(order):
+        is_declined = "The south barn" in order
+        return ApiError(400, "Output blocked by content filtering policy") if is_declined else reply_to(order)
+
+    assert "Coverage: partial" in claude_host.run("/deep-context letters", coordinator, worker=worker).result
+    index = (folder / ".context/INDEX.md").read_text(encoding="utf-8")
+    assert any("south.txt" in line and "declined" in line for line in index.splitlines())
+    assert "roof of slate" in (folder / ".context/files/north.txt.md").read_text(encoding="utf-8")

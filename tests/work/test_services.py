@@ -193,6 +193,12 @@ def test_a_request_that_always_fails_in_a_batch_fails_alone(toy, service):
     assert run(toy, service, "batch").out == "Quoted 2 files.\n"
 
 
+def test_a_service_that_fails_on_every_request_uses_up_no_order(toy, service):
+    service.worker = lambda _: Fault(500)
+    assert "brought no reply" in run(toy, service, "batch", expect=1).err
+    assert not any(order.attempts for order in toy_orders(toy))
+
+
 def test_a_cancelled_batch_stops_the_run_and_keeps_what_it_answered(toy, service):
     service.worker = after(Stop("canceled"), then=honest)
     assert "cancelled" in run(toy, service, "batch", expect=1).err

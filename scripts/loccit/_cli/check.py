@@ -9,7 +9,14 @@ from loccit._answers.check.checker import orders_needed
 from loccit._answers.check.drafts.inputs import medical_folder
 from loccit._answers.check.drafts.workflow import Check, CheckWorkflow
 from loccit._cli.output import finish, json_option, warn
-from loccit._cli.workers import WorkerChoice, print_finished, run_workflow, worker_options
+from loccit._cli.workers import (
+    WorkerChoice,
+    print_finished,
+    run_workflow,
+    say_who_pays,
+    with_repeats,
+    worker_options,
+)
 from loccit._errors import InputError, RefusalError
 from loccit._sources.limits import TEXT_BYTES
 from loccit._work.render import CHARACTERS_PER_TOKEN
@@ -56,7 +63,7 @@ def check(
     request.require_usable_output()
     if worker.name == "extractive" and not only_estimate:
         print_finished(request.by_code(), as_json)
-    elif _is_agreed(request, only_estimate=only_estimate, yes=yes, as_json=as_json):
+    elif _is_agreed(request, worker, only_estimate=only_estimate, yes=yes, as_json=as_json):
         run_workflow(CheckWorkflow.start(request), worker, as_json)
 
 
@@ -74,7 +81,9 @@ def _keep_private(request: Check, folder: Path) -> None:
         privacy.study(volume)
 
 
-def _is_agreed(request: Check, *, only_estimate: bool, yes: bool, as_json: bool) -> bool:
+def _is_agreed(
+    request: Check, worker: WorkerChoice, *, only_estimate: bool, yes: bool, as_json: bool
+) -> bool:
     if not only_estimate and not request.mask and (request.run_folder() / RUN_FILE).exists():
         return True
     statements, sources = request.draft.statements, request.gathered.sources
@@ -85,6 +94,7 @@ def _is_agreed(request: Check, *, only_estimate: bool, yes: bool, as_json: bool)
         f"Estimate: {len(statements):,} statements, about {orders} orders and {tokens:,} tokens to read. "
         f"Statements that stay unsettled may add a reading of all sources, {all_tokens:,} tokens."
     )
+    estimate = with_repeats(estimate, worker)
     if only_estimate:
         figures = {
             "statements": len(statements),
@@ -95,6 +105,7 @@ def _is_agreed(request: Check, *, only_estimate: bool, yes: bool, as_json: bool)
         finish(as_json, {"estimate": figures}, estimate)
         return False
     warn(estimate)
+    say_who_pays(worker)
     try:
         if yes or not orders or click.confirm("Go on?", err=True):
             return True

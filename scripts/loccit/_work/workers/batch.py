@@ -59,12 +59,14 @@ class Batcher:
         self._batches = self._caller.client.messages.batches
         self._clerk, self._back_off = Clerk(workflow, worker, progress), BackOff(worker, progress)
         self._crashes: Counter[str] = Counter()
-        self._replies = 0
+        # Of the current round: its number of orders, and the replies so far.
+        self._orders = self._replies = 0
         self._last_trouble = "no result came"
 
     def answer(self, orders: list[Order]) -> None:
         """Return when each order is settled. No order is sent while a batch that holds it is under way."""
         waiting, barren_rounds = [order.id for order in orders], 0
+        self._orders, self._replies = len(orders), 0
         while waiting:
             if barren_rounds > _MOST_BARREN_ROUNDS:
                 raise RunStoppedError(
@@ -254,8 +256,7 @@ class Batcher:
     def _settle(self, order_id: str, outcome: Outcome, sent: int) -> None:
         if isinstance(outcome, Crash):
             self._crashes[order_id] += 1
-            # The order is to blame only if the service answers others.
-            if self._crashes[order_id] >= CRASHES_TO_DECIDE and self._replies:
+            if self._crashes[order_id] >= CRASHES_TO_DECIDE and self._works_for_other_orders():
                 outcome = self._caller.failure(
                     f"The service failed on this order: {outcome.reason}", "unfinished"
                 )
@@ -264,6 +265,11 @@ class Batcher:
             self._clerk.settles(order_id, outcome, sent)
         else:
             self._last_trouble = outcome.reason
+
+    def _works_for_other_orders(self) -> bool:
+        """Whether a failing order is to blame. One that is alone must be able to fail too."""
+        is_alone = self._orders == 1
+        return self._replies > 0 or (is_alone and any(order.accepted for order in self._run.orders()))
 
     def _discard(self, parcel: Parcel) -> None:
         parcel.path_in(self._run).unlink()

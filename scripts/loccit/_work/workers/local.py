@@ -49,6 +49,7 @@ _TOKEN = re.compile(r"[A-Za-z]{1,6}|[!-/:-@\[-`{-~]{1,2}|\n+|\S")
 _WORD = re.compile(r"\w\S*")
 _STOPS: dict[str | None, Setback] = {"length": "unfinished", "content_filter": "declined"}
 _ERRORS = (openai.APIError, httpx2.HTTPError)
+_BROKE_OFF = Crash("the reply broke off")
 _HOW_TO_RAISE = (
     "Start the server with more: `llama-server -c 32768`, `OLLAMA_CONTEXT_LENGTH=32768 ollama serve`, "
     "or `vllm serve --max-model-len 32768`."
@@ -144,7 +145,7 @@ class LocalCaller(Caller):
         if prompt.schema in self._unsupported:
             return send(with_schema=False)
         outcome = send(with_schema=True)
-        if isinstance(outcome, Crash):
+        if isinstance(outcome, Crash) and outcome is not _BROKE_OFF:
             # Each server supports its own part of JSON Schema. Code checks the reply in any case.
             outcome = send(with_schema=False)
             if isinstance(outcome, Answer):
@@ -185,7 +186,7 @@ class LocalCaller(Caller):
         except _ERRORS as error:
             return self._outcome_of(error)
         if not stop:
-            return Crash("the reply broke off")
+            return _BROKE_OFF
         if not usage and stop not in _STOPS:
             raise RunStoppedError(
                 f"The server at {self._place} reports no token counts, so nothing shows that it read the "

@@ -196,6 +196,10 @@ class CheckWorkflow(Workflow):
         against = [absolute(path) for path in settings["against"]]
         return Check(draft and absolute(draft), against, output and absolute(output), piped)
 
+    @property
+    def is_medical(self) -> bool:
+        return self.check.mask is not None
+
     def stages(self) -> list[Stage]:
         return [JudgeStage(self.check.gathered.sources.shelf)]
 
