@@ -119,4 +119,5 @@ def test_a_tasks_pool_is_everything_but_its_own_doc(pooled):
         "long",
         "reminders",
     }
-    assert len(question["candidates"][0]["rationale"]) in (159, 160)
+    rationale = question["candidates"][0]["rationale"]
+    assert len(rationale) <= 160 and rationale.endswith(" wordpp,…")

@@ -49,6 +49,7 @@ def test_without_two_letters_nothing_is_called_not_taken(project, recommendation
 def test_an_older_context_does_not_hand_down_advice_that_was_overruled(project):
     two_phases(project, Recommendation=MONGO, Decision="B (PostgreSQL)")
     project.edit(FIRST, "_(not taken)_ Use MongoDB.\n**Decision:** B (PostgreSQL)", "Use MongoDB.")
+    project.edit(FIRST, "names_decisions: true\n", "")
     assert "**Decision:** B (PostgreSQL)" in project.context("3")["Inherited Decisions Detail"]
 
 

@@ -20,6 +20,8 @@ from loccit._plan.stops import AbortError, by_hand
 from loccit._store.markdown import Line, heading, scan_lines
 from loccit._store.markdown.frontmatter_scanner import find_frontmatter
 
+# A frontmatter line, looked for as text because parsing every earlier frontmatter is slow.
+NAMES_DECISIONS = "names_decisions: true"
 _RECORDED_DOC = re.compile(rf"{DECISIONS}/[^/\n]+?\.md")
 _DECISION_REF = re.compile(r"[^\s`*]+/TD-[\w.]*\w")
 # Inherited headings sink below the context's own, which later stages match literally.
@@ -151,8 +153,9 @@ def _take(
     into.sources.append(context.source)
     _warn_if_outdated(context, slug)
     details = _details(context)
-    # An older context gives a recommendation without saying that it was not taken.
-    details |= {td.ref: td.detail() for td in _overruled(library, details) if td.status == "decided"}
+    if NAMES_DECISIONS not in context.source.text:
+        # It may give a recommendation without saying that it was not taken.
+        details |= {td.ref: td.detail() for td in _overruled(library, details) if td.status == "decided"}
     for ref, detail in details.items():
         into.details.setdefault(ref, f"{detail}\n\n{tag}" if tag_details else detail)
     _take_deferred(context, into, folder)

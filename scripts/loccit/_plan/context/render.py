@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from loccit._plan.context.carried import Carried
 from loccit._plan.context.conventions import TO_MATCH
-from loccit._plan.context.inherit import Inheritance
+from loccit._plan.context.inherit import NAMES_DECISIONS, Inheritance
 from loccit._plan.context.kept import KeptSet
 from loccit._plan.context.staleness import SCHEMA_VERSION, record_sources
 from loccit._plan.context.subprojects import Subprojects, TestingSection
@@ -65,7 +65,8 @@ def render_context(context: ContextParts) -> str:
         NON_UI: _carried_rows(context.carried) or _NONE,
         "Testing Requirements": context.testing.body,
     }
-    return _document(target, record_sources(context.sources, inheritance.convention_hashes), sections)
+    recorded = record_sources(context.sources, inheritance.convention_hashes)
+    return _document(target, [*recorded, NAMES_DECISIONS], sections)
 
 
 def _document(target: Target, fields: list[str], sections: dict[str, str]) -> str:
