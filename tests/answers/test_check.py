@@ -64,6 +64,7 @@ MORE = {
     "Three firings cost EUR 130 (3 × EUR 40).": ["value"],
     "The deposit is over $4,000, and falls due before 1 June 2025 (kiln.md).": [],
     "The deposit is no less than $4,000 (kiln.md).": ["value"],
+    "Subject to clause 2, the deposit is $5,000 (kiln.md).": [],
     "The lid is described in tanks.pdf.": ["attribution"],
 }
 PARAPHRASES = dict(zip(CASES, ["should be fed at dusk", "A firing costs EUR 40"], strict=False))

@@ -6,6 +6,7 @@ This finds faults, where `missing_values` only raises doubts. So it passes over 
 import re
 from collections.abc import Iterator
 from decimal import Decimal
+from functools import lru_cache
 from typing import NamedTuple
 
 from loccit._evidence.language import fold
@@ -52,6 +53,8 @@ _LONE_NUMBER = re.compile(r"(?<![\w.,/:-])\d+(?:[.,]\d+)*(?![\w/:-])")
 _LABEL = re.compile(
     r"(?m)\b(?i:section|article|clause|paragraph)s? \d[\d.]*|(?:^[ \t]*|(?<=\. ))\d{1,2}\.(?= +[A-Z])|-\d+-$"
 )
+_SPACES = re.compile(r"[ \xa0]{2,}")
+_TEXTS_KEPT = 256
 _WINDOW = 60
 _MOST_WINDOWS = 40
 _UNIT_REACH = 30
@@ -95,7 +98,7 @@ def states(text: str, figure: Figure) -> bool:
     """Whether `text` has the figure in any spelling, or may have it in a form that code cannot read."""
     if where_stated(text, figure):
         return True
-    values = _values_in(text)
+    text, values = _parsed(text)
     if any(_agrees(figure, value) for value in values):
         return True
     if figure.is_rounded and figure.kind != "date" and _is_near_any(figure, text, values):
@@ -139,6 +142,13 @@ def _likely_places(text: str, figure: Figure) -> Iterator[re.Match[str]]:
 
 def _values_in(text: str) -> list[Value]:
     return find_values(Document("text", [Unit("L1", text)], ""))
+
+
+@lru_cache(maxsize=_TEXTS_KEPT)
+def _parsed(text: str) -> tuple[str, list[Value]]:
+    """A whole source is slow to read, and many figures are looked for in it."""
+    text = _SPACES.sub(" ", text)
+    return text, _values_in(text)
 
 
 def _readings(value: Value) -> tuple[str, ...]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from decimal import Decimal
+from functools import lru_cache
 from typing import NamedTuple
 
 from loccit._evidence.language import fold, language_of
@@ -56,7 +57,7 @@ def missing_values(claim: str, cited_text: str) -> list[str]:
     ]
     if not (dates or numbers or months):
         return []
-    source = _Source(cited_text)
+    source = _source_of(cited_text)
     spans = [(number.start, number.end) for number in numbers if not source.has_number(number)]
     spans += [(date.start, date.end) for date in dates if not source.has_date(date)]
     spans += [match.span(1) for match in months if MONTHS[match[1].lower()] not in source.months]
@@ -87,6 +88,11 @@ class _Source:
         if claimed.year is None or stated.year is not None:
             return claimed.year in (None, stated.year)
         return Decimal(claimed.year) in self.values  # "from 1 March to 30 June 2025"
+
+
+@lru_cache(maxsize=256)
+def _source_of(text: str) -> _Source:
+    return _Source(text)
 
 
 def _numbers(folded: str, *, cited: bool) -> Iterator[_Number]:

@@ -23,6 +23,8 @@ _SHOWN = 200
 _SENTENCE_REACH = 300
 # Looking for the nearest wording is slow, so it is tried in the files that share most of the quote's words.
 _FILES_TRIED = 2
+# To call a figure absent, code reads every value of the text. In more text than this, the judge decides.
+_MOST_PARSED = 3_000_000
 
 
 @dataclass
@@ -74,7 +76,9 @@ class Rules:
         quoted = [self._check_quotation(quotation, own_words, scope, result) for quotation in quotations]
         stated = self._check_figures(figures, scope, [*workings_in(text), *workings], result)
         if len(scope) == 1:
-            _check_locators(scope[0], locators, [places for places in quoted if places], stated, result)
+            # A defined term is used all through a document.
+            passages = [at for q, at in zip(quotations, quoted, strict=True) if at and not q.text.istitle()]
+            _check_locators(scope[0], locators, passages, stated, result)
         return result
 
     def _figures(self, own_words: str, locators: list[Locator]) -> list[Figure]:
@@ -167,9 +171,13 @@ class Rules:
             spans = [(volume, Span(0, len(volume.document.text))) for volume in scope]
             where = _listed(scope) if result.named.paths else f"any source{self._caveat()}"
         texts = [volume.document.live_text[start:end] for volume, (start, end) in spans]
-        stated = []
+        stated, is_too_long = [], sum(map(len, texts)) > _MOST_PARSED
         for figure in figures:
-            if any(where_stated(text, figure) for text in texts) or any(states(t, figure) for t in texts):
+            if any(where_stated(text, figure) for text in texts):
+                stated.append(figure)
+            elif is_too_long:
+                continue
+            elif any(states(text, figure) for text in texts):
                 stated.append(figure)
             elif not any(gives(working, figure, "\n".join(texts)) for working in workings):
                 self._report_unstated(figure, spans, where, result)
@@ -219,7 +227,7 @@ def _check_locators(
         if not place.exists and not document.unread:
             result.add("locator", volume, f"{volume.path} has no {locator.text}. Cite a place that it has.")
         spans += place.spans
-        is_known = is_known and bool(place.spans) and not locator.is_one_of_several
+        is_known = is_known and bool(place.spans) and locator.must_hold_it
     if not is_known:
         return
     # A statement may draw on other places too, so the cited one is wrong only if it holds nothing of it.

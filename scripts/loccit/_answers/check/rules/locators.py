@@ -13,6 +13,10 @@ _LOCATOR = re.compile(
 )
 # "Section 365 of the Bankruptcy Code" is no place in the document.
 _OF_A_LAW = re.compile(r"\)? of (?:the )?(?:[A-Z]\S* )*(?:Act|Code|Regulation|Directive|Rules|[A-Z]{3,})\b")
+_CROSS_REFERENCE = re.compile(
+    r"(?i)\b(?:(?:defined|described|listed|set forth|set out|provided) (?:in|under)|subject to"
+    r"|notwithstanding|despite|except(?: for| under)?|breach(?:es)? of|obligations under) $"
+)
 _LABEL = re.compile(
     r"(?m)(?:^[ \t#*>]*|(?<=[.:;] )|(?<=  ))(?P<word>(?i:section|clause|article|chapter|§) ?)?"
     r"(?P<number>\d{1,3}(?:\.\d{1,3})*)(?P<stop>[.):]?)\**\s*(?=[A-Z\"“(*<\[])"
@@ -26,8 +30,8 @@ class Locator(NamedTuple):
     kind: str
     number: str
     span: Span
-    # Whether further places follow, as in "clauses 4 and 5".
-    is_one_of_several: bool
+    # Not so where further places follow ("clause 4 and 5"), or it is a cross-reference.
+    must_hold_it: bool
 
 
 class Located(NamedTuple):
@@ -39,11 +43,21 @@ class Located(NamedTuple):
 
 def locators_in(text: str) -> list[Locator]:
     return [
-        Locator(match[0], kind, match["number"], Span(*match.span()), bool(match["more"]))
+        Locator(
+            match[0],
+            kind,
+            match["number"],
+            Span(*match.span()),
+            not (match["more"] or _refers(text, match.start())),
+        )
         for match in _LOCATOR.finditer(text)
         for kind in ("clause", "page", "line", "paragraph")
         if match[kind] and not _OF_A_LAW.match(text, match.end())
     ]
+
+
+def _refers(text: str, start: int) -> bool:
+    return bool(_CROSS_REFERENCE.search(text, 0, start))
 
 
 def locate(document: Document, locator: Locator) -> Located:
