@@ -8,7 +8,7 @@ import math
 import struct
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import pypdfium2.raw as pdfium
@@ -16,6 +16,7 @@ from pypdfium2 import PdfMatrix
 
 WHITE = 255
 
+_COLOUR = struct.Struct("4I")
 _TURNS = [PdfMatrix(), PdfMatrix(0, -1, 1, 0), PdfMatrix(-1, 0, 0, -1), PdfMatrix(0, 1, -1, 0)]
 # In points.
 _THICKEST_RULE = 4.5  # PDFium doubles the width of a stroke in its bounds.
@@ -71,7 +72,7 @@ class Box(NamedTuple):
 
 
 class Shape(NamedTuple):
-    """A filled path or a picture. `order` grows as the page is drawn; a picture has no `shade`."""
+    """A filled path or a picture. `order` counts them as they are drawn, from 1; a picture has no `shade`."""
 
     box: Box
     order: int
@@ -85,7 +86,7 @@ class Glyph(NamedTuple):
     box: Box
 
 
-# A text object, its place in the order of drawing, the matrix of its groups, its render mode and its shade.
+# A text object, the number of shapes drawn before it, the matrix of its groups, its render mode and its shade.
 # A page may have one for each letter, and a plain tuple is the quickest to make.
 Run = tuple[Any, int, PdfMatrix, int, int | None]
 
@@ -104,8 +105,8 @@ class Drawing:
         self.runs: list[Run] = []
         self.shapes: list[Shape] = []
         self.rules: list[Box] = []
-        self._order = 0
-        self._colour = (ctypes.c_uint * 4)()
+        self._shades = _Shades()
+        self._colour = ctypes.create_string_buffer(_COLOUR.size)
         self._to_colour = tuple(
             ctypes.byref(self._colour, n * ctypes.sizeof(ctypes.c_uint)) for n in range(4)
         )
@@ -173,12 +174,14 @@ class Drawing:
 
     def _collect(self, holder: Any, matrix: PdfMatrix, *, is_page: bool) -> None:
         count, get = _PAGE_OBJECTS if is_page else _GROUP_OBJECTS
+        # A page may have an object for each letter, so this loop looks nothing up that it can keep at hand.
+        runs, colour, (red, green, blue, opacity) = self.runs, self._colour, self._to_colour
+        not_text, shades = pdfium.FPDF_TEXTRENDERMODE_UNKNOWN, self._shades
         for index in range(count(holder)):
             item = get(holder, index)
-            self._order += 1
-            mode = _get_mode(item)
-            if mode != pdfium.FPDF_TEXTRENDERMODE_UNKNOWN:
-                self.runs.append((item, self._order, matrix, mode, self._shade(_get_fill, item)))
+            if (mode := _get_mode(item)) != not_text:
+                shade = shades[colour.raw] if _get_fill(item, red, green, blue, opacity) else None
+                runs.append((item, len(self.shapes), matrix, mode, shade))
                 continue
             kind = _get_kind(item)
             if kind == pdfium.FPDF_PAGEOBJ_PATH:
@@ -191,12 +194,12 @@ class Drawing:
 
     def _shade(self, get_colour: Any, item: Any) -> int | None:
         """From 0 for black to 255 for white; None for a colour that is transparent or unknown."""
-        return _shade_of(bytes(self._colour)) if get_colour(item, *self._to_colour) else None
+        return self._shades[self._colour.raw] if get_colour(item, *self._to_colour) else None
 
     def _add_shape(self, box: Box, shade: int | None) -> None:
         is_paper = shade == WHITE and not self.runs and not self.shapes
         if math.isfinite(box.area) and not is_paper:
-            self.shapes.append(Shape(box, self._order, shade))
+            self.shapes.append(Shape(box, len(self.shapes) + 1, shade))
 
     def _add_path(self, path: Any, matrix: PdfMatrix) -> None:
         """A plot has thousands of paths, so the cheapest questions come first."""
@@ -223,10 +226,13 @@ class Drawing:
             self.rules.append(box)
 
 
-@lru_cache(maxsize=1024)
-def _shade_of(colour: bytes) -> int | None:
-    red, green, blue, opacity = struct.unpack("4I", colour)
-    return (red + green + blue) // 3 if opacity else None
+class _Shades(dict[bytes, int | None]):
+    """The shade of each colour, given as PDFium writes it."""
+
+    def __missing__(self, colour: bytes) -> int | None:
+        red, green, blue, opacity = _COLOUR.unpack(colour)
+        self[colour] = (red + green + blue) // 3 if opacity else None
+        return self[colour]
 
 
 def _starts_again(path: Any, corners: int) -> bool:

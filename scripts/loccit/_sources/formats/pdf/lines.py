@@ -29,6 +29,7 @@ _WORD = re.compile(r"\S+")
 # The last digit of a run that follows other text, or the letter that follows a digit.
 _MAY_BE_RAISED = re.compile(r"[0-9](?:[A-Za-z]|(?<=\S[0-9])(?![0-9]))")
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_DIGIT = re.compile("[0-9]")
 _TWO_DIGITS = re.compile(r"\d\d")
 _FONT_CODE = re.compile(r"[\x02\x0b-\x0f\x1b-\x1f\ufffe](?<!\r(?=\n))")
 _SYMBOL_CODE = re.compile("[\uf020-\uf0ff]")
@@ -268,14 +269,15 @@ class PageText:
             middle, y = start, y_of_start  # A raised or lowered sign must not stand for the line.
         turn, scale = self._style(middle)
         size = abs(_get_size(self.handle, middle)) * scale
-        first, last = self._extent(start), self._extent(end - 1)
+        first = self._extent(start)
+        last = self._extent(end - 1) if end - start > 1 else first
         if size < SMALLEST_FONT:  # Type 3 fonts carry their scale in their glyphs.
             size = max(abs(self._box.top - self._box.bottom), 2 * (first[1] - first[0]), SMALLEST_FONT)
         if may_split and turn == self.turn and abs(y_of_start - y_of_end) > size * _NEW_BASELINE:
             return self._split_by_baseline(start, end, size)
         bold = self._is_bold(end - 1) and self._is_bold(start) and self._is_bold(middle)
         left, right = min(first[0], last[0]), max(first[1], last[1])
-        if turn == self.turn:
+        if turn == self.turn and _DIGIT.search(self.text, start, end):
             self._keep_raised(start, end, y, size)
         line = Line(self._words(start, end), left, right, y, size, bold, sideways=turn != self.turn)
         line.span = range(start, end)
@@ -342,9 +344,8 @@ class PageText:
 
     def _cells(self, line: Line, start: int, end: int) -> list[Line]:
         """The parts of a line between its wide gaps; none if it has no such gap."""
-        words = [
-            (*word.span(), self._extent(word.start())[0]) for word in _WORD.finditer(self.text, start, end)
-        ]
+        spans = [word.span() for word in _WORD.finditer(self.text, start, end)]
+        words = [(first, last, self._extent(first)[0]) for first, last in spans]
         cells, cell_start, cell_left = [], start, line.left
         for (first, last, left), (after, _, after_left) in pairwise([*words, (end, end, line.right)]):
             # The end of a word is measured only if there is room for a gap.
@@ -390,7 +391,7 @@ class PageText:
         return any(len(self._cells(*entry)) > 1 for entry in wide[len(wide) // 3 :: len(wide) // 3 + 1])
 
     def _divide(self, line: Line, start: int, end: int) -> None:
-        if line.sideways:
+        if line.sideways or end - start == 1:
             return
         if len(cells := self._cells(line, start, end)) > 1:
             line.cells = cells

@@ -41,6 +41,8 @@ def text_layer_of(page: Any, *, has_layers: bool) -> TextLayer:
 
 def with_marks_labelled(text: str) -> str:
     """A paragraph whose lines each carry their own marks, with one label around each marked passage."""
+    if text.isprintable():  # What carries a mark is not.
+        return text
     plain, marks = split_marks(text)
     passages: list[Mark] = []
     for mark in marks:

@@ -21,6 +21,7 @@ _UNPAINTED = (pdfium.FPDF_TEXTRENDERMODE_INVISIBLE, pdfium.FPDF_TEXTRENDERMODE_C
 _INK_OF_A_SCAN = 48
 _UNPAINTED_SHARE_OF_A_SCAN = 0.9  # The rest is a stamp or a page number.
 _PIXELS_PER_POINT = 2
+_HEIGHT_OF_LETTERS = 0.6  # In font sizes.
 _SPARE_PIXELS = 4
 _MOST_PIXELS = 8_000_000
 _SMALLEST_LEGIBLE = 0.75  # The height of a line's letters, in points.
@@ -39,7 +40,7 @@ def find_unseen(drawing: Drawing, lines: list[Line], *, has_layers: bool) -> Uns
     if unpainted and _is_plain_scan(drawing, unpainted):
         return Unseen(set(), is_ocr_layer=True)
     painted = [run for run in drawing.runs if run[3] not in _UNPAINTED] if unpainted else drawing.runs
-    suspects = [run for run in _worth_a_look(drawing, painted) if _is_suspect(drawing, run)]
+    suspects = [run for run in _worth_a_look(drawing, painted, lines) if _is_suspect(drawing, run)]
     if has_layers:
         suspects += [run for run in painted if pdfium.FPDFPageObj_CountMarks(run[0]) > 0]
     unseen = drawing.drawn_by(unpainted) | _without_effect(drawing, suspects)
@@ -61,10 +62,16 @@ def _is_plain_scan(drawing: Drawing, unpainted: list[Run]) -> bool:
     return is_unpainted and pictured >= drawing.shown.area * WHOLE_PAGE
 
 
-def _worth_a_look(drawing: Drawing, runs: list[Run]) -> list[Run]:
-    """Most runs are drawn after every shape, in a shade that none has, and so need no measuring."""
-    last = drawing.shapes[-1].order if drawing.shapes else 0
-    grounds = {WHITE, *(shape.shade for shape in drawing.shapes)}
+def _worth_a_look(drawing: Drawing, runs: list[Run], lines: list[Line]) -> list[Run]:
+    """Most runs are drawn after every shape that meets a line, in a shade that none of those has."""
+    met = drawing.shapes
+    if met and not any(line.sideways for line in lines):
+        boxes = (
+            Box(line.left, -line.y, line.right, line.size * _HEIGHT_OF_LETTERS - line.y) for line in lines
+        )
+        met = [shape for box in boxes for shape in drawing.shapes_across(box)]
+    last = max((shape.order for shape in met), default=0)
+    grounds = {WHITE, *(shape.shade for shape in met)}
     doubtful = {
         shade
         for shade in {run[4] for run in runs}
