@@ -277,3 +277,21 @@ def test_opendocument_s_fonts_and_uncalculated_sums():
     cells = '<table-cell value="4"/><table-cell formula="of:=SUM([.A1:.A1])" value="0"><p>0</p></table-cell>'
     data = odf(f'<spreadsheet><table name="S"><table-row>{cells}</table-row></table></spreadsheet>')
     assert marked(data, "a.ods") == [("placeholder", "=SUM(A1:A1)")]
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("a.html", b"<p>CO<sub>2</sub> at 101<sub>2</sub></p>"),
+        (
+            "a.docx",
+            docx(
+                "<p><r><t>CO</t></r>{0}<r><t> at 101</t></r>{0}</p>".format(
+                    '<r><rPr><vertAlign val="subscript"/></rPr><t>2</t></r>'
+                )
+            ),
+        ),
+    ],
+)
+def test_a_lowered_digit_does_not_lengthen_a_number(name, data):
+    assert document_from_bytes(data, name).text == "CO2 at 101₂"

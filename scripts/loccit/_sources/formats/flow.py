@@ -35,6 +35,9 @@ _PIXELS_PER_INCH = 150
 # The surrogates that are missing here carry marks.
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\ufeff\ud800-\udaff\udb20-\udfff]")
 _RAISED = str.maketrans("0123456789+-−–‑", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁻")
+LOWERED_DIGITS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_LOWER, _END_LOWER = "\x03", "\x04"
+_NUMBER_WITH_INDEX = re.compile(rf"(\d)((?:{_LOWER}\d+{_END_LOWER})+)")
 _WORD = re.compile(r"\w{3,}")
 _RAISED_MARK = re.compile(r"[\d\s,+−–‑-]+|[−–‑-]?\d\S{0,7}\s*")
 # The endings of ordinals and titles are part of their word.
@@ -277,6 +280,8 @@ class Flow:
 
 def visible(text: str) -> str:
     """`text` without control characters and soft hyphens."""
+    if _LOWER in text:
+        text = _NUMBER_WITH_INDEX.sub(lambda match: match[1] + match[2].translate(LOWERED_DIGITS), text)
     return _INVISIBLE.sub("", _HIDDEN_MINUS.sub("-", text)) if _INVISIBLE.search(text) else text
 
 
@@ -310,6 +315,11 @@ def join_lines(lines: list[str]) -> str:
             unspaced = "\u2e80" <= line[-1] < "\uac00" and "\u2e80" <= following[0] < "\uac00"
             pieces.append(line if unspaced else f"{line} ")
     return "".join([*pieces, lines[-1]])
+
+
+def lowered(text: str) -> str:
+    """Subscript text. `visible` keeps its digits low after a number, so that 101 in base 2 is not 1012."""
+    return f"{_LOWER}{text}{_END_LOWER}" if text.isdecimal() else text
 
 
 def raised(text: str) -> str:

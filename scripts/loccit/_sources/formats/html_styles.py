@@ -4,13 +4,19 @@ import re
 from collections.abc import Callable
 from functools import cache, partial
 
-from loccit._sources.formats.flow import hidden, raised, struck_out
+from loccit._sources.formats.flow import hidden, lowered, raised, struck_out
 from loccit._sources.formats.symbol_fonts import as_drawn, is_symbol_font
 from loccit._sources.marks import marked
 
 Style = Callable[[str], str]
 
-_STYLE_OF_TAG: dict[str, Style] = {"sup": raised, "s": struck_out, "strike": struck_out, "del": struck_out}
+_STYLE_OF_TAG: dict[str, Style] = {
+    "sup": raised,
+    "sub": lowered,
+    "s": struck_out,
+    "strike": struck_out,
+    "del": struck_out,
+}
 # Only tags whose end the parser can tell, since a style that never ended would mislabel the rest.
 _MAY_HAVE_STYLE = re.compile(
     r"span|font|div|[abiup]|em|strong|small|label|h[1-6]|[ou]l|li|table|t[rdh]|section|article|aside|nav"

@@ -1,5 +1,6 @@
 """Choosing a file's reader by its content, and running it."""
 
+import gc
 from collections import deque
 from importlib import import_module
 from typing import Any
@@ -14,9 +15,13 @@ from loccit._sources.reading.sniff import ReadAsTextError, format_of, format_of_
 from loccit._sources.reading.versions import READERS
 from loccit._sources.secrets.masking import MASK, mask_secrets, masked_at, secret_ranges
 
+_OBJECTS_PER_COLLECTION = 50_000
+
 
 def extract(data: bytes, name: str, tesseract: Tesseract | None) -> tuple[Document, bool]:
     """The masked document, and whether reading it again would give the same."""
+    # Readers make many small objects and few cycles, so the collector's usual pace wastes time.
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     flow = Flow(Job(_read_into, tesseract, _read_markup))
     _read_into(data, name, flow)
     document = flow.finish()

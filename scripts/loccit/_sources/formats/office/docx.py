@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from xml.etree.ElementTree import Element
 
 from loccit._sources.formats.clauses import Clauses, closing_formula
-from loccit._sources.formats.flow import Flow, hidden, raised, shared_cell, struck_out
+from loccit._sources.formats.flow import Flow, hidden, lowered, raised, shared_cell, struck_out
 from loccit._sources.formats.office.docx_styles import Styles
 from loccit._sources.formats.office.drawing import Part, children, math_text
 from loccit._sources.formats.package import Package, attribute, is_on
@@ -211,6 +211,8 @@ class _Reader:
             return text
         if _is_raised(properties):
             text = raised(text)
+        elif attribute(properties, "vertAlign") == "subscript":
+            text = lowered(text)
         if _is_unseen(properties, asides):
             asides.hide(text)
             return ""

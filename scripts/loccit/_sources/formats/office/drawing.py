@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
 from loccit._sources.addresses import join_cells
-from loccit._sources.formats.flow import Flow, hidden, raised, shared_cell, struck_out
+from loccit._sources.formats.flow import Flow, hidden, lowered, raised, shared_cell, struck_out
 from loccit._sources.formats.office.list_numbers import list_number
 from loccit._sources.formats.office.number_formats import show_number
 from loccit._sources.formats.package import Package, attribute
@@ -163,7 +163,10 @@ def _run(run: Element) -> str:
     if sign_font := attribute(run, "rPr/sym", "typeface"):
         text = private_signs(text, sign_font)
     text = as_drawn(text, attribute(run, "rPr/latin", "typeface"))
-    if not (attribute(run, "rPr", "baseline") or "0").startswith(("0", "-")):
+    baseline = attribute(run, "rPr", "baseline") or "0"
+    if baseline.startswith("-"):
+        text = lowered(text)
+    elif not baseline.startswith("0"):
         text = raised(text)
     if attribute(run, "rPr", "strike") in ("sngStrike", "dblStrike"):
         text = struck_out(text)

@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element
 
 from loccit._sources.addresses import Area
 from loccit._sources.formats.clauses import Clauses, closing_formula
-from loccit._sources.formats.flow import Flow, hidden, raised, shared_cell, struck_out
+from loccit._sources.formats.flow import Flow, hidden, lowered, raised, shared_cell, struck_out
 from loccit._sources.formats.office.drawing import inches
 from loccit._sources.formats.office.formulas import cannot_all_be_zero
 from loccit._sources.formats.office.list_numbers import STYLE_OF_SAMPLE, list_number
@@ -175,7 +175,9 @@ class _Reader:
         if self._is_struck(holder):
             return struck_out(text)
         position = self._text_property(holder, "text-position") or "0"
-        return text if position.startswith(("0", "-", "sub")) else raised(text)
+        if position.startswith(("-", "sub")):
+            return lowered(text)
+        return text if position.startswith("0") else raised(text)
 
     def _text_property(self, holder: Element, name: str) -> str | None:
         style = self._styles.get(holder.get("style-name", ""))

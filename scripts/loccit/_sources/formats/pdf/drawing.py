@@ -86,7 +86,7 @@ class Glyph(NamedTuple):
     box: Box
 
 
-# A text object, the number of shapes drawn before it, the matrix of its groups, its render mode and its shade.
+# A text object, how many shapes came before it, the matrix of its groups, its render mode and its shade.
 # A page may have one for each letter, and a plain tuple is the quickest to make.
 Run = tuple[Any, int, PdfMatrix, int, int | None]
 

@@ -17,7 +17,7 @@ from typing import Any
 
 import pypdfium2.raw as pdfium
 
-from loccit._sources.formats.flow import raised
+from loccit._sources.formats.flow import LOWERED_DIGITS, raised
 from loccit._sources.formats.pdf.direction import RIGHT_TO_LEFT, reading_order
 from loccit._sources.formats.pdf.drawing import address_of, unchecked
 from loccit._sources.formats.symbol_fonts import as_drawn
@@ -28,7 +28,6 @@ _LINE = re.compile(r"[^\s\ufffe](?:[^\r\n\ufffe]*[^\s\ufffe])?\ufffe?|\ufffe")
 _WORD = re.compile(r"\S+")
 # The last digit of a run that follows other text, or the letter that follows a digit.
 _MAY_BE_RAISED = re.compile(r"[0-9](?:[A-Za-z]|(?<=\S[0-9])(?![0-9]))")
-_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _DIGIT = re.compile("[0-9]")
 _TWO_DIGITS = re.compile(r"\d\d")
 _FONT_CODE = re.compile(r"[\x02\x0b-\x0f\x1b-\x1f\ufffe](?<!\r(?=\n))")
@@ -326,7 +325,7 @@ class PageText:
             first -= 1
         if first > start and self.text[first - 1].isdecimal():
             self.text = (
-                self.text[:first] + self.text[first : at + 1].translate(_LOWERED) + self.text[at + 1 :]
+                self.text[:first] + self.text[first : at + 1].translate(LOWERED_DIGITS) + self.text[at + 1 :]
             )
 
     def _split_by_baseline(self, start: int, end: int, size: float) -> list[_Measured]:
