@@ -59,7 +59,12 @@ class Claim:
     @property
     def line(self) -> str:
         line = f"{self.name}: {self.text}" if self.name and self.text else self.name or self.text
-        return " ".join([line, *(CAVEATS[kind] for kind in self.marked)])
+        return line + self.caveat
+
+    @property
+    def caveat(self) -> str:
+        """What must follow its words wherever they are shown, with a space before it; or nothing."""
+        return "".join(f" {CAVEATS[kind]}" for kind in self.marked)
 
     @property
     def shown(self) -> str:
@@ -140,7 +145,7 @@ class Note:
     @property
     def about(self) -> str:
         if purpose := self.purpose:
-            return purpose.text
+            return purpose.text + purpose.caveat
         if self.withdrawn:
             return "What the note said of the file was withdrawn."
         return "The file holds no text." if self.empty else "Not read."

@@ -41,7 +41,7 @@ def _claim(source: NotedSource, claim: Claim, supported: bool | None) -> ShownCl
         "role": claim.role,
         "origin": claim.origin,
         "name": claim.name,
-        "text": claim.text,
+        "text": claim.text + claim.caveat,
         "loc": source.volume.document.cite(spans[0]) if has_moved and source.volume else claim.place.loc,
         "found": is_found,
         # A verdict was about the text as it stood.

@@ -109,7 +109,7 @@ def _decoys(
         volume = build.volumes[note.path]
         edit = falsification(claim.text, volume.document.text, salt, verbs=None)
         if edit and len(altered) < count // 2:
-            job = _job(volume, note, claim, f"{claim.name}: {edit.applied_to(claim.text)}")
+            job = _job(volume, note, claim, f"{claim.name}: {edit.applied_to(claim.text)}{claim.caveat}")
             altered.append(Decoy(job, {"kind": edit.kind, "source": note.path, "loc": claim.place.loc}))
     hosts = sorted((note for note in notes if note.key_claims), key=lambda note: fingerprint([salt, note.id]))
     decoys, used = [], {note.id: list[Span]() for note in hosts}

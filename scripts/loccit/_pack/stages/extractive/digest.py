@@ -47,7 +47,7 @@ def _around(text: str, at: int) -> str:
 
 
 def _from_claim(claim: Claim) -> Json:
-    text = claim.text if len(claim.text.split()) > 4 else claim.line
+    text = claim.text + claim.caveat if len(claim.text.split()) > 4 else claim.line
     text = claim.shown if claim.origin == "user" else text
     match = _MONEY.search(text)
     return {"text": _around(text, match.start() if match else 0), "claims": [claim.id]}
