@@ -5,8 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from loccit._pack.stages.notes.claims import check_claim
 from loccit._sources.folder.volume import Volume
 from loccit._sources.formats import plain
+from loccit._sources.read import document_from_bytes
 from support.commands import loccit
 from support.orders import answer_orders
 from support.pack_packs import audited
@@ -36,12 +38,12 @@ def folder(tmp_path):
 
 
 def published(folder):
-    files = (folder / ".context/files").glob("*.md")
+    files = [*(folder / ".context").glob("*.md"), *(folder / ".context/files").glob("*.md")]
     return "\n".join(file.read_text(encoding="utf-8") for file in files)
 
 
 @pytest.mark.parametrize("with_model", [False, True])
-def test_notes_hold_only_live_words(folder, with_model):
+def test_notes_and_reports_hold_only_live_words(folder, with_model):
     if with_model:
         audited(folder)
     else:
@@ -96,3 +98,9 @@ def test_an_audited_pack_whose_words_all_stand_follows_a_mended_reader_with_no_o
     assert (built["changed"], built["coverage"], seen) == (True, "100", [])
     assert "its box is not ticked" in published(tmp_path)
     loccit("verify", tmp_path, "--require-full")
+
+
+def test_a_caveat_says_whether_it_is_about_the_whole_quote():
+    volume = Volume("a.md", "", document_from_bytes(b"- [x] Rent was paid\n- [ ] Keys were given\n", "a.md"))
+    for quote, kinds in [("Keys were given", ["unticked"]), ("was paid - [ ] Keys", ["partly unticked"])]:
+        assert check_claim(volume, "n", "key", {"quote": quote, "text": "So"}).marked == kinds

@@ -353,3 +353,13 @@ def test_the_overview_opens_its_lists_with_the_totals_and_conflicts(browser, tmp
         bullets = "\n".join(page.locator("ul.digest li").all_text_contents())
     assert "Invoices: EUR 1,000.50 (complete: 2/2" in bullets
     assert "Unconfirmed conflict: " in bullets
+
+
+def test_struck_out_words_are_shown_struck_out(browser, tmp_path):
+    write_tree(tmp_path, {"terms.md": "The Buyer shall pay a deposit of ~~EUR 5,000~~ EUR 7,000 in May.\n"})
+    loccit("build", tmp_path, "--yes", "--no-anchors")
+    with visit(browser, reviewed(tmp_path)) as page:
+        go(page, urlencode({"file": "terms.md"}))
+        struck = page.locator(".text mark.is-struck")
+        assert struck.inner_text() == "~~EUR 5,000~~"
+        assert struck.evaluate("mark => getComputedStyle(mark).textDecorationLine") == "line-through"

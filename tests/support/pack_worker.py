@@ -14,7 +14,7 @@ if __name__ == "__main__":
 from support.orders import parse_order
 
 DEAD = re.compile(r" ?\[(?:struck out|Deleted|Moved away|Hidden text|Placeholder)[^:\]]*: [^\]]*\]")
-CAVEAT = re.compile(r" \[(?:quoted from an earlier message|its box is not ticked)\]")
+CAVEAT = re.compile(r" \[[^\]]*(?:quoted from an earlier message|is not ticked)\]")
 SURE = {"confidence": "HIGH", "reason": "Only a change to the file would change it."}
 
 

@@ -23,7 +23,12 @@ CLAIM_TYPES: dict[Genre, tuple[str, ...]] = {
     "docs": ("spec", "decision", "example", "reference", "requirement"),
     "data": ("claim", "entity", "concept", "reference", "example"),
 }
-CAVEATS = {"quoted": "[quoted from an earlier message]", "unticked": "[its box is not ticked]"}
+CAVEATS = {
+    "quoted": "[quoted from an earlier message]",
+    "partly quoted": "[partly quoted from an earlier message]",
+    "unticked": "[its box is not ticked]",
+    "partly unticked": "[part of this follows a box that is not ticked]",
+}
 NOTHING_ABSENT = "No expected topic was found to be absent."
 
 

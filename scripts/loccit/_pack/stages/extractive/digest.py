@@ -47,10 +47,10 @@ def _around(text: str, at: int) -> str:
 
 
 def _from_claim(claim: Claim) -> Json:
-    text = claim.text + claim.caveat if len(claim.text.split()) > 4 else claim.line
-    text = claim.shown if claim.origin == "user" else text
+    text = claim.text if len(claim.text.split()) > 4 else claim.line
+    text = (claim.shown if claim.origin == "user" else text).replace(claim.caveat, "")
     match = _MONEY.search(text)
-    return {"text": _around(text, match.start() if match else 0), "claims": [claim.id]}
+    return {"text": _around(text, match.start() if match else 0) + claim.caveat, "claims": [claim.id]}
 
 
 def _things_to_do(note: Note) -> dict[str, str]:

@@ -100,7 +100,15 @@ def unstated_values(volume: Volume, claim: Claim) -> list[str]:
 
 
 def caveats_at(volume: Volume, words: Span) -> list[str]:
-    return [kind for kind in volume.document.live.marked(words) if kind in CAVEATS]
+    live, caveats = volume.document.live, list[str]()
+    for kind in (kind for kind in live.marked(words) if kind in CAVEATS):
+        marks = [mark for mark in live.marks_in(words) if mark.kind == kind]
+        between = zip(
+            [words.start, *(m.end for m in marks)], [*(m.start for m in marks), words.end], strict=True
+        )
+        has_other_words = any(sign.isalnum() for start, end in between for sign in live.text[start:end])
+        caveats.append(f"partly {kind}" if has_other_words else kind)
+    return caveats
 
 
 def cited_span(volume: Volume, claim: Claim) -> Span:
