@@ -96,7 +96,7 @@ def test_nothing_is_spent_before_the_estimate_is_accepted(tmp_path):
         assert "To fill: 9 cells in 3 documents" in result.err
     assert not list(folder.glob(".context/[!.]*")) + list(folder.glob(".context/.tmp*"))
     assert (
-        "2 of 9 cells to review"
+        "Cells: 7 answered, 1 absent, 1 unclear; 2 marked for review"
         in loccit("table", folder, *columns, "--worker-command", COMMAND, stdin="y\n").out
     )
 

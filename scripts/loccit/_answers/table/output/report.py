@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from loccit._answers.table.model.records import Cell, Column, Table
+from loccit._answers.table.model.records import STATES, Cell, Column, Table
 from loccit._answers.table.model.store import table_file
 from loccit._answers.table.model.values import shown
 from loccit._answers.table.output.counts import audit_entries, audit_rates, column_summary, counts_of, some_of
@@ -51,9 +51,10 @@ def summary_of(table: Table) -> Json:
 def finished(root: Path, table: Table, cost: Json, *, is_trial: bool, outputs: list[Path]) -> Finished:
     summary: Json = summary_of(table) | {"cost": cost, "outputs": list(map(str, outputs))}
     counts = summary["counts"]
+    states = ", ".join(f"{counts[state]:,} {state}" for state in STATES if counts[state])
     lines = [
-        f"Table {table.name}: {counts['rows']:,} rows, {len(table.columns)} columns; "
-        f"{counts['review']:,} of {counts['cells']:,} cells to review.",
+        f"Table {table.name}: {counts['rows']:,} rows, {len(table.columns)} columns. "
+        f"Cells: {states}; {counts['review']:,} marked for review.",
         *(f"Written: {path}" for path in outputs),
         f"Kept in {table_file(root, table.name)}",
         "",
@@ -66,7 +67,7 @@ def finished(root: Path, table: Table, cost: Json, *, is_trial: bool, outputs: l
         lines.append(
             "This run: {orders:,} orders, {sent:,} characters sent, {received:,} back.".format(**cost)
         )
-    if is_trial:
+    if is_trial and counts["unjudged"] < counts["cells"]:
         doubts = {column.id: found for column in table.columns if (found := doubts_about(table, column))}
         summary["trial"] = {"not_tried": table.not_tried, "read_in_several_ways": doubts}
         lines += ["", *_trial_lines(table, doubts)]
