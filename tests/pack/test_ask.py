@@ -7,9 +7,9 @@ import pytest
 
 from support.claude_host import bash, worker_loop
 from support.commands import loccit, snapshot, write_tree
-from support.orders import answer_orders, parse_order
+from support.orders import answer_orders
 from support.pack_packs import audited, built, dossier, stored
-from support.pack_use import NO_ANSWER, PASSWORD, SOURCES, asked, citing, foreign_pack, place_of
+from support.pack_use import NO_ANSWER, PASSWORD, SOURCES, answering, asked, citing, foreign_pack, place_of
 
 RENT = "monthly rent of EUR 2,400"
 
@@ -39,17 +39,23 @@ def test_an_answer_cites_its_note_and_source_and_changes_no_note(pack):
     assert (result.summary["confidence"], result.summary["citations"][0]["quote"]) == ("HIGH", RENT)
     assert len(seen) == 1
     changed = {name for name, data in snapshot(pack).items() if before.get(name) != data}
-    assert {name for name in changed if ".cache" not in name} == {".context/ASK_CONTEXT.md"}
+    assert {name for name in changed if ".cache" not in name} == {
+        ".context/ASK_CONTEXT.md",
+        ".context/families.json",
+    }
     assert not list(pack.glob(".context/.tmp-*"))
     loccit("verify", pack, "--require-full")
 
 
-def test_a_missing_or_partial_pack_is_refused_with_the_ways_forward(tmp_path):
+def test_a_partial_pack_is_refused_with_the_ways_forward(tmp_path):
     folder = dossier(tmp_path)
-    assert "loccit build" in loccit("ask", folder, "Rent?", expect=1).err
+    assert "loccit build" in loccit("ask", folder, "Rent?", "--from", "notes", expect=1).err
     built(folder)
     refusal = loccit("ask", folder, "Rent?", expect=1).err
-    assert all(words in refusal for words in ("Spot-check not run", "--worker claude", "--partial-ok"))
+    assert all(
+        words in refusal
+        for words in ("Spot-check not run", "--worker claude", "--partial-ok", "--from sources")
+    )
     loccit("ask", folder, " ", expect=2)
     loccit("ask", folder, "rent " * 500, expect=2)
 
@@ -73,7 +79,7 @@ def test_without_a_model_passages_are_called_passages(pack):
 @pytest.mark.parametrize(
     ("fault", "reason"),
     [
-        ({"text": "The hire is EUR 950."}, "it states 950"),
+        ({"text": "The hire is EUR 950."}, "it states EUR 950"),
         ({"text": "The hire is due on 3 May 2025."}, "it states 3 May 2025"),
         ({"text": 'It says "the daily hire is free".'}, "quotation marks"),
         ({"text": "It says “EUR 850 a day”."}, "A note's wording is no quotation"),
@@ -117,7 +123,7 @@ def test_a_computed_number_is_marked_and_lowers_the_confidence(ferry):
         return citing(order, "EUR 850", "A week costs EUR 5,950.", working="seven times 850")
 
     result = asked(ferry, "What does a week of hire cost?", reply)
-    assert "Unchecked, from the model: 5,950; seven times 850" in result.report
+    assert "Unchecked, from the model: EUR 5,950; seven times 850" in result.report
     assert result.summary["confidence"] == "MEDIUM"
 
 
@@ -125,9 +131,9 @@ def test_a_number_that_only_the_note_has_does_not_pass_as_checked(tmp_path):
     folder = foreign_pack(tmp_path / "f", "schema", edit_note=lambda text: text.replace("EUR 850", "EUR 580"))
     seen = []
     result = asked(folder, "What is the daily hire?", lambda order: citing(order, "EUR 580"), seen=seen)
-    assert "The daily hire is EUR 850." in seen[1].section("evidence, last")
-    assert "In the note, but not at the place cited: 580" in result.report
-    assert result.summary["confidence"] == "MEDIUM"
+    assert "The daily hire is EUR 850." in seen[1].text
+    assert "EUR 580" not in seen[1].text
+    assert result.summary["kind"] == "unanswerable"
 
 
 def test_a_line_whose_citation_leads_nowhere_is_no_evidence(tmp_path):
@@ -223,7 +229,7 @@ def test_a_password_in_a_question_reaches_no_order_log_or_history(tmp_path, ques
     built(folder)
     started = loccit("ask", folder, question, "--partial-ok", "--worker", "host", "--json").json
     while_open, seen = snapshot(folder / ".context"), []
-    result = answer_orders(Path(started["run"]), lambda _: NO_ANSWER, seen=seen)
+    result = answer_orders(Path(started["run"]), answering(lambda _: NO_ANSWER), seen=seen)
     texts = [result.report, json.dumps(result.summary), *(order.text for order in seen)]
     texts += [
         data.decode("latin-1") for data in (*while_open.values(), *snapshot(folder / ".context").values())
@@ -262,9 +268,7 @@ def test_the_skill_and_the_claude_worker_answer_in_the_real_cli(claude_host, aud
         output = yield bash(f"{chat.launcher} ask '{folder}' 'What is the monthly rent?' --worker host")
         return (yield from worker_loop(chat, output))
 
-    def worker(text):
-        return rent(parse_order(text))
-
+    worker = answering(rent)
     session = claude_host.run("/deep-context-ask dossier What is the rent?", coordinator, worker=worker)
     assert session.denials == []
     assert cited(folder, RENT) in session.result

@@ -70,6 +70,10 @@ def items_in(order):
 
 
 def reply_to(order, judge):
+    if "This is order families-" in order:
+        from support import table_worker
+
+        return table_worker.reply_to(order)
     return {"answers": [{"item": n, **judge(statement, texts)} for n, statement, texts in items_in(order)]}
 
 

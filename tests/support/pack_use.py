@@ -7,6 +7,7 @@ import re
 import sys
 from pathlib import Path
 
+from support import check_judges, table_worker
 from support.commands import loccit, write_tree
 from support.orders import answer_orders, parse_order
 
@@ -124,16 +125,57 @@ NO_ANSWER = {"statements": [], "confidence": "LOW", "missing": "The evidence doe
 def citing(order, words, text=None, **fields):
     """A reply that rests on the first evidence with `words`; no answer if there is none."""
     found = re.search(rf"^(\d+)\. .*{re.escape(words)}", order.section("evidence"), re.M)
+    whole = [re.match(r"text of evidence (\d+)", title) for title, text in order.sections if words in text]
+    found = found or next(filter(None, whole), None)
     if not found:
         return NO_ANSWER
     support = [{"evidence": int(found[1]), "quote": words}]
     return {"statements": [{"text": text or words, "support": support, **fields}], "confidence": "HIGH"}
 
 
-def asked(folder, question, reply_for, *flags, seen=None):
-    """Ask with a scripted model, which is given each `ParsedOrder`. Returns the `Finished` result."""
+def answering(reply_for, rejected=()):
+    """A model for all of a question's orders. As a judge, it upholds what it wrote, unless `rejected`."""
+    written = set()
+
+    def judge(statement, texts):
+        if statement in rejected:
+            quotes = check_judges.lines_of(texts)[:1]
+            return {"verdict": "contradicted", "reason": "The text says otherwise.", "quotes": quotes}
+        if check_judges.meaning(statement) in check_judges.meaning(" ".join(check_judges.lines_of(texts))):
+            return check_judges.passes_everything(statement, texts)
+        upholds = (
+            check_judges.passes_everything
+            if check_judges.meaning(statement) in written
+            else table_worker.judge
+        )
+        return upholds(statement, texts)
+
+    def worker(text):
+        order = parse_order(text)
+        if order.stage == "judge":
+            return check_judges.reply_to(text, judge)
+        if order.stage != "ask":
+            return table_worker.reply_to(text)
+        reply = reply_for(order)
+        written.update(check_judges.meaning(statement["text"]) for statement in reply["statements"])
+        return reply
+
+    return worker
+
+
+def asked(folder, question, reply_for, *flags, seen=None, rejected=(), every=None):
+    """Ask with a scripted model, and return the `Finished` result.
+
+    `reply_for` is given each `ParsedOrder` that asks for an answer. `seen` collects those, and `every` all.
+    """
     started = loccit("ask", folder, question, "--worker", "host", "--json", *flags).json
-    return answer_orders(Path(started["run"]), lambda text: reply_for(parse_order(text)), seen=seen)
+    orders = []
+    result = answer_orders(Path(started["run"]), answering(reply_for, rejected), seen=orders)
+    if seen is not None:
+        seen += [order for order in orders if order.stage == "ask"]
+    if every is not None:
+        every += orders
+    return result
 
 
 def call_tools(folder, calls):

@@ -15,6 +15,7 @@ from support import check_judges
 from support.orders import parse_order
 from support.pack_worker import items_of
 
+_CHANGE = re.compile(r"(Amends|Replaces|Ends) (.+) of (\S+) from (\S+)(?: until (\S+))?")
 _ADDRESSED = re.compile(r"^\[([^\]]+)\] (.*)$", re.MULTILINE)
 
 
@@ -40,7 +41,8 @@ def cells_of(order, item):
     questions = order.section("Questions") or item["the question"]
     shown = "\n".join(text for title, text in item.sections if not title.startswith("the opening"))
     return {
-        "cells": [cell_for(json.loads(line), _ADDRESSED.findall(shown)) for line in questions.split("\n")]
+        "changes_another": bool(_CHANGE.search(shown)),
+        "cells": [cell_for(json.loads(line), _ADDRESSED.findall(shown)) for line in questions.split("\n")],
     }
 
 
@@ -58,8 +60,26 @@ def judge(statement, texts):
     return {"verdict": "unsupported", "reason": "The text says otherwise."}
 
 
+def card_of(text):
+    """From the lines `Title:`, `Parties:`, `Date:` and `Amends TITLE of DATE from DATE [until DATE]`."""
+    card = {name.lower(): value for name, value in re.findall(r"\] (Title|Date): (.*)", text)}
+    card["parties"] = [
+        name for names in re.findall(r"\] Parties: (.*)", text) for name in names.split(" and ")
+    ]
+    card["changes"] = [
+        {"kind": m[1].lower(), "other": {"title": m[2], "date": m[3]}, "quote": m[0], "from": m[4]}
+        | ({"until": m[5]} if m[5] else {})
+        for m in _CHANGE.finditer(text)
+    ]
+    return card
+
+
 def reply_to(order_text):
     order = parse_order(order_text)
+    if order.stage == "families":
+        return {
+            "answers": [{"item": item.number, **card_of(item.sections[0][1])} for item in items_of(order)]
+        }
     if order.stage == "judge":
         return check_judges.reply_to(order_text, judge)
     return {"answers": [{"item": item.number, **cells_of(order, item)} for item in items_of(order)]}

@@ -1,6 +1,7 @@
 """`loccit table`."""
 
 import os
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,7 @@ from loccit._answers.table.output.exports import WRITERS, check_outputs
 from loccit._answers.table.plan import Plan, Request, is_medical
 from loccit._answers.table.reading.estimate import estimate
 from loccit._answers.table.workflow import TableWorkflow, cost_of, publish, table_without_model
+from loccit._cli.days import as_of_option
 from loccit._cli.output import finish, json_option, warn
 from loccit._cli.workers import (
     WorkerChoice,
@@ -52,6 +54,8 @@ _PRESETS = sorted(path.stem for path in wording.PRESETS.glob("*.yaml"))
 @click.option("--preset", "presets", multiple=True, type=click.Choice(_PRESETS), help="Ready-made columns.")
 @click.option("--drop", multiple=True, metavar="ID", help="Take a column out. Its cells are kept.")
 @click.option("--trial", type=click.IntRange(1), metavar="N", help="Fill N varied rows, to try the wording.")
+@click.option("--families/--no-families", default=None, help="Give an agreement and its amendments one row.")
+@as_of_option
 @click.option(
     "--name", default=DEFAULT_NAME, show_default=True, metavar="NAME", help="Which table of the folder."
 )
@@ -138,7 +142,18 @@ def _request(root: Path, options: dict[str, Any]) -> Request:
         exclude,
         [relative_to(root, file) for file in options["files"]],
         list(dict.fromkeys(relative_to(root, output) for output in outputs)),
+        _as_of(earlier.as_of if earlier else None, options),
     )
+
+
+def _as_of(earlier: str | None, options: dict[str, Any]) -> str | None:
+    """A table keeps its day until a flag changes it, so that exporting it tomorrow costs nothing."""
+    if options["families"] is False:
+        if options["as_of"]:
+            raise click.UsageError("--as-of is the day for --families. Leave out --no-families.")
+        return None
+    day: str | None = options["as_of"]
+    return day or (date.today().isoformat() if options["families"] else earlier)
 
 
 def _columns(root: Path, earlier: list[Column], options: dict[str, Any]) -> list[Column]:
@@ -202,8 +217,9 @@ def _gives_columns(options: dict[str, Any]) -> bool:
 def _is_agreed(
     root: Path, request: Request, worker: WorkerChoice, options: dict[str, Any], as_json: bool
 ) -> bool:
-    _, open_rows = _checked_plan(root, request).draft()
-    cost = estimate(open_rows, _open_run(root, request.name))
+    plan = _checked_plan(root, request)
+    table, open_rows = plan.draft()
+    cost = estimate(open_rows, _open_run(root, request.name), table.unstudied)
     if options["only_estimate"]:
         result = {"estimate": cost and cost._asdict(), "columns": [c.to_json() for c in request.columns]}
         finish(as_json, result, with_repeats(str(cost), worker) if cost else "No cell is left to fill.")

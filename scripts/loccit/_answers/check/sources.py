@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from loccit._answers.check.records import Evidence
+from loccit._answers.families.kin import Kin
 from loccit._sources.document import Document, Span
 from loccit._sources.folder.shelf import Shelf
 from loccit._sources.folder.survey import BINARY, SurveyedFile
@@ -20,6 +21,8 @@ class Sources:
     volumes: Mapping[str, Volume]
     # The reason for each file that could not be read at all.
     unreadable: Mapping[str, str] = field(default_factory=dict)
+    # A judge of any of these sources also sees the ones that change it.
+    kin: Kin = field(default_factory=Kin)
 
     @classmethod
     def of_files(cls, shelf: Shelf, files: Iterable[SurveyedFile]) -> "Sources":

@@ -21,6 +21,10 @@ class Kin:
         for path, members in self._families.items():
             self._families[path] = sorted(members, key=self._seniority)
 
+    @property
+    def caveat(self) -> str:
+        return f"Amendments were not looked for in {len(self.unstudied):,} files. `table --families` does that."
+
     def _seniority(self, path: str) -> tuple[bool, str]:
         changes = [link.change for link in self._own[path] if link.target]
         return bool(changes), min((change.start or "" for change in changes), default="")
@@ -49,6 +53,8 @@ class Kin:
 
     def is_superseded(self, path: str) -> bool:
         return any(
-            link.target == path and link.change.kind != "amends" and link.change.standing(self.day) == "in force"
+            link.target == path
+            and link.change.kind != "amends"
+            and link.change.standing(self.day) == "in force"
             for link in self.links_about([path])
         )

@@ -35,7 +35,7 @@ class Change:
     kind: Kind
     other: Identity
     citation: str
-    quote: str | None
+    quote: str | None = None
     start: str | None = None
     end: str | None = None
     doubt: str | None = None
@@ -50,8 +50,11 @@ class Change:
 
     @classmethod
     def from_json(cls, record: Json) -> "Change":
-        fields = known_fields(cls, record) | {name: day_or_none(record[name]) for name in ("start", "end")}
-        return cls(**fields | {"other": Identity.from_json(record["other"])})
+        fields: Json = known_fields(cls, record) | {
+            name: day_or_none(record[name]) for name in ("start", "end")
+        }
+        fields["other"] = Identity.from_json(record["other"])
+        return cls(**fields)
 
 
 @dataclass
@@ -80,12 +83,13 @@ class Link(NamedTuple):
     target: str | None
     doubt: str | None
 
-    def describe(self, day: str) -> str:
+    def describe(self, day: str | None) -> str:
         change = self.change
         period = f" from {change.start}" if change.start else ""
         period += f" until {change.end}" if change.end else ""
         other = self.target or change.other.title or "another document"
-        line = f"{self.path} ({change.citation}) {change.kind} {other}{period}: {change.standing(day)} on {day}."
+        standing = f": {change.standing(day)} on {day}" if day else ""
+        line = f"{self.path} ({change.citation}) {change.kind} {other}{period}{standing}."
         return f"{line} {self.doubt}" if self.doubt else line
 
     def to_json(self, day: str) -> Json:

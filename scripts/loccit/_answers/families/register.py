@@ -28,6 +28,10 @@ class Register:
         self._file = confined(root, f"{_CONTEXT}/{FILE}") if root else None
         self._cards = self._stored()
 
+    @property
+    def knows_changes(self) -> bool:
+        return any(self._cards[sha256].changes for sha256 in self._files.values() if sha256 in self._cards)
+
     def _stored(self) -> dict[str, Card]:
         if not self._file or not self._file.exists():
             return {}
@@ -47,7 +51,9 @@ class Register:
         cards = {path: self._cards[sha256] for path, sha256 in self._files.items() if sha256 in self._cards}
         # A copy under another name must not make a change ambiguous.
         first = {self._files[path]: path for path in reversed(cards)}
-        distinct = {path: card for path, card in cards.items() if card.changes or first[self._files[path]] == path}
+        distinct = {
+            path: card for path, card in cards.items() if card.changes or first[self._files[path]] == path
+        }
         return Kin(links_among(distinct), day, self.unstudied)
 
     def study(self, desk: Desk, suspects: Collection[str] = ()) -> None:
@@ -67,7 +73,9 @@ class Register:
             self._save()
 
     def _read(self, desk: Desk, read_on: Mapping[str, bool]) -> None:
-        jobs = [job_for(self._shelf.get([path, self._files[path]]), read_on=read_on[path]) for path in read_on]
+        jobs = [
+            job_for(self._shelf.get([path, self._files[path]]), read_on=read_on[path]) for path in read_on
+        ]
         for path, done in zip(read_on, desk.ask(FamilyStage, jobs), strict=True):
             if done:
                 self._cards[self._files[path]] = Card.from_json(done.result)

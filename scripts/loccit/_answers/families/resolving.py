@@ -61,6 +61,7 @@ def _alike(first: list[str], second: list[str]) -> bool:
     name = "".join(short)
     stretches = ("".join(long[at : at + len(short)]) for at in range(len(long) - len(short) + 1))
     return bool(name) and any(
-        _NUMBER.findall(name) == _NUMBER.findall(other) and SequenceMatcher(None, name, other).ratio() >= _ALIKE
+        _NUMBER.findall(name) == _NUMBER.findall(other)
+        and SequenceMatcher(None, name, other).ratio() >= _ALIKE
         for other in (*stretches, "".join(long))
     )

@@ -71,6 +71,9 @@ def _change(volume: Volume, given: Json) -> Change:
     doubts = [] if start else ["It gives no day on which it begins."]
     if unstated := [day for day in (start, end) if day and missing_values(day, document.live_text)]:
         doubts.append(f"The file does not state {' or '.join(unstated)}: the reader worked it out.")
-    quote = None if volume.redactor.redacts else one_line(volume.words(span))
+    quote: str | None = one_line(volume.words(span))
+    if volume.redactor.redacts:
+        quote = start = end = None
+        doubts = ["A medical folder keeps no dates, so it is taken to be in force."]
     other, doubt = _identity(given["other"]), " ".join(doubts) or None
     return Change(given["kind"], other, document.cite(span), quote, start, end, doubt)

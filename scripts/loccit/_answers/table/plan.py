@@ -4,10 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
+from loccit._answers.families.register import Register
 from loccit._answers.table.corrections import carry_corrections
 from loccit._answers.table.model.records import Cell, Column, Row, Table
 from loccit._answers.table.model.store import CONTEXT, DEFAULT_NAME, load_table, table_names
 from loccit._answers.table.reading.carrying import EarlierCells
+from loccit._answers.table.reading.families import family_subjects, note_changes
 from loccit._answers.table.reading.filling import OpenRow
 from loccit._answers.table.reading.subjects import PassingShelf, Subject, documents_of, measured, varied
 from loccit._errors import InputError, RefusalError
@@ -33,6 +35,8 @@ class Request:
     exclude: list[str] = field(default_factory=list)
     columns_files: list[str] = field(default_factory=list)
     outputs: list[str] = field(default_factory=list)
+    # If set, a family shares a row, whose cells give the terms in force on this day.
+    as_of: str | None = None
 
     def to_json(self) -> Json:
         return asdict(self)
@@ -61,6 +65,8 @@ class Plan:
         self.root, self.request = root, request
         # If set, only the rows with these paths are filled.
         self.only: set[str] | None = None
+        # Whether to look for families in every file first, or only once a change is known.
+        self.studies_all = bool(request.as_of)
         self.earlier = load_table(root, request.name)
         self._tables = [*filter(None, [self.earlier]), *self._other_tables()]
         self.inventory = take_inventory(root, include=request.include, exclude=request.exclude)
@@ -72,8 +78,17 @@ class Plan:
         if not self.documents:
             raise InputError(f"{root} holds no documents. `loccit scan` shows what is left out, and why.")
         self.shelf = shelf_of(root, redactor)
-        # One for each file. Replace them before `draft` to have files share a row.
-        self.subjects = [Subject(file.path, [file]) for file in measured(self.shelf, self.documents)]
+        self._files = list(measured(self.shelf, self.documents))
+        self.register = Register(root, self.shelf, {f.path: f.sha256 or "" for f in self._files if f.pieces})
+        self.arrange()
+
+    def arrange(self) -> None:
+        """Settle the rows, by what is known so far of the files that change others."""
+        self.kin = self.register.kin(self.request.as_of or "")
+        if self.request.as_of:
+            self.subjects = family_subjects(self._files, self.kin)
+        else:
+            self.subjects = [Subject(file.path, [file]) for file in self._files]
 
     def _other_tables(self) -> Iterator[Table]:
         keys = {column.key for column in self.request.columns}
@@ -96,6 +111,7 @@ class Plan:
         """The new table with the cells that it can keep, and what is still to be filled in it."""
         request, earlier = self.request, self.earlier or Table(self.request.name, [])
         table = replace(earlier, columns=request.columns, rows=[], departed=[], not_tried=0)
+        table.as_of, table.unstudied = request.as_of, len(self.kin.unstudied) if self.studies_all else 0
         table.include, table.exclude, table.left_out = request.include, request.exclude, self._left_out()
         table.own_files = dict.fromkeys(request.columns_files) | earlier.own_files
         known, before = EarlierCells(self.shelf, self._tables), {row.path: row for row in earlier.rows}
@@ -119,6 +135,7 @@ class Plan:
         """Put people's corrections back into a filled table."""
         for row in table.rows:
             row.cells = {column.id: row.cells[column.id] for column in table.columns}
+            note_changes(row, self.kin, as_family=bool(table.as_of))
         if self.shelf.redactor.redacts:
             # A later reply may have named someone whom an earlier cell does not yet hide.
             for _, _, cell in table.cells():

@@ -6,13 +6,14 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 
 from loccit._answers.check.checker import JudgeStage
+from loccit._answers.families.stage import FamilyStage
 from loccit._answers.table.model.records import Table
 from loccit._answers.table.model.store import run_folder, save_table, table_lock
 from loccit._answers.table.output.exports import check_outputs, export
 from loccit._answers.table.output.report import finished
 from loccit._answers.table.plan import Plan, Request, shelf_of
 from loccit._answers.table.reading.audit import audit
-from loccit._answers.table.reading.filling import OpenRow, fill, fill_with_passages
+from loccit._answers.table.reading.filling import OpenRow, changing_files, fill, fill_with_passages
 from loccit._answers.table.reading.stages import LookStage, ReadStage
 from loccit._audit.jobs import Desk, JobStage
 from loccit._sources.folder.shelf import Shelf
@@ -24,7 +25,7 @@ from loccit._work.workflow import Finished, Workflow
 
 def table_stages(shelf: Shelf) -> list[JobStage]:
     """What a workflow must list to call `filled_table`."""
-    return [ReadStage(shelf), LookStage(shelf), JudgeStage(shelf)]
+    return [ReadStage(shelf), LookStage(shelf), JudgeStage(shelf), FamilyStage(shelf)]
 
 
 def filled_table(plan: Plan, run: Run) -> tuple[Table, list[OpenRow]]:
@@ -32,9 +33,17 @@ def filled_table(plan: Plan, run: Run) -> tuple[Table, list[OpenRow]]:
 
     Any workflow may call it from its `replay`, under `table_lock`, and then `save_table`.
     """
-    table, open_rows = plan.draft()
     desk = Desk(run, plan.shelf.redactor)
+    if plan.studies_all or plan.register.knows_changes:
+        plan.register.study(desk)
+        plan.arrange()
+    table, open_rows = plan.draft()
     fill(run, desk, plan.shelf, open_rows)
+    if suspects := changing_files(run):
+        plan.register.study(desk, suspects)
+        plan.arrange()
+        table, open_rows = plan.draft()
+        fill(run, desk, plan.shelf, open_rows)
     audit(desk, plan.shelf, table, open_rows)
     plan.complete(table)
     return table, open_rows

@@ -1,9 +1,11 @@
 """`loccit ask`, `link` and `serve`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
+from loccit._cli.days import as_of_option
 from loccit._cli.output import json_option
 from loccit._cli.workers import WorkerChoice, print_finished, run_workflow, worker_options
 from loccit._pack.model.layout import context_of, require_writable, source_folder
@@ -22,24 +24,39 @@ partial_option = click.option(
 @partial_option
 @click.option("--reset-context", is_flag=True, help="Empty the history of questions first.")
 @click.option("--no-context", is_flag=True, help="Use the history without adding to it.")
+@click.option(
+    "--from",
+    "origin",
+    type=click.Choice(["notes", "sources"]),
+    help="Start from the pack's notes, or leave them aside.  [default: notes, if there is a pack]",
+)
+@as_of_option
+@click.option("--yes", is_flag=True, help="Accept the estimate, if the question needs every file read.")
 @worker_options()
 @json_option
-def ask(folder: Path, question: str, worker: WorkerChoice, as_json: bool, **flags: bool) -> None:
-    """Answer QUESTION (- for standard input) from FOLDER's pack, with citations that code has checked.
+def ask(folder: Path, question: str, worker: WorkerChoice, as_json: bool, **options: Any) -> None:
+    """Answer QUESTION (- for standard input) about FOLDER, with checked citations. It needs no pack.
 
     With no --worker, print the best cited passages in place of an answer.
     """
     from loccit._cli.batch import read_input
     from loccit._pack.use.asking import workflow
+    from loccit._pack.use.asking.records import Question
 
-    outcome = workflow.ask(
-        folder,
+    if options["origin"] == "notes":
+        open_pack(folder)
+    asked = Question(
         read_input("-") if question == "-" else question,
-        partial_ok=flags["partial_ok"],
-        reset_context=flags["reset_context"],
-        remember=not flags["no_context"],
-        with_model=worker.name != "extractive",
+        [],
+        options["partial_ok"],
+        remember=not options["no_context"],
+        from_sources=options["origin"] == "sources",
+        as_of=options["as_of"],
+        accepts_estimate=options["yes"],
+        masked_only=worker.name == "host",
     )
+    with_model = worker.name != "extractive"
+    outcome = workflow.ask(folder, asked, reset_context=options["reset_context"], with_model=with_model)
     if isinstance(outcome, Finished):
         print_finished(outcome, as_json)
     else:

@@ -92,6 +92,7 @@ def unredacted_files(root: Path) -> list[str]:
             found += folder.rglob("*")
     found += context.glob(f"{_QUESTIONS}/**/*")
     found += context.glob(".tmp-table-*/**/*")
+    found.append(context / "families.json")
     for table in context.glob("tables/*/table.json"):
         found += [table, table.with_name(f"{table.parent.name}.xlsx")]
     found += [

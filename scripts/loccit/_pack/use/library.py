@@ -41,12 +41,15 @@ class SearchHit(_InNote):
 
 
 class Library:
-    """Without a pack it writes nothing, and for a medical pack it keeps no text on disk."""
+    """Without a pack it writes nothing unless `cached`. For a medical pack it keeps no text on disk."""
 
-    def __init__(self, root: Path, pack: Pack | None, *, rehash: bool = False, cached: bool = True) -> None:
+    def __init__(
+        self, root: Path, pack: Pack | None, *, rehash: bool = False, cached: bool | None = None
+    ) -> None:
         self.root = root
         self.pack = pack
-        cache = writable_cache(root) if pack and cached else None
+        is_cached = bool(pack) if cached is None else cached
+        cache = writable_cache(root) if is_cached else None
         self.survey: Survey = quick_survey(root, pack.settings if pack else Settings(), cache, rehash=rehash)
         self._cache = None if is_redacted(pack) else cache
         if cache and not self._cache:
@@ -135,20 +138,22 @@ class Library:
         return self.survey.counted
 
     @cached_property
-    def _shelf(self) -> "Shelf":
+    def shelf(self) -> "Shelf":
         from loccit._sources.folder.shelf import Shelf
 
-        return Shelf(self.root, self._cache, self.pack.redactor) if self.pack else Shelf(self.root, None)
+        return (
+            Shelf(self.root, self._cache, self.pack.redactor) if self.pack else Shelf(self.root, self._cache)
+        )
 
     def volume(self, path: str) -> "Volume | None":
-        return self._shelf.read([self.sources[path]]).get(path) if path in self.sources else None
+        return self.shelf.read([self.sources[path]]).get(path) if path in self.sources else None
 
     def volumes(self, paths: list[str]) -> Iterator["Volume | None"]:
         """One after another, so that a large folder is never in memory as a whole."""
         for start in range(0, len(paths), _FILES_AT_ONCE):
             share = paths[start : start + _FILES_AT_ONCE]
-            yield from map(self._shelf.read([self.sources[path] for path in share]).get, share)
-            self._shelf.clear()
+            yield from map(self.shelf.read([self.sources[path] for path in share]).get, share)
+            self.shelf.clear()
 
     def unread_notices(self, within: str | None = None) -> list[str]:
         """What a search of the sources could not look at."""

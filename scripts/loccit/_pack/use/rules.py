@@ -32,11 +32,12 @@ def gaps_of(pack: Pack) -> str:
 def require_full(pack: Pack, mode: str, *, partial_ok: bool) -> None:
     if pack.coverage != "100" and not partial_ok:
         folder = quoted(pack.root)
+        from_sources = "  To answer from the files themselves: add --from sources\n" if mode == "ask" else ""
         raise RefusalError(
             f"The pack of {pack.root} is partial, so {mode} refuses it. Gaps: {gaps_of(pack)}.\n"
             f"  To close the gaps: loccit build {folder} --worker claude\n"
             "  To use it as it is, with a warning and LOW confidence: add --partial-ok\n"
-            f"  To look up cited lines: loccit search {folder} QUERY"
+            f"{from_sources}  To look up cited lines: loccit search {folder} QUERY"
         )
 
 

@@ -14,10 +14,13 @@ from loccit._answers.check.checker import JudgeStage, check_by_code, check_with_
 from loccit._answers.check.drafts import wording
 from loccit._answers.check.drafts.inputs import CONTEXT, SIGNATURE, Draft, Gathered, gather, read_draft
 from loccit._answers.check.records import Checked, Report
+from loccit._answers.families.register import MOST_UNASKED, Register
+from loccit._answers.families.stage import FamilyStage
 from loccit._audit.jobs import Desk
 from loccit._errors import InputError, LoccitError
 from loccit._sources.limits import read_limited
 from loccit._sources.read import read_document
+from loccit._store.clock import timestamp
 from loccit._store.files import Json, confined, fingerprint, sha256_of, write_atomic
 from loccit._work.order import Order
 from loccit._work.run import RUN_FILE, Run
@@ -76,11 +79,26 @@ class Check:
     def _is_draft(self, file: Path) -> bool:
         return bool(self.path and file.samefile(self.path))
 
+    def find_families(self, day: str, desk: Desk | None = None) -> None:
+        """What is learned is kept only in a folder where Loccit already keeps something. Raises `Waiting`."""
+        sources, folder = self.gathered.sources, Path(os.path.realpath(self.against[0]))
+        is_kept = not self.mask and len(self.against) == 1 and (folder / CONTEXT / ".cache").is_dir()
+        files = {path: volume.sha256 for path, volume in sources.volumes.items() if not volume.empty}
+        register = Register(folder if is_kept else None, sources.shelf, files)
+        if desk and len(register.unstudied) <= MOST_UNASKED:
+            register.study(desk)
+        sources.kin = register.kin(day)
+
     def by_code(self) -> Finished:
+        self.find_families(timestamp()[:10])
         return self.finished(check_by_code(self.draft.statements, self.gathered.sources))
 
     def finished(self, report: Report) -> Finished:
         draft, notices = self.draft, list(self.gathered.notices)
+        kin = self.gathered.sources.kin
+        notices += kin.lines_about([e.path for checked in report.statements for e in checked.evidence])
+        if report.audit and kin.unstudied:
+            notices.append(kin.caveat)
         if mask := self.mask:
             draft = draft._replace(name=mask(draft.name))
             report, notices = _masked(report, mask), list(map(mask, notices))
@@ -201,11 +219,13 @@ class CheckWorkflow(Workflow):
         return self.check.mask is not None
 
     def stages(self) -> list[Stage]:
-        return [JudgeStage(self.check.gathered.sources.shelf)]
+        shelf = self.check.gathered.sources.shelf
+        return [JudgeStage(shelf), FamilyStage(shelf)]
 
     def replay(self) -> Finished:
         check, folder = self.check, self.run.folder
         seed = fingerprint([self.run.started_at, folder.name])
+        check.find_families(self.run.started_at[:10], Desk(self.run))
         report = check_with_judge(check.draft.statements, check.gathered.sources, Desk(self.run), seed)
         # The run's settings name the output, and may come from someone else.
         check.require_usable_output()

@@ -190,6 +190,10 @@ class Inquiry:
     ) -> list[tuple[Case, list[Answer]]]:
         """The cases whose every answer came, and can be trusted. The others end as unjudged."""
         outcomes: defaultdict[Case, list[Outcome]] = defaultdict(list)
+        kin = self._sources.kin
+        asked = [(case, texts.with_later(shown, kin, self._volumes)) for case, shown in asked]
+        if changes := kin.lines_about([text.path for _, shown in asked for text in shown]):
+            shared = [*shared, Section("Files that change one another", "\n".join(changes))]
         questions = [Question(case.statement, shown) for case, shown in asked]
         for (case, shown), outcome in zip(asked, bench.judge(questions, shared), strict=True):
             outcomes[case].append(outcome)

@@ -3,10 +3,11 @@
 import sqlite3
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 
 from loccit._answers.check.judging.stage import Shown
+from loccit._answers.families.kin import Kin
 from loccit._evidence.contents import contents_of
 from loccit._evidence.passages import cut_to
 from loccit._evidence.search.passages import passages_of
@@ -29,6 +30,18 @@ SEARCHED_TEXT = 8_000
 
 def whole(volume: Volume) -> Shown:
     return Shown(volume.path, volume.sha256, (Span(0, len(volume.document.text)),))
+
+
+def with_later(shown: tuple[Shown, ...], kin: Kin, volumes: Mapping[str, Volume]) -> tuple[Shown, ...]:
+    """These texts, and the files that change them: whole, as far as half an order has room."""
+    texts = {text.path: text for text in shown}
+    later = dict.fromkeys(path for text in shown for path in kin.later_than(text.path) if path in volumes)
+    for path in later:
+        text = volumes[path].document.text
+        spans = [cut_to(text, Span(0, len(text)), ORDER_TEXT // 2 // len(later))]
+        spans += [span for other in shown if other.path == path for span in other.spans]
+        texts[path] = Shown(path, volumes[path].sha256, _merged(spans))
+    return tuple(sorted(texts.values())) if later else shown
 
 
 def bundles(volumes: Iterable[Volume], room: int = ORDER_TEXT) -> list[tuple[Shown, ...]]:

@@ -152,6 +152,9 @@ class Row:
     changed_at: str | None = None
     # The cells of columns that were taken out, so that putting one back costs nothing.
     set_aside: dict[str, Cell] = field(default_factory=dict)
+    # The files that amend, replace or end this one, and a line on each change to it or by it.
+    amended_by: list[str] = field(default_factory=list)
+    changes: list[str] = field(default_factory=list)
 
     def to_json(self) -> Json:
         cells = {name: cell.to_json() for name, cell in self.cells.items()}
@@ -185,6 +188,9 @@ class Table:
     own_files: dict[str, str | None] = field(default_factory=dict)
     # Rows whose files have gone, kept for the corrections in them.
     departed: list[Row] = field(default_factory=list)
+    # In a table of families: the day of its terms, and how many files no worker has placed in a family.
+    as_of: str | None = None
+    unstudied: int = 0
 
     def cells(self) -> Iterator[tuple[Row, Column, Cell]]:
         for row in self.rows:

@@ -28,6 +28,9 @@ def method_sections(table: Table) -> list[tuple[str, list[tuple[str, str]]]]:
             "still be misread, so a cell without a mark can be wrong too.",
         ),
     ]
+    if table.as_of:
+        made.append(("As of", f"{table.as_of}, for each agreement that shares a row with its amendments."))
+    made += [("Change", line) for line in dict.fromkeys(line for row in table.rows for line in row.changes)]
     states = [(f"{state.capitalize()} ({counts[state]:,})", meaning) for state, meaning in MEANINGS.items()]
     states.append((f"⚑ Review ({counts['review']:,})", _REVIEW))
     if counts["corrected"]:
@@ -46,6 +49,8 @@ def _gaps(table: Table) -> list[tuple[str, str]]:
     gaps = [(row.path, f"Not read: {gap}") for row in table.rows for gap in row.gaps]
     gaps += [(path, f"Has no row: {why}") for path, why in table.left_out.items()]
     gaps += [(row.path, f"Found changed on {row.changed_at[:10]}.") for row in table.rows if row.changed_at]
+    if table.unstudied:
+        gaps.append(("Amendments", f"No model has looked for them in {table.unstudied:,} files."))
     if table.not_tried:
         gaps.append(("Trial", f"{table.not_tried:,} more documents have no row yet."))
     return gaps or [("None", "Every file has a row, and all of its text could be read.")]

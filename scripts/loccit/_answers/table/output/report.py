@@ -7,6 +7,7 @@ from loccit._answers.table.model.records import STATES, Cell, Column, Table
 from loccit._answers.table.model.store import table_file
 from loccit._answers.table.model.values import shown
 from loccit._answers.table.output.counts import audit_entries, audit_rates, column_summary, counts_of, some_of
+from loccit._answers.table.output.wording import citation_of
 from loccit._store.files import Json
 from loccit._store.markdown import shorten
 from loccit._work.workflow import Finished
@@ -33,6 +34,7 @@ def summary_of(table: Table) -> Json:
     return {
         "name": table.name,
         "updated_at": table.updated_at,
+        "as_of": table.as_of,
         "columns": [column.to_json() for column in table.columns],
         "rows": [
             {
@@ -81,6 +83,12 @@ def finished(root: Path, table: Table, cost: Json, *, is_trial: bool, outputs: l
 def _gap_lines(table: Table, counts: Json) -> Iterator[str]:
     if counts["unjudged"]:
         yield f"No model has judged {counts['unjudged']:,} cells. --worker claude answers them."
+    if table.as_of:
+        yield f"An agreement and its amendments share a row, with the terms in force on {table.as_of}."
+    elif amended := [row.path for row in table.rows if row.amended_by]:
+        yield f"Changed by a later file, which --families takes into account: {some_of(amended)}."
+    if table.unstudied:
+        yield f"No model has looked for amendments in {table.unstudied:,} files, so each stands alone."
     if table.not_tried:
         yield f"The trial leaves out {table.not_tried:,} documents. Run again without --trial to add them."
     if unread := [row.path for row in table.rows if row.gaps]:
@@ -108,8 +116,9 @@ def _trial_lines(table: Table, doubts: dict[str, list[Json]]) -> Iterator[str]:
 def _row_lines(table: Table) -> Iterator[str]:
     for row in table.rows:
         yield f"\n{row.path}"
+        yield from (f"  ({line})" for line in row.changes)
         for name, cell in row.cells.items():
-            cited = ", ".join(dict.fromkeys(evidence.citation for evidence in cell.evidence))
+            cited = ", ".join(dict.fromkeys(citation_of(row, evidence) for evidence in cell.evidence))
             label = "" if cell.state in ("answered", "unclear") else "nearest passage: "
             line = f"  {name}: {shorten(cell_text(cell), _LONGEST_VALUE)}"
             line += f" ({label}{cited})" if cited else ""

@@ -227,6 +227,7 @@ def _remarks(table: Table, row: Row) -> str:
         remarks.append(f"Set by a person: {', '.join(corrected)}")
     if row.gaps:
         remarks.append("Not read whole")
+    remarks += row.changes
     if row.changed_at:
         remarks.append(f"Found changed on {row.changed_at[:10]}")
     return "\n".join(remarks)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from loccit._answers.families.stage import OPENING, FamilyStage
 from loccit._answers.table.reading.audit import LARGEST_SAMPLE, SAMPLE_SHARE
 from loccit._answers.table.reading.filling import OpenRow, accepted_readings, jobs_due
 from loccit._answers.table.reading.stages import questions_section
@@ -33,9 +34,12 @@ class Estimate(NamedTuple):
         )
 
 
-def estimate(open_rows: Sequence[OpenRow], run: Run | None = None) -> Estimate | None:
-    """None if nothing is left to read. What an interrupted `run` has accepted is not counted."""
-    orders = sent = cells = 0
+def estimate(open_rows: Sequence[OpenRow], run: Run | None = None, unstudied: int = 0) -> Estimate | None:
+    """None if nothing is left to read. What an interrupted `run` has accepted is not counted.
+
+    `unstudied` files have their openings read first, to find their families.
+    """
+    orders, sent, cells = math.ceil(unstudied / FamilyStage.most_jobs), unstudied * OPENING, 0
     files = set()
     for columns, jobs in jobs_due(open_rows, accepted_readings(run)).items():
         pieces = [Piece.from_json(piece) for job in jobs for piece in job.payload["pieces"]]

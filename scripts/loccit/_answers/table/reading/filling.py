@@ -11,7 +11,7 @@ from loccit._answers.table.model.records import Cell, Column, Row
 from loccit._answers.table.model.values import shown
 from loccit._answers.table.reading.replies import Reading, around, evidence_at
 from loccit._answers.table.reading.search import best_passages
-from loccit._answers.table.reading.stages import LookStage, ReadStage, look_job, questions_section
+from loccit._answers.table.reading.stages import CHANGING, LookStage, ReadStage, look_job, questions_section
 from loccit._answers.table.reading.subjects import ORDER_CHARACTERS, Piece, Subject
 from loccit._audit.jobs import Desk, Job, together
 from loccit._sources.document import Span
@@ -94,6 +94,11 @@ def accepted_readings(run: Run | None) -> dict[str, Json]:
             for key, cells in order.result.get("answers", {}).items():
                 accepted[key].update(cells)
     return accepted
+
+
+def changing_files(run: Run) -> set[str]:
+    """The hashes of the files in which a reader saw a change to another document."""
+    return {sha256 for found in accepted_readings(run).values() for sha256 in found.get(CHANGING, ())}
 
 
 def jobs_due(open_rows: Sequence[OpenRow], accepted: dict[str, Json]) -> dict[tuple[Column, ...], list[Job]]:

@@ -14,6 +14,8 @@ from loccit._work.workflow import Accepted, ReplyRefusedError, Section
 
 _CELL_RULES = "deep-context-table/stages/cells.md"
 _OPENING = 1_500
+# Kept beside the cells of a reading, which go by their columns' keys.
+CHANGING = "changes_another"
 
 
 def questions_section(columns: Iterable[Column]) -> Section:
@@ -54,6 +56,12 @@ class ReadStage(_CellStage):
             title = piece.path if is_whole else f"one part of {piece.path}"
             sections.append(Section(title, volume.excerpt(piece.span)))
         return sections
+
+    def check(self, job: Json, answer: Json) -> Accepted:
+        accepted = super().check(job, answer)
+        if answer.get(CHANGING) and not job["about"]:
+            accepted.result[CHANGING] = [piece["file"][1] for piece in job["pieces"]]
+        return accepted
 
     def accept(self, payload: Json, reply: Json) -> Accepted:
         [(_, questions)] = payload["shared"]
