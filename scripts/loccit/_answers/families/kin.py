@@ -23,7 +23,9 @@ class Kin:
 
     @property
     def caveat(self) -> str:
-        return f"Amendments were not looked for in {len(self.unstudied):,} files. `table --families` does that."
+        return (
+            f"Amendments were not looked for in {len(self.unstudied):,} files. `table --families` does that."
+        )
 
     def _seniority(self, path: str) -> tuple[bool, str]:
         changes = [link.change for link in self._own[path] if link.target]
