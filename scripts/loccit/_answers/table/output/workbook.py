@@ -1,7 +1,6 @@
 """The table as a workbook. Text is only ever written as a string, so no source can make a formula."""
 
 import io
-import math
 import textwrap
 from collections.abc import Sequence
 from datetime import datetime
@@ -22,18 +21,21 @@ from loccit._store.clock import parse_timestamp
 from loccit._store.files import to_bytes
 
 _FLAG = "⚑ "
+_LEGEND = "⚑ to review\n[absent] read whole, not there\nClick a source for its quotes"
 # Excel's own limits.
 _LONGEST_TEXT, _TALLEST_ROW, _MOST_LINKS, _EXACT_DIGITS, _FIRST_YEAR = 32_767, 409, 65_000, 15, 1900
 _LINE_HEIGHT, _ROW_PADDING = 13.5, 5
 # A column's width is counted in digits, which are wider than most letters.
-_LETTERS_PER_DIGIT = 1.05
+_LETTERS_PER_DIGIT = 1.1
 # What a printed page holds at a size that can still be read.
 _PAGE_WIDTH = 200
-_SOURCE_WIDTH = 10
+_PAGE_SCALE = 55
+_SOURCE_WIDTH = 11
+_INDENT = 1
 _WIDTHS = {
     "yes_no": 14,
     "choice": 16,
-    "date": 14,
+    "date": 16,
     "duration": 15,
     "money": 19,
     "number": 14,
@@ -76,7 +78,8 @@ class _Sheet:
         self.sheet.set_landscape()
         self.sheet.set_paper(_A4)
         self.sheet.set_margins(0.4, 0.4, 0.5, 0.7)
-        self.sheet.fit_to_pages(math.ceil(sum(widths) / _PAGE_WIDTH), 0)
+        if sum(widths) <= _PAGE_WIDTH:
+            self.sheet.fit_to_pages(1, 0)
         self.sheet.set_footer("&L&A&RPage &P of &N")
         self.sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
 
@@ -87,6 +90,20 @@ class _Sheet:
         self.sheet.repeat_rows(self.rows - 1)
         if frozen_columns:
             self.sheet.repeat_columns(0, frozen_columns - 1)
+
+    def break_pages_between_pairs(self) -> None:
+        """A wide sheet is printed on several pages, and an answer stays beside its source."""
+        if sum(self._widths) <= _PAGE_WIDTH:
+            return
+        breaks, used = [], self._widths[0]
+        for index in range(1, len(self._widths), 2):
+            pair = sum(self._widths[index : index + 2])
+            if used + pair > _PAGE_WIDTH:
+                breaks.append(index)
+                used = self._widths[0]
+            used += pair
+        self.sheet.set_print_scale(_PAGE_SCALE)
+        self.sheet.set_v_pagebreaks(breaks)
 
     def add_filter(self) -> None:
         self.sheet.autofilter(0, 0, self.rows - 1, len(self._widths) - 1)
@@ -117,7 +134,7 @@ class _Sheet:
 
 
 def _lines_in(text: str, width: float) -> int:
-    room = int(width * _LETTERS_PER_DIGIT)
+    room = int((width - _INDENT) * _LETTERS_PER_DIGIT)
     return sum(len(textwrap.wrap(line, room)) if len(line) > room else 1 for line in text.split("\n"))
 
 
@@ -128,8 +145,10 @@ class _Book:
         self.format = cache(self._new_format)
 
     def _new_format(self, style: Style) -> Any:
-        base = {"font_name": "Arial", "font_size": 10, "text_wrap": True, "valign": "top"}
-        return self.workbook.add_format({**base, "border": 1, "border_color": "#D0D5DD", **dict(style)})
+        base = {"font_name": "Arial", "font_size": 10, "text_wrap": True, "valign": "top", "align": "left"}
+        return self.workbook.add_format(
+            {**base, "indent": _INDENT, "border": 1, "border_color": "#D0D5DD", **dict(style)}
+        )
 
 
 def workbook_of(root: Path, table: Table, target: Path) -> bytes:
@@ -157,7 +176,8 @@ def _answer(column: Column, cell: Cell) -> _Entry:
     text = text.capitalize() if column.type == "yes_no" else text
     typed, pattern = _typed(column, text)
     if typed is not None:
-        style += (("num_format", f'"{flag}"{pattern}' if flag else pattern), ("align", "right"))
+        side = "left" if column.type == "date" else "right"
+        style += (("num_format", f'"{flag}"{pattern}' if flag else pattern), ("align", side))
     return _Entry(flag + text, style, typed=typed)
 
 
@@ -204,11 +224,9 @@ def _grid(book: _Book, table: Table) -> None:
             entries += [_answer(column, row.cells[column.id]), _source(row.cells[column.id], next(links))]
         sheet.add([*entries, _Entry(_remarks(table, row), _QUIET), _Entry("")])
     sheet.add_filter()
+    sheet.break_pages_between_pairs()
     sheet.add([])
-    legend = "Click a source for its quotes.  ⚑ marks a cell to review.  [absent]: read whole, and not there."
-    sheet.sheet.write_string(
-        sheet.rows, 0, legend, book.format((*_QUIET, ("text_wrap", False), ("border", 0)))
-    )
+    sheet.add([_Entry(_LEGEND, (*_QUIET, ("border", 0)))])
 
 
 def _source(cell: Cell, link: str) -> _Entry:
@@ -256,7 +274,7 @@ def _to_review(book: _Book, table: Table) -> None:
 
 def _evidence(book: _Book, table: Table, root: Path, folder: str) -> None:
     """`folder` leads from the workbook to the documents."""
-    sheet = _Sheet(book, "Evidence", [_name_width(table), 16, 20, 10, 56, 12, 36])
+    sheet = _Sheet(book, "Evidence", [_name_width(table), 17, 22, 12, 56, 12, 36])
     sheet.add_header(["Document", "Question", "Answer", "State", "Quote", "Citation", "Notes"], 0)
     for row, column, cell in table.cells():
         named = [_Entry(row.path), _Entry(column.title), _answer(column, cell), _Entry(cell.state)]

@@ -81,7 +81,7 @@ class CellChecker:
         if doubt or given.get("dissent"):
             cell.dissent = round(given.get("dissent") or BORDERLINE)
         if cell.borderline:
-            cell.doubt(doubt or "The reader calls it borderline.")
+            cell.doubt(f"Another reading: {doubt}" if doubt else "The reader calls it borderline.")
         if cell.state == "absent":
             return Reading(cell, [])
         if not cell.evidence:
