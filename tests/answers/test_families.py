@@ -151,7 +151,7 @@ def test_the_writer_and_the_judge_see_the_later_file_in_a_large_folder(folder):
     asked(folder, "North Quay?", lambda order: citing(order, "North Quay"), every=orders)
     for stage in ("ask", "judge"):
         [order] = [order for order in orders if order.stage == stage]
-        assert "hire: 900 a day" in order.text and "lapsed on" in order.text
+        assert "hire: 900 a day" in order.text and ": lapsed." in order.text
 
 
 def test_check_shows_its_judge_the_later_file(folder, tmp_path):

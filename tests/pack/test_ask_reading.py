@@ -6,7 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from support import table_worker
+from loccit._pack.use.asking.records import Question
+from loccit._pack.use.asking.workflow import ask
+from support import pack_clinic, table_worker
 from support.commands import loccit, snapshot, write_tree
 from support.orders import answer_orders
 from support.pack_packs import built, dossier
@@ -200,3 +202,44 @@ def test_a_run_of_the_first_release_finishes_without_asking_again(tmp_path):
     result = answer_orders(run, answering(lambda order: citing(order, "EUR 850")), seen=seen)
     assert [order.id for order in seen if order.stage == "ask"] == ["ask-0123456789"]
     assert (result.summary["answer"], result.summary["confidence"]) == ("EUR 850", "HIGH")
+
+
+def test_a_figure_that_only_a_note_has_is_marked(tmp_path):
+    folder = foreign_pack(tmp_path / "f", "schema", edit_note=lambda text: text.replace("EUR 850", "EUR 580"))
+    write_tree(folder, DEALS)
+    result = asked(
+        folder, "What is the daily hire?", lambda o: citing(o, "EUR 580") | {"table": {"columns": [CAP]}}
+    )
+    assert "In the note, but not at the place cited: EUR 580" in result.report
+    assert "A source that states EUR 580." in result.summary["missing"]
+
+
+def test_an_estimate_is_accepted_after_a_hosted_run_has_printed_it(deals):
+    command = ("ask", deals, "Which have no cap?", "--worker", "host", "--json")
+    run = loccit(*command).json["run"]
+    answer_orders(Path(run), answering(as_table(CAP)))
+    assert loccit("order", "next", run, "--json").json["estimate"]["files"] == 4
+    assert {order["stage"] for order in loccit(*command, "--yes").json["orders"]} == {"table-read"}
+
+
+@pytest.mark.parametrize("as_a_table", [False, True])
+def test_a_medical_folder_stores_nothing_unredacted_at_any_step(tmp_path, as_a_table):
+    clinic = write_tree(tmp_path / "Quillfeather care", pack_clinic.FILES)
+    built(clinic, "--domain", "medical")
+    text = "Vashti Quillfeather takes metformin 500 mg."
+    patient = {"id": "Patient", "question": "Who is treated?"}
+    scripted = answering(as_table(patient) if as_a_table else lambda o: citing(o, "metformin 500 mg", text))
+    question = Question("What does Vashti Quillfeather take?", [], False, True, from_sources=True)
+    run, seen = ask(clinic, question, reset_context=False, with_model=True).run.folder, []
+
+    def worker(order):
+        assert pack_clinic.leaks(clinic) == pack_clinic.quotations(clinic) == []
+        return scripted(order)
+
+    result = answer_orders(run, worker, seen=seen)
+    assert result.summary["kind"] == "answer" and "Quillfeather" not in json.dumps(result.summary)
+    assert {"families", "judge"} <= {order.stage for order in seen}
+    assert pack_clinic.leaks(clinic) == pack_clinic.quotations(clinic) == []
+    seen = []
+    asked(clinic, "Dose?", lambda o: citing(o, "metformin 500 mg", text), "--from", "sources", every=seen)
+    assert not any("Quillfeather" in order.text for order in seen)

@@ -88,7 +88,7 @@ class Link(NamedTuple):
         period = f" from {change.start}" if change.start else ""
         period += f" until {change.end}" if change.end else ""
         other = self.target or change.other.title or "another document"
-        standing = f": {change.standing(day)} on {day}" if day else ""
+        standing = f". As of {day}: {change.standing(day)}" if day else ""
         line = f"{self.path} ({change.citation}) {change.kind} {other}{period}{standing}."
         return f"{line} {self.doubt}" if self.doubt else line
 

@@ -24,6 +24,7 @@ from loccit._pack.model.settings import Settings
 from loccit._pack.model.status import Status
 from loccit._pack.render.note_text import render_note
 from loccit._pack.render.page import View
+from loccit._pack.render.replacements import replacement_marks
 from loccit._pack.stages.conflicts import find_conflicts
 from loccit._pack.stages.context import BuildContext
 from loccit._pack.stages.digest import write_digest
@@ -80,10 +81,11 @@ def edition_of(build: BuildContext, survey: Survey, name: str) -> tuple[Edition,
         name, record, build.settings, layout.note_files(note.path for note in record.notes), build.redactor
     )
     edition = Edition(view, survey, changes)
+    marks = replacement_marks(view)
     for note in record.notes:
         on_disk = build.directory.on_disk.get(note.path, note.path)
         kept = build.redactor.kept_section(note, build.volumes[note.path], on_disk)
-        edition.add(view.note_files[note.path], render_note(note) + kept)
+        edition.add(view.note_files[note.path], render_note(note, marks) + kept)
     for file, text in record.to_files().items():
         edition.add(file, text)
     case = Case(

@@ -29,7 +29,8 @@ def finding_rows(
     """The parent of a split pack has no `volumes` at hand, so the cited ones are read."""
     missing = [Problem(name, "it is missing. Build again.") for name in CHECK_REPORTS if not read(name)]
     digest = (read("DIGEST.md") or b"").decode("utf-8", "replace")
-    sides = [side for item in view.record.conflicts.get("items", []) for side in item["sides"]]
+    findings = [*view.record.conflicts.get("items", []), *view.record.conflicts.get("amendments", [])]
+    sides = [side for item in findings for side in item["sides"]]
     items = [item for total in view.record.digest.get("totals", []) for item in total["items"]]
     cited = {place["source"] for place in (*sides, *items)}
     if volumes is None:

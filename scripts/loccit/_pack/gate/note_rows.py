@@ -9,8 +9,9 @@ from loccit._pack.model.notes import Note
 from loccit._pack.model.row import Problem, Row
 from loccit._pack.model.standing import stands, why_lost
 from loccit._pack.render.note_text import SECTIONS, ParsedNote
+from loccit._pack.render.replacements import replacement_marks
 from loccit._store.files import sha256_of
-from loccit._store.markdown import shorten
+from loccit._store.markdown import shorten, unescape
 from loccit._store.schema import schema_errors
 
 _ESCAPES = re.compile(r"[\\\s]")
@@ -88,21 +89,25 @@ def _altered(case: Case) -> Iterator[Problem]:
 
 
 def _bad_citations(case: Case) -> Iterator[Problem]:
+    marks = replacement_marks(case.view)
     for note, volume in case.unchanged:
         for claim in note.claims:
             if not volume.document.locate(claim.place.loc):
                 excerpt = shorten(claim.line, _LONGEST_EXCERPT)
                 yield Problem(note.path, f'"{excerpt}" cites ({claim.place.loc}), which is not there')
         if note.origin != "imported":
-            yield from _differences_from_record(note, case.written[note.path])
+            yield from _differences_from_record(note, case.written[note.path], marks)
 
 
-def _differences_from_record(note: Note, written: ParsedNote) -> Iterator[Problem]:
+def _differences_from_record(note: Note, written: ParsedNote, marks: dict[str, str]) -> Iterator[Problem]:
     """Readers see the note's file, so it must say just what was checked."""
     shown = [(b.loc, b.text) for title in ("Key content", "References out") for b in written.cited(title)]
     if note.purpose:
         shown.append((written.purpose_loc, written.prose("Purpose")))
-    recorded = {(claim.place.loc, _ESCAPES.sub("", claim.shown)) for claim in note.claims}
+    recorded = {
+        (claim.place.loc, _ESCAPES.sub("", claim.shown + unescape(marks.get(claim.id, ""))))
+        for claim in note.claims
+    }
     for loc, text in shown:
         if (loc, _ESCAPES.sub("", text)) not in recorded:
             excerpt = shorten(text, _LONGEST_EXCERPT)

@@ -25,6 +25,9 @@ class ConflictSide(CitedWords):
 class _Judged(TypedDict, total=False):
     # A model's remark on a conflict that code computed.
     reason: str
+    # In an amendment: those of its claims that the others replace, and whether only for a time.
+    replaced: list[str]
+    temporary: bool
 
 
 class Conflict(_Judged):
@@ -49,6 +52,8 @@ class Conflicts(TypedDict, total=False):
     semantic_skipped: str | None
     items: list[Conflict]
     rejected: list[Conflict]
+    # Where a later document openly changes an earlier one, which is no conflict.
+    amendments: list[Conflict]
     # Which set of rules computed the candidates; absent for the first.
     rules: int
     # Which claims no model saw side by side. `not_compared` repeats these, after the files.

@@ -17,6 +17,7 @@ _CODE_ALONE = (
     "no model has read these notes for more"
 )
 _LONGEST_QUOTE = 700
+AMENDMENTS, REJECTED = "Amendments", "Candidates that a model rejected"
 
 
 def digest_report(view: View) -> str:
@@ -65,6 +66,8 @@ def _conflict_lines(view: View) -> list[str]:
     ]
     if (rest := len(items) - MOST_CONFLICTS) > 0:
         lines.append(f"More conflicts: {rest}, in {link('CONFLICTS.md', 'CONFLICTS.md')}")
+    if amendments := conflicts.get("amendments"):
+        lines.append(f"Amended terms: {len(amendments)}, in {link('CONFLICTS.md', 'CONFLICTS.md')}")
     if uncompared := conflicts.get("not_compared", []):
         named = "; ".join(uncompared[:_MOST_UNCOMPARED_NAMED])
         if (rest := len(uncompared) - _MOST_UNCOMPARED_NAMED) > 0:
@@ -105,20 +108,24 @@ def conflicts_report(view: View) -> str:
             "Code computed the unconfirmed findings, and no model has judged them. Read both sides."
         )
     blocks += [_finding(view, item) for item in conflicts["items"]] or [["(none)"], _ONLY_AS_ABOVE]
+    if amendments := conflicts.get("amendments"):
+        blocks += [f"## {AMENDMENTS}", "A later document openly changes an earlier one."]
+        blocks += [_finding(view, item) for item in amendments]
     rejected = [
         f"- {_said(item)} Rejected: {escape(item.get('reason') or 'no reason was given')} — "
         + "; ".join(view.cite(side["source"], side["loc"]) for side in item["sides"])
         for item in conflicts["rejected"]
     ]
     if rejected:
-        blocks += ["## Candidates that a model rejected", rejected]
+        blocks += [f"## {REJECTED}", rejected]
     return page("Conflicts", *blocks)
 
 
 def _finding(view: View, item: Conflict) -> list[str]:
     label = "(unconfirmed) " if item["status"] == "unconfirmed" else ""
     remark = f" Confirmed: {escape(item['reason'])}" if item.get("reason") else ""
-    lines = [f"- [{item['kind']}] {label}{_said(item)}{remark}"]
+    kind = "amendment" if "replaced" in item else item["kind"]
+    lines = [f"- [{kind}] {label}{_said(item)}{remark}"]
     for side in item["sides"]:
         noted = view.claims.get(side["claim"] or "")
         claim = noted[1].line if noted else ""

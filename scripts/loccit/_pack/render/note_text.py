@@ -1,6 +1,7 @@
 """A note as Markdown, and back. The parser also takes the dialects of deep-context."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -33,7 +34,8 @@ def bullets(lines: list[str], empty: str = NONE) -> list[str]:
     return [f"- {line}" for line in lines] or [empty]
 
 
-def render_note(note: Note) -> str:
+def render_note(note: Note, marks: Mapping[str, str]) -> str:
+    """`marks` follow the claims with these IDs."""
     fields: Json = {
         "path": note.path,
         "sha256": note.sha256,
@@ -56,7 +58,12 @@ def render_note(note: Note) -> str:
     ]
     bodies = [
         [escape(note.purpose.shown if note.purpose else note.about)],
-        bullets([_claim_line(claim, f"({claim.type}:{claim.place.loc})") for claim in note.key_claims]),
+        bullets(
+            [
+                _claim_line(claim, f"({claim.type}:{claim.place.loc})") + marks.get(claim.id, "")
+                for claim in note.key_claims
+            ]
+        ),
         bullets([_claim_line(claim, f"({claim.place.loc}) →") for claim in note.with_role("reference")]),
         bullets(list(map(escape, note.does_not_cover))),
         bullets(list(map(escape, questions))),

@@ -122,6 +122,9 @@ class FindingsPresenter:
             "" if compared else "No model has compared these notes, so there may be others.",
             *lapsed_conflicts(conflicts),
         ]
+        if amendments := conflicts.get("amendments"):
+            subjects = "; ".join(item["subject"].rstrip(".") for item in amendments)
+            remarks.append(f"Changed by a later document, and listed in CONFLICTS.md: {subjects}.")
         if rejected := conflicts.get("rejected"):
             remarks.append(f"Candidates that a model rejected, listed in CONFLICTS.md: {len(rejected)}.")
         if uncompared := conflicts.get("not_compared"):

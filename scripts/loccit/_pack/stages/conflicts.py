@@ -79,6 +79,10 @@ class ConflictStage(JobStage):
             cited = [line for claim_id, line in job["lines"] if claim_id in sides]
             texts["explanation"] += _unchecked(texts["explanation"], "\n".join([*cited, *job["files"]]))
             conflicts.append({"kind": conflict.get("kind", "semantic"), **texts, "claims": sides})
+            if replaced := picked(conflict.get("replaced", []), ids, "claim"):
+                if not set(replaced) < set(sides):
+                    raise ReplyRefusedError("`replaced` must be some of the `claims`, and not all of them.")
+                conflicts[-1] |= {"replaced": replaced, "temporary": conflict.get("temporary", False)}
         asked, verdicts = [candidate["id"] for candidate in job["candidates"]], {}
         for verdict in answer.get("verdicts", []):
             [candidate_id] = picked([verdict["candidate"]], asked, "candidate")
@@ -153,6 +157,8 @@ def find_conflicts(build: BuildContext, notes: list[Note], parts: Sequence[Recor
     standing = [item for item in computed if item["status"] != "rejected"]
     items = [*standing, *_cited(reported, notes, standing)]
     _finish(build, notes, computed, items)
+    amendments = [item for item in items if "replaced" in item]
+    items = [item for item in items if "replaced" not in item]
     return {
         "basis": state.basis,
         "notes": state.notes,
@@ -160,6 +166,7 @@ def find_conflicts(build: BuildContext, notes: list[Note], parts: Sequence[Recor
         "semantic_skipped": skipped,
         "items": sorted(items, key=lambda item: item["status"] != "confirmed"),
         "rejected": [item for item in computed if item["status"] == "rejected"],
+        "amendments": amendments,
         "rules": RULES,
         "apart": state.apart,
         "not_compared": [*not_compared, *state.apart] if state.basis == basis_of(notes) else not_compared,
@@ -172,7 +179,7 @@ def _lapsed(earlier: Conflicts, notes: list[Note]) -> list[str]:
     claims, paths = {claim.id for note in notes for claim in note.claims}, {note.path for note in notes}
     subjects = [
         item["subject"]
-        for item in earlier.get("items", [])
+        for item in (*earlier.get("items", []), *earlier.get("amendments", []))
         if not item.get("rule")
         and not claims >= set(item["claims"])
         and all(side["source"] in paths for side in item.get("sides", []))
@@ -181,7 +188,7 @@ def _lapsed(earlier: Conflicts, notes: list[Note]) -> list[str]:
 
 
 def _everything(conflicts: Conflicts) -> list[Conflict]:
-    return [*conflicts.get("items", []), *conflicts.get("rejected", [])]
+    return [*conflicts.get("items", []), *conflicts.get("rejected", []), *conflicts.get("amendments", [])]
 
 
 def _computed(build: BuildContext, inherited: list[Conflict]) -> list[Conflict]:
@@ -207,8 +214,9 @@ def _cited(reported: list[Conflict], notes: list[Note], computed: list[Conflict]
         if name not in seen and claims.keys() >= set(item["claims"]):
             seen.add(name)
             sides = [side_of_claim(*claims[claim_id]) for claim_id in item["claims"]]
-            if item["kind"] == "semantic" or not any(_covers(other["sides"], sides) for other in computed):
-                yield {
+            is_known = item["kind"] != "semantic" and any(_covers(c["sides"], sides) for c in computed)
+            if "replaced" in item or not is_known:
+                finding: Conflict = {
                     "id": item.get("id", name),
                     "kind": item["kind"],
                     "subject": item["subject"],
@@ -218,6 +226,9 @@ def _cited(reported: list[Conflict], notes: list[Note], computed: list[Conflict]
                     "rule": None,
                     "sides": sides,
                 }
+                if "replaced" in item:
+                    finding["replaced"], finding["temporary"] = item["replaced"], item["temporary"]
+                yield finding
 
 
 def _covers(sides: list[ConflictSide], others: list[ConflictSide]) -> bool:

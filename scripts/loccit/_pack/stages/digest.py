@@ -212,7 +212,12 @@ def _job(
         if size < most_characters:
             chosen.append((note, claim))
     chosen.sort(key=lambda pair: (pair[0].path, pair[1].role != "purpose", pair[1].place.start))
-    texts = named_by_file((note.path, claim.line) for note, claim in chosen)
+    marks = {
+        claim_id: " (changed for a time)" if item["temporary"] else " (since replaced)"
+        for item in conflicts.get("amendments", [])
+        for claim_id in item["replaced"]
+    }
+    texts = named_by_file((note.path, claim.line + marks.get(claim.id, "")) for note, claim in chosen)
     lines = [[claim.id, text] for (_, claim), text in zip(chosen, texts, strict=True)]
     questions = [[(note, question) for question in note.open_questions] for note in notes]
     for number, (note, question) in enumerate(list(in_turn(questions))[:_MOST_QUESTIONS]):

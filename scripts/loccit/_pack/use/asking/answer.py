@@ -7,6 +7,7 @@ from loccit._answers.families.kin import Kin
 from loccit._answers.table.reading.estimate import Estimate
 from loccit._pack.model.layout import CONTEXT, ReadOnlyError
 from loccit._pack.model.notes import Confidence, lowest
+from loccit._pack.render.finding_reports import AMENDMENTS
 from loccit._pack.render.note_lines import without_links
 from loccit._pack.use.asking.evidence import EvidenceFinder
 from loccit._pack.use.asking.extent import Extent, extent_of
@@ -156,9 +157,15 @@ def passages_only(
 
 
 def _conflicts(finder: EvidenceFinder, places: Sequence[Located]) -> tuple[list[str], list[str]]:
-    """The recorded conflicts at these places, and the lines that show them."""
-    texts = [showable(finder.pack, without_links(entry.markdown)) for entry in finder.conflicts_about(places)]
-    return texts, [f"Recorded conflict: {escape(shorten(text, _LONGEST_REMARK))}" for text in texts]
+    """The recorded conflicts at these places, and the lines that show them and any amendment."""
+    texts, lines = [], []
+    for entry in finder.conflicts_about(places):
+        text, kind = showable(finder.pack, without_links(entry.markdown)), "change"
+        if entry.heading != AMENDMENTS:
+            texts.append(text)
+            kind = "conflict"
+        lines.append(f"Recorded {kind}: {escape(shorten(text, _LONGEST_REMARK))}")
+    return texts, lines
 
 
 def _limits(finder: EvidenceFinder, kin: Kin, statements: list[Statement]) -> dict[str, Confidence]:

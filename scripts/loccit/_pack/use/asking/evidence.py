@@ -9,6 +9,7 @@ from typing import NamedTuple
 from loccit._errors import RefusalError
 from loccit._evidence.passages import cut_to
 from loccit._evidence.search.index import Passage, SearchIndex
+from loccit._pack.render.finding_reports import REJECTED
 from loccit._pack.render.note_lines import linked_notes, report_entries, without_links
 from loccit._pack.use.asking.records import Located, Piece
 from loccit._pack.use.library import Library, Scope, SearchHit
@@ -196,7 +197,9 @@ class EvidenceFinder:
             span = self._span(path, self.document(near[0]), loc) if near else None
             return bool(span and any(span.start < p["end"] and p["start"] < span.end for p in near))
 
-        conflicts = [entry for entry in self._entries if entry.report == "CONFLICTS.md"]
+        conflicts = [
+            entry for entry in self._entries if entry.report == "CONFLICTS.md" and entry.heading != REJECTED
+        ]
         touched = [entry for entry in conflicts if any(touches(*side) for side in entry.places)]
         return touched[:_MOST_CONFLICTS]
 
