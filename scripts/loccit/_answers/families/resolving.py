@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from difflib import SequenceMatcher
+from functools import cache
 
 from loccit._answers.families.records import Card, Change, Identity, Link
 from loccit._evidence.language import fold
@@ -51,11 +52,12 @@ def _fit(wanted: Identity, card: Card) -> tuple[bool, bool, bool, bool] | None:
     return same_date, same_title, _words(wanted.title) == _words(own.title), not card.changes
 
 
-def _words(name: str) -> list[str]:
-    return _WORD.findall(fold(_MASKED.sub("", name)).replace(".", ""))
+@cache
+def _words(name: str) -> tuple[str, ...]:
+    return tuple(_WORD.findall(fold(_MASKED.sub("", name)).replace(".", "")))
 
 
-def _alike(first: list[str], second: list[str]) -> bool:
+def _alike(first: tuple[str, ...], second: tuple[str, ...]) -> bool:
     """Whether the longer name holds the shorter, as "Ingram Micro Inc." holds "Ingram Micro"."""
     short, long = sorted((first, second), key=len)
     name = "".join(short)

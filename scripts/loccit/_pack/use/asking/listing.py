@@ -7,7 +7,6 @@ from typing import NamedTuple
 from loccit._answers.table.model.records import Cell, Column, Row, Table
 from loccit._answers.table.model.values import quantity_of, shown
 from loccit._answers.table.output.counts import column_summary
-from loccit._answers.table.output.report import cell_text
 from loccit._pack.use.asking.records import TableWish
 
 _OPEN = {
@@ -64,7 +63,7 @@ def _title(column: Column, cell: Cell, wish: TableWish, day: str) -> str:
     if wish["order"] == "next":
         return f"Before {day}" if _is_past(cell, day) else f"On or after {day}, the earliest first"
     if column.type in ("yes_no", "choice"):
-        return shown(cell.value)
+        return f"The answer is {shown(cell.value)}"
     # Amounts in different units cannot be ranked against each other.
     quantity = quantity_of(cell.value) if wish["order"] and column.type != "date" else None
     if not quantity or not quantity.unit:
@@ -79,11 +78,15 @@ def _rank(column: Column, cell: Cell) -> tuple[Decimal, str]:
 
 def lead_of(table: Table, groups: list[Group]) -> str:
     column = table.columns[0]
-    wanted = [f"{group.title}: {len(group.rows):,}" for group in groups if group.is_wanted]
+    wanted = [
+        f"{group.title[:1].lower()}{group.title[1:]}: {len(group.rows):,}"
+        for group in groups
+        if group.is_wanted
+    ]
     count = sum(len(group.rows) for group in groups if group.is_wanted)
     detail = f" ({'; '.join(wanted)})" if wanted else ""
     undecided = sum(row.cells[column.id].state in _OPEN for row in table.rows)
-    caveat = f", and {undecided:,} more are undecided" if undecided else ""
+    caveat = f"; undecided: {undecided:,}" if undecided else ""
     return (
         f"{count:,} of {len(table.rows):,} documents fit the question{detail}{caveat}. "
         f"Each was asked: {column.question} In all: {column_summary(column, table.rows)}."
@@ -93,7 +96,8 @@ def lead_of(table: Table, groups: list[Group]) -> str:
 def row_text(table: Table, row: Row) -> str:
     cells = [(column, row.cells[column.id]) for column in table.columns]
     parts = [
-        f"{column.title}: {cell_text(cell)}" + (f" ({cell.note.rstrip('.')})" if cell.note else "")
+        f"{column.title}: {shown(cell.value) or cell.state}"
+        + (f" ({cell.note.rstrip('.')})" if cell.note else "")
         for column, cell in cells
     ]
     return f"{row.path}: {'; '.join(parts)}."

@@ -87,7 +87,7 @@ def shown_table(finder: EvidenceFinder, filled: Filled) -> Shown:
     read = {path for row in is_read if not row.gaps for path in row.files}
     extent = whole_reading(len(read), len(set(files)))
     if aside := set(files) - {path for row in table.rows for path in row.files}:
-        text = f"{extent.text}; {len(aside):,} more are not in force on {table.as_of}"
+        text = f"{extent.text}; left aside {len(aside):,} not in force on {table.as_of}"
         extent = extent._replace(text=text, complete=len(read) + len(aside) == extent.files)
     wanted = [statement["text"] for statement in statements if statement["wanted"]]
     fields = {
