@@ -87,6 +87,7 @@ class Kb:
             return
         self("topic", "new", topic)
         page = re.sub("TBD: explain.*", lambda _: text, self.read(path))
+        page = re.sub("TBD: say in two.*", "", page)
         self.write(path, re.sub("TBD: .*", "Some orientation.", page))
 
     def finish(self, *options, expect=0):

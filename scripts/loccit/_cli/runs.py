@@ -14,6 +14,7 @@ WORKFLOWS = {
     "table": ("loccit._answers.table.workflow", "TableWorkflow"),
     "medical-table": ("loccit._pack.use.medical_table", "MedicalTableWorkflow"),
     "check": ("loccit._answers.check.drafts.workflow", "CheckWorkflow"),
+    "kb-judge": ("loccit._kb.judge", "JudgeWorkflow"),
     "code-read": ("loccit._code_read.run.workflow", "CodeReadWorkflow"),
     "corpus-ingest": ("loccit._corpus.ingest.workflow", "IngestWorkflow"),
 }

@@ -1,13 +1,15 @@
 """Answering from the knowledge base alone."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypedDict
 
 from loccit._errors import RefusalError
 from loccit._evidence.search.index import Passage, SearchIndex
+from loccit._kb.checking.checks import Checks
+from loccit._kb.checking.results import Result, Tally, cap, meaning_line, tally
+from loccit._kb.checking.row_views import SOURCE_CHANGED, add_standing
 from loccit._kb.evidence.entries import existing_rows, open_question
 from loccit._kb.evidence.rows import RowView, describe_row, doubts_about, row_lines
-from loccit._kb.evidence.support import unsupported
 from loccit._kb.files.bands import disputes, floor_of
 from loccit._kb.files.pages import Page, load_pages
 from loccit._kb.files.project import Project, cell, require_text
@@ -24,7 +26,6 @@ from loccit._kb.files.shapes import (
 )
 from loccit._kb.ledger.closeout import bullets, close_sibling
 from loccit._kb.ledger.moves import ingest_again
-from loccit._kb.sources.freshness import broken_rows
 from loccit._sources.secrets.masking import mask_secrets
 from loccit._store.markdown import one_line, scan_lines, shorten
 from loccit._store.markdown.table_scanner import is_empty_row, scan_tables
@@ -71,6 +72,7 @@ class _CheckedAnswer(TypedDict):
     confidence: str
     contradictions: list[Dispute]
     warnings: list[str]
+    meaning: Tally
     gap: OpenedGap | None
 
 
@@ -107,10 +109,8 @@ def search(project: Project, query: str, count: int) -> SearchResult:
     contradictions = _contradictions(project, matched)
     others = (row for each in contradictions for row in each["evidence"] if row in rows)
     matched = list(dict.fromkeys([*matched, *others]))
-    broken = broken_rows(project, quotes, matched)
     evidence = [describe_row(key, rows[key], quotes, disputed) for key in matched]
-    for row in (row for row in evidence if row["id"] in broken):
-        row["problem"] = "the quote is no longer in the source"
+    add_standing(project, evidence)
     return {
         "evidence": evidence,
         "passages": found,
@@ -166,6 +166,9 @@ class Gap(NamedTuple):
     why: str
     resolved_by: str
 
+    def masked(self) -> list[str]:
+        return list(map(mask_secrets, self))
+
 
 def _without_table_heads(text: str) -> str:
     """Headers, rules and blank rows claim nothing, so they need no citation."""
@@ -174,8 +177,25 @@ def _without_table_heads(text: str) -> str:
     return "\n".join("" if line in headers or is_empty_row(line.text) else line.text for line in lines)
 
 
-def answer(project: Project, question: str, text: str, gap: Gap | None) -> tuple[AnswerResult, list[str]]:
-    """Check an answer's citations, add what code knows about them, and write the closeout."""
+def answer_page(text: str) -> Page:
+    page = Page("answer.md", text)
+    # An answer has no Status block, so nothing in it may be passed over as one.
+    return Page("answer.md", f"Answer:\n\n{text}") if page.status else page
+
+
+def answer(
+    project: Project,
+    question: str,
+    text: str,
+    gap: Gap | None,
+    judged: Sequence[Result] | None = None,
+    *,
+    rehearse: bool = False,
+) -> tuple[AnswerResult, list[str]]:
+    """Check an answer, add what is known about its rows, and write the closeout.
+
+    `judged` are its sentences as a worker judged them. Without them it gets code's checks alone.
+    """
     question, text = require_text(question, "The question"), mask_secrets(text).strip()
     project.require_scope()
     if not text and not gap:
@@ -188,15 +208,20 @@ def answer(project: Project, question: str, text: str, gap: Gap | None) -> tuple
             "Cite a row in each paragraph and list item, and put what the kb does not know in --gap."
         )
     cited = existing_rows(project, ids_in(text))
-    with project.change():
-        broken = sorted(broken_rows(project, load_quotes(project), cited))
+    with project.change(rehearse=rehearse):
+        checks, page = Checks(project, cited), answer_page(text)
+        sentences = checks.results(checks.sentences(page)) if judged is None else judged
+        failed_rows = [each for each in checks.results(checks.claims(cited)) if each.is_faulty]
+        results = [*sentences, *failed_rows]
+        floor = "speculative" if cap(results) or page.has_unbacked_claims else floor_of(project, cited)
         result: _CheckedAnswer = {
             "question": question,
             "answer": text,
             "citations": cited,
-            "confidence": floor_of(project, cited) if cited else "none",
+            "confidence": floor if cited else "none",
             "contradictions": _contradictions(project, cited),
-            "warnings": _warnings(project, cited, broken, paragraphs),
+            "warnings": _warnings(project, cited, checks, results),
+            "meaning": tally(results),
             "gap": None,
         }
         if gap:
@@ -206,19 +231,23 @@ def answer(project: Project, question: str, text: str, gap: Gap | None) -> tuple
                 "new": is_new,
                 "question": require_text(gap.question, "The gap"),
             }
-        return _close(project, result, broken)
+        return _close(project, result, sorted(checks.freshness.broken | checks.freshness.changed))
 
 
-def _warnings(project: Project, cited: list[str], broken: list[str], paragraphs: list[str]) -> list[str]:
+def _warnings(project: Project, cited: list[str], checks: Checks, results: list[Result]) -> list[str]:
     rows, quotes = project.table(EVIDENCE).by_key, load_quotes(project)
-    warnings = [f"{row}: its quote is no longer in the source" for row in broken]
+    warnings = [f"{row}: its quote is no longer in the source" for row in sorted(checks.freshness.broken)]
+    if changed := checks.freshness.changed:
+        warnings.append(f"{id_ranges(changed)}: {SOURCE_CHANGED}")
     warnings += [f"{row}: {doubt}" for row in cited for doubt in doubts_about(rows[row], quotes.get(row))]
     if unquoted := [row for row in cited if row not in quotes]:
-        warnings.append(f"{id_ranges(unquoted)}: no quote is recorded, so code has checked nothing")
-    return warnings + unsupported(project, {f"paragraph {n}": text for n, text in enumerate(paragraphs, 1)})
+        warnings.append(
+            f"{id_ranges(unquoted)}: no quote is recorded, so nothing was held against the source"
+        )
+    return warnings + [result.problem for result in results if result.is_flagged]
 
 
-def _close(project: Project, result: _CheckedAnswer, broken: list[str]) -> tuple[AnswerResult, list[str]]:
+def _close(project: Project, result: _CheckedAnswer, stale: list[str]) -> tuple[AnswerResult, list[str]]:
     rows, gap = project.table(EVIDENCE).by_key, result["gap"]
     gap_line = "none"
     if gap:
@@ -226,6 +255,7 @@ def _close(project: Project, result: _CheckedAnswer, broken: list[str]) -> tuple
         gap_line = f"{gap['id']} ({state}): {gap['question']}"
     standing = [
         f"Confidence floor: {result['confidence']}",
+        meaning_line(result["meaning"]),
         f"Contradictions: {'; '.join(map(_dispute_line, result['contradictions'])) or 'none known'}",
         *(f"Warning: {warning}" for warning in result["warnings"]),
     ]
@@ -237,7 +267,7 @@ def _close(project: Project, result: _CheckedAnswer, broken: list[str]) -> tuple
         "Citations": bullets(f"{row}: {rows[row].raw('Claim')}" for row in result["citations"]),
         "Gaps": [cell(gap_line) if gap else "None."],
     }
-    actions = ingest_again(project, (rows[row].word("Source") for row in broken))
+    actions = ingest_again(project, (rows[row].word("Source") for row in stale))
     if gap:
         actions.append(f"`/ctx-kb-ingest SOURCE`, with a source that resolves {gap['id']}")
     action = "; then ".join(actions) or "none needed"

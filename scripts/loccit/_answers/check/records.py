@@ -46,6 +46,8 @@ class Statement:
     origin: Origin | None = None
     # Such as "Date: 1 March 2025" above a memo, which is about the memo and not its sources.
     is_letterhead: bool = False
+    # Whether `rests_on` is only what the judge should look at, so that it may still claim nothing.
+    cites_nothing: bool = False
 
 
 class Evidence(NamedTuple):

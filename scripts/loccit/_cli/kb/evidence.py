@@ -53,10 +53,14 @@ def evidence_add(source: str | None, batch: str | None, as_json: bool, **fields:
             head = "Refused"
         else:
             head = f"{result['id']} {result['status']} ({result['confidence']}, {result['locator']})"
+            if result["verdict"] == "failed":
+                head += ", but it fails its check"
         lines += [
             f"{head}: {shorten(result['claim'], _LONGEST_CLAIM_SHOWN)}",
             *(f"    {note}" for note in result["notes"]),
         ]
+    if any(result.get("verdict") == "unjudged" for result in results):
+        lines.append("A found quote need not support its claim. Meaning is not judged until `kb judge` runs.")
     finish(as_json, {"ok": not refused, "rows": results}, lines, 1 if refused else 0)
 
 
@@ -65,10 +69,12 @@ def evidence_add(source: str | None, batch: str | None, as_json: bool, **fields:
 @json_option
 def show(rows: Names, as_json: bool) -> None:
     """Show rows, each with the source's text around its quote."""
+    from loccit._kb.checking.row_views import add_standing
     from loccit._kb.evidence import rereading
     from loccit._kb.evidence.rows import row_lines
 
     found = rereading.show(Project(), rows)
+    add_standing(Project(), found)
     finish(as_json, {"rows": found}, [line for row in found for line in row_lines(row)])
 
 

@@ -10,12 +10,27 @@ from loccit._cli.kb.passes import ledger, pass_, source
 from loccit._cli.output import finish, json_option
 from loccit._kb.files.project import Project
 
+_JUDGING = ("answer", "judge")
 top_k_option = click.option(
     "--top-k", type=click.IntRange(1), default=12, show_default=True, help="How many evidence rows to show."
 )
 
 
-@click.group(commands=[pass_, source, ledger, evidence, add, resolve])
+class _Commands(click.Group):
+    """The commands that take a worker are imported only when they run, since that is slow."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted([*self.commands, *_JUDGING])
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _JUDGING:
+            return super().get_command(ctx, cmd_name)
+        from loccit._cli.kb.judging import answer, judge
+
+        return answer if cmd_name == "answer" else judge
+
+
+@click.group(cls=_Commands, commands=[pass_, source, ledger, evidence, add, resolve])
 def kb() -> None:
     """Keep an evidence-tracked knowledge base in the project around the working directory."""
 
@@ -95,6 +110,7 @@ def site() -> None:
 @json_option
 def site_build(include_withheld: bool, as_json: bool) -> None:
     """Render the knowledge base to .context/site/kb/."""
+    from loccit._kb.checking.results import meaning_line
     from loccit._kb.files.checks import finding_json, finding_line
     from loccit._kb.files.shapes import id_ranges
     from loccit._kb.site.build import build_site
@@ -106,6 +122,7 @@ def site_build(include_withheld: bool, as_json: bool) -> None:
         lines = [f"The site was not built: {len(built.faults)} fault(s).", *map(finding_line, built.faults)]
     else:
         lines = [f"Built {index}: {built.pages} page(s), {built.evidence_rows} evidence row(s)."]
+        lines.append(f"{meaning_line(built.meaning)}.")
         lines += [f"Withheld {page['path']}: {page['reason']}." for page in withheld]
         if built.withheld_passages:
             lines.append(f"Withheld {built.withheld_passages} passage(s).")
@@ -113,6 +130,10 @@ def site_build(include_withheld: bool, as_json: bool) -> None:
             lines.append(
                 f"Warning: the source no longer holds the quote of {id_ranges(built.broken)}, and the site "
                 "says so. `loccit kb doctor` gives the details."
+            )
+        if built.changed:
+            lines.append(
+                f"Warning: the source of {id_ranges(built.changed)} has changed, and the site says so."
             )
     result = {
         "ok": not built.faults,
@@ -122,6 +143,8 @@ def site_build(include_withheld: bool, as_json: bool) -> None:
         "withheld": withheld,
         "withheld_passages": built.withheld_passages,
         "broken_quotes": built.broken,
+        "changed_sources": built.changed,
+        "meaning": built.meaning,
         "findings": [finding_json(fault) for fault in built.faults],
     }
     finish(as_json, result, lines, 1 if built.faults else 0)
@@ -132,14 +155,16 @@ def site_build(include_withheld: bool, as_json: bool) -> None:
 @json_option
 def doctor(strict: bool, as_json: bool) -> None:
     """Check the knowledge base. Writes nothing, and exits 0 whatever it finds."""
+    from loccit._kb.checking.results import meaning_line
     from loccit._kb.files.checks import finding_json, finding_line
     from loccit._kb.review.doctor import review
 
     project = Project()
     project.require_setup()
-    findings = review(project)
+    findings, meaning = review(project)
     lines = [f"{len(findings)} finding(s)." if findings else "No findings.", *map(finding_line, findings)]
-    result = {"ok": not findings, "findings": [finding_json(finding) for finding in findings]}
+    lines.insert(1, f"{meaning_line(meaning)}.")
+    result = {"ok": not findings, "meaning": meaning, "findings": list(map(finding_json, findings))}
     finish(as_json, result, lines, 1 if strict and findings else 0)
 
 
@@ -186,23 +211,6 @@ def ask(words: tuple[str, ...], top_k: int, as_json: bool) -> None:
 
     result = asking.ask(Project(), " ".join(words), top_k)
     finish(as_json, result, [f"Scope: {result['scope']}", "", *asking.search_lines(result)])
-
-
-@kb.command()
-@click.argument("question")
-@click.argument("text", default="")
-@click.option("--gap", metavar="QUESTION", help="What the knowledge base cannot answer; opens one question.")
-@click.option("--why", help="Why the gap matters.")
-@click.option("--resolved-by", help="The evidence that would close the gap.")
-@json_option
-def answer(
-    question: str, text: str, gap: str | None, why: str | None, resolved_by: str | None, as_json: bool
-) -> None:
-    """Check the cited answer TEXT (`-` for standard input), and write the closeout."""
-    from loccit._kb import ask as asking
-
-    opened = asking.Gap(gap, why or f"It was asked: {question}", resolved_by or "") if gap else None
-    finish(as_json, *asking.answer(Project(), question, text_or_stdin(text), opened))
 
 
 @kb.command()

@@ -47,6 +47,8 @@ class Minted(QuoteRecord):
     status: Status
     claim: str
     confidence: str
+    # Whether the quote supports the claim: `supported`, `failed` or `unjudged`.
+    verdict: str
     notes: list[str]
 
 
@@ -135,7 +137,14 @@ class Minter:
             )
         if twins := [other for other in self._claims[comparable(text)] if other != identifier]:
             notes.append(f"{twins[0]} makes the same claim from another source")
-        return {**quote, "status": status, "claim": text, "confidence": band_of(row), "notes": notes}
+        return {
+            **quote,
+            "status": status,
+            "claim": text,
+            "confidence": band_of(row),
+            "verdict": "unjudged",
+            "notes": notes,
+        }
 
     def _rest_on(self, row: Entry, quote: QuoteRecord, *, doubted: bool) -> None:
         """Make `quote` the row's backing. A reused row sheds what was held against its earlier quote."""

@@ -33,6 +33,8 @@ class RowView(_Row, total=False):
     # The source's text around the quote, or why that cannot be shown.
     context: str
     problem: str
+    # Whether the quote supports the claim.
+    verdict: str
 
 
 def tags_of(row: Entry) -> list[str]:
@@ -83,6 +85,8 @@ def describe_row(
 def row_lines(row: RowView) -> list[str]:
     marks = [row["confidence"], *(tag for tag in row["tags"] if tag == EVIDENCE_ONLY)]
     marks += [f"disputed in {name}" for name in row["contradictions"]]
+    if "verdict" in row:
+        marks.append(row["verdict"])
     lines = [f"{row['id']} ({', '.join(marks)}) {row['source']} {row['locator']}: {row['claim']}"]
     lines += [f'    "{one_line(row["quote"])}"' if row["quote"] else "    (no quote recorded)"]
     lines += [f"    doubt: {doubt}" for doubt in row["doubts"]]

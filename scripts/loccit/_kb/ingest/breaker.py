@@ -45,6 +45,7 @@ class Verdict:
     """The pages whose words changed in this pass, before code added its own pointers."""
     cited: list[str]
     causes: list[str] = field(default_factory=list)
+    has_uncited: bool = False
 
     def __str__(self) -> str:
         if self.causes:

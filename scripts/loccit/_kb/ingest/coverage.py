@@ -91,6 +91,8 @@ def _shortfalls(project: Project, source: PassSource, verdict: Verdict) -> list[
         found.append("The page cites evidence below medium.")
     if any(page.has_unbacked_claims for page in load_pages(project, verdict.slug)):
         found.append("The page has a TBD-cite.")
+    if verdict.has_uncited:
+        found.append("A sentence cites no evidence.")
     for result in check_sources(project, load_quotes(project), {source.name.casefold()}):
         if result.change:
             found.append(f"The source {result.change}.")

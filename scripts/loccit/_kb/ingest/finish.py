@@ -4,12 +4,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from loccit._errors import RefusalError
+from loccit._kb.checking.checks import Checks
+from loccit._kb.checking.results import tally
 from loccit._kb.evidence.rows import CHECK_VALUES, tags_of
-from loccit._kb.evidence.support import unsupported
+from loccit._kb.files.bands import overruled
+from loccit._kb.files.checks import finding_line
 from loccit._kb.files.pages import LONGEST_SUBJECT, index_path, load_page, load_pages
 from loccit._kb.files.project import Project, cell, require_text
 from loccit._kb.files.provenance import page_stamps
-from loccit._kb.files.shapes import CONTRADICTIONS, EVIDENCE, id_ranges, ids_in
+from loccit._kb.files.shapes import CONTRADICTIONS, EVIDENCE, id_ranges
 from loccit._kb.ingest import coverage, page_status
 from loccit._kb.ingest.breaker import (
     RUBRIC_FAILED,
@@ -51,6 +54,7 @@ def finish_pass(project: Project, judgment: Judgment, *, rehearse: bool = False)
     with continuing(project, rehearse=rehearse) as record:
         _require_decisions(record)
         outcome = Outcome(record)
+        _check_statements(project, outcome)
         if record.mode == "topic-page" and not outcome.is_empty:
             _finish_pages(project, outcome, judgment)
         _settle(project, outcome, judgment)
@@ -98,7 +102,7 @@ def _finish_pages(project: Project, outcome: Outcome, judgment: Judgment) -> Non
     neighbours = adjacent_topics(project, record)
     written = [each for each in outcome.verdicts if project.read_bytes(index_path(each.slug)) is not None]
     for verdict in written:
-        outcome.hints += _advice(project, record, verdict)
+        _note_links(project, record, verdict)
         page_status.add_pointers(project, record, verdict.slug, neighbours)
         page_status.list_questions(project, record, verdict.slug)
         revised = judgment.human_revised
@@ -113,21 +117,35 @@ def _finish_pages(project: Project, outcome: Outcome, judgment: Judgment) -> Non
     causes = _validate(project, outcome) if written else []
     for verdict in outcome.verdicts:
         verdict.causes += causes
+        verdict.has_uncited = bool(outcome.meaning and outcome.meaning["uncited"])
         outcome.hints[:0] = [f"`{verdict.slug}` is deferred: {cause}" for cause in verdict.causes]
 
 
-def _advice(project: Project, record: Pass, verdict: Verdict) -> list[str]:
-    """Numbers and quotations worth a second look in the paragraphs that cite a row new to the topic."""
-    paragraphs = {}
-    fresh = set(verdict.cited) - set(record.cited_before)
+def _check_statements(project: Project, outcome: Outcome) -> None:
+    """The pass's pages, the rows that they cite, and the rows that it minted."""
+    record = outcome.record
+    if record.mode == "triage" or outcome.is_empty:
+        return
+    topics = record.topics if record.mode == "topic-page" else []
+    pages = [page for slug in topics for page in load_pages(project, slug)]
+    settled = overruled(project)
+    minted = [row for row in record.minted if row not in settled]
+    checks = Checks(project, [*minted, *(row for page in pages for row in page.citations)])
+    results = checks.results(checks.everything_in(pages, minted))
+    outcome.meaning = tally(results)
+    flags = [result.finding() for result in results if result.is_flagged]
+    outcome.hints += [cell(finding_line(flag)) for flag in flags[:_MOST_FAULTS_SHOWN]]
+    if len(flags) > _MOST_FAULTS_SHOWN:
+        outcome.hints.append(f"`loccit kb judge` lists all {len(flags)} flagged statements.")
+    if record.mode == "evidence-only" and outcome.meaning["failed"]:
+        outcome.unmet.append(f"{outcome.meaning['failed']} claim(s) failed their check.")
+
+
+def _note_links(project: Project, record: Pass, verdict: Verdict) -> None:
     for page in (load_page(project, path) for path in verdict.changed):
-        for paragraph in page.paragraphs():
-            if set(ids_in(paragraph.text)) & fresh:
-                paragraphs[f"`{page.path}:{paragraph.number}`"] = paragraph.text
         for target in sorted(page.links - set(record.linked_before)):
             if ":/" not in target:
                 record.note_added("links", f"{page.path} → {target}")
-    return unsupported(project, paragraphs)
 
 
 def _lower_others(project: Project, outcome: Outcome) -> None:
@@ -142,7 +160,6 @@ def _lower_others(project: Project, outcome: Outcome) -> None:
 
 def _validate(project: Project, outcome: Outcome) -> list[str]:
     """Reindex, build the site and weigh the rubric. Returns the causes that defer every topic."""
-    from loccit._kb.files.checks import finding_line
     from loccit._kb.site.build import stage_site
 
     try:
@@ -158,10 +175,16 @@ def _validate(project: Project, outcome: Outcome) -> list[str]:
     causes = [f"site build failed with {len(faults)} fault(s)"] if faults else []
     if cause := rubric_cause(outcome.rubric):
         causes.append(cause)
+    failed, uncited = (outcome.meaning["failed"], outcome.meaning["uncited"]) if outcome.meaning else (0, 0)
+    if failed:
+        causes.append(f"{failed} statement(s) failed their check")
     if any(cause.startswith(RUBRIC_FAILED) for cause in causes):
         outcome.validation = f"deferred ({RUBRIC_FAILED})"
     elif causes:
         outcome.validation = f"deferred ({causes[0]})"
+    elif uncited:
+        # Like a TBD-cite, this caps the page and does not defer it.
+        outcome.validation = f"deferred ({uncited} sentence(s) cite no evidence)"
     else:
         outcome.validation = "passed"
     return causes

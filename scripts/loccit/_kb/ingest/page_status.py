@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from loccit._kb.checking.checks import Checks
 from loccit._kb.evidence.entries import raise_question
 from loccit._kb.files.bands import exceeds, first_word, open_questions
 from loccit._kb.files.pages import (
@@ -23,7 +24,6 @@ from loccit._kb.files.shapes import EVIDENCE, MENTION, QUESTIONS, id_ranges, ids
 from loccit._kb.ingest.breaker import was_read
 from loccit._kb.ledger.adjacency import Neighbour, link_from
 from loccit._kb.ledger.pass_record import Pass
-from loccit._kb.sources.freshness import broken_rows
 from loccit._store.markdown import shorten, unescape
 
 _NONE_SURFACED = "none surfaced"
@@ -90,6 +90,7 @@ class PageStanding(NamedTuple):
     why: str
     unverified: Sequence[str] = ()
     broken: Sequence[str] = ()
+    changed: Sequence[str] = ()
 
 
 def was_revised(project: Project, record: Pass, page: Page) -> bool:
@@ -105,8 +106,9 @@ def set_status(
     for page in load_pages(project, slug):
         if not (page.status or page.is_index):
             continue
-        band, why = page.ceiling(project, open_questions(project))
-        broken = broken_rows(project, load_quotes(project), list(page.citations))
+        checks = Checks(project, list(page.citations))
+        band, why = checks.ceiling(page, open_questions(project))
+        broken, changed, _ = checks.freshness
         unverified = _unverified(project, record, [row for row in page.citations if row not in broken])
         author = page.field("Author").lower()
         is_agents = author in ("", "agent-ingested") or author.startswith("tbd")
@@ -120,11 +122,13 @@ def set_status(
             "sha": page.field("sha") or record.sha,
             "branch": page.field("branch") or record.branch,
         }
-        if page.citations and not (unverified or broken):
+        if page.citations and not (unverified or broken or changed or checks.cap(page)):
             values |= {"Last verified": today(), "sha": record.sha, "branch": record.branch}
         project.write(page.path, page.with_status(values))
         old_band = first_word(page.field("Confidence"))
-        standings.append(PageStanding(page.path, old_band, band, why, unverified, sorted(broken)))
+        standings.append(
+            PageStanding(page.path, old_band, band, why, unverified, sorted(broken), sorted(changed))
+        )
     return standings
 
 
@@ -161,6 +165,7 @@ def lower_other_pages(project: Project, record: Pass) -> list[PageStanding]:
 def stale_hints(standing: PageStanding) -> list[str]:
     causes = {
         "the source no longer holds the quote of {}": standing.broken,
+        "the source of {} has changed since it was read": standing.changed,
         "this pass did not check {} against the source": standing.unverified,
     }
     return [

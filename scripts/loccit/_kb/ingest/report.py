@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypedDict
 
+from loccit._kb.checking.results import Tally, meaning_line
 from loccit._kb.files.project import Project, cell
 from loccit._kb.files.shapes import (
     CONTRADICTIONS,
@@ -36,6 +37,7 @@ class Outcome:
     verdicts: list[Verdict] = field(default_factory=list)
     rubric: dict[str, Answer] = field(default_factory=dict)
     validation: str = "not-attempted"
+    meaning: Tally | None = None
     neighbours: list[Neighbour] = field(default_factory=list)
     unmet: list[str] = field(default_factory=list)
     """Why a triage or evidence-only pass is not done."""
@@ -71,6 +73,7 @@ class PassResult(TypedDict, total=False):
     aborted: str | None
     topic_page: str
     validation: str
+    meaning: Tally | None
     coverage: dict[str, str]
     minted: str
     counts: dict[str, int]
@@ -119,6 +122,7 @@ def _result(project: Project, outcome: Outcome) -> PassResult:
         "aborted": outcome.aborted,
         "topic_page": outcome.topic_page,
         "validation": outcome.validation,
+        "meaning": outcome.meaning,
         "coverage": coverage,
         "minted": id_ranges(record.minted),
         "counts": {
@@ -162,6 +166,14 @@ def _next_action(outcome: Outcome, coverage: dict[str, str]) -> str:
     return "; then ".join([action, *later])
 
 
+def _validation_lines(validation: str, meaning: Tally | None) -> list[str]:
+    if not meaning:
+        return [f"Validation: {validation}"]
+    if validation == "passed" and meaning["unjudged"]:
+        validation += f" (code's checks only, for {meaning['unjudged']} statement(s))"
+    return [f"Validation: {validation}", meaning_line(meaning)]
+
+
 def _summary(result: PassResult, closeout: str) -> list[str]:
     coverage = result["coverage"]
     if len(coverage) > _MOST_NAMED_SOURCES:
@@ -173,7 +185,7 @@ def _summary(result: PassResult, closeout: str) -> list[str]:
         lines.append(f"Aborted: {result['aborted']}")
     lines += [
         f"Topic-page: {result['topic_page']}",
-        f"Validation: {result['validation']}",
+        *_validation_lines(result["validation"], result["meaning"]),
         f"Coverage: {states or 'none'}",
         f"EV range minted: {result['minted']}",
         f"Counts: {', '.join(f'{name} {count}' for name, count in result['counts'].items())}",
@@ -245,7 +257,9 @@ def _what_changed(outcome: Outcome) -> list[str]:
     for shape in SHAPES:
         if keys := record.added.get(shape.name):
             lines.append(f"Added to `{shape.path}`: {'; '.join(map(cell, keys))}.")
-    lines = bullets([*lines, f"Validation: {outcome.validation}."])
+    lines = bullets(
+        [*lines, *(f"{line}." for line in _validation_lines(outcome.validation, outcome.meaning))]
+    )
     if record.mode != "topic-page":
         return lines
     answers = [outcome.rubric.get(item, Answer(False, "not recorded")) for item in RUBRIC]

@@ -7,6 +7,8 @@ from datetime import datetime, timezone
 
 from loccit._errors import LoccitError
 from loccit._evidence.finding import Finding
+from loccit._kb.checking.checks import Checks
+from loccit._kb.checking.results import Result, Tally, tally
 from loccit._kb.evidence.rows import is_reworded
 from loccit._kb.files.bands import (
     BANDS,
@@ -65,19 +67,28 @@ _EVIDENCE_NEEDED = {
 _PLACED_ERROR = re.compile(r"(?s)\.context/([^:]+)(?::(\d+))?: (.*)")
 
 
-def review(project: Project) -> list[Finding]:
+def review(project: Project) -> tuple[list[Finding], Tally]:
     """Every finding, by file and line. A file that cannot be read is a finding too."""
     checks = (_check_landing, _check_pages, _check_entries, _check_evidence, _check_ledger, _check_quotes)
     findings: set[Finding] = set()
     pages: list[Page] = []
-    for check in (_load_into, *checks, check_closeouts, check_transitions, check_log):
+    results: list[Result] = []
+
+    def check_statements(project: Project, pages: list[Page]) -> list[Finding]:
+        checker, settled = Checks(project), overruled(project)
+        # A row that was contradicted stays on record, and matters only where a page still cites it.
+        rows = [row for row in project.table(EVIDENCE).by_key if row not in settled]
+        results.extend(checker.results(checker.everything_in(pages, rows)))
+        return [result.finding() for result in results if result.is_flagged]
+
+    for check in (_load_into, *checks, check_statements, check_closeouts, check_transitions, check_log):
         try:
             findings.update(check(project, pages))
         except LoccitError as error:
             place = _PLACED_ERROR.match(str(error))
             path, line, message = (place[1], int(place[2] or 1), place[3]) if place else ("kb", 1, str(error))
             findings.add(Finding(path, line, "unreadable", message))
-    return sorted(findings)
+    return sorted(findings), tally(results)
 
 
 def _load_into(project: Project, pages: list[Page]) -> Iterator[Finding]:

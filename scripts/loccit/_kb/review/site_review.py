@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import TypedDict
 
 from loccit._evidence.finding import Finding
+from loccit._kb.checking.results import Tally, meaning_line
 from loccit._kb.files.bands import band_in, first_word
 from loccit._kb.files.checks import finding_json, finding_line
 from loccit._kb.files.pages import load_pages
@@ -23,6 +24,7 @@ class Fix(TypedDict):
 
 class ReviewResult(TypedDict):
     ok: bool
+    meaning: Tally
     fixed: list[Fix]
     findings: list[Mapping[str, object]]
     closeout: str
@@ -34,22 +36,27 @@ def review_site(project: Project) -> tuple[ReviewResult, list[str]]:
     project.require_scope()
     with project.change():
         fixed = list(_recase(project))
-        flags = review(project)
+        flags, meaning = review(project)
         fixes = [f"`{path}:{line}`: put the band in lower case." for path, line in fixed]
         sections = {
-            "Inputs": [f"- {len(load_pages(project))} page(s), the tables, the closeouts and the log."],
+            "Inputs": [
+                f"- {len(load_pages(project))} page(s), the tables, the closeouts and the log.",
+                f"- {meaning_line(meaning)}.",
+            ],
             "What changed": bullets(fixes, "Nothing."),
             "Flags": bullets(f"`{flag.path}:{flag.line}`: {cell(flag.message)}" for flag in flags),
         }
         findings = [
             f"Fixed: {len(fixes)}",
             f"Flags: {len(flags)}",
+            meaning_line(meaning),
             *capped([finding_line(flag) for flag in flags]),
         ]
-        action = _next_action(project, flags)
+        action = _next_action(project, flags, meaning)
         name, summary = close_sibling(project, "site-review", sections, findings, action)
     result: ReviewResult = {
         "ok": not flags,
+        "meaning": meaning,
         "fixed": [{"path": f".context/{path}", "line": line} for path, line in fixed],
         "findings": [finding_json(flag) for flag in flags],
         "closeout": name,
@@ -74,11 +81,15 @@ def _recase(project: Project) -> Iterator[tuple[str, int]]:
                 yield table.shape.path, table.entries[index].line
 
 
-def _next_action(project: Project, flags: list[Finding]) -> str:
+def _next_action(project: Project, flags: list[Finding], meaning: Tally) -> str:
     if again := moves.ingest_again(project, (flag.source for flag in flags if flag.source)):
         return "; then ".join(again[:_MOST_ACTIONS])
     if any(flag.message.endswith(UNGROUNDED) for flag in flags):
         return "`/ctx-kb-ground --all`"
     if {flag.check for flag in flags} == {"topics-block"}:
         return "`loccit kb reindex`"
-    return "mend the flags, then `/ctx-kb-site-review`" if flags else "`loccit kb site build`"
+    if flags:
+        return "mend the flags, then `/ctx-kb-site-review`"
+    if meaning["unjudged"]:
+        return "`loccit kb judge --worker claude`; then `loccit kb site build`"
+    return "`loccit kb site build`"

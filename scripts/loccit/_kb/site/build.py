@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from loccit._errors import InputError, RefusalError
 from loccit._evidence.finding import Finding
+from loccit._kb.checking.results import Tally, tally
 from loccit._kb.files.checks import build_faults, unresolved
 from loccit._kb.files.pages import Page, load_pages
 from loccit._kb.files.project import LANDING, Project
@@ -24,6 +25,9 @@ class Site:
     withheld_passages: int = 0
     broken: list[str] = field(default_factory=list)
     """The published rows whose quote is no longer in its source."""
+    changed: list[str] = field(default_factory=list)
+    """The other published rows whose source has changed."""
+    meaning: Tally = field(default_factory=lambda: tally([]))
 
 
 def build_site(project: Project, *, everything: bool = False) -> Site:
@@ -46,8 +50,17 @@ def stage_site(project: Project, *, everything: bool = False) -> Site:
     if faults:
         return Site(sorted(faults))
     _replace_files(project, files)
-    broken = [row for row in publication.rows if row in builder.broken]
-    return Site([], len(shown), len(publication.rows), withheld, builder.renderer.withheld_passages, broken)
+    checks, rows = builder.checks, publication.rows
+    return Site(
+        [],
+        len(shown),
+        len(rows),
+        withheld,
+        builder.renderer.withheld_passages,
+        broken=[row for row in rows if row in checks.freshness.broken],
+        changed=[row for row in rows if row in checks.freshness.changed],
+        meaning=tally(checks.results(checks.everything_in(shown, rows))),
+    )
 
 
 def _replace_files(project: Project, files: dict[str, str]) -> None:

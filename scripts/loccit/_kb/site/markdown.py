@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from html import escape
 from pathlib import Path
@@ -84,14 +85,26 @@ class Renderer:
         self._path, self._output = path, output
         self.cited: dict[str, None] = {}
 
-    def document(self, text: str, skip_lines: int = 0) -> str:
+    def document(self, text: str, skip_lines: int = 0, warnings: Sequence[tuple[int, str]] = ()) -> str:
+        """Each warning is shown at the end of the passage that holds its line."""
         lines = without_comments(text).split("\n")
         tokens = _PARSER.parse("\n".join([""] * skip_lines + lines[skip_lines:]))
         hidden = set(self._hidden(tokens))
+        notes: dict[int, list[Token]] = {}
+        starts = [
+            (token.map[0], index)
+            for index, token in enumerate(tokens)
+            if token.type == "inline" and token.map
+        ]
+        for number, warning in warnings if starts else ():
+            _, index = starts[max(bisect_left(starts, (number, 0)) - 1, 0)]
+            notes.setdefault(index, []).append(_html(f'<span class="warning">{escape(warning)}</span>'))
         for index, token in enumerate(tokens):
             if token.type == "inline":
                 line = (token.map[0] if token.map else 0) + 1
                 token.children = self._inline(token, line, hidden=index in hidden)
+                if index not in hidden:
+                    token.children += notes.get(index, [])
             elif token.type == "heading_open" and index + 1 not in hidden:
                 token.attrSet("id", anchor(tokens[index + 1].content))
         return str(_PARSER.renderer.render(tokens, _PARSER.options, {}))

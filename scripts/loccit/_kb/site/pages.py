@@ -5,6 +5,9 @@ import re
 from html import escape
 from urllib.parse import quote
 
+from loccit._kb.checking.checks import Checks
+from loccit._kb.checking.results import Result, meaning_line, tally
+from loccit._kb.checking.row_views import SOURCE_CHANGED
 from loccit._kb.evidence.rows import doubts_about
 from loccit._kb.files.bands import band_of, disputes, is_open
 from loccit._kb.files.pages import Page
@@ -21,13 +24,13 @@ from loccit._kb.files.shapes import (
     SOURCE_MAP,
     TIMELINE,
     Shape,
+    id_ranges,
 )
 from loccit._kb.files.tables import Entry
 from loccit._kb.ledger import moves
 from loccit._kb.ledger.topics import topics_block
 from loccit._kb.site.markdown import TABLE_PAGES, Renderer, anchor, href, href_outside, output_of
 from loccit._kb.site.publication import Publication
-from loccit._kb.sources.freshness import broken_rows
 from loccit._store.markdown import one_line, unescape
 
 _LABELS = {
@@ -52,6 +55,10 @@ def _badge(word: str) -> str:
     return f'<span class="badge {anchor(word)}">{escape(word)}</span>'
 
 
+def _verdict_badge(result: Result) -> str:
+    return _badge("failed" if result.is_faulty else result.verdict)
+
+
 def _facts(pairs: list[tuple[str, str]]) -> str:
     return "<dl>" + "".join(f"<dt>{name}</dt><dd>{value}</dd>" for name, value in pairs if value) + "</dl>"
 
@@ -66,7 +73,10 @@ class SitePages:
     ) -> None:
         self._project, self._publication, self._pages, self._shown = project, publication, pages, shown
         self._quotes, self._disputes = load_quotes(project), disputes(project)
-        self.broken = broken_rows(project, self._quotes)
+        self.checks = Checks(project)
+        self._broken, self._changed, _ = self.checks.freshness
+        claims = self.checks.results(self.checks.claims(publication.rows))
+        self._claims = {result.sentence.rows[0]: result for result in claims}
         self._sources = known_sources(project)
         self._entries = {shape: entries for shape in _LABELS if (entries := self._visible(shape))}
         self._cited_by: dict[str, list[Page]] = {}
@@ -122,17 +132,24 @@ class SitePages:
     def _topic(self, page: Page) -> str:
         output = output_of(page)
         self.renderer.begin(page.path, output)
-        body = self.renderer.document(page.text, page.status.end if page.status else 0)
+        results = self.checks.results(self.checks.sentences(page))
+        warnings = [(result.sentence.line, result.problem) for result in results if result.is_flagged]
+        body = self.renderer.document(page.text, page.status.end if page.status else 0, warnings)
         if page in self._shown:
             for row in self.renderer.cited:
                 self._cited_by.setdefault(row, []).append(page)
-        status = [_badge(self._publication.band_shown(page))] if page.citations else []
+        status = [_badge(self._band(page))] if page.citations else []
+        status.append(escape(meaning_line(tally(results))))
         status += [
             f"{name}: {escape(page.field(name))}" for name in ("Last verified", "Author") if page.field(name)
         ]
-        if broken := self.broken.intersection(self.renderer.cited):
+        if broken := self._broken.intersection(self.renderer.cited):
             status.append(
                 f'<strong class="warning">{len(broken)} cited quote(s) no longer in the source</strong>'
+            )
+        if changed := self._changed.intersection(self.renderer.cited):
+            status.append(
+                f'<strong class="warning">The source of {id_ranges(changed)} has changed since it was read</strong>'
             )
         facts = "".join(f"<span>{part}</span>" for part in status)
         opening = f'<p class="crumb">{escape(page.slug)}</p>'
@@ -143,13 +160,25 @@ class SitePages:
             output, _title(page), f'{opening}{before}{closing}<p class="status">{facts}</p>{after}'
         )
 
+    def _band(self, page: Page) -> str:
+        return "speculative" if self.checks.cap(page) else self._publication.band_shown(page)
+
+    def _standing(self, page: Page) -> str:
+        """The badges of a topic's card."""
+        words = [self._band(page)]
+        if tally(self.checks.results(self.checks.sentences(page)))["unjudged"]:
+            words.append("unjudged")
+        if (self._broken | self._changed).intersection(page.citations):
+            words.append("source changed")
+        return " ".join(map(_badge, words))
+
     def _home(self) -> str:
         self.renderer.begin(LANDING, "index.html")
         text, block = self._landing.text, topics_block(self._project)[0]
         before, after = (text[: block.start()], text[block.end() :]) if block else (text, "")
         cards = "".join(
             f'<a class="card item" href="{href(output_of(page), "index.html")}"><h3>{_title(page)}</h3>'
-            f"<p>{escape(page.field('Subject'))}</p><footer>{_badge(self._publication.band_shown(page))} "
+            f"<p>{escape(page.field('Subject'))}</p><footer>{self._standing(page)} "
             f"{len(page.citations)} evidence rows</footer></a>"
             for page in self._shown
             if page.is_index and page.citations
@@ -168,19 +197,25 @@ class SitePages:
         parts = [
             f'<header><a href="{href("evidence.html", here)}#{quote(identifier)}">{escape(identifier)}</a>'
         ]
-        parts += [_badge(band_of(row)), f'</header><p class="claim">{escape(row.text("Claim"))}</p>']
+        parts += [
+            f"<span>{_badge(band_of(row))} {_verdict_badge(self._claims[identifier])}</span>",
+            f'</header><p class="claim">{escape(row.text("Claim"))}</p>',
+        ]
         if found:
             parts.append(f"<blockquote>{escape(one_line(found['quote']))}</blockquote>")
         warnings = []
-        if identifier in self.broken:
+        if identifier in self._broken:
             warnings.append("The source no longer holds this quote.")
+        if identifier in self._changed:
+            warnings.append(f"{SOURCE_CHANGED.capitalize()}.")
+        warnings += map(escape, self._claims[identifier].objections)
         warnings += [f"{doubt.capitalize()}." for doubt in doubts_about(row, found)]
         contradictions = href(TABLE_PAGES[CONTRADICTIONS.path], here)
         for dispute in self._disputes.get(identifier, []):
             warnings.append(f'Disputed in <a href="{contradictions}#{quote(dispute)}">{escape(dispute)}</a>.')
         parts += [f'<p class="warning">{warning}</p>' for warning in warnings]
         place = f'<a href="{href("sources.html", here)}#{quote(name)}">{escape(name)}</a>'
-        if identifier in self.broken:
+        if identifier in self._broken:
             checked = "Extracted"
         elif found:
             checked = f"{_HOW_CHECKED.get(found['origin'], 'Quote found')}; extracted"
@@ -189,6 +224,8 @@ class SitePages:
         parts.append(
             f"<footer>{place} · {escape(row.text('Locator'))}<br>{checked} {escape(row.word('Extracted'))}"
         )
+        if self._claims[identifier].by == "pack":
+            parts.append("<br>Judged in the audit of the folder's pack")
         if backlinks and (pages := self._cited_by.get(identifier)):
             links = (f'<a href="{href(output_of(page), here)}">{_title(page)}</a>' for page in pages)
             parts.append(f"<br>Cited in {', '.join(links)}")
@@ -200,7 +237,9 @@ class SitePages:
         held = len(self._project.table(EVIDENCE).by_key) - len(self._publication.rows)
         withheld = f", and {held:,} withheld" if held else ""
         lede = f"{len(self._publication.rows):,} rows{withheld}. "
-        lede += "A found quote shows what the source says. Read it to judge whether it supports the claim."
+        lede += (
+            "A found quote shows what the source says. Unless a row is marked supported, read it and judge."
+        )
         return self._framed(
             "evidence.html", "Evidence", f'<h1>Evidence</h1><p class="lede">{lede}</p>{_FILTER}{cards}'
         )

@@ -1,10 +1,11 @@
 """Which evidence rows no longer stand in their source, as far as this machine can tell without a network."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Mapping, Sequence
 from typing import NamedTuple
 
 from loccit._kb.files.project import Project
 from loccit._kb.files.provenance import QuoteRecord, Stamp, known_sources, stamps
+from loccit._kb.files.shapes import EVIDENCE
 from loccit._kb.sources.material import QuoteChanges, current_hash, read_file, recheck
 from loccit._sources.document import UnreadableError
 from loccit._sources.formats import markdown
@@ -62,10 +63,24 @@ def _read_anew(project: Project, locator: str, records: list[QuoteRecord]) -> Qu
     return recheck(read_file(project, locator, cached=not is_plain), unsure)
 
 
-def broken_rows(
-    project: Project, quotes: Mapping[str, QuoteRecord], among: list[str] | None = None
-) -> set[str]:
-    if among is None:
-        return {row for result in check_sources(project, quotes) for row in result.broken}
-    sources = {quotes[row]["source"].casefold() for row in among if row in quotes}
-    return {row for result in check_sources(project, quotes, sources) for row in result.broken} & set(among)
+class RowFreshness(NamedTuple):
+    broken: set[str]
+    # Rows whose quote survives, or was never recorded, in a source that has changed since it was read.
+    changed: set[str]
+    moved: dict[str, str]
+
+
+def row_freshness(
+    project: Project, quotes: Mapping[str, QuoteRecord], among: Sequence[str] | None = None
+) -> RowFreshness:
+    rows = project.table(EVIDENCE).by_key
+    names = {
+        row: (quotes[row]["source"] if row in quotes else rows[row].word("Source")).casefold()
+        for row in (rows if among is None else among)
+        if row in rows
+    }
+    results = check_sources(project, quotes, set(names.values()))
+    broken = {row for result in results for row in result.broken if row in names}
+    changed = {result.name.casefold() for result in results if result.change}
+    moved = {row: loc for result in results for row, loc in result.moved.items()}
+    return RowFreshness(broken, {row for row, name in names.items() if name in changed} - broken, moved)

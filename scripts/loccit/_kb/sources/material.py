@@ -57,7 +57,7 @@ def obtain(project: Project, locator: str, sha256: str = "") -> Material:
     """A file as it is now. Anything else as the pass captured it under `sha256`, or fetched afresh."""
     if not has_scheme(locator):
         material = read_file(project, locator)
-    elif captured := _recall(project, locator, sha256):
+    elif captured := recall(project, locator, sha256):
         material = captured
     elif is_url(locator):
         from loccit._kb.sources.fetch import fetch
@@ -84,7 +84,7 @@ def capture(project: Project, locator: str, material: Material) -> None:
     write_json(_capture_path(project, locator, material.sha256), stored, durable=False)
 
 
-def _recall(project: Project, locator: str, sha256: str) -> Material | None:
+def recall(project: Project, locator: str, sha256: str) -> Material | None:
     path = _capture_path(project, locator, sha256)
     if not path.is_file():
         return None

@@ -69,7 +69,9 @@ class Rules:
         own_words = _blanked(text, [quotation.span for quotation in quotations])
         locators = locators_in(own_words)
         figures = self._figures(own_words, locators)
-        result.is_specific = bool(quotations or locators or figures or cited)
+        result.is_specific = bool(
+            quotations or locators or figures or (cited and not statement.cites_nothing)
+        )
         if any(path not in volumes for path in named.paths):
             return result
         scope = [volumes[path] for path in named.paths or volumes]

@@ -1,0 +1,1 @@
+"""Holding claims, pages and answers against their quotes, with the shared checker."""
