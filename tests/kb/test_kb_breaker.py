@@ -117,9 +117,7 @@ def test_the_rubric_must_be_recorded_and_cannot_pass_a_placeholder(drafting):
 
 def test_a_dry_run_writes_nothing_and_doubts_numbers(drafting):
     drafting.page("Rent is 9,000 crowns [EV-001].")
-    assert "9,000 is not in the cited evidence" in drafting.refused(
-        "pass", "finish", *RUBRIC, "--dry-run", expect=0
-    )
+    assert "9,000 crowns is not in lease.txt (L3)" in drafting.refused("pass", "finish", *RUBRIC, "--dry-run")
 
 
 def test_pages_and_rows_made_by_hand_do_not_count(drafting):

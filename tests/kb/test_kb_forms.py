@@ -120,7 +120,9 @@ def test_ranges_read_back(numbers):
 def test_a_real_ctx_knowledge_base(shared_data, tmp_path):
     kb = Kb(shutil.copytree(shared_data / "kb", tmp_path / "ctx", copy_function=shutil.copyfile))
     before = kb.files()
-    assert not kb.findings()
+    # Three sentences of its page cite nothing, and one quotes its row with a comma added.
+    flags = [(15, "uncited"), (33, "uncited"), (36, "uncited"), (55, "failed-sentence")]
+    assert [(finding["line"], finding["check"]) for finding in kb.findings()] == flags
     assert kb.files() == before
     assert kb("site", "build", "--json").json["pages"] == 1
     assert [each["slug"] for each in kb.open(topic="vllm-rent")["adjacent"]] == ["vllm"]
@@ -134,6 +136,7 @@ def test_a_real_ctx_knowledge_base(shared_data, tmp_path):
     assert kb.read("ingest/SESSION_LOG.md").endswith("[vllm-rent]\n```\n")
     kb.open(topic="vllm")
     kb.page("Unlike a lease [EV-006].", topic="vllm")
+    kb.edit("kb/topics/vllm/index.md", "you want X, follow", "you want X follow")
     assert kb.finish()["topic_page"] == "extended [vllm]"
     assert "Last verified: 2026-05-21" in kb.read("kb/topics/vllm/index.md")
-    assert not kb.findings()
+    assert kb.checks() == {"uncited"}

@@ -60,7 +60,8 @@ def test_closeout_log_inbox_and_summary_agree(kb):
     for line in (
         path.name,
         "Topic-page: produced [rent]",
-        "Validation: passed",
+        "Validation: passed (code's checks only, for 4 statement(s))",
+        "Meaning: not judged; of 4 statement(s), 4 had only code's checks",
         "Coverage: LEASE comprehensive",
     ):
         assert line in summary.splitlines()

@@ -98,17 +98,17 @@ def test_site_review_fixes_only_the_case_of_bands(done):
 
 def test_every_link_of_the_site_leads_somewhere_and_html_stays_text(done):
     done.open()
-    done.mint(claim="<img src=x onerror=alert(1)> is the rent")
+    done.mint(claim="<img src=x onerror=alert()> is the rent")
     done("add", "term", "<i>Rent</i>", "--definition", "See <script>x</script>", "--evidence", "EV-003")
     done("evidence", "contradict", "EV-001", "EV-003", "--summary", "<u>s</u>", "--resolved-by", "r")
     done.page(
-        "Both [EV-001][EV-002], all [EV-001..EV-003]. <script>alert(1)</script> [x](javascript:alert(1))\n\n"
+        "Both [EV-001][EV-002], all [EV-001..EV-003], <script>alert()</script> [x](javascript:alert())\n\n"
         "[Rows](../../evidence-index.md#ev-002), [up](#what-it-is), [file](../../../../lease.txt), `LEASE`, "
-        "![chart](http://127.0.0.1:9/chart.png)"
+        "![chart](http://127.0.0.1:9/chart.png) [EV-001]"
     )
     done.finish()
     assert not re.search(r"<(img|i|u)\b|<script>|href=\"javascript", site_text(done))
-    assert "&lt;script&gt;alert(1)" in done.read(HTML)
+    assert "&lt;script&gt;alert()" in done.read(HTML)
     assert done.read(HTML).count('<a class="cite" href="#EV-002">') == 3
     assert f"<blockquote>{RENT}</blockquote>" in done.read(HTML)
     for page in (done.context / "site").rglob("*.html"):
@@ -163,7 +163,7 @@ def test_the_site_replaces_only_its_own_files(kb):
 
 def test_ask_finds_rows_and_writes_nothing(done):
     assert "empty" in done.refused("ask", " ")
-    assert done.refused("ask", 'May we "sublet" (OR not)?', expect=0).index("EV-002 (medium)")
+    assert done.refused("ask", 'May we "sublet" (OR not)?', expect=0).index("EV-002 (medium, unjudged)")
     assert done("ask", "zeppelins", "--json").json["evidence"] == []
 
 
@@ -180,9 +180,8 @@ def test_an_answer_carries_its_floor_its_disputes_and_one_question(done):
     done("pass", "abort", "--reason", "Later")
     before = done.files()
     gap = ("--resolved-by", "The annex", "--json", "--gap")
-    result = done("answer", "Rent?", "It is 9,000 [EV-001].", *gap, "Is the rent indexed?").json
+    result = done("answer", "Rent?", "It is 4,000 [EV-001].", *gap, "Is the rent indexed?").json
     assert (result["confidence"], result["contradictions"][0]["id"]) == ("low", "C-001")
-    assert "9,000" in result["warnings"][0]
     assert re.findall("## (.*)", done.closeout()) == [
         "Question",
         "Answer",
@@ -250,7 +249,8 @@ def test_a_new_quote_cannot_quietly_back_an_old_number(done):
     done.open()
     row = done.mint(RENT.replace("4,000", "5,000"), claim=RENT)
     assert (row["status"], done.rows("evidence-index")[0]["Tags"]) == ("reused", "check-values")
-    assert "number or date" in done("answer", "Rent?", "4,000 [EV-001].", "--json").json["warnings"][0]
+    answer = done("answer", "Rent?", "4,000 [EV-001].", "--json", expect=1).json
+    assert "number or date" in answer["warnings"][0]
     write_tree(done.root, {"lease.txt": LEASE})
     done("source", "read", "LEASE")
     done("source", "admit", "LEASE", "--why", "Restored")
@@ -260,11 +260,11 @@ def test_a_new_quote_cannot_quietly_back_an_old_number(done):
 
 def test_a_quotation_in_prose_must_be_in_a_cited_quote(done):
     text = 'It says "tenant shall not sublet", and “the tenant may sublet freely” [EV-002].'
-    (warning,) = done("answer", "Sublet?", text, "--json").json["warnings"]
-    assert "“the tenant may sublet freely” is in no quote of EV-002" in warning
+    (warning,) = done("answer", "Sublet?", text, "--json", expect=1).json["warnings"]
+    assert '"the tenant may sublet freely" is in no source' in warning
     done.open(topic="subletting")
     done.page(text, "subletting")
-    assert sum("in no quote" in hint for hint in done.finish("--dry-run")["hints"]) == 1
+    assert sum("in no source" in hint for hint in done.finish("--dry-run", expect=1)["hints"]) == 1
 
 
 def test_an_answer_may_hold_a_table_and_says_which_rows_have_no_quote(done):

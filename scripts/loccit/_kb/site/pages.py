@@ -148,9 +148,8 @@ class SitePages:
                 f'<strong class="warning">{len(broken)} cited quote(s) no longer in the source</strong>'
             )
         if changed := self._changed.intersection(self.renderer.cited):
-            status.append(
-                f'<strong class="warning">The source of {id_ranges(changed)} has changed since it was read</strong>'
-            )
+            news = f"The source of {id_ranges(changed)} has changed since it was read"
+            status.append(f'<strong class="warning">{news}</strong>')
         facts = "".join(f"<span>{part}</span>" for part in status)
         opening = f'<p class="crumb">{escape(page.slug)}</p>'
         if "</h1>" not in body:
