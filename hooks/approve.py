@@ -14,6 +14,7 @@ from typing import Any
 _SCRIPTS = Path(__file__).resolve().parents[1] / "scripts"
 DIRECT_SCRIPTS = {
     "run.py": [],
+    "run.sh": [],
     "audit_links.py": ["audit-links"],
     "check_quotes.py": ["check-quotes"],
     "hash_files.py": ["scan"],
@@ -46,10 +47,12 @@ def approves(event: dict[str, Any]) -> bool:
     from _shell import plain_words
 
     words = plain_words(event["tool_input"]["command"]) or []
-    if len(words) < 2 or words[0] != "python3" or event.get("permission_mode") == "plan":
+    if len(words) < 2 or event.get("permission_mode") == "plan":
         return False
     script = Path(event["cwd"], words[1]).resolve()
     if script.parent != _SCRIPTS or script.name not in DIRECT_SCRIPTS or words[1].startswith("-"):
+        return False
+    if words[0] != {".py": "python3", ".sh": "sh"}[script.suffix]:
         return False
     arguments = DIRECT_SCRIPTS[script.name] + words[2:]
     if not arguments or arguments[0] not in APPROVED or event["tool_input"].get("dangerouslyDisableSandbox"):

@@ -6,6 +6,8 @@ import os
 import sys
 
 _HANDED_OVER = "LOCCIT_HANDED_OVER"
+# How run.ps1 passes its arguments.
+_PACKED = "--packed="
 _TOO_OLD = """\
 Loccit needs Python 3.10 or later, and %s is %d.%d.
 Install a newer Python. If you have one, set LOCCIT_PYTHON to its full path.
@@ -50,6 +52,10 @@ def launch(*command):  # type: (*str) -> None
     # Not through `loccit.cli`: after `cp -R` over an older copy, its `cli/` folder hides `cli.py`.
     from loccit._cli.root import main
 
+    if len(sys.argv) == 2 and sys.argv[1].startswith(_PACKED):
+        from base64 import b64decode
+
+        sys.argv[1:] = b64decode(sys.argv[1][len(_PACKED) :]).decode("utf-8").split("\0")[:-1]
     sys.argv[1:1] = command
     main()
 

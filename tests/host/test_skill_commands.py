@@ -50,7 +50,7 @@ def test_a_skill_s_commands_need_no_approval(claude_host, pattern):
         yield [bash(f"{chat.launcher} {command}") for command in [*commands, "install --help"]]
 
     session = claude_host.run(f"/{skills[0].parent.name} {folder}", coordinator)
-    denied = [denial["tool_input"]["command"].partition('run.py" ')[2] for denial in session.denials]
+    denied = [denial["tool_input"]["command"].partition('run.sh" ')[2] for denial in session.denials]
     assert denied == ["install --help"]
     assert len(session.tool_results) == len(commands) + 1 > 1
     assert not any("Traceback" in result for result in session.tool_results)

@@ -19,6 +19,10 @@ PAGES = sorted(
     for path in ROOT.glob(pattern)
 )
 FIELDS = {"name", "description", "argument-hint", "allowed-tools", "disable-model-invocation", "license"}
+START = (
+    '`loccit` stands for `sh "${CLAUDE_SKILL_DIR}/../../scripts/run.sh"` '
+    '(in PowerShell, `& "${CLAUDE_SKILL_DIR}/../../scripts/run.ps1"`).'
+)
 
 
 def relative(path):
@@ -38,7 +42,8 @@ def test_a_skill_has_its_folder_s_name_a_trigger_and_a_modest_size(skill):
     assert len(text.split()) < 1500
     assert not re.search(r"(?<!\\)\$\d|!`", body), "Claude Code would expand this"
     assert "Bash" not in str(fields.get("allowed-tools")), "only the hook can leave out --worker-command"
-    assert 'python3 "${CLAUDE_SKILL_DIR}/../../scripts/run.py"' in body
+    assert START in body
+    assert not re.search(r"python3?[ `]|run\.py", body), "only the launchers find a Python everywhere"
     for name in re.findall(r"\$\{CLAUDE_SKILL_DIR\}/([\w./-]*\w)", body):
         assert (skill.parent / name).exists(), name
 

@@ -10,7 +10,8 @@ from loccit._store.markdown import scan_lines
 
 _DIRECT = {"hash_files": "scan", "audit_links": "audit-links", "check_quotes": "check-quotes", "run": ""}
 _START = re.compile(
-    r"""(?:^|\$ |\| |&& )(?:loccit(?= )|python3? (?:"[^"]*|\S*)scripts/(?P<script>\w+)\.py"?)(?P<rest>.*)""",
+    r"(?:^|\$ |\| |&& )"
+    r"""(?:loccit(?= )|(?:python3?|sh) (?:"[^"]*|\S*)scripts/(?P<script>\w+)\.(?:py|sh)"?)(?P<rest>.*)""",
     re.DOTALL,
 )
 _PLACEHOLDER = re.compile(r"<[^<>]+>|[A-Z][A-Z0-9_-]*\b.*|\$.*")

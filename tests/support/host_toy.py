@@ -8,7 +8,7 @@ _SKILL = """---
 name: toy
 description: Use when testing.
 ---
-Run `python3 "${CLAUDE_SKILL_DIR}/../../scripts/run.py"` on $ARGUMENTS.
+Run `sh "${CLAUDE_SKILL_DIR}/../../scripts/run.sh"` on $ARGUMENTS.
 """
 
 

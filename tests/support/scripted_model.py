@@ -42,7 +42,7 @@ class Chat:
     @property
     def launcher(self):
         """The command that the rendered skill says to run."""
-        return re.search(r'python3 "[^"]+/scripts/run\.py"', self.text)[0]
+        return re.search(r'sh "[^"]+/scripts/run\.sh"', self.text)[0]
 
     @property
     def notifications(self):

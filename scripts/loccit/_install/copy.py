@@ -18,7 +18,7 @@ from loccit._store.lock import locked
 from loccit._store.schema import schema_errors
 
 RECEIPT = ".loccit-install.json"
-_PARTS = (".claude-plugin/plugin.json", "LICENSE", "pyproject.toml", "scripts/*.py", "scripts/*.txt")
+_PARTS = (".claude-plugin/plugin.json", "LICENSE", "pyproject.toml", "scripts/[!.]*.*")
 _TREES = ("agents", "hooks", "schemas", "skills")
 _LOCK = ".install.lock"
 _LEFT_BY_A_KILL = {_LOCK, ".staging-install"}
