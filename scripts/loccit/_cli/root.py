@@ -14,14 +14,15 @@ from loccit._errors import LoccitError
 
 # Name: (module that defines it, one line of help).
 _COMMANDS = {
+    "table": ("table", "Ask every document the same questions, in a cited table."),
+    "check": ("check", "Check every statement of a draft against its sources."),
+    "ask": ("pack.use", "Answer a question about a folder, with checked citations."),
+    "status": ("status.command", "Say what is kept here, where it stands, and what to run next."),
     "build": ("pack.build", "Build or refresh a folder's context pack."),
     "verify": ("pack.check", "Derive a pack's coverage again from the sources and the evidence."),
     "validate": ("pack.check", "Check a pack, or one of its files, against the schemas."),
     "audit-links": ("pack.check", "Check that a pack's links and citations lead somewhere."),
     "search": ("pack.search", "Find cited passages in a pack's notes, or in a folder's files."),
-    "ask": ("pack.use", "Answer a question from a pack, with checked citations."),
-    "table": ("table", "Ask every document the same questions, in a cited table."),
-    "check": ("check", "Check every statement of a draft against its sources."),
     "link": ("pack.use", "Find what two packs share, and where they differ."),
     "serve": ("pack.use", "Write an MCP server for a pack."),
     "watch": ("pack.watch", "Keep a pack up to date as its folder changes."),
@@ -66,7 +67,9 @@ class _LazyGroup(click.Group):
         try:
             return super().invoke(ctx)
         except LoccitError as error:
-            click.echo(str(error), err=True)
+            from loccit._program import runnable
+
+            click.echo(runnable(str(error)), err=True)
             ctx.exit(error.exit_code)
         except BrokenPipeError:
             raise
@@ -81,7 +84,7 @@ class _LazyGroup(click.Group):
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="loccit")
 def root() -> None:
-    """Notes in which every claim leads to the exact words of a source.
+    """Tables, answers and notes in which every claim leads to the exact words of a source.
 
     Exit status: 0 for clean, 1 for findings or a refusal, 2 for unusable input.
     """

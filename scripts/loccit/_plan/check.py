@@ -21,7 +21,7 @@ def check(project: PlanningProject, argument: str | None) -> list[Freshness]:
     for folder in folders:
         library.report_unclassified(folder.number)
         own = library.owner_of(folder)
-        name = _name_in_commands(argument, folder, own)
+        name = name_in_commands(argument, folder, own)
         verdicts.append(check_context(library, folder, name))
         _warn_of_neighbouring_files(project, folder, name)
         if verdicts[-1].ok:
@@ -29,7 +29,7 @@ def check(project: PlanningProject, argument: str | None) -> list[Freshness]:
     return verdicts
 
 
-def _name_in_commands(argument: str | None, folder: WorkFolder, own: DecisionsDoc | None) -> str:
+def name_in_commands(argument: str | None, folder: WorkFolder, own: DecisionsDoc | None) -> str:
     """What to call the context in the commands that messages suggest."""
     if argument and argument.isdigit():
         return argument
