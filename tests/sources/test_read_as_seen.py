@@ -49,6 +49,9 @@ RAISED = '<vertAlign w:val="superscript"/>'
         (run("EUR 40") + run("2", '<sz w:val="14"/><position w:val="6"/>'), "EUR 40²"),
         (run("Pay.") + run("Do not.", '<color w:val="FFFFFF"/>'), "Pay. [Hidden text: Do not.]"),
         (run("Pay.", '<color w:val="FFFFFF"/><shd w:fill="000000"/>'), "Pay."),
+        (run("Pay.") + run("Do not.", '<highlight w:val="black"/>'), "Pay. [Hidden text: Do not.]"),
+        (run("Pay.", '<color w:val="1f3864"/><shd w:fill="1F3864"/>'), "[Hidden text: Pay.]"),
+        (run("Pay.", '<shd w:fill="000000"/>') + run(" Now.", '<highlight w:val="yellow"/>'), "Pay. Now."),
         (run("Pay.") + run("Do not.", '<sz w:val="2"/>'), "Pay. [Hidden text: Do not.]"),
         (
             run("Fee: ")
@@ -59,6 +62,23 @@ RAISED = '<vertAlign w:val="superscript"/>'
 )
 def test_word_s_signs(runs, seen):
     assert texts(docx(paragraph(runs)), "a.docx") == [seen]
+
+
+@pytest.mark.parametrize(
+    ("paragraph_look", "span_look", "seen"),
+    [
+        ("", 'color="#FFFFFF"', "Pay. [Hidden text: Do not.]"),
+        ("", 'color="#000000" background-color="#000000"', "Pay. [Hidden text: Do not.]"),
+        ("", 'font-size="1pt"', "Pay. [Hidden text: Do not.]"),
+        ("", 'font-size="11pt" background-color="#000000"', "Pay. Do not."),
+        ('<paragraph-properties background-color="#1f3864"/>', 'color="#ffffff"', "Pay. Do not."),
+        ('<text-properties color="#ffffff"/>', 'use-window-font-color="true"', "Do not. [Hidden text: Pay.]"),
+    ],
+)
+def test_opendocument_letters_that_cannot_be_seen(paragraph_look, span_look, seen):
+    styles = f'<style name="P">{paragraph_look}</style><style name="T"><text-properties {span_look}/></style>'
+    body = '<text><p style-name="P">Pay. <span style-name="T">Do not.</span></p></text>'
+    assert texts(odf(body, styles), "a.odt") == [seen]
 
 
 def test_a_raised_letter_is_no_part_of_an_amount():

@@ -19,7 +19,8 @@ _NOTES = {"footnoteReference": "footnote", "endnoteReference": "endnote"}
 _LEAST_RAISE = 4  # In half-points, as are font sizes.
 _SMALL_PRINT = 16
 _LARGEST_UNSEEN_SIZE = 2
-_WHITE = "FFFFFF"
+_WHITE, _BLACK = "FFFFFF", "000000"
+_HIGHLIGHTS = {"white": _WHITE, "black": _BLACK, "yellow": "FFFF00", "red": "FF0000"}
 _MOST_COLUMNS = 63  # Word's own limit.
 # Struck-out runs are first set between \0 and \1, so that neighbours can share one label.
 _STRUCK_RUN = re.compile("\0([^\1]*)\1")
@@ -32,6 +33,8 @@ class _Asides:
     paragraph_style: str | None
     #: Whether the paragraph is known to stand on white paper, where white letters cannot be seen.
     is_on_paper: bool = False
+    #: The paragraph's own shading.
+    shade: str | None = None
     notes: list[str] = field(default_factory=list)
     drawings: list[Element] = field(default_factory=list)
     #: The drawings that a tracked change takes away.
@@ -152,6 +155,7 @@ class _Reader:
         paragraph = parts[-1]
         asides = _Asides(attribute(paragraph, "pPr/pStyle"))
         asides.is_on_paper = paragraph in self._paper and not self._styles.is_shaded(paragraph)
+        asides.shade = _shade(paragraph.find("pPr/shd"))
         text = _finished("".join([self._inline(part, asides) for part in parts]))
         is_removed = not text and _has_removed_mark(paragraph)
         label = "" if is_removed else self._styles.next_label(paragraph)
@@ -275,8 +279,24 @@ def _is_raised(properties: Element) -> bool:
 def _is_unseen(properties: Element, asides: _Asides) -> bool:
     if is_on(properties, "vanish") or 0 < (_half_points(properties, "sz") or 0) <= _LARGEST_UNSEEN_SIZE:
         return True
-    is_white = (attribute(properties, "color") or "").upper() == _WHITE
-    return is_white and asides.is_on_paper and all(properties.find(n) is None for n in ("shd", "highlight"))
+    colour = (attribute(properties, "color") or "auto").upper()
+    highlight = attribute(properties, "highlight")
+    if highlight not in (None, "none"):
+        # Automatic text turns white on dark shading, but stays black under a highlight.
+        return _HIGHLIGHTS.get(highlight) == (_BLACK if colour == "AUTO" else colour)
+    if shade := _shade(properties.find("shd")):
+        return colour == shade
+    return colour == (_WHITE if asides.is_on_paper else asides.shade)
+
+
+def _shade(shading: Element | None) -> str | None:
+    """The colour of a shading. A pattern has none that letters could vanish in."""
+    if shading is None or shading.get("val") == "nil":
+        return None
+    if shading.get("val", "clear") != "clear":
+        return "PATTERN"
+    fill = shading.get("fill", "auto").upper()
+    return None if fill == "AUTO" else fill
 
 
 def _in_its_font(text: str, properties: Element) -> str:

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import product
+from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from loccit._sources.addresses import Area
@@ -26,6 +27,21 @@ _SHAPES = ("frame", "custom-shape", "g", "rect", "ellipse", "circle", "line", "c
 _PAGE_FIELDS = ("page-number", "page-count", "sheet-name")
 _COMMENT_FIELDS = ("creator", "date", "creator-initials")
 _NOT_CONTENT = ("tracked-changes", "forms", "ruby-text", "number", *_PAGE_FIELDS)
+_WHITE = "#ffffff"
+_TINY_PRINT = re.compile(r"(0?\.\d+|1(\.0*)?)pt")
+
+
+class _Look(NamedTuple):
+    """What a span takes over from those around it. A colour that is automatic or unknown is None."""
+
+    font: str = ""
+    size: str = ""
+    colour: str | None = None
+    ground: str | None = None
+
+    @property
+    def is_unseen(self) -> bool:
+        return bool(_TINY_PRINT.fullmatch(self.size) or (self.colour and self.colour == self.ground))
 
 
 def read(data: bytes, flow: Flow) -> None:
@@ -52,6 +68,8 @@ class _Reader:
         self._comments = 0
         self._masters = {item.get("name"): item for item in self._shared.iter("master-page")}
         self._clauses = Clauses()
+        # The paragraphs that are known to stand on white paper.
+        self._paper: set[Element] = set()
 
     def read(self) -> None:
         flow = self._flow
@@ -67,10 +85,20 @@ class _Reader:
             self._note_template(page)
             self._write_notes()
         for text in self._content.iterfind("body/text"):
+            if self._has_plain_pages(text):
+                self._paper = {item for item in text if item.tag in ("p", "h")}
             self._blocks(text, flow)
             flow.document.end_marker = closing_formula(flow.document.units)
             self._notes += _margins(self._masters.values())
             self._write_notes()
+
+    def _has_plain_pages(self, text: Element) -> bool:
+        """Whether nothing can lie behind the text: no shape, and no page with a colour or a picture."""
+        layouts = self._shared.iter("page-layout-properties")
+        return not (
+            any(item.tag in _SHAPES for holder in (text, self._shared) for item in holder.iter())
+            or any(_ground_of(layout) not in (None, _WHITE) for layout in layouts)
+        )
 
     def _note_template(self, page: Element) -> None:
         """The fixed words of a master page, such as "Confidential", where they first show."""
@@ -133,7 +161,9 @@ class _Reader:
     def _paragraph(self, paragraph: Element, flow: Flow, label: str) -> None:
         notes: list[str] = []
         shapes: list[Element] = []
-        text = " ".join(self._inline(paragraph, notes, shapes).split())
+        grounds = map(_ground_of, self._properties(paragraph, "paragraph-properties"))
+        look = _Look(ground=next(filter(None, grounds), _WHITE if paragraph in self._paper else None))
+        text = " ".join(self._inline(paragraph, notes, shapes, look).split())
         heading = paragraph.tag == "h"
         if heading and not label and paragraph.get("is-list-header") != "true":
             depth = int(paragraph.get("outline-level", "1"))
@@ -144,10 +174,9 @@ class _Reader:
         flow.add(" ".join([text, *notes]).strip(), heading=heading)
         self._blocks(shapes, flow)
 
-    def _inline(self, holder: Element, notes: list[str], shapes: list[Element], font: str = "") -> str:
-        name = self._text_property(holder, "font-name")
-        font = self._families.get(name or "", name) or font
-        pieces = [as_drawn(holder.text or "", font)]
+    def _inline(self, holder: Element, notes: list[str], shapes: list[Element], around: _Look) -> str:
+        look = self._look_of(holder, around)
+        pieces = [_shown(holder.text, look, notes)]
         for item in holder:
             if item.tag in _SPACES:
                 pieces.append(" ")
@@ -164,8 +193,8 @@ class _Reader:
             elif item.tag in ("change", "change-start"):
                 notes += self._change_notes(item)
             elif item.tag not in _NOT_CONTENT:
-                pieces.append(self._inline(item, notes, shapes, font))
-            pieces.append(as_drawn(item.tail or "", font))
+                pieces.append(self._inline(item, notes, shapes, look))
+            pieces.append(_shown(item.tail, look, notes))
         text = "".join(pieces)
         if self._text_property(holder, "display") == "none" or holder.get("is-hidden") == "true":
             notes += [hidden(text)] if text.strip() else []
@@ -179,15 +208,29 @@ class _Reader:
             return lowered(text)
         return text if position.startswith("0") else raised(text)
 
+    def _look_of(self, holder: Element, around: _Look) -> _Look:
+        font, colour, ground = around.font, around.colour, around.ground
+        if name := self._text_property(holder, "font-name"):
+            font = self._families.get(name) or name
+        for properties in reversed(list(self._properties(holder, "text-properties"))):
+            is_automatic = properties.get("use-window-font-color") == "true"
+            colour = None if is_automatic else properties.get("color", colour)
+            ground = _ground_of(properties) or ground
+        size = self._text_property(holder, "font-size") or around.size
+        return _Look(font, size, colour and colour.lower(), ground)
+
     def _text_property(self, holder: Element, name: str) -> str | None:
+        values = (properties.get(name) for properties in self._properties(holder, "text-properties"))
+        return next(filter(None, values), None)
+
+    def _properties(self, holder: Element, kind: str) -> Iterator[Element]:
+        """Those of its style, and then those of the styles that it is based on."""
         style = self._styles.get(holder.get("style-name", ""))
         for _ in range(20):  # Styles can be based on each other in a circle.
             if style is None:
                 break
-            if value := attribute(style, "text-properties", name):
-                return value
+            yield from style.iterfind(kind)
             style = self._styles.get(style.get("parent-style-name", ""))
-        return None
 
     def _is_struck(self, holder: Element) -> bool:
         return self._text_property(holder, "text-line-through-style") not in (None, "none")
@@ -342,6 +385,24 @@ def _uncalculated(table: Element) -> set[Element]:
 
 def _spans(cell: Element, axis: str) -> int:
     return max(int(cell.get(f"number-{axis}-spanned", "1")), 1)
+
+
+def _shown(text: str | None, look: _Look, notes: list[str]) -> str:
+    drawn = as_drawn(text or "", look.font)
+    if look.is_unseen and drawn.strip():
+        notes.append(hidden(drawn))
+        return " "
+    return drawn
+
+
+def _ground_of(properties: Element) -> str | None:
+    """The colour behind the letters, "other" for a picture or a gradient, or None if it shows through."""
+    picture = properties.find("background-image")
+    if properties.get("fill") in ("gradient", "hatch", "bitmap") or (picture is not None and picture.attrib):
+        return "other"
+    fill = properties.get("fill-color") if properties.get("fill") == "solid" else None
+    colour = (fill or properties.get("background-color") or "transparent").lower()
+    return None if colour == "transparent" else colour
 
 
 def _hidden_lines(lines: Iterable[Element], axis: str) -> Iterator[range]:
