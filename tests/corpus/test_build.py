@@ -212,3 +212,68 @@ def test_a_moved_app_checks_quotations_with_its_own_scripts(app, tmp_path):
     )
     assert (done.returncode, done.stderr) == (1, "")
     assert "checked: 2, failures: 1" in done.stdout
+
+
+@pytest.mark.parametrize(("value", "lenses"), [("true", ["weekend-grower"]), ("False", [])])
+def test_include_takes_true_for_all_and_false_for_none(project, value, lenses):
+    append(project.parents[1] / "builds.yaml", f"    lenses:\n      include: {value}\n")
+    assert build(project, "nursery")["lenses"] == lenses
+
+
+@pytest.mark.parametrize("home", [".", "corpus.commons/orchard"])
+def test_a_template_s_name_leads_to_build_profiles(project, home):
+    workspace = project.parents[1]
+    append(workspace / "builds.yaml", "    claude_md: {template: shop}\n")
+    assert "build-profiles/shop.md" in loccit("corpus", "build", "nursery", cwd=project, expect=2).err
+    write_tree(workspace, {f"{home}/build-profiles/shop.md": "Hello.", "shop/stock.txt": "Not this."})
+    build(project, "nursery")
+    assert (project / "apps/nursery/CLAUDE.md").read_text() == "Hello."
+
+
+@pytest.mark.parametrize(
+    "prose",
+    [
+        "Markers: [V] verbatim, [AP] paraphrase.",
+        "**Markers:** `[V]` verbatim; `[AP]` paraphrase.",
+        "Read with care. `[V]` marks the words of the author.",
+        "Nothing in this part carries a [V] marker.",
+        "Passages marked [V] were compared with the text.",
+        "The key passages are [V] in the deep reference.",
+        "- [V] = the author's own words",
+        "This part has no [V].",
+        "The tags are [V], [AP] and [BT].",
+        'The section "Where to cut" has no [V] passages.',
+    ],
+)
+def test_prose_that_mentions_the_marker_is_no_quotation(project, prose):
+    append(project / DISTILLATION, f"\n{prose}\n")
+    assert not loccit("corpus", "validate", "--json", cwd=project).json["findings"]
+    assert build(project, "grower")["ok"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Paint every wound twice [V] (Where to cut).",
+        "[V] Paint every wound twice.",
+        'She says "paint every wound twice" [V] and means it.',
+        'She says "paint every wound twice" (L3) [V] and means it.',
+        'Her rule is this, with [V] "paint every wound twice".',
+    ],
+)
+def test_a_marker_that_tags_words_is_still_checked(project, line):
+    append(project / DISTILLATION, f"\n{line}\n")
+    assert "not in the converted source" in build(project, "grower", expect=1)["faults"][0]
+
+
+@pytest.mark.parametrize("name", ["README", "Readme", "readme"])
+@pytest.mark.parametrize("has_id", [False, True])
+def test_a_readme_is_no_source(project, name, has_id):
+    write_tree(project, {f"{folder}/{name}.md": "# About\n" for folder in ("references", "lenses")})
+    if has_id:
+        edit(project / "references/slug-table.json", '"slugs": {', f'"slugs": {{"002": "{name}",')
+    loccit("corpus", "index", cwd=project)
+    assert not loccit("corpus", "validate", "--json", cwd=project).json["findings"]
+    status = loccit("corpus", "status", "--json", cwd=project).json
+    assert (status["absent"], [entry["slug"] for entry in status["provenance"]]) == ([], [LINDQVIST, OKAFOR])
+    assert build(project, "grower")["ok"]

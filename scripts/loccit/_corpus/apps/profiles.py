@@ -14,6 +14,8 @@ from loccit._store.files import Json
 BUILDS_FILE = "builds.yaml"
 _CEILINGS = ("max_scope", "max_visibility")
 _MISSPELLING_LIKENESS = 0.8
+# In place of a list. Inside one, these are names like any other.
+_ALL_OR_NONE = {"true": ["*"], "false": [], "null": [], "~": []}
 
 
 @dataclass
@@ -85,11 +87,13 @@ def _profile(path: Path, name: str, settings: Json, choice: str | None) -> Profi
         value = settings.get(key)
         if isinstance(value, dict):
             value = value.get("include")
+        if isinstance(value, str) and value.lower() in _ALL_OR_NONE:
+            return [*_ALL_OR_NONE[value.lower()]]
         if not value:
             return []
         items = [value] if isinstance(value, str) else value
         if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
-            raise InputError(f"{path}: {key}.include of {name} must be a list of names.")
+            raise InputError(f"{path}: {key}.include of {name} must be a list of names, true or false.")
         return [item.removeprefix(f"{key}/").removesuffix(".md").split("/")[0] for item in items]
 
     max_scope, max_visibility = _ceilings(path, name, settings)
@@ -105,8 +109,14 @@ def _profile(path: Path, name: str, settings: Json, choice: str | None) -> Profi
     output = inside("output_dir", folder, workspace if "/" in str(folder).rstrip("/") else base)
     template = _mapping(settings.get("claude_md"), path, "claude_md").get("template")
     if template:
-        near_corpus = not inside("claude_md.template", template).exists()
-        template = inside("claude_md.template", template, corpus.root if near_corpus else workspace)
+        homes = [home for home in (workspace, corpus.root) if home.is_relative_to(workspace)]
+        spellings = (template, f"build-profiles/{template}.md")
+        places = [inside("claude_md.template", spelling, home) for spelling in spellings for home in homes]
+        if not (template := next(filter(Path.is_file, places), None)):
+            raise InputError(
+                f"{path}: claude_md.template of {name} is neither {' nor '.join(spellings)}, beside this "
+                "file or in the corpus. Add the template, or correct its name."
+            )
     return Profile(
         name,
         corpus,

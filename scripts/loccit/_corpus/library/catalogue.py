@@ -128,10 +128,12 @@ class Catalogue:
     @cached_property
     def sources(self) -> dict[str, CorpusSource]:
         sources = {
-            slug: CorpusSource(slug, id_, self._entries.get(id_, {})) for id_, slug in self.slugs.items()
+            slug: CorpusSource(slug, id_, self._entries.get(id_, {}))
+            for id_, slug in self.slugs.items()
+            if not _is_readme(slug)
         }
         files = self._project_files() if self.corpus.mode == "project" else self._app_files()
-        for slug, layer, path in files:
+        for slug, layer, path in (file for file in files if not _is_readme(file.slug)):
             sources.setdefault(slug, CorpusSource(slug)).files[layer] = path
         for source in sources.values():
             described = [path for layer, path in source.files.items() if layer != "converted"]
@@ -164,7 +166,7 @@ class Catalogue:
                 files.append(_SourceFile(name.removesuffix("-deep"), "deep", paths.light_path(name)))
             elif name in known or not (name.isupper() or name[0] == "_"):
                 files.append(_SourceFile(name, "light", paths.light_path(name)))
-        converted = [name for name in self.corpus.names("sources/converted") if name.upper() != "README"]
+        converted = self.corpus.names("sources/converted")
         files.sort(key=lambda file: file.layer == "deep")
         return files + [_SourceFile(name, "converted", paths.converted_path(name)) for name in converted]
 
@@ -174,6 +176,11 @@ class Catalogue:
             for task in self.corpus.tasks()
             for slug in distilled(self.corpus, task)
         ]
+
+
+def _is_readme(name: str) -> bool:
+    """It describes its folder, even where another tool has given it an ID."""
+    return name.partition(".")[0].upper() == "README"
 
 
 def distilled(corpus: Corpus, task: str) -> list[str]:

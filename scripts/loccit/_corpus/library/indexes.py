@@ -154,6 +154,8 @@ def _reference_index(catalogue: Catalogue, supplied: list[SuppliedEntry]) -> str
     given = {_id_of(catalogue, entry): entry for entry in supplied}
     refs = {}
     for source_id, slug in sorted(catalogue.slugs.items()):
+        if slug not in catalogue.sources:
+            continue
         source, record = catalogue.sources[slug], record_of(corpus, slug)
         year = str(record.get("publish_year"))
         recorded = {key: str(record[key]) for key in ("author", "title") if record.get(key)}

@@ -51,7 +51,8 @@ def lens_path(slug: str) -> str:
 
 
 def lens_files(corpus: Corpus) -> list[str]:
-    return [name for name in corpus.names("lenses") if SLUG.fullmatch(name) and not name.isupper()]
+    names = filter(SLUG.fullmatch, corpus.names("lenses"))
+    return [name for name in names if not name.isupper() and name.lower() != "readme"]
 
 
 def read_lenses(corpus: Corpus) -> dict[str, LensEntry]:

@@ -8,6 +8,14 @@ from loccit._store.markdown import scan_lines
 
 # A marker in backticks only talks about markers, unless it follows a quotation.
 _VERBATIM = re.compile(r"(?<![`\\])\\?\[V\\?\](?!`)|(?<=[\"”*_.] )`\[V\]`")
+# A marker is a tag, outside its sentence's grammar. One that the sentence runs through is talked about.
+_AFTER_QUOTATION = re.compile(r'(?:\S["”»」]|\))[\s*_.,]*\Z')
+_BEFORE_QUOTATION = re.compile(r'[\s*_:]*["“„«「]')
+_AS_OBJECT = re.compile(r"(?i)\b(?:no|an?|the|as|with|without|marked|tagged|markers?:?|tags?:?)[\s*]+\Z")
+_AS_SUBJECT = re.compile(
+    rf"[*_]*(?:\s*[=/]|-\w|[\s:(–—-]+verbatim\b| +[a-z]|(?:,| and| or) {MARKER.pattern})"
+)
+_REACH = 20
 _PARENTHESES = re.compile(r"\((?:[^()]|\([^()]*\))*\)")
 _LINE_LABEL = re.compile(r"^\s*(?:(?:[-*+]|\d+[.)])\s+)?(?:<!--.*?-->\s*)?(?:\*\*[^*]+[.:]\*\*\s*)?")
 _WORD_CHARACTER = re.compile(r"\w")
@@ -24,7 +32,14 @@ class Marked:
 
 
 def has_verbatim_marker(text: str) -> bool:
-    return bool(_VERBATIM.search(text))
+    return any(not _is_mention(text, *marker.span()) for marker in _VERBATIM.finditer(text))
+
+
+def _is_mention(text: str, start: int, end: int) -> bool:
+    before = text[max(0, start - _REACH) : start].rpartition("\n")[2]
+    if _AFTER_QUOTATION.search(before) or _BEFORE_QUOTATION.match(text, end):
+        return False
+    return bool(_AS_OBJECT.search(before) or _AS_SUBJECT.match(text, end))
 
 
 def marked_in(text: str) -> list[Marked]:

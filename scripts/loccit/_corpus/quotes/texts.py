@@ -22,9 +22,14 @@ _CONVERSION_NOTE = re.compile(r"^<!-- (?:page|running|unread)\b.* -->$", re.MULT
 BREAK = " ¤¤ "
 
 
+def all_words(converted: str) -> str:
+    """The source's own words, live or not, at their offsets."""
+    return _CONVERSION_NOTE.sub(lambda note: " " * len(note[0]), converted)
+
+
 def without_notes(converted: str) -> str:
     """The source's own live words, at their offsets."""
-    return blank_labelled(live_markdown(_CONVERSION_NOTE.sub(lambda note: " " * len(note[0]), converted)))
+    return blank_labelled(live_markdown(all_words(converted)))
 
 
 def running_text(document: Document) -> str:

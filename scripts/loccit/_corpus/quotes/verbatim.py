@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from loccit._corpus.quotes.marked import Marked, marked_in
 from loccit._corpus.quotes.quotations import UNSPACED, is_passage, quotations_in, word_count
-from loccit._corpus.quotes.texts import without_notes
+from loccit._corpus.quotes.texts import all_words
 from loccit._evidence.quotes.folding import fold
 from loccit._evidence.quotes.layout import hide_links
 from loccit._evidence.quotes.markdown_texts import QuotableText, Quotation
@@ -20,7 +20,8 @@ _Run = tuple[str, ...]
 
 
 def _words(text: str) -> list[str]:
-    return _WORD.findall(_INSIDE_WORDS.sub("", fold(hide_links(without_notes(text)))))
+    """Words in a comment, or struck out, ship like any others."""
+    return _WORD.findall(_INSIDE_WORDS.sub("", fold(hide_links(all_words(text)))))
 
 
 def _runs(words: list[str]) -> Iterator[_Run]:
