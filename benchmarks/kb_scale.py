@@ -6,6 +6,7 @@ The knowledge base is generated, so this needs no data folder: one source and on
 import argparse
 import json
 import random
+import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -62,7 +63,9 @@ def generate(root, topics, rows):
         open_pass(project, group)
         claims = [minting.Claim(slug, fact, fact) for slug in group for fact in facts[slug][: rows // topics]]
         for claim, row in zip(claims, extraction.mint(project, claims), strict=True):
-            paragraphs.setdefault(claim.source, []).append(f"{claim.claim} [{row['id']}]\n{sentence(rng)}")
+            restated = claim.claim.replace(" costs ", " is priced at ")
+            paragraph = f"{claim.claim} [{row['id']}]\n{restated} [{row['id']}]"
+            paragraphs.setdefault(claim.source, []).append(paragraph)
         abort_pass(project, "The pages are generated", None)
     for slug, body in paragraphs.items():
         page = project.context / f"kb/topics/{slug}/index.md"
@@ -88,8 +91,18 @@ def main():
         def cost(*arguments, **more):
             return median_cost([*LOCCIT, *arguments], options.runs, cwd=root, **more)
 
+        def forget_checks():
+            shutil.rmtree(project.cache / "checks", ignore_errors=True)
+
+        def edit_a_page():
+            with (project.context / "kb/topics/topic001/index.md").open("a", encoding="utf-8") as page:
+                page.write("\n")
+
+        doctor = [*LOCCIT, "kb", "doctor", "--strict"]
         costs = {
             "--help": cost("--help"),
+            "kb doctor, cold, once": median_cost(doctor, 1, cwd=root, before=forget_checks),
+            "kb doctor, a page edited": cost("kb", "doctor", "--strict", before=edit_a_page),
             "kb doctor": cost("kb", "doctor", "--strict"),
             "kb site build": cost("kb", "site", "build"),
             "kb ask": cost("kb", "ask", "What does crane insurance cost?"),
@@ -108,7 +121,7 @@ def main():
     print(f"{options.rows:,} evidence rows, {options.topics} topics; medians of {options.runs} runs")
     for name, (wall, cpu, _) in costs.items():
         ratio = cpu / costs["--help"].cpu
-        print(f"{name:16} {cpu:6.3f} s CPU  {wall:6.3f} s wall  {ratio:5.1f} x --help")
+        print(f"{name:25} {cpu:6.3f} s CPU  {wall:6.3f} s wall  {ratio:5.1f} x --help")
 
 
 if __name__ == "__main__":

@@ -7,10 +7,12 @@ import sys
 
 import pytest
 
-from support.claude_host import bash, dispatch_loop
+from support.check_judges import careful, reply_to
+from support.claude_host import bash, dispatch_loop, worker_loop
 from support.commands import spawn, write_tree
 from support.corpus_library import Worker, new_corpus
 from support.host_commands import quoted_commands
+from support.kb_project import RENT, SUBLET, Kb
 from support.paths import ROOT, SCRIPTS
 
 ASCII = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
@@ -70,6 +72,24 @@ def test_corpus_ingest_runs_to_its_end_without_a_prompt(claude_host):
     assert session.denials == []
     assert sentence in (root / "references/meadow-papers-deep.md").read_text(encoding="utf-8")
     assert "iron hinges" not in session.coordinator_saw
+
+
+def test_the_knowledge_base_is_judged_without_a_prompt(claude_host):
+    claude_host.install_bundle()
+    kb = Kb(claude_host.project).set_up()
+    kb.open()
+    kb.mint(SUBLET)
+    kb.mint(RENT, claim="The yearly rent is 4,000 crowns")
+
+    def coordinator(chat):
+        output = yield bash(f"{chat.launcher} kb judge --worker host --yes")
+        return (yield from worker_loop(chat, output))
+
+    session = claude_host.run(
+        "/ctx-kb-site-review", coordinator, worker=lambda order: reply_to(order, careful())
+    )
+    assert session.denials == []
+    assert "1 judged supported, 1 failed a check" in session.coordinator_saw
 
 
 def test_under_an_ascii_locale_other_scripts_arrive_whole(tmp_path):

@@ -104,6 +104,16 @@ def test_a_url_through_a_redirect_with_an_etag(kb, web):
     assert not kb.findings()
 
 
+@pytest.mark.parametrize(
+    "first", [(308, {"Location": "/moved"}, ""), (302, {"Location": "/lease", "Set-Cookie": "seen=1"}, LEASE)]
+)
+def test_a_permanent_redirect_and_one_that_wants_its_cookie_back(kb, web, first):
+    web.pages |= {"/lease": first, "/moved": (200, {}, LEASE)}
+    ingest_url(kb, f"{web.url}/lease")
+    assert len(web.requests) == 2
+    assert outcomes(kb, "--all") == {"LEASE": ("unchanged", [])}
+
+
 def test_validators_against_dated_and_going_on_past_errors(kb, web):
     cases = {
         "SLOW": (("slow", {}, ""), "freshness opaque"),

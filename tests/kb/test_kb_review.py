@@ -122,10 +122,10 @@ def test_every_link_of_the_site_leads_somewhere_and_html_stays_text(done):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("[EV-002]", "[EV-009]", "index.md:18: EV-009 is not in the evidence index"),
-        ("[EV-002]", "[x](gone.md)", "index.md:18: the link to gone.md is broken"),
+        ("[EV-002]", "[EV-009]", "index.md:19: EV-009 is not in the evidence index"),
+        ("[EV-002]", "[x](gone.md)", "index.md:19: the link to gone.md is broken"),
         ("[EV-002]", "[x](#nowhere)", "no such heading"),
-        ("branch: none\n---", "branch: none", "no Status block"),
+        ("\n---\n\n# ", "\n\n# ", "no Status block"),
         ("Confidence: medium", "Confidence: sure", "unknown band"),
     ],
 )

@@ -4,6 +4,7 @@ import re
 import shutil
 
 import pytest
+from markdown_it import MarkdownIt
 
 from support.commands import loccit, snapshot
 
@@ -115,6 +116,13 @@ def test_nothing_is_written_through_a_link_that_leaves_the_project(kb, tmp_path)
     assert not list((tmp_path / "outside").iterdir())
 
 
+def test_a_note_keeps_markup_as_text(kb):
+    note = r"<script>alert()</script> <!-- ![x](a.png) in C:\\_old"
+    kb("note", note)
+    assert not re.search("<script|<!--|<img", MarkdownIt().render(kb.read("ingest/findings.md")))
+    assert [finding["text"] for finding in kb.open()["findings"]] == [note]
+
+
 def test_notes_need_no_scope_and_reach_the_next_pass(bare):
     bare("init")
     assert "empty" in refusal(bare, "note", " ")
@@ -122,7 +130,7 @@ def test_notes_need_no_scope_and_reach_the_next_pass(bare):
     bare("note", "-", stdin="see the annex\n- second line\npassword = 'hunter2hunter2X9'")
     text = bare.read("ingest/findings.md")
     assert re.search(
-        r"form\n- \d{4}-\S+Z sha=none branch=none\n  \| see the annex\n  \| - second line\n", text
+        r"form\n- \d{4}-\S+Z sha=none branch=none\n  \| see the annex\n  \| \\- second line\n", text
     )
     assert "hunter2" not in text
     assert not list((bare.context / "ingest/closeouts").iterdir())

@@ -150,6 +150,8 @@ def web_server():
             if status == "slow":
                 time.sleep(1)
                 return
+            if headers.get("Set-Cookie", "none") == self.headers.get("Cookie"):
+                status = 200
             if "ETag" in headers and self.headers.get("If-None-Match") == headers["ETag"]:
                 status, body = 304, ""
             data = body if isinstance(body, bytes) else body.encode()

@@ -210,8 +210,8 @@ def answer(
     cited = existing_rows(project, ids_in(text))
     with project.change(rehearse=rehearse):
         checks, page = Checks(project, cited), answer_page(text)
-        sentences = checks.results(checks.sentences(page)) if judged is None else judged
-        failed_rows = [each for each in checks.results(checks.claims(cited)) if each.is_faulty]
+        sentences = checks.of_text(page) if judged is None else judged
+        failed_rows = [each for each in checks.of_rows(cited) if each.is_faulty]
         results = [*sentences, *failed_rows]
         floor = "speculative" if cap(results) or page.has_unbacked_claims else floor_of(project, cited)
         result: _CheckedAnswer = {

@@ -1,6 +1,7 @@
 """Having a worker judge claims, pages and answers."""
 
 import shutil
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -10,13 +11,15 @@ from loccit._audit.jobs import Desk
 from loccit._errors import RefusalError
 from loccit._kb import ask
 from loccit._kb.checking.checks import Checks
-from loccit._kb.checking.results import Result, meaning_line, tally
-from loccit._kb.checking.sentences import Sentence
-from loccit._kb.checking.verdicts import stored_verdicts
+from loccit._kb.checking.results import Result, Sentence, meaning_line, tally
+from loccit._kb.checking.verdicts import store_verdict, stored_verdicts
+from loccit._kb.files.bands import overruled
 from loccit._kb.files.checks import finding_json, finding_line
 from loccit._kb.files.pages import load_pages
-from loccit._kb.files.project import Project, today
+from loccit._kb.files.project import Project
 from loccit._kb.files.shapes import EVIDENCE, id_ranges
+from loccit._kb.ingest.finish import work_of
+from loccit._kb.ingest.page_status import renew_meaning
 from loccit._kb.ledger.pass_record import load_pass
 from loccit._store.files import Json, confined, fingerprint
 from loccit._work.run import RUN_FILE, Run
@@ -29,17 +32,18 @@ _NOT_TRUSTED = "An order failed, or its judge missed the planted faults, so some
 
 
 class Docket(NamedTuple):
-    """`due` are those of `sentences` that can be judged and have no verdict."""
+    """`due` are the sentences of `results` that can be judged and have no verdict."""
 
     checks: Checks
-    sentences: list[Sentence]
+    results: list[Result]
     due: list[Sentence]
 
     def estimate(self) -> tuple[int, int]:
         """About how many orders, and how many characters."""
         if not self.due:
             return 0, 0
-        return orders_needed(list(map(self.checks.statement, self.due)), self.checks.sources(self.due))
+        examiner = self.checks.examiner
+        return orders_needed(list(map(examiner.statement, self.due)), examiner.sources(self.due))
 
 
 def docket_for(project: Project, settings: Json) -> Docket:
@@ -47,23 +51,22 @@ def docket_for(project: Project, settings: Json) -> Docket:
     project.require_scope()
     checks = Checks(project)
     if "answer" in settings:
-        sentences = checks.sentences(ask.answer_page(settings["answer"]))
+        results = checks.of_text(ask.answer_page(settings["answer"]))
     else:
-        sentences = _stored_sentences(project, checks, settings["topics"])
-    unjudged = [each.sentence for each in checks.results(sentences) if each.verdict == "unjudged"]
-    return Docket(checks, sentences, list(filter(checks.can_be_judged, unjudged)))
+        results = _stored_results(project, checks, settings["topics"])
+    due = [result.sentence for result in results if result.key and result.verdict == "unjudged"]
+    return Docket(checks, results, list(dict.fromkeys(due)))
 
 
-def _stored_sentences(project: Project, checks: Checks, topics: list[str]) -> list[Sentence]:
+def _stored_results(project: Project, checks: Checks, topics: list[str]) -> list[Result]:
     if unknown := [slug for slug in topics if not load_pages(project, slug)]:
         raise RefusalError(f"There is no topic {', '.join(unknown)}. `loccit kb reindex --json` lists them.")
-    rows: list[str] = []
-    if not topics:
-        record = load_pass(project)
-        if not record:
-            return checks.everything_in(load_pages(project), project.table(EVIDENCE).by_key)
-        topics, rows = record.topics, record.minted
-    return checks.everything_in([page for slug in topics for page in load_pages(project, slug)], rows)
+    if topics:
+        return checks.of_all([page for slug in topics for page in load_pages(project, slug)])
+    if record := load_pass(project):
+        return checks.of_all(*work_of(project, record))
+    settled = overruled(project)
+    return checks.of_all(load_pages(project), (row for row in checks.backing.rows if row not in settled))
 
 
 def run_folder(project: Project, settings: Json) -> Path:
@@ -73,8 +76,8 @@ def run_folder(project: Project, settings: Json) -> Path:
 def report_on(docket: Docket, results: list[Result], report: Report | None = None) -> Finished:
     counts, flags = tally(results), [result.finding() for result in results if result.is_flagged]
     lines = [meaning_line(counts), *map(finding_line, flags)]
-    rows = (row for each in docket.sentences if each.form in ("claim", "cited") for row in each.rows)
-    if unquoted := [row for row in dict.fromkeys(rows) if not docket.checks.stands(row)]:
+    rows = dict.fromkeys(row for result in results for row in result.sentence.rows)
+    if unquoted := [row for row in rows if not docket.checks.backing.stands(row)]:
         lines.append(f"{id_ranges(unquoted)}: no quote stands in the source, so nothing can be judged by it.")
     has_failed = bool(report and report.judge_failed)
     if has_failed:
@@ -101,25 +104,25 @@ class JudgeWorkflow(Workflow):
 
     def stages(self) -> list[Stage]:
         self._docket = self._docket or docket_for(Project(self._root), self.run.settings)
-        return [JudgeStage(self._docket.checks.shelf)]
+        return [JudgeStage(self._docket.checks.examiner.shelf)]
 
     def replay(self) -> Finished:
         project, settings = Project(self._root), self.run.settings
         docket = self._docket = docket_for(project, settings)
-        checks, due = docket.checks, docket.due
+        examiner, due = docket.checks.examiner, docket.due
         report, judged = None, {}
         if due:
             seed = fingerprint([self.run.started_at, self.run.folder.name])
-            statements = list(map(checks.statement, due))
-            report = check_with_judge(statements, checks.sources(due), Desk(self.run), seed)
-            judged = {s: checks.result(s, each) for s, each in zip(due, report.statements, strict=True)}
-        results = [judged.get(result.sentence, result) for result in checks.results(docket.sentences)]
+            statements = list(map(examiner.statement, due))
+            report = check_with_judge(statements, examiner.sources(due), Desk(self.run), seed)
+            judged = {s: examiner.result(s, each) for s, each in zip(due, report.statements, strict=True)}
+        results = [judged.get(result.sentence, result) for result in docket.results]
         if "answer" in settings:
             finished = self._answer(project, results)
             if report and report.judge_failed:
-                finished.notices.append(_NOT_TRUSTED)
+                finished = Finished(finished.summary, finished.report, 1, [_NOT_TRUSTED])
         else:
-            _save(project, {checks.key(sentence): result for sentence, result in judged.items()})
+            _save(project, judged.values())
             finished = report_on(docket, results, report)
         (self.run.folder / RUN_FILE).unlink()
         shutil.rmtree(self.run.folder, ignore_errors=True)
@@ -134,19 +137,14 @@ class JudgeWorkflow(Workflow):
         return Finished(dict(result), "\n".join(summary), 1 if result["meaning"]["failed"] else 0)
 
 
-def _save(project: Project, judged: dict[str, Result]) -> None:
+def _save(project: Project, judged: Iterable[Result]) -> None:
     """Add the verdicts, and drop those that have lapsed."""
     with project.change():
-        stored, checks = stored_verdicts(project), Checks(project)
-        for key, result in judged.items():
-            if result.verdict != "unjudged":
-                objections = list(result.objections)
-                stored[key] = {
-                    "verdict": result.verdict,
-                    "objections": objections,
-                    "by": "judge",
-                    "on": today(),
-                }
-        sentences = checks.everything_in(load_pages(project), project.table(EVIDENCE).by_key)
-        for key in stored.keys() - map(checks.key, filter(checks.can_be_judged, sentences)):
+        for result in (result for result in judged if result.verdict != "unjudged"):
+            store_verdict(project, result, "judge")
+        stored, checks, pages = stored_verdicts(project), Checks(project), load_pages(project)
+        current = {result.key for result in checks.of_all(pages, project.table(EVIDENCE).by_key)}
+        for key in stored.keys() - current:
             del stored[key]
+        for page in pages:
+            renew_meaning(project, checks, page)

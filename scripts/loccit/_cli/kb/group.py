@@ -154,7 +154,7 @@ def site_build(include_withheld: bool, as_json: bool) -> None:
 @click.option("--strict", is_flag=True, help="Exit 1 if there are findings.")
 @json_option
 def doctor(strict: bool, as_json: bool) -> None:
-    """Check the knowledge base. Writes nothing, and exits 0 whatever it finds."""
+    """Check the knowledge base. Changes nothing, and exits 0 whatever it finds."""
     from loccit._kb.checking.results import meaning_line
     from loccit._kb.files.checks import finding_json, finding_line
     from loccit._kb.review.doctor import review

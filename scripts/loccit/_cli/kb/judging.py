@@ -36,7 +36,7 @@ def judge(
     project, settings = Project(), {"topics": list(topics)}
     docket = docket_for(project, settings)
     if not only_estimate and (worker.name == "extractive" or not docket.due):
-        print_finished(report_on(docket, docket.checks.results(docket.sentences)), as_json)
+        print_finished(report_on(docket, docket.results), as_json)
         return
     orders, characters = docket.estimate()
     tokens = characters // CHARACTERS_PER_TOKEN

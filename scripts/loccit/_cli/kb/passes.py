@@ -181,13 +181,21 @@ def source_read(name: str, part: int | None, as_json: bool) -> None:
 @click.option("--stamp", "version", metavar="VERSION", help="Its version stamp, for `kb ground` to compare.")
 @click.option("--topic", help="Its topic: proposed in triage, or one of a split.")
 @click.option("--name", help="A better short name. It is permanent once admitted.")
+@click.option("--no-pack", is_flag=True, help="Take no claims from the folder's pack.")
 @json_option
-def admit(names: tuple[str, ...], as_json: bool, **terms: Any) -> None:
-    """Admit sources against the scope. A pass keeps at most 50."""
-    from loccit._kb.ingest import admission
+def admit(names: tuple[str, ...], no_pack: bool, as_json: bool, **terms: Any) -> None:
+    """Admit sources against the scope, and take over the claims that a pack has on them.
 
-    lines = admission.admit(Project(), names, admission.Admission(**terms))
-    finish(as_json, {"messages": lines}, lines)
+    A pass keeps at most 50.
+    """
+    from loccit._cli.handover import PackClaims
+    from loccit._kb.ingest import admission, takeover
+
+    admitted = admission.admit(Project(), names, admission.Admission(**terms))
+    taken = [] if no_pack else takeover.take_over(Project(), PackClaims().of, list(admitted))
+    messages = list(admitted.values())
+    lines = [*messages, *(line for each in taken for line in takeover.takeover_lines(each))]
+    finish(as_json, {"messages": messages, "from_pack": taken}, lines)
 
 
 @source.command()

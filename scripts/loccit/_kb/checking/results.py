@@ -1,20 +1,37 @@
 """What checking a sentence gives, and how that is counted and said."""
 
+from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple, TypedDict
+from typing import Literal, NamedTuple, TypedDict
 
 from loccit._answers.check.records import Verdict
 from loccit._evidence.finding import Finding
-from loccit._kb.checking.sentences import Sentence
 from loccit._store.markdown import shorten
 
+# `uncited` needs a citation unless a judge sees no claim in it. `aside` needs none unless a judge objects.
+Form = Literal["claim", "cited", "uncited", "aside"]
+
 _LONGEST_SHOWN = 120
+
+
+class Sentence(NamedTuple):
+    """`text` is without its citations. A row's claim is a sentence too, which cites that row."""
+
+    path: str
+    line: int
+    text: str
+    form: Form
+    rows: tuple[str, ...]
+    context: str = ""
+    is_heading: bool = False
 
 
 class Result(NamedTuple):
     sentence: Sentence
     verdict: Verdict = "unjudged"
     objections: Sequence[str] = ()
+    # Under which its verdict is stored; empty if it has no quote to be judged by.
+    key: str = ""
     # Who gave the verdict: `judge` or `pack`.
     by: str = ""
 
@@ -30,7 +47,11 @@ class Result(NamedTuple):
 
     @property
     def is_flagged(self) -> bool:
-        return self.is_faulty or self.is_uncited
+        return bool(self.objections) or self.is_uncited
+
+    @property
+    def standing(self) -> str:
+        return "failed" if self.is_faulty else self.verdict
 
     @property
     def problem(self) -> str:
@@ -63,19 +84,23 @@ class Tally(TypedDict):
 
 
 def tally(results: Sequence[Result]) -> Tally:
-    sound = [result for result in results if not result.is_flagged]
+    counts = Counter("uncited" if result.is_uncited else result.standing for result in results)
     return {
-        "supported": sum(result.verdict == "supported" for result in sound),
-        "failed": sum(result.is_faulty for result in results),
-        "uncited": sum(result.is_uncited for result in results),
-        "unjudged": sum(result.verdict == "unjudged" for result in sound),
+        "supported": counts["supported"],
+        "failed": counts["failed"],
+        "uncited": counts["uncited"],
+        "unjudged": counts["unjudged"],
     }
 
 
 def meaning_line(counts: Tally) -> str:
+    return f"Meaning: {meaning_of(counts)}"
+
+
+def meaning_of(counts: Tally) -> str:
     total = counts["supported"] + counts["failed"] + counts["uncited"] + counts["unjudged"]
     if not total:
-        return "Meaning: there was no statement to judge"
+        return "there was no statement to judge"
     parts = {
         "judged supported": counts["supported"],
         "failed a check": counts["failed"],
@@ -83,10 +108,12 @@ def meaning_line(counts: Tally) -> str:
         "had only code's checks": counts["unjudged"],
     }
     listed = ", ".join(f"{count} {words}" for words, count in parts.items() if count)
-    opening = "Meaning:"
-    if counts["unjudged"]:
-        opening = "Meaning: judged in part;" if counts["supported"] else "Meaning: not judged;"
-    return f"{opening} of {total} statement(s), {listed}"
+    # A fault may be code's own finding, so only what is supported shows that a judge was there.
+    if not counts["supported"]:
+        opening = "not judged" if counts["unjudged"] else "nothing passed"
+    else:
+        opening = "judged in part" if counts["unjudged"] else "judged"
+    return f"{opening}; of {total} statement(s), {listed}"
 
 
 def cap(results: Sequence[Result]) -> str | None:

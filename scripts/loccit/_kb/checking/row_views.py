@@ -12,10 +12,9 @@ SOURCE_CHANGED = "the source has changed since it was read, and may no longer me
 def add_standing(project: Project, rows: Sequence[RowView]) -> None:
     names = [row["id"] for row in rows]
     checks = Checks(project, names)
-    results = {result.sentence.rows[0]: result for result in checks.results(checks.claims(names))}
     for row in rows:
-        result = results[row["id"]]
-        row["verdict"] = "failed" if result.is_faulty else result.verdict
+        [result] = checks.of_rows([row["id"]])
+        row["verdict"] = result.standing
         row["doubts"] += result.objections
         if row["id"] in checks.freshness.broken:
             row.setdefault("problem", "the quote is no longer in the source")

@@ -2,18 +2,16 @@
 
 import re
 from collections.abc import Container, Iterator
-from typing import Literal, NamedTuple
 
 from loccit._answers.check.drafts.cutting import statements_in
 from loccit._evidence.values.figures import figures_in
+from loccit._kb.checking.backing import CODE_SPAN
+from loccit._kb.checking.results import Form, Sentence
 from loccit._kb.files.pages import OPEN_QUESTIONS, PLACEHOLDER, RELATED, UNBACKED, Page
 from loccit._kb.files.prose import find_section
 from loccit._kb.files.shapes import MENTION, ids_in
 from loccit._sources.read import document_from_bytes
 from loccit._store.markdown import Line, one_line, unescape
-
-# `uncited` needs a citation unless a judge sees no claim in it. `aside` needs none unless a judge objects.
-Form = Literal["claim", "cited", "uncited", "aside"]
 
 _PURPOSE = "Why This KB Cares"
 _ABOUT_THE_PAGE = (_PURPOSE, "Sources and Further Reading", RELATED, OPEN_QUESTIONS)
@@ -28,20 +26,7 @@ _LINK_DEFINITION = re.compile(r" {0,3}\[[^\]]+\]: +\S+\s*$")
 _ADDED_BY_CODE = re.compile(
     r"- (?:none surfaced$|Q-\d+: |`[^`]+` could not be used: |\[?`[^`]+`\S*: `[a-z-]+`, \d+ EV row\(s\) in )"
 )
-_CODE_SPAN = re.compile(r"`([^`]+)`")
 _LINE_NUMBER = re.compile(r"\d+")
-
-
-class Sentence(NamedTuple):
-    """`text` is without its citations. A row's claim is a sentence too, which cites that row."""
-
-    path: str
-    line: int
-    text: str
-    form: Form
-    rows: tuple[str, ...]
-    context: str = ""
-    is_heading: bool = False
 
 
 def sentences_of(page: Page, source_names: Container[str]) -> Iterator[Sentence]:
@@ -55,7 +40,7 @@ def sentences_of(page: Page, source_names: Container[str]) -> Iterator[Sentence]
 
     def plain(text: str) -> str:
         # A short name between backticks is no identifier of the code.
-        text = _CODE_SPAN.sub(lambda span: span[1] if span[1] in source_names else span[0], text)
+        text = CODE_SPAN.sub(lambda span: span[1] if span[1] in source_names else span[0], text)
         return unescape(one_line(MENTION.sub("", _CITATIONS.sub("", text))))
 
     # As plain text, since the site shows what a Markdown reader would take for hidden.

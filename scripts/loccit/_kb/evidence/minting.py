@@ -2,13 +2,13 @@
 
 import json
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, TypedDict
 
 from loccit._errors import InputError, LoccitError, RefusalError
 from loccit._evidence.quotes.finder import find_live_quote
 from loccit._evidence.values.unstated import missing_values
-from loccit._kb.evidence.rows import CHECK_VALUES, EVIDENCE_ONLY, claim_hash, comparable, tags_of
+from loccit._kb.evidence.rows import CHECK_VALUES, EVIDENCE_ONLY, FROM_OCR, claim_hash, comparable, tags_of
 from loccit._kb.files.bands import BANDS, band_of, disputes, exceeds
 from loccit._kb.files.dates import iso_date, parse_date
 from loccit._kb.files.project import Project, cell, require_text, today
@@ -114,6 +114,8 @@ class Minter:
         document = material.document
         lacking = missing_values(text, _around(document, span))
         locator = document.cite(span)
+        if any(document.units[index].ocr for index in document.units_in(span)):
+            claim = replace(claim, tags=[*claim.tags, FROM_OCR])
         cells = self._cells(claim, source, text, locator, doubted=bool(lacking))
         identifier, status = self._write(claim, source, text, cells)
         row = self._table.by_key[identifier]

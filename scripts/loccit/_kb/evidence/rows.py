@@ -9,6 +9,8 @@ from loccit._store.files import sha256_of
 from loccit._store.markdown import one_line
 
 EVIDENCE_ONLY = "evidence-only"
+FROM_PACK = "from-pack"
+FROM_OCR = "from-ocr"
 CHECK_VALUES = "check-values"
 _HASH_LENGTH = 12
 
@@ -59,6 +61,8 @@ def doubts_about(row: Entry, quote: QuoteRecord | None) -> list[str]:
     doubts = []
     if CHECK_VALUES in tags_of(row):
         doubts.append("the claim has a number or date that the cited text lacks")
+    if FROM_OCR in tags_of(row):
+        doubts.append("the quote was transcribed from a picture, and may differ from it")
     if is_reworded(row, quote):
         doubts.append("the claim was reworded after its quote was checked")
     return doubts

@@ -140,7 +140,7 @@ class Page:
         """The page's text with these Status fields set. A page without the block gains one."""
         lines = self.text.split("\n")
         if not self.status:
-            block = [f"{name}: {values[name]}" for name in STATUS_FIELDS if name in values]
+            block = [f"{name}: {value}" for name, value in values.items()]
             return "\n".join(["---", *block, "---", "", *lines])
         added = []
         for name, value in values.items():

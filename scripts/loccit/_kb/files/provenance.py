@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import lru_cache
 from typing import NamedTuple, TypedDict, cast
 
 from loccit._errors import InputError
@@ -132,8 +133,13 @@ def load_quotes(project: Project) -> dict[str, QuoteRecord]:
 
     A record that was written or edited by hand loses its hash, so that its quote is looked for again.
     """
+    return dict(_parse_quotes(project.read(QUOTES) or ""))
+
+
+@lru_cache(maxsize=1)
+def _parse_quotes(text: str) -> dict[str, QuoteRecord]:
     found = {}
-    for number, line in enumerate((project.read(QUOTES) or "").split("\n"), 1):
+    for number, line in enumerate(text.split("\n"), 1):
         if not line.strip():
             continue
         place = f".context/{QUOTES}:{number}"

@@ -22,7 +22,7 @@ from loccit._kb.ledger.closeout import log_resolution
 from loccit._kb.ledger.moves import MOST_SOURCES
 from loccit._kb.ledger.pass_record import Pass, PassSource, continuing, move
 from loccit._kb.ledger.topics import resolve_topic
-from loccit._kb.sources.candidates import expand, identify, short_name
+from loccit._kb.sources.candidates import expand, identify, obvious_fault, short_name
 from loccit._kb.sources.git_history import matches_commit
 from loccit._kb.sources.material import (
     Material,
@@ -33,11 +33,8 @@ from loccit._kb.sources.material import (
     recheck,
 )
 from loccit._sources.document import UnreadableError
-from loccit._sources.limits import read_limited
-from loccit._sources.text import is_binary
 from loccit._store.markdown import code_span
 
-_HEAD_BYTES = 8192
 _MOST_GAPS_SHOWN = 3
 
 
@@ -56,19 +53,9 @@ def enrol(
     for source in added:
         if moves.state_of(moves.find_row(project, source.name, None)) == "superseded":
             source.decision, source.reason = "skipped", "it has been superseded"
-        elif reason := _obvious_fault(project, source.locator):
+        elif reason := obvious_fault(project, source.locator):
             set_aside(project, record, source, "unusable", reason)
     return added
-
-
-def _obvious_fault(project: Project, locator: str) -> str | None:
-    if has_scheme(locator) or locator.startswith(".context/ingest/inline/"):
-        return None
-    try:
-        head = read_limited(project.root / locator, _HEAD_BYTES)
-    except UnreadableError as error:
-        return "not found" if error.reason.startswith("No such file") else error.reason
-    return "binary" if is_binary(locator, head) else None
 
 
 def add_sources(
@@ -148,16 +135,17 @@ class Admission:
     name: str | None = None
 
 
-def admit(project: Project, names: Sequence[str], terms: Admission) -> list[str]:
-    """Admit sources, up to the cap. Returns one line for each."""
+def admit(project: Project, names: Sequence[str], terms: Admission) -> dict[str, str]:
+    """Admit sources, up to the cap. Returns one line for each, by its short name."""
     terms.why = require_text(terms.why, "The reason")
     terms.dated = terms.dated and parse_date(terms.dated)
     if terms.name and len(names) != 1:
         raise RefusalError("--name renames one source. Admit that source on its own.")
     with continuing(project) as record:
-        lines = [_admit(project, record, record.source(name), terms) for name in names]
+        sources = [record.source(name) for name in names]
+        lines = [_admit(project, record, source, terms) for source in sources]
         log_resolution(project, record)
-    return lines
+    return {source.name: line for source, line in zip(sources, lines, strict=True)}
 
 
 def _admit(project: Project, record: Pass, source: PassSource, terms: Admission) -> str:

@@ -28,10 +28,9 @@ def _mint(project: Project, record: Pass, claims: Sequence[Claim]) -> list[Minte
     save_quotes(project, minter.new_quotes)
     minted = [result for result in results if result["status"] != "refused"]
     rows = [result["id"] for result in minted]
-    checks = Checks(project, rows)
-    checked = {each.sentence.rows[0]: each for each in checks.results(checks.claims(rows))}
+    checked = {each.sentence.rows[0]: each for each in Checks(project, rows).of_rows(rows)}
     for result in minted:
         found = checked[result["id"]]
-        result["verdict"] = "failed" if found.is_faulty else found.verdict
+        result["verdict"] = found.standing
         result["notes"] += found.objections
     return results

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from loccit._errors import RefusalError
 from loccit._kb.checking.checks import Checks
 from loccit._kb.checking.results import tally
-from loccit._kb.evidence.rows import CHECK_VALUES, tags_of
+from loccit._kb.evidence.rows import CHECK_VALUES, FROM_PACK, tags_of
 from loccit._kb.files.bands import overruled
 from loccit._kb.files.checks import finding_line
-from loccit._kb.files.pages import LONGEST_SUBJECT, index_path, load_page, load_pages
+from loccit._kb.files.pages import LONGEST_SUBJECT, Page, index_path, load_page, load_pages
 from loccit._kb.files.project import Project, cell, require_text
 from loccit._kb.files.provenance import page_stamps
 from loccit._kb.files.shapes import CONTRADICTIONS, EVIDENCE, id_ranges
@@ -121,17 +121,23 @@ def _finish_pages(project: Project, outcome: Outcome, judgment: Judgment) -> Non
         outcome.hints[:0] = [f"`{verdict.slug}` is deferred: {cause}" for cause in verdict.causes]
 
 
+def work_of(project: Project, record: Pass) -> tuple[list[Page], list[str]]:
+    """The pages and rows that a pass answers for. In a page's pass, a pack's row counts once it is cited."""
+    rows, settled = project.table(EVIDENCE).by_key, overruled(project)
+    minted = [row for row in record.minted if row in rows and row not in settled]
+    if record.mode != "topic-page":
+        return [], minted
+    pages = [page for slug in record.topics for page in load_pages(project, slug)]
+    return pages, [row for row in minted if FROM_PACK not in tags_of(rows[row])]
+
+
 def _check_statements(project: Project, outcome: Outcome) -> None:
-    """The pass's pages, the rows that they cite, and the rows that it minted."""
     record = outcome.record
     if record.mode == "triage" or outcome.is_empty:
         return
-    topics = record.topics if record.mode == "topic-page" else []
-    pages = [page for slug in topics for page in load_pages(project, slug)]
-    settled = overruled(project)
-    minted = [row for row in record.minted if row not in settled]
+    pages, minted = work_of(project, record)
     checks = Checks(project, [*minted, *(row for page in pages for row in page.citations)])
-    results = checks.results(checks.everything_in(pages, minted))
+    results = checks.of_all(pages, minted)
     outcome.meaning = tally(results)
     flags = [result.finding() for result in results if result.is_flagged]
     outcome.hints += [cell(finding_line(flag)) for flag in flags[:_MOST_FAULTS_SHOWN]]

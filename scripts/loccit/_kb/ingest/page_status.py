@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from loccit._kb.checking.checks import Checks
+from loccit._kb.checking.results import meaning_of, tally
 from loccit._kb.evidence.entries import raise_question
 from loccit._kb.files.bands import exceeds, first_word, open_questions
 from loccit._kb.files.pages import (
@@ -27,6 +28,7 @@ from loccit._kb.ledger.pass_record import Pass
 from loccit._store.markdown import shorten, unescape
 
 _NONE_SURFACED = "none surfaced"
+_MEANING, _AS_OF = "Meaning", ", as of "
 _LONGEST_CLAIM = 200
 # How `reconcile.contradict` opens its question.
 _WHICH_HOLDS = re.compile(r"^Which holds, .*?\? ")
@@ -121,6 +123,7 @@ def set_status(
             "Confidence": band,
             "sha": page.field("sha") or record.sha,
             "branch": page.field("branch") or record.branch,
+            _MEANING: _meaning(checks, page),
         }
         if page.citations and not (unverified or broken or changed or checks.cap(page)):
             values |= {"Last verified": today(), "sha": record.sha, "branch": record.branch}
@@ -130,6 +133,17 @@ def set_status(
             PageStanding(page.path, old_band, band, why, unverified, sorted(broken), sorted(changed))
         )
     return standings
+
+
+def _meaning(checks: Checks, page: Page) -> str:
+    """So that `Last verified` is not taken for more than it is. The date moves only with the counts."""
+    counts, written = meaning_of(tally(checks.of_all([page]))), page.field(_MEANING)
+    return written if written.partition(_AS_OF)[0] == counts else f"{counts}{_AS_OF}{today()}"
+
+
+def renew_meaning(project: Project, checks: Checks, page: Page) -> None:
+    if page.field(_MEANING):
+        project.write(page.path, page.with_status({_MEANING: _meaning(checks, page)}))
 
 
 def _unverified(project: Project, record: Pass, cited: list[str]) -> list[str]:

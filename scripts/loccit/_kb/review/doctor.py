@@ -78,7 +78,7 @@ def review(project: Project) -> tuple[list[Finding], Tally]:
         checker, settled = Checks(project), overruled(project)
         # A row that was contradicted stays on record, and matters only where a page still cites it.
         rows = [row for row in project.table(EVIDENCE).by_key if row not in settled]
-        results.extend(checker.results(checker.everything_in(pages, rows)))
+        results.extend(checker.of_all(pages, rows))
         return [result.finding() for result in results if result.is_flagged]
 
     for check in (_load_into, *checks, check_statements, check_closeouts, check_transitions, check_log):

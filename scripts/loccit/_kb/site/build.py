@@ -59,7 +59,7 @@ def stage_site(project: Project, *, everything: bool = False) -> Site:
         builder.renderer.withheld_passages,
         broken=[row for row in rows if row in checks.freshness.broken],
         changed=[row for row in rows if row in checks.freshness.changed],
-        meaning=tally(checks.results(checks.everything_in(shown, rows))),
+        meaning=tally(checks.of_all(shown, rows)),
     )
 
 

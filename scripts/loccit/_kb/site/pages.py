@@ -6,7 +6,7 @@ from html import escape
 from urllib.parse import quote
 
 from loccit._kb.checking.checks import Checks
-from loccit._kb.checking.results import Result, meaning_line, tally
+from loccit._kb.checking.results import meaning_line, tally
 from loccit._kb.checking.row_views import SOURCE_CHANGED
 from loccit._kb.evidence.rows import doubts_about
 from loccit._kb.files.bands import band_of, disputes, is_open
@@ -29,8 +29,10 @@ from loccit._kb.files.shapes import (
 from loccit._kb.files.tables import Entry
 from loccit._kb.ledger import moves
 from loccit._kb.ledger.topics import topics_block
+from loccit._kb.site.badges import BADGES_PAGE, badge, badges_body
 from loccit._kb.site.markdown import TABLE_PAGES, Renderer, anchor, href, href_outside, output_of
 from loccit._kb.site.publication import Publication
+from loccit._kb.site.search import SEARCH_BODY, SEARCH_INDEX, SEARCH_PAGE, search_index
 from loccit._store.markdown import one_line, unescape
 
 _LABELS = {
@@ -47,16 +49,10 @@ _HOW_CHECKED = {
     "handed-over": "Quote found in text that the agent handed over",
     "inline": "Quote found in a description given inline",
 }
+# "Verified" would suggest that meaning was judged.
+_STATUS = {"Last verified": "Sources last checked", "Author": "Author"}
 _FILTER = '<input class="filter" type="search" placeholder="Filter" aria-label="Filter" hidden>'
 _INLINE_MARKS = re.compile("[`*]")
-
-
-def _badge(word: str) -> str:
-    return f'<span class="badge {anchor(word)}">{escape(word)}</span>'
-
-
-def _verdict_badge(result: Result) -> str:
-    return _badge("failed" if result.is_faulty else result.verdict)
 
 
 def _facts(pairs: list[tuple[str, str]]) -> str:
@@ -75,7 +71,7 @@ class SitePages:
         self._quotes, self._disputes = load_quotes(project), disputes(project)
         self.checks = Checks(project)
         self._broken, self._changed, _ = self.checks.freshness
-        claims = self.checks.results(self.checks.claims(publication.rows))
+        claims = self.checks.of_rows(publication.rows)
         self._claims = {result.sentence.rows[0]: result for result in claims}
         self._sources = known_sources(project)
         self._entries = {shape: entries for shape in _LABELS if (entries := self._visible(shape))}
@@ -107,18 +103,23 @@ class SitePages:
             html = self._topic(page)
             if page in self._shown:
                 files[output_of(page)] = html
-        files |= {TABLE_PAGES[shape.path]: self._table(shape) for shape in self._entries}
-        files |= {
-            "index.html": self._home(),
-            "evidence.html": self._evidence(),
-            "sources.html": self._source_list(),
-        }
-        return files | {name: asset(name) for name in ("site.css", "site.js")}
+        tables = {"evidence.html": self._evidence(), "sources.html": self._source_list()}
+        tables |= {TABLE_PAGES[shape.path]: self._table(shape) for shape in self._entries}
+        files["index.html"] = self._home()
+        files |= {**tables, SEARCH_INDEX: search_index(files, tables)}
+        for output, title, body in (
+            (SEARCH_PAGE, "Search", SEARCH_BODY),
+            (BADGES_PAGE, "Badges", badges_body()),
+        ):
+            self.renderer.begin(LANDING, output)
+            files[output] = self._framed(output, title, body)
+        return files | {name: asset(name) for name in ("site.css", "site.js", "search.js")}
 
     def _framed(self, output: str, title: str, body: str) -> str:
         tabs = {"index.html": "Topics", "evidence.html": "Evidence", "sources.html": "Sources"}
         tabs |= {TABLE_PAGES[shape.path]: _LABELS[shape] for shape in self._entries}
-        current = output if output in tabs else "index.html"
+        tabs[BADGES_PAGE] = "Badges"
+        current = "index.html" if output.startswith("topics/") else output
         links = []
         for target, label in tabs.items():
             mark = " aria-current=page" if target == current else ""
@@ -132,16 +133,16 @@ class SitePages:
     def _topic(self, page: Page) -> str:
         output = output_of(page)
         self.renderer.begin(page.path, output)
-        results = self.checks.results(self.checks.sentences(page))
+        results = self.checks.of_page(page)
         warnings = [(result.sentence.line, result.problem) for result in results if result.is_flagged]
         body = self.renderer.document(page.text, page.status.end if page.status else 0, warnings)
         if page in self._shown:
             for row in self.renderer.cited:
                 self._cited_by.setdefault(row, []).append(page)
-        status = [_badge(self._band(page))] if page.citations else []
-        status.append(escape(meaning_line(tally(results))))
+        status = [self._standing(page)] if page.citations else []
+        status.append(escape(meaning_line(tally(self.checks.of_all([page])))))
         status += [
-            f"{name}: {escape(page.field(name))}" for name in ("Last verified", "Author") if page.field(name)
+            f"{label}: {escape(page.field(name))}" for name, label in _STATUS.items() if page.field(name)
         ]
         if broken := self._broken.intersection(self.renderer.cited):
             status.append(
@@ -163,13 +164,16 @@ class SitePages:
         return "speculative" if self.checks.cap(page) else self._publication.band_shown(page)
 
     def _standing(self, page: Page) -> str:
-        """The badges of a topic's card."""
-        words = [self._band(page)]
-        if tally(self.checks.results(self.checks.sentences(page)))["unjudged"]:
+        words, counts = [self._band(page)], tally(self.checks.of_all([page]))
+        if counts["failed"]:
+            words.append("failed")
+        elif counts["unjudged"]:
             words.append("unjudged")
+        elif counts["supported"] and not (counts["uncited"] or page.has_unbacked_claims):
+            words.append("supported")
         if (self._broken | self._changed).intersection(page.citations):
             words.append("source changed")
-        return " ".join(map(_badge, words))
+        return " ".join(badge(word, explained=True) for word in words)
 
     def _home(self) -> str:
         self.renderer.begin(LANDING, "index.html")
@@ -197,7 +201,7 @@ class SitePages:
             f'<header><a href="{href("evidence.html", here)}#{quote(identifier)}">{escape(identifier)}</a>'
         ]
         parts += [
-            f"<span>{_badge(band_of(row))} {_verdict_badge(self._claims[identifier])}</span>",
+            f"<span>{badge(band_of(row))} {badge(self._claims[identifier].standing)}</span>",
             f'</header><p class="claim">{escape(row.text("Claim"))}</p>',
         ]
         if found:
@@ -256,11 +260,11 @@ class SitePages:
             facts.append(("Dated", escape(source.dated)))
             for entry in coverage.get(key, []):
                 topic = escape(", ".join(moves.topics_of(entry)))
-                facts.append(("Coverage", f"{_badge(moves.state_of(entry))} {topic}"))
+                facts.append(("Coverage", f"{badge(moves.state_of(entry))} {topic}"))
                 if entry.text("Residue") != "none":
                     facts.append(("Left out", escape(entry.text("Residue"))))
             name = escape(source.name)
-            header = f"<header><strong>{name}</strong>{_badge(source.kind)}</header>"
+            header = f"<header><strong>{name}</strong>{badge(source.kind)}</header>"
             cards.append(f'<section class="card item" id="{name}">{header}{_facts(facts)}</section>\n')
         body = f'<h1>Sources</h1><p class="lede">{LEDGER.purpose}</p>{_FILTER}{"".join(cards)}'
         return self._framed("sources.html", "Sources", body)
@@ -287,12 +291,14 @@ class SitePages:
         shown_above = (shape.columns[0], main, "Confidence", "Status", "Kind", "To")
         columns = [column for column in (*shape.columns, "Aliases") if column not in shown_above]
         facts = _facts([(column, self.renderer.inline(entry.raw(column), entry.line)) for column in columns])
-        badge = ""
-        if shape is GLOSSARY:
-            badge = _badge(band_of(entry))
-        elif shape in (QUESTIONS, CONTRADICTIONS):
-            badge = _badge("open" if is_open(entry) else "resolved")
-        header = f"<header><strong>{escape(title)}</strong>{badge}</header>"
+        words = [band_of(entry)] if shape is GLOSSARY else []
+        if shape in (QUESTIONS, CONTRADICTIONS):
+            words.append("open" if is_open(entry) else "resolved")
+        elif shape is not RELATIONSHIPS:
+            words.append("unjudged")
+        header = (
+            f"<header><strong>{escape(title)}</strong><span>{' '.join(map(badge, words))}</span></header>"
+        )
         text = f'<p class="claim">{self.renderer.inline(entry.raw(main), entry.line)}</p>'
         name = escape(key) if shape.prefix else anchor(title)
         return f'<section class="card item" id="{name}">{header}{text}{facts}</section>\n'

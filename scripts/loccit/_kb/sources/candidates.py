@@ -12,9 +12,15 @@ from loccit._errors import InputError, RefusalError
 from loccit._kb.files.project import Project
 from loccit._kb.files.provenance import NamedSource, has_scheme, is_url, known_sources
 from loccit._kb.files.shapes import LEDGER
+from loccit._sources.document import UnreadableError
+from loccit._sources.limits import read_limited
+from loccit._sources.reading.signatures import is_archive, is_picture
 from loccit._sources.secrets.masking import mask_secrets
+from loccit._sources.text import is_binary
 
 MOST_CANDIDATES = 2_000
+_HEAD_BYTES = 8192
+_NOT_PAPERS = "it looks like artwork, or an archive of no documents; name it to have it read"
 _LONGEST_NAME = 32
 _OWN_OUTPUT = re.compile(r"\.context(?:$|/(?:kb|site|files|\.cache|(?:ingest|archive)/closeouts)(?:$|/))")
 _SPOKEN = re.compile(r"(?i)\.(?:vtt|srt)$|transcript")
@@ -78,8 +84,21 @@ def _files_in(project: Project, folder: str, left_out: list[str]) -> Iterator[st
         # A name that is not UTF-8 is listed under a spelling that cannot be opened.
         if file.skipped and not os.path.lexists(project.root / located(file.path)):
             left_out.append(f"{located(file.path)}: {file.skipped}")
+        elif file.skipped == "binary" and not obvious_fault(project, located(file.path)):
+            left_out.append(f"{located(file.path)}: {_NOT_PAPERS}")
         elif not _OWN_OUTPUT.match(located(file.path)):
             yield located(file.path)
+
+
+def obvious_fault(project: Project, locator: str) -> str | None:
+    """Why a file cannot be a source, as far as its first bytes show."""
+    if has_scheme(locator) or locator.startswith(".context/ingest/inline/"):
+        return None
+    try:
+        head = read_limited(project.root / locator, _HEAD_BYTES)
+    except UnreadableError as error:
+        return "not found" if error.reason.startswith("No such file") else error.reason
+    return "binary" if is_binary(locator, head) and not (is_picture(head) or is_archive(locator)) else None
 
 
 def identify(project: Project, locators: Iterable[str]) -> list[NamedSource]:

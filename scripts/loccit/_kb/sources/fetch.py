@@ -58,6 +58,10 @@ def is_internal(url: str) -> bool:
 
 
 class _Redirects(urllib.request.HTTPRedirectHandler):
+    def http_error_308(self, req: urllib.request.Request, fp: Any, _: int, *details: Any) -> Any:
+        """Python 3.10 follows no 308. To a GET it means the same as a 307."""
+        return self.http_error_307(req, fp, HTTPStatus.TEMPORARY_REDIRECT, *details)
+
     def redirect_request(self, req: urllib.request.Request, *details: Any) -> urllib.request.Request | None:
         target = details[-1]
         # A public page must not be able to pull a private service's reply into the knowledge base.
@@ -76,7 +80,9 @@ def fetch(url: str, *, timeout: float = 20, validators: Stamp | None = None) -> 
     headers = {"User-Agent": f"loccit/{__version__}", **{k: v for k, v in conditions.items() if v}}
     try:
         request = urllib.request.Request(_encoded(url), headers=headers)
-        with urllib.request.build_opener(_Redirects).open(request, timeout=timeout) as reply:
+        # Some sites redirect until their cookie comes back. Cookies last for this one fetch.
+        opener = urllib.request.build_opener(_Redirects, urllib.request.HTTPCookieProcessor)
+        with opener.open(request, timeout=timeout) as reply:
             body = _decoded(
                 _read(reply, url, time.monotonic() + timeout * _TIMEOUTS_PER_DOWNLOAD), reply.headers, url
             )
