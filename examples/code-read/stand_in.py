@@ -103,6 +103,27 @@ def grader():
     return {"grades": grades}
 
 
+def judge():
+    """Only a statement of a rule counts as a claim. It is true if the code has that rule."""
+    code = "\n".join(text for title, text in SECTIONS.items() if title.startswith("Text "))
+    code = re.sub(r"(?m)^\[L\d+\] ", "", code)
+    answers = []
+    for title, text in SECTIONS.items():
+        if item := re.match(r"Item (\d+)", title):
+            answers.append({"item": int(item[1]), **verdict_on(text.rpartition("Statement: ")[2], code)})
+    return {"answers": answers}
+
+
+def verdict_on(statement, code):
+    if not statement.startswith("In `"):
+        return {"verdict": "no_claim"}
+    name, test, then = map(re.escape, re.findall("`(.*?)`", statement))
+    rule = re.search(rf"def {name}\((?:(?!\ndef ).)*?(if {test}:\s+{then})", code, re.S)
+    if rule and "is the first test" in statement:
+        return {"verdict": "supported", "quotes": [rule[1]]}
+    return {"verdict": "unsupported", "reason": "The code has no such rule."}
+
+
 def index():
     return {
         "modules": [{"name": "tariff", "purpose": "Sizes parcels, and prices their stay."}],
@@ -110,5 +131,5 @@ def index():
     }
 
 
-stages = {stage.__name__: stage for stage in (author, examiner, admission, candidate, grader, index)}
+stages = {stage.__name__: stage for stage in (author, examiner, admission, candidate, grader, judge, index)}
 print(json.dumps(stages[os.environ["LOCCIT_STAGE"]]()))

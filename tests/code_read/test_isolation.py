@@ -22,6 +22,7 @@ MAY_SEE = {
     "grader": {"source", "skill", "question", "key", "answer"},
     "control": {"question"},
     "control-grader": {"source", "question", "key", "answer"},
+    "judge": {"source", "skill"},
     "index": {"skill"},
 }
 

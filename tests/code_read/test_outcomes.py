@@ -1,6 +1,7 @@
 """Every way in which a module's rounds can end."""
 
 import json
+import re
 
 import pytest
 
@@ -22,7 +23,8 @@ def test_two_passed_exams_verify_exactly_those_files_at_that_commit(world, isola
     result = world.read(isolation=isolation)
     module, record = result["modules"][0], world.record()
     assert (module["status"], module["isolation"], record["commit"]) == ("verified", isolation, world.sha)
-    assert record["rounds"][0]["files"] == {"SKILL.md": sha256_of(world.skill().read_bytes())}
+    examined = re.sub(r"\n> \*\*Loccit status.*\n", "", world.skill().read_text())
+    assert record["rounds"][0]["files"] == {"SKILL.md": sha256_of(examined)}
     assert module["scores"] == {
         "regression": {"passed": 5, "total": 5},
         "holdout": {"passed": 5, "total": 5},

@@ -23,7 +23,7 @@ def test_a_resumed_run_asks_for_nothing_twice_even_after_a_move(world, tmp_path)
     world.repo = world.source = world.repo.rename(moved / "shop")
     world.out = world.out.rename(moved / "my skills")
     assert world.read(modules=None)["complete"]
-    assert len({order.id for order in world.model.seen}) == len(world.model.seen) == 12
+    assert len({order.id for order in world.model.seen}) == len(world.model.seen) == 13
     assert len(list(world.out.glob(".deep-code-read/shop/2*"))) == 1
 
 
@@ -47,7 +47,7 @@ def test_only_the_stale_module_is_redone_and_its_sound_questions_are_kept(world)
     result = world.finish()
     assert [(m["kept"], m["commit"]) for m in result["modules"]] == [(True, world.sha), (False, newer)]
     assert world.skill("orders").read_bytes() == untouched
-    repair, _, admission, *_ = world.model.seen[asked:]
+    repair, _, _, admission, *_ = world.model.seen[asked:]
     assert data(repair, "Files changed") == ["src/shop/stock/rules.py"]
     assert sum(q.get("carried", False) for q in data(admission, "Questions to check")) == 9
     record = world.record()
@@ -97,7 +97,7 @@ def test_an_edited_skill_is_unverified_until_it_is_examined_as_it_is(world):
     asked = len(world.model.seen)
     assert "That version is kept as" in world.start().err
     assert world.finish()["complete"]
-    assert world.model.seen[asked].stage == "examiner"
+    assert world.model.seen[asked].stage == "judge"
     assert world.skill().read_text().endswith("A line by hand.\n")
     (copy,) = world.run.parent.glob("_index/edited-*.md")
     assert copy.read_text().endswith("My own index line.\n")

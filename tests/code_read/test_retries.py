@@ -40,10 +40,9 @@ def corrected(excerpt="LIMIT_9 = 27"):
 
 MALFORMED = [
     "not JSON",
-    {"verification": []},
+    {"recommended": []},
     lambda reply: reply.update(extra=[]),
     lambda reply: reply.update(verification=reply["verification"] * 9),
-    lambda reply: reply.update(recommended=[]),
 ]
 INVALID = [
     first_evidence(excerpt="LIMIT_1 = 4"),
@@ -228,7 +227,7 @@ def test_a_branch_that_moves_does_not_move_the_run(world):
 
 def test_a_commit_that_disappears_stops_the_run(world):
     world.start()
-    (order,) = world.answer(stop_before="examiner")
+    _, order = world.answer(stop_before="examiner")
     git(world.repo, "commit", "--amend", "-m", "Rewritten")
     git(world.repo, "reflog", "expire", "--expire=now", "--all")
     git(world.repo, "gc", "--prune=now")
@@ -254,3 +253,21 @@ def test_starting_at_another_commit_stops_the_unfinished_run(world):
     assert "is stopped" in world.start("--ref", "main").err
     assert "was replaced" in loccit("order", "next", old, expect=1).err
     assert world.finish()["modules"][0]["commit"] == newer
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda reply: reply.update(recommended=[]),
+        lambda reply: reply.pop("recommended"),
+        lambda reply: reply.update(
+            recommended=[{"question": f"Why {n}?", "perspective": "?"} for n in range(9)]
+        ),
+        lambda reply: reply.update(recommended=[{"question": " "}, {"question": "Why?", "answer": "So."}]),
+    ],
+)
+def test_unscored_questions_never_cost_an_exam(world, change):
+    world.model.on("examiner", change, change)
+    assert outcome(world) == ("verified", None)
+    assert world.stages.count("examiner") == 2
+    assert len(world.record()["recommended"]) <= 5

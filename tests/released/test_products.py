@@ -108,6 +108,10 @@ def test_a_code_record_keeps_its_verdicts_and_places_no_order(unpack):
     assert modules["orders"]["scores"]["regression"] == {"passed": 8, "total": 8}
     again = skills.json("code", "read", "shop", "skills", "--modules", "all", "--worker", "host")
     assert again["complete"] and not again.get("orders")
+    assert [module["statements"] for module in again["modules"]] == [None, None]
+    assert "statements unjudged" in skills("code", "status", "skills").out
+    skill = (skills.folder / "skills/shop-dr-stock/SKILL.md").read_text()
+    assert "`verified` at commit" in skill and "Its statements are unjudged." in skill
 
 
 def test_a_code_record_names_the_module_that_a_commit_changes(unpack):

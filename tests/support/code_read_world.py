@@ -12,6 +12,7 @@ from pathlib import Path
 
 from loccit._code_read.records.skill import SECTIONS
 from loccit._store.schema import schema_errors
+from support import check_judges
 from support.commands import loccit, write_tree
 from support.orders import answer_orders, parse_order
 
@@ -56,7 +57,25 @@ def data(order, title):
 
 def skill_body(extra=""):
     parts = [f"## {title}\n\nSKILLTEXT. {SKILL_SENTENCE}.\n" for title in SECTIONS]
-    return "\n".join(["# A module\n", *parts, "- One\n- Two\n- Three\n", extra])
+    facts = "".join(f"Each use of `LIMIT_{n}` returns {n * 3}.\n" for n in range(1, 9))
+    return "\n".join(["# A module\n", *parts, facts, "- One\n- Two\n- Three\n", extra])
+
+
+def reads_the_code(statement, texts):
+    """A judge that understands the two kinds of statement in `skill_body`, and that all else is filler."""
+    lines = [line for line in check_judges.lines_of(texts) if line.startswith("LIMIT_")]
+    if claim := re.search(r"`(LIMIT_\d+)` (?:returns|gives back) (\d+)", statement):
+        quotes = [line for line in lines if line.startswith(f"{claim[1]} =")][:1]
+        is_true = any(f"= {claim[2]} " in line for line in quotes)
+    elif "three times" in statement:
+        quotes, is_true = lines[:1], " not " not in statement
+    else:
+        return {"verdict": "no_claim"}
+    if not quotes:
+        return {"verdict": "not_here"}
+    if is_true:
+        return {"verdict": "supported", "quotes": quotes}
+    return {"verdict": "contradicted", "quotes": quotes, "reason": "The code has another number."}
 
 
 class Model:
@@ -67,6 +86,7 @@ class Model:
         self.seen = []
         self._changes = defaultdict(list)
         self._set = Counter()
+        self.judge_of_statements = reads_the_code
 
     def on(self, stage, *changes):
         self._changes[stage] += changes
@@ -95,6 +115,9 @@ class Model:
 
     def repair(self, order):
         return {"files": [{"path": "SKILL.md", "content": skill_body(f"Mended for {order.id}.")}]}
+
+    def judge(self, order):
+        return check_judges.reply_to(order.text, self.judge_of_statements)
 
     def examiner(self, order):
         job = data(order, "Job")
@@ -223,4 +246,5 @@ class World:
 
     @property
     def stages(self):
-        return [order.stage for order in self.model.seen if not order.stage.startswith("control")]
+        """In order, less those that run alongside the exams."""
+        return [order.stage for order in self.model.seen if not order.stage.startswith(("control", "judge"))]

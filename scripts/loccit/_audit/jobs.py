@@ -281,7 +281,7 @@ def _batches(
         yield batch
 
 
-def together(*steps: Callable[[], None]) -> None:
+def together(*steps: Callable[[], object]) -> None:
     """Run independent steps, so that the orders of all of them are ready at once."""
     orders: list[Order] = []
     for step in steps:

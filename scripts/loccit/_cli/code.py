@@ -172,6 +172,7 @@ def status(output: Path, ref: str | None, source: str | None, name: str | None, 
     found = [project_status(project, origin, ref, warn) for project in Project.all_in(output, name)]
     modules = [module for project in found for module in project["modules"]]
     ok = bool(modules) and all(module["status"] == "verified" and not module["stale"] for module in modules)
+    ok = ok and not any(module["status_line_changed"] for module in modules)
     lines = [line for project in found for line in report.status_report(project, str(output))]
     finish(as_json, {"ok": ok, "projects": found}, lines, 0 if ok else 1)
 

@@ -38,17 +38,20 @@ def check_by_code(statements: Sequence[Statement], sources: Sources) -> Report:
     return Report(checked, _reading(sources, set()))
 
 
-def check_with_judge(statements: Sequence[Statement], sources: Sources, desk: Desk, seed: str = "") -> Report:
+def check_with_judge(
+    statements: Sequence[Statement], sources: Sources, desk: Desk, seed: str = "", *, about_code: bool = False
+) -> Report:
     """Findings and verdicts. Call it from a workflow's `replay`: it raises `Waiting` until all is answered.
 
-    `seed` draws the decoys, and must be the same on every replay.
+    `seed` draws the decoys, and must be the same on every replay. With `about_code` they are all made from
+    the statements, so give a dozen or more.
     """
     rules = Rules(sources)
     findings = [rules.check(statement) for statement in statements]
     cases = _cases(statements, findings, rules)
     audit = Audit(seed, fingerprint([statement.text for statement in statements]))
     inquiry = Inquiry(sources, list(cases.values()))
-    inquiry.run(Bench(desk, sources.shelf, audit))
+    inquiry.run(Bench(desk, sources.shelf, audit, about_code=about_code))
     checked = [
         _with_verdict(cases[index], findings[index], rules)
         if index in cases

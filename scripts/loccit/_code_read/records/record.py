@@ -12,6 +12,7 @@ from loccit._code_read.records.stored import (
     ExamMode,
     Failure,
     Grade,
+    Objection,
     Proceedings,
     Question,
     Record,
@@ -25,6 +26,7 @@ from loccit._work.order import Isolation, weakest
 MOST_ROUNDS = 3
 RECORD_FILE = "record.json"
 EXAMS: tuple[ExamMode, ...] = ("regression", "holdout")
+FAULTY = ("contradicted", "unsupported")
 ISOLATED_STAGES = ("examiner", "candidate")
 
 
@@ -77,13 +79,37 @@ def has_passed(exam: ExamLog | None) -> bool:
     return score is not None and score["passed"] == score["total"]
 
 
+def objections_in(round_: Round) -> list[Objection]:
+    if not (audit := round_.get("audit")):
+        return []
+    objections = list(audit["missing"])
+    for each in audit["statements"]:
+        if each["verdict"] in FAULTY:
+            reason = f"{each['verdict']}: {each['reason']}"
+            objections.append(
+                {"kind": "statement", "file": each["file"], "text": each["text"], "reason": reason}
+            )
+    return objections
+
+
+def passed_audit(round_: Round) -> bool:
+    """Exams that were sat before there were audits stand without one."""
+    if "audit" not in round_:
+        return True
+    audit = round_["audit"]
+    if not audit or audit["judge_failed"] or objections_in(round_):
+        return False
+    return any(each["verdict"] == "supported" for each in audit["statements"])
+
+
 def status_of(record: Proceedings) -> str:
     if record["blocked"]:
         return "blocked"
     last = last_round(record)
     if not last or last["files_after"] is None:
         return "unverified"
-    if last["files_after"] == last["files"] and all(has_passed(last[mode]) for mode in EXAMS):
+    has_passed_all = passed_audit(last) and all(has_passed(last[mode]) for mode in EXAMS)
+    if last["files_after"] == last["files"] and has_passed_all:
         return "partial_validated" if isolation_of(record) == "prompt_only" else "verified"
     return "needs_review" if len(record["rounds"]) >= MOST_ROUNDS else "unverified"
 

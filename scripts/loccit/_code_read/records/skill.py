@@ -7,6 +7,7 @@ from urllib.parse import unquote, urlsplit
 
 from loccit._code_read.records.stored import KeyedQuestion
 from loccit._code_read.repo.names import kebab
+from loccit._code_read.repo.project import STATUS_MARK
 from loccit._errors import InputError
 from loccit._store.markdown import heading, scan_lines
 from loccit._store.markdown.frontmatter_scanner import split_frontmatter
@@ -96,6 +97,8 @@ def draft_problems(written: Mapping[str, str], files: Mapping[str, str], *, smal
             )
         elif path not in _linked_files(MAIN_FILE, main):
             problems.append(f"{MAIN_FILE} must link to {path}, and say when to read it.")
+    if STATUS_MARK in written.get(MAIN_FILE, ""):
+        problems.append(f"{MAIN_FILE} must not state its own status. Code adds that line.")
     if len({path.lower() for path in files}) < len(files):
         problems.append("Two file names differ only in case. Rename one.")
     return sorted(problems) + [

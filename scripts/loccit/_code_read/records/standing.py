@@ -1,22 +1,25 @@
 """Where a module stands now: its record, held against the skill's files and against a newer commit."""
 
+from collections import Counter
 from collections.abc import Container, Iterator
 from contextlib import nullcontext
 from typing import TypedDict
 
 from loccit._code_read.records.questions import evidence_of, locate
 from loccit._code_read.records.record import (
+    FAULTY,
     MOST_ROUNDS,
     exams_of,
     failures_in,
     isolation_of,
     last_round,
     latest_record,
+    objections_in,
     record_path,
     scores_of,
     status_of,
 )
-from loccit._code_read.records.stored import Hashes, Record, Round, Score, Suggestion
+from loccit._code_read.records.stored import Hashes, Objection, Record, Round, Score, Suggestion
 from loccit._code_read.repo.commit import Commit, UnreadFile
 from loccit._code_read.repo.modules import Module, find_modules
 from loccit._code_read.repo.names import skill_name
@@ -35,6 +38,14 @@ class Gap(TypedDict):
     topic: str
     question: str
     faults: list[str]
+
+
+class StatementCounts(TypedDict):
+    total: int
+    judged: int
+    supported: int
+    # Sampled, and left without a verdict.
+    unjudged: int
 
 
 class Standing(TypedDict):
@@ -59,6 +70,10 @@ class Standing(TypedDict):
     files: Hashes
     scores: dict[str, Score | None]
     gaps: list[Gap]
+    # None while no audit counts: the statements are unjudged.
+    statements: StatementCounts | None
+    objections: list[Objection]
+    status_line_changed: bool
     rejected: list[str]
     disputed: list[str]
     drafts_not_applied: list[int]
@@ -116,6 +131,9 @@ def standing(project: Project, record: Record) -> Standing:
         "files": last["files"] if last else {},
         "scores": scores_of(last),
         "gaps": _gaps(last) if last else [],
+        "statements": _statement_counts(last) if last else None,
+        "objections": objections_in(last) if last else [],
+        "status_line_changed": project.has_foreign_status_line(module),
         "rejected": [rejection["id"] for exam in exams for rejection in exam["rejections"]],
         "disputed": list(dict.fromkeys(dispute["id"] for exam in exams for dispute in exam["disputes"])),
         "drafts_not_applied": [draft["round"] for draft in record["drafts"] if not draft["applied"]],
@@ -128,11 +146,26 @@ def _reason_for(status: str, record: Record) -> str | None:
         return "both exams passed, but the isolation of the examiner and the candidate could not be checked"
     if status == "needs_review" and record["rounds"][-1]["edited"]:
         return f"the skill was edited during round {MOST_ROUNDS}"
+    if status == "needs_review" and objections_in(record["rounds"][-1]):
+        return f"the source does not bear out all that the skill says in round {MOST_ROUNDS}"
     if status == "needs_review":
         return f"questions still fail in round {MOST_ROUNDS}"
     if status == "unverified":
         return "the run has not finished"
     return record["blocked"]
+
+
+def _statement_counts(round_: Round) -> StatementCounts | None:
+    audit = round_.get("audit")
+    if not audit or audit["judge_failed"] or round_["edited"]:
+        return None
+    verdicts = Counter(each["verdict"] for each in audit["statements"])
+    return {
+        "total": audit["total"],
+        "judged": sum(verdicts[verdict] for verdict in ("supported", *FAULTY)),
+        "supported": verdicts["supported"],
+        "unjudged": verdicts["unjudged"],
+    }
 
 
 def _gaps(round_: Round) -> list[Gap]:

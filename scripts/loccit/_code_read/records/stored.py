@@ -154,7 +154,39 @@ class Score(TypedDict):
     total: int
 
 
-class Round(TypedDict):
+class Objection(TypedDict):
+    """Something in a skill's own text that the commit does not bear out."""
+
+    kind: Literal["name", "statement"]
+    file: str
+    text: str
+    reason: str
+
+
+class JudgedStatement(TypedDict):
+    file: str
+    text: str
+    verdict: str
+    reason: str
+    evidence: list[str]
+
+
+class AuditLog(TypedDict):
+    """`total` counts the skill's statements, and `statements` is the sample."""
+
+    missing: list[Objection]
+    total: int
+    statements: list[JudgedStatement]
+    judge_failed: bool
+    decoys: Mapping[str, object] | None
+
+
+class _Audited(TypedDict, total=False):
+    # None until it is done. A round of a cycle that began before there were audits lacks the key.
+    audit: AuditLog | None
+
+
+class Round(_Audited):
     round: int
     # The skill when the exams began, and when they ended; None until then.
     files: Hashes
@@ -239,7 +271,12 @@ class Inheritance(TypedDict):
     dropped: list[DroppedQuestion]
 
 
-class Plan(TypedDict):
+class _AuditPlan(TypedDict, total=False):
+    # Those that the earlier run left. A plan without the key is replayed as it began, with no audit.
+    objections: list[Objection]
+
+
+class Plan(_AuditPlan):
     """A module's `plan.json`."""
 
     schema_version: int

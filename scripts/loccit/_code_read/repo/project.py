@@ -1,6 +1,7 @@
 """One repository's place in the output folder: its skills, its clone, and the ledger of what we wrote."""
 
 import os
+import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,6 +20,14 @@ Notify = Callable[[str], None]
 _LEDGER = "project.json"
 # File managers leave these behind when a folder is merely opened.
 _LITTER = (".DS_Store", "Thumbs.db")
+STATUS_MARK = "> **Loccit status:**"
+_MAIN_FILE = "SKILL.md"
+# The frontmatter, and the status line below it with the blank line between them.
+_HEAD = re.compile(
+    rb"((?:\xef\xbb\xbf)?---\r?\n.*?\n---(\r?\n))(?:\r?\n(%b[^\r\n]*)\r?\n)?"
+    % re.escape(STATUS_MARK.encode()),
+    re.DOTALL,
+)
 
 
 class Clone(TypedDict):
@@ -45,6 +54,8 @@ class Ledger(TypedDict):
     written: dict[str, dict[str, str]]
     # By module: a fingerprint of what the index claims of it.
     indexed: dict[str, str]
+    # By module: the status line that we put into its skill.
+    status_lines: dict[str, str]
 
 
 def read_stored(path: Path, schema: str) -> Json:
@@ -80,7 +91,7 @@ class Project:
 
     def _read_ledger(self) -> Ledger:
         if (self.private / _LEDGER).exists():
-            return cast(Ledger, read_stored(self.private / _LEDGER, "project"))
+            return cast(Ledger, {"status_lines": {}} | read_stored(self.private / _LEDGER, "project"))
         return {
             "schema_version": 1,
             "source": None,
@@ -92,6 +103,7 @@ class Project:
             "records": {},
             "written": {},
             "indexed": {},
+            "status_lines": {},
         }
 
     @contextmanager
@@ -189,7 +201,39 @@ class Project:
             )
 
     def read_skill(self, module: str | None) -> dict[str, bytes]:
-        """Every file in a skill's folder. A link stands for itself and is never followed."""
+        """Every file in a skill's folder, less the status line, which is no part of what is examined."""
+        files = self._files_of(module)
+        if head := _HEAD.match(files.get(_MAIN_FILE, b"")):
+            files[_MAIN_FILE] = head[1] + head.string[head.end() :]
+        return files
+
+    def has_foreign_status_line(self, module: str) -> bool:
+        head = _HEAD.match(self._files_of(module).get(_MAIN_FILE, b""))
+        return bool(head and head[3] and head[3] != self.ledger["status_lines"].get(module, "").encode())
+
+    def write_status_line(self, module: str, line: str) -> None:
+        """Put `line` below the frontmatter of a skill that we wrote, and change nothing else."""
+        head = _HEAD.match(self._files_of(module).get(_MAIN_FILE, b""))
+        if not head or _MAIN_FILE not in self.written(module):
+            return
+        if head[3] == line.encode() and self.ledger["status_lines"].get(module) == line:
+            return
+        self.ledger["status_lines"][module] = line
+        data = head[1] + head[2] + line.encode() + head[2] + head.string[head.end() :]
+        self._journal.publish(
+            {
+                f"{skill_name(self.name, module)}/{_MAIN_FILE}": data,
+                self.relative(self.private / _LEDGER): dump_json(self.ledger),
+            },
+            staging=self._staging,
+        )
+
+    @property
+    def _staging(self) -> str:
+        return f"{PRIVATE_FOLDER}/{self.name}/.staging"
+
+    def _files_of(self, module: str | None) -> dict[str, bytes]:
+        """A link stands for itself and is never followed."""
         folder = self.skill_folder(module)
         return {
             path.relative_to(folder).as_posix(): (
@@ -218,5 +262,5 @@ class Project:
             {f"{name}/{path}": text for path, text in texts.items()}
             | {self.relative(path): dump_json(value) for path, value in records.items()},
             [f"{name}/{path}" for path in files if path not in texts],
-            staging=f"{PRIVATE_FOLDER}/{self.name}/.staging",
+            staging=self._staging,
         )

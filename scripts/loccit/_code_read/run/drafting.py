@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 
 from loccit._code_read.records.skill import MAIN_FILE
-from loccit._code_read.records.stored import Draft, Failure, Hashes
+from loccit._code_read.records.stored import Draft, Failure, Hashes, Objection
 from loccit._code_read.stages.context import BlockedError, RunContext, last_refusal
 from loccit._code_read.stages.material import split_into_parts
 from loccit._store.files import Json, read_versioned
@@ -15,13 +15,22 @@ class Drafting:
     def __init__(self, context: RunContext, module: str, log: Callable[[Order], None]) -> None:
         self._context, self._module, self._log = context, module, log
 
-    def draft(self, number: int, skill: Hashes, failures: list[Failure], changed: list[str]) -> Draft:
+    def draft(
+        self,
+        number: int,
+        skill: Hashes,
+        failures: list[Failure],
+        objections: list[Objection],
+        changed: list[str],
+    ) -> Draft:
         """Have round `number`'s skill made from the files `skill`, and say what became of it."""
         sources = self._context.plan(self._module)["sources"]
         is_new = MAIN_FILE not in skill
         must_read = list(sources) if is_new else [path for path in changed if path in sources]
         payload = {"module": self._module, "round": number, "skill": skill, "must_read": must_read}
         payload |= {"failures": failures, "changed": changed, "notes": self._notes_on(must_read)}
+        if objections:  # An empty list would change the ID of an order that an earlier release placed.
+            payload["objections"] = objections
         order = self._context.consult("author" if is_new else "repair", payload, self._log)
         if not order.accepted:
             raise BlockedError(last_refusal(order))

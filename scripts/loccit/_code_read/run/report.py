@@ -17,6 +17,7 @@ _SCORE_NAMES = {
     "control": "control without the skill",
 }
 _LIMIT = "A pass shows that the sampled questions could be answered from the skill at that commit, no more."
+_LONGEST_REASON = 300
 _LONGEST_FAULTS, _LONGEST_TEXT, _LONGEST_RECOMMENDED = 160, 200, 240
 
 
@@ -126,6 +127,14 @@ def _module_lines(module: Standing, remark: str) -> Iterator[str]:
     if module["rounds"]:
         shown = ", ".join(scores) or "no score"
         yield f"  round {module['rounds']}: {shown}; isolation {module['isolation']}"
+        yield f"  {_statements(module)}"
+    for each in module["objections"][:_MOST_NAMES]:
+        text, reason = shorten(each["text"], _LONGEST_TEXT), shorten(each["reason"], _LONGEST_REASON)
+        yield f"  {each['file']}: {text} ({reason})"
+    if len(module["objections"]) > _MOST_NAMES:
+        yield f"  … and {len(module['objections']) - _MOST_NAMES:,} more objections in --json"
+    if module["status_line_changed"]:
+        yield "  the skill's status line was changed by hand. `code read` puts it right"
     for gap in module["gaps"]:
         faults = shorten("; ".join(gap["faults"]), _LONGEST_FAULTS)
         yield f"  failed {gap['id']} ({faults}): {shorten(gap['question'], _LONGEST_TEXT)}"
@@ -141,6 +150,16 @@ def _module_lines(module: Standing, remark: str) -> Iterator[str]:
         yield f"  {_unread(module['unread'])}"
     if module["status"] != "verified":
         yield f"  record: {module['record']}"
+
+
+def _statements(module: Standing) -> str:
+    if not (counts := module["statements"]):
+        is_earlier_record = module["finished"] and module["status"] != "blocked" and not module["edited"]
+        return "statements unjudged" + ("; `code read --redo` checks them" if is_earlier_record else "")
+    left = f", {counts['unjudged']} more left unjudged" if counts["unjudged"] else ""
+    return (
+        f"statements supported {counts['supported']}/{counts['judged']}{left}, sampled from {counts['total']}"
+    )
 
 
 def _unread(files: list[UnreadFile]) -> str:

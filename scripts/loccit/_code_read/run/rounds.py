@@ -1,17 +1,21 @@
 """One module's way through its rounds, replayed from its orders and written down as its record."""
 
 from functools import partial
+from typing import cast
 
+from loccit._audit.jobs import together
 from loccit._code_read.records import record
 from loccit._code_read.records.questions import as_asked
 from loccit._code_read.records.record import MOST_ROUNDS
 from loccit._code_read.records.skill import MAIN_FILE, leaked_keys, skill_problems
 from loccit._code_read.records.stored import (
+    AuditLog,
     ControlLog,
     Dispatch,
     Draft,
     ExamMode,
     Hashes,
+    Objection,
     Proceedings,
     Question,
     Record,
@@ -19,6 +23,7 @@ from loccit._code_read.records.stored import (
 )
 from loccit._code_read.repo.commit import short_sha
 from loccit._code_read.repo.names import skill_name
+from loccit._code_read.run.audit import audit_skill
 from loccit._code_read.run.drafting import Drafting
 from loccit._code_read.run.exam import Bank, Exam, Sitting, is_contaminated, with_answer
 from loccit._code_read.stages.context import BlockedError, RunContext
@@ -65,16 +70,20 @@ class ModuleRun:
 
     def _play(self) -> None:
         skill, failures, changed = self._earlier["skill"], self._earlier["failures"], self._earlier["changed"]
+        objections = to_mend = self._plan.get("objections", [])
         for number in range(1, MOST_ROUNDS + 1):
-            if failures or changed or (number == 1 and MAIN_FILE not in skill):
-                self._drafts.append(self._drafting.draft(number, skill, failures, changed))
+            if failures or to_mend or changed or (number == 1 and MAIN_FILE not in skill):
+                self._drafts.append(self._drafting.draft(number, skill, failures, to_mend, changed))
             self._sources = self._plan["sources"]
-            round_, passed = self._sit_round(number)
+            round_, passed = self._sit_round(number, objections)
             if passed:
                 return
             skill, failures, changed = round_["files"], record.feedback_from(round_), []
+            objections = record.objections_in(round_)
+            # An edited skill is examined as it stands.
+            to_mend = [] if round_["edited"] else objections
 
-    def _sit_round(self, number: int) -> tuple[Round, bool]:
+    def _sit_round(self, number: int, objections: list[Objection]) -> tuple[Round, bool]:
         context, module = self._context, self._module
         frozen = context.observe(module, f"freeze-{number}", self._freeze)
         files: Hashes = frozen["files"]
@@ -94,9 +103,11 @@ class ModuleRun:
         sitting = Sitting(context, module, number, files, self._bank, self._log)
         exams: dict[ExamMode, Exam] = {"regression": Exam(sitting, "regression")}
         try:
-            passed = exams["regression"].sit()
+            together(partial(self._audit, round_, objections), exams["regression"].sit)
             # Taken now, because the final exam's questions join the bank as they are admitted.
             round_["regression"] = exams["regression"].as_json()
+            _require_verdicts(round_)
+            passed = record.has_passed(round_["regression"]) and record.passed_audit(round_)
             if passed:
                 exams["holdout"] = Exam(sitting, "holdout")
                 passed = exams["holdout"].sit(partial(self._control, round_))
@@ -112,6 +123,19 @@ class ModuleRun:
                     exam_log["voided"].append({"id": grade["id"], "why": "edit", "grade": grade})
                 exam_log["grades"] = []
         return round_, passed and after == files
+
+    def _audit(self, round_: Round, earlier: list[Objection]) -> None:
+        if "objections" not in self._plan:
+            return
+        context, module, number = self._context, self._module, round_["round"]
+        round_["audit"] = None
+        # Kept once it is done, so that a replay need not search the source again.
+        done = context.observe(
+            module,
+            f"audit-{number}",
+            lambda: {"audit": audit_skill(context, module, number, round_["files"], earlier)},
+        )
+        round_["audit"] = cast(AuditLog, done["audit"])
 
     def _freeze(self) -> Json:
         project = self._context.project
@@ -201,6 +225,16 @@ class ModuleRun:
             "next_question": self._bank.next_number,
             "recommended": self._bank.recommended,
         }
+
+
+def _require_verdicts(round_: Round) -> None:
+    """An audit that neither passes the skill nor objects to it leaves nothing to repair."""
+    audit = round_.get("audit")
+    if audit and not record.passed_audit(round_) and not record.objections_in(round_):
+        reasons = (each["reason"] for each in audit["statements"] if each["verdict"] == "unjudged")
+        raise BlockedError(
+            f"its statements are unjudged: {next(reasons, 'the judge found no claim in them')}"
+        )
 
 
 def _outcome(order: Order) -> str:

@@ -4,10 +4,10 @@ import secrets
 from dataclasses import dataclass
 
 from loccit._code_read.records.questions import check_question
-from loccit._code_read.records.record import feedback_from, last_round, latest_record
-from loccit._code_read.records.skill import MAIN_FILE
+from loccit._code_read.records.record import feedback_from, last_round, latest_record, objections_in
+from loccit._code_read.records.skill import MAIN_FILE, words_of
 from loccit._code_read.records.standing import changed_files, records_of, sources_of, standing
-from loccit._code_read.records.stored import Inheritance, Plan, Settings
+from loccit._code_read.records.stored import Inheritance, Objection, Plan, Settings
 from loccit._code_read.repo.commit import short_sha
 from loccit._code_read.repo.modules import Module, choose
 from loccit._code_read.repo.project import Notify, Project
@@ -15,6 +15,7 @@ from loccit._code_read.repo.survey import Survey
 from loccit._code_read.run.rounds import ModuleRun
 from loccit._code_read.stages.context import ORDERS_FOLDER, WORKFLOW, RunContext, settings_of
 from loccit._errors import InputError, RefusalError
+from loccit._sources.text import decode_text
 from loccit._store.clock import now
 from loccit._store.files import confined, write_json
 from loccit._work.run import RUN_FILE, Run
@@ -187,7 +188,18 @@ def _plan(context: RunContext, survey: Survey, module: Module) -> Plan:
         ],
         "related": module.related,
         "earlier": _inheritance(context, survey, module),
+        "objections": _objections_left(context.project, module),
     }
+
+
+def _objections_left(project: Project, module: Module) -> list[Objection]:
+    """A new cycle must not pass by drawing another sample. What the user has since cut is settled."""
+    record = latest_record(project, module.name)
+    last = last_round(record) if record else None
+    if not last:
+        return []
+    skill = words_of(" ".join(decode_text(data).text for data in project.read_skill(module.name).values()))
+    return [each for each in objections_in(last) if f" {words_of(each['text'])} " in f" {skill} "]
 
 
 def _inheritance(context: RunContext, survey: Survey, module: Module) -> Inheritance:

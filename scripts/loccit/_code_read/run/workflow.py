@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from loccit._code_read.records.skill import MAIN_FILE
 from loccit._code_read.records.standing import Standing, records_of, standing
+from loccit._code_read.records.status_line import status_line
 from loccit._code_read.repo.commit import short_sha
 from loccit._code_read.repo.names import skill_name
 from loccit._code_read.repo.project import Notify
@@ -13,6 +14,7 @@ from loccit._code_read.run.rounds import ModuleRun
 from loccit._code_read.stages.context import RunContext
 from loccit._code_read.stages.examining import Candidate, Control, Examiner
 from loccit._code_read.stages.index import Index, withdraw_outdated_index, write_index
+from loccit._code_read.stages.judge import Judge
 from loccit._code_read.stages.judging import Admission, ControlGrader, Grader
 from loccit._code_read.stages.writing import Author, Reader, Repair
 from loccit._errors import RefusalError
@@ -32,7 +34,7 @@ class CodeReadWorkflow(Workflow):
         self._notify = notify or self._notices.append
 
     def stages(self) -> Sequence[Stage]:
-        return [stage(self._context) for stage in _STAGES]
+        return [Judge(self._context), *(stage(self._context) for stage in _STAGES)]
 
     @contextmanager
     def lock(self) -> Iterator[None]:
@@ -50,8 +52,12 @@ class CodeReadWorkflow(Workflow):
         open_orders = [order for name in own for order in ModuleRun(context, name).advance()]
         if open_orders:
             context.commit.require_present()
-        records = records_of(project, only=project.ledger["indexed"] if open_orders else None)
+        records = records_of(project, only={*own, *project.ledger["indexed"]} if open_orders else None)
         states = {record["module"]: standing(project, record) for record in records}
+        for name, state in states.items():
+            if state["rounds"]:  # Until then, the skill is not known to be about this commit.
+                project.write_status_line(name, status_line(state))
+                state["status_line_changed"] = project.has_foreign_status_line(name)
         withdraw_outdated_index(context, states, self._notify)
         wait_for(open_orders)
         chosen = [states[name] for name in settings["modules"] if name in states]

@@ -7,10 +7,13 @@ which could quote the reply before it.
 from collections.abc import Sequence
 
 from loccit._code_read.records.questions import as_asked, check_question
+from loccit._code_read.records.stored import Suggestion
 from loccit._code_read.stages.context import CodeStage, SourceStage, require_ids
 from loccit._code_read.stages.material import json_section, skill_sections
 from loccit._store.files import Json
 from loccit._work.workflow import Accepted, ReplyRefusedError, Section
+
+_PERSPECTIVES = ("usage", "limitations", "understanding")
 
 
 def _blocked_in(reply: Json) -> Accepted | None:
@@ -41,15 +44,28 @@ class Examiner(SourceStage):
     def accept(self, payload: Json, reply: Json) -> Accepted:
         if other := _blocked_in(reply) or self.request_in(payload, reply):
             return other
-        if not {"verification", "recommended"} <= reply.keys():
-            raise ReplyRefusedError("The reply needs both `verification` and `recommended`.")
+        if "verification" not in reply:
+            raise ReplyRefusedError("The reply needs `verification`.")
         # Too few questions are kept, since the one replacement request can make up the number.
-        for key, least in (("verification", 0), ("recommended", payload["recommended"][0])):
-            if not least <= len(reply[key]) <= payload[key][1]:
-                wanted = f"{payload[key][0]} to {payload[key][1]}"
-                raise ReplyRefusedError(f"`{key}` has {len(reply[key])} questions, not {wanted}.")
+        least, most = payload["verification"]
+        if (count := len(reply["verification"])) > most:
+            raise ReplyRefusedError(f"`verification` has {count} questions, not {least} to {most}.")
         checked = [check_question(self.context.commit, item)._asdict() for item in reply["verification"]]
-        return Accepted({"checked": checked, "recommended": reply["recommended"]})
+        return Accepted({"checked": checked, "recommended": _suggestions(reply)[: payload["recommended"][1]]})
+
+
+def _suggestions(reply: Json) -> list[Suggestion]:
+    """They are never scored, so no fault in their number or their labels costs the exam."""
+    return [
+        {
+            "question": each["question"],
+            "perspective": each["perspective"]
+            if each.get("perspective") in _PERSPECTIVES
+            else _PERSPECTIVES[-1],
+        }
+        for each in reply.get("recommended", [])
+        if each.get("question", "").strip()
+    ]
 
 
 class Candidate(CodeStage):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from posixpath import basename
 
 from loccit._code_read.records import skill
+from loccit._code_read.records.named import missing_names
 from loccit._code_read.records.skill import MAIN_FILE
 from loccit._code_read.records.stored import Settings
 from loccit._code_read.repo.names import skill_name
@@ -12,7 +13,7 @@ from loccit._code_read.stages.context import SourceStage
 from loccit._code_read.stages.material import Piece, json_section, skill_sections
 from loccit._errors import InputError
 from loccit._store.files import Json
-from loccit._store.markdown import frontmatter, one_line
+from loccit._store.markdown import code_span, frontmatter, one_line
 from loccit._store.markdown.frontmatter_scanner import cut_frontmatter, split_frontmatter
 from loccit._work.workflow import Accepted, ReplyRefusedError, Section
 
@@ -68,6 +69,8 @@ class Author(WritingStage):
         ]
         if payload["changed"]:
             sections.append(json_section("Files changed", payload["changed"]))
+        if payload.get("objections"):
+            sections.append(json_section("Objections", payload["objections"]))
         if payload["failures"]:
             sections.append(json_section("Failed questions", payload["failures"]))
         return sections
@@ -89,9 +92,20 @@ class Author(WritingStage):
             problems += skill.layout_problems(written[MAIN_FILE])
         users_files = sorted(changes.keys() & before.keys() - project.written(module).keys())
         problems += [f"{path} is the user's own file. Leave it out of `files`." for path in users_files]
+        problems += self._name_problems(module, written)
         if problems:
             raise ReplyRefusedError(*problems)
         return Accepted({"files": changes, "version_mismatch": reply.get("version_mismatch") or None})
+
+    def _name_problems(self, module: str, written: dict[str, str]) -> list[str]:
+        missing = missing_names(self.context.commit, written, self.context.plan(module)["sources"])
+        if not missing:
+            return []
+        return [
+            f"The commit has no {', '.join(code_span(each['text']) for each in missing)}. Use the name that "
+            "it has, or cut the claim. Write a name that you only propose, or another library's, without "
+            "backticks or call brackets, and an example value in quotation marks."
+        ]
 
     def _is_small(self, payload: Json) -> bool:
         return self.context.plan(payload["module"])["lines"] < skill.SMALL_MODULE_LINES

@@ -16,8 +16,9 @@ _ITEM = re.compile(
 )
 _FENCE = re.compile(r"\s*(?:```|~~~)")
 _UNDERLINE = re.compile(r"(?:={3,}|-{3,})\s*")
-_MARKUP = re.compile(r"(?m)\*\*|^\s*> ?")
-_LINK = re.compile(r"\[([^\[\]]*)\]\(([^()\s]*)\)")
+# Both leave code spans alone, as `2**8` and `table[key](x)` are no markup.
+_MARKUP = re.compile(r"(?m)(`[^`\n]+`)|\*\*|^\s*> ?")
+_LINK = re.compile(r"`[^`\n]+`|\[([^\[\]]*)\]\(([^()\s]*)\)")
 _WEB_ADDRESS = re.compile(r"https?://|#")
 _LETTERHEAD = re.compile(r"(?i)\**(?:to|from|date|cc|author)\**(?::| \|)[^.]{0,80}\.?$")
 _LETTERHEAD_BLOCKS = 12
@@ -95,10 +96,12 @@ def _within_reach(before: str) -> str:
 
 def _plain(markdown: str) -> str:
     def link(match: re.Match[str]) -> str:
+        if match[1] is None:
+            return match[0]
         is_citation = match[2] not in match[1] and not _WEB_ADDRESS.match(match[2])
         return f"{match[1]} ({match[2]})" if is_citation else match[1]
 
-    return one_line(_LINK.sub(link, _MARKUP.sub("", markdown))).strip("| ")
+    return one_line(_LINK.sub(link, _MARKUP.sub(r"\1", markdown))).strip("| ")
 
 
 def _pieces(text: str, block: Block) -> list[Span]:

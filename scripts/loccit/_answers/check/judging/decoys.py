@@ -70,7 +70,10 @@ def twins(shelf: Shelf, questions: Sequence[Question], salt: object) -> list[Dec
     ]
     return [
         Decoy(
-            questions[index], change, _label(change, questions[index], questions[index].statement.loc), index
+            questions[index],
+            change,
+            label_of(change, questions[index], questions[index].statement.loc),
+            index,
         )
         for index, change in (*plants.items(), *true[: wanted // _PLANTS_PER_CONTROL + extra])
     ]
@@ -92,19 +95,22 @@ def from_sources(shelf: Shelf, questions: Sequence[Question], pairs: int, salt: 
     candidates.sort(key=lambda question: (reworded(question.statement.text) is None, question in planted))
     controls = [(question, _disguised(Change(REWORDED, ()), question)) for question in candidates]
     return [
-        Decoy(question, change, _label(change, question, _place_of(shelf, question)))
+        Decoy(question, change, label_of(change, question, _place_of(shelf, question)))
         for question, change in (*plants, *islice(cycle(controls), pairs))
     ]
 
 
-def _falsified(shelf: Shelf, statement: str, texts: Sequence[Shown], salt: object) -> Change | None:
-    evidence = "\n".join(
+def evidence_in(shelf: Shelf, texts: Sequence[Shown]) -> str:
+    return "\n".join(
         shelf.get([text.path, text.sha256]).document.live_text[start:end]
         for text in texts
         for start, end in text.spans
     )
+
+
+def _falsified(shelf: Shelf, statement: str, texts: Sequence[Shown], salt: object) -> Change | None:
     # An order stores the words that a change puts in, and a name must not be stored.
-    return falsified(statement, evidence, salt, names=not shelf.redactor.redacts)
+    return falsified(statement, evidence_in(shelf, texts), salt, names=not shelf.redactor.redacts)
 
 
 def _disguised(change: Change, question: Question) -> Change:
@@ -154,7 +160,7 @@ def _place_of(shelf: Shelf, question: Question) -> str:
     return shelf.get(origin.ref).document.cite(origin.span) if origin else ""
 
 
-def _label(change: Change, question: Question, loc: str) -> DecoyLabel:
+def label_of(change: Change, question: Question, loc: str) -> DecoyLabel:
     origin = question.statement.origin
     source = origin.ref[0] if origin else question.texts[0].path
     return {"kind": CONTROL if change.kind == REWORDED else change.kind, "source": source, "loc": loc}

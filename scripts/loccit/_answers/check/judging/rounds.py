@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
+from loccit._answers.check.judging.code_decoys import code_decoys
 from loccit._answers.check.judging.decoys import Decoy, Question, from_sources, twins
 from loccit._answers.check.judging.stage import JudgeStage, Shown, job_for
 from loccit._answers.check.judging.texts import ORDER_TEXT
@@ -83,8 +84,10 @@ def sittings_for(questions: Sequence[Question], room: int = ORDER_TEXT) -> list[
 class Bench:
     """Runs rounds, and records each in `audit`."""
 
-    def __init__(self, desk: Desk, shelf: Shelf, audit: Audit) -> None:
+    def __init__(self, desk: Desk, shelf: Shelf, audit: Audit, *, about_code: bool = False) -> None:
         self._desk, self._shelf, self._audit = desk, shelf, audit
+        self._about_code = about_code
+        self._supported: list[Question] = []
         # The source text of one order. In a small context, the statements need a third of the room.
         small = desk.room(JudgeStage)
         self.room = min(small * 2 // 3, ORDER_TEXT) if small else ORDER_TEXT
@@ -97,7 +100,15 @@ class Bench:
             if due:
                 outcomes.update(zip(due, self._round([questions[i] for i in due], shared), strict=True))
             due = [index for index in due if outcomes[index].answer and not outcomes[index].trusted]
+        for index, (answer, _, trusted) in outcomes.items():
+            if answer and trusted and answer.verdict == "supported":
+                self._supported.append(questions[index])
         return [outcomes[index] for index in range(len(questions))]
+
+    def _decoys(self, questions: list[Question], pairs: int, salt: object) -> list[Decoy]:
+        if self._about_code:
+            return code_decoys(self._shelf, questions, self._supported, pairs, salt)
+        return twins(self._shelf, questions, salt) + from_sources(self._shelf, questions, pairs, salt)
 
     def _round(self, questions: list[Question], shared: Sequence[Section]) -> list[Outcome]:
         salt = self._audit.rank(next_round_id(self._audit))
@@ -105,8 +116,7 @@ class Bench:
         pairs = -(-FEWEST_DECOYS // len(sittings))
         for number, sitting in enumerate(sittings):
             mine = [questions[index] for index in sitting.indexes]
-            sitting.decoys = twins(self._shelf, mine, [salt, number])
-            sitting.decoys += from_sources(self._shelf, mine, pairs, [salt, number])
+            sitting.decoys = self._decoys(mine, pairs, [salt, number])
         together(*(partial(self._ask, sitting, questions, salt, shared) for sitting in sittings))
         scores = [self._scores(sitting, questions) for sitting in sittings]
         careless = [_is_careless(found) for found in scores]
