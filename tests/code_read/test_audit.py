@@ -110,7 +110,7 @@ def test_decoys_read_like_the_skill(world):
     [order] = world.model.orders("judge")
     items = [text for title, text in order.sections if title.startswith("Item")]
     assert len(items) > 20
-    shape = r"Context: A module \S.*\nStatement: (\w+ use of `LIMIT_\d` [a-z ]+ \d+|\w+ limit is.*|\w+)\.?"
+    shape = r"Context: A module \S.*\nStatement: (\w+ use of `LIMIT_\d+` [a-z ]+ \d+|\w+ limit is.*|\w+)\.?"
     assert [text for text in items if not re.fullmatch(shape, text)] == []
 
 

@@ -57,7 +57,7 @@ def data(order, title):
 
 def skill_body(extra=""):
     parts = [f"## {title}\n\nSKILLTEXT. {SKILL_SENTENCE}.\n" for title in SECTIONS]
-    facts = "".join(f"Each use of `LIMIT_{n}` returns {n * 3}.\n" for n in range(1, 9))
+    facts = "".join(f"Each use of `LIMIT_{n}` returns {n * 3}.\n" for n in range(11, 19))
     return "\n".join(["# A module\n", *parts, facts, "- One\n- Two\n- Three\n", extra])
 
 
