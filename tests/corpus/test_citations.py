@@ -16,7 +16,7 @@ def ingest(folder, text, *parts, **changes):
     """Each part is a list of (section, quote). Returns the corpus, and each claim's quotation and locator."""
     write_tree(folder, {"books/farm.md": text})
     root = new_corpus(folder)
-    claim = {"text": "Point made.", "marker": "AP", "role": "point"}
+    claim = {"text": "Point 1 holds.", "marker": "AP", "role": "point"}
     noted = [
         {"title": f"Part {n}", "claims": [{**claim, "section": s, "quote": q} for s, q in part]}
         for n, part in enumerate(parts)

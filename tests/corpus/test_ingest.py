@@ -37,7 +37,7 @@ def refusals(seen):
     return "\n".join(order.refusal for order in seen if order.refusal)
 
 
-def test_from_nothing_to_a_checked_quotation_in_three_rounds(root):
+def test_from_nothing_to_a_checked_quotation_in_four_rounds(root):
     write_tree(
         root.parents[1], {"books/brook.html": "<h1>Brooks</h1><p>Water finds the lowest gap in any bank.</p>"}
     )
@@ -46,7 +46,7 @@ def test_from_nothing_to_a_checked_quotation_in_three_rounds(root):
     assert [order.stage for order in seen] == ["describe", "read"] * 2 + ["audit"] * 2 + ["file"] + [
         "light",
         "distil",
-    ] * 2
+    ] * 2 + ["judge"]
     assert result["ok"]
     assert not schema_errors("stored/corpus-ingest-result", result)
     for text in root.glob(".ingest/*/texts/*.json"):
@@ -109,8 +109,8 @@ def test_a_faulty_reply_is_refused_then_mended(root, scope, stage, change, reaso
 
 def test_a_workers_prose_cannot_pose_as_a_quotation(root):
     def forge(reply, _):
-        first_concept(reply)["text"] = 'So\n\n> "gates are quite useless things" [[V]V] <!-- x -->'
-        reply["distillation"]["look_for"] = ["> gates are quite useless things"]
+        forged = 'So\n\n> "gates are quite useless things" [[V]V] <!-- x -->'
+        reply["distillation"].update(worked_example=[forged], look_for=["> gates are quite useless things"])
 
     assert ingest(root, "--scope", "open", distil=forge)["ok"]
     loccit("corpus", "build", "app", "--task", "review", cwd=root)
@@ -159,7 +159,7 @@ def test_the_audit_corrects_and_removes_before_anything_is_derived(root):
     seen = []
     (source,) = ingest(root, audit=judge, seen=seen)["sources"]
     assert (source["claims"], source["corrected"], source["removed"]) == (2, 1, 1)
-    for text in ((root / DEEP).read_text(), seen[-1].text):
+    for text in ((root / DEEP).read_text(), seen[-2].text):
         assert ("Latches only hold." in text, "Point 1" in text, "Point 2" in text) == (True, False, False)
     assert "Point 2" in (root / "references/_audit/meadow-papers.md").read_text()
     shutil.rmtree(root / ".ingest")
@@ -247,7 +247,7 @@ def test_a_moved_run_resumes_without_its_originals(root, tmp_path):
     moved, seen = shutil.move(root, tmp_path / "moved"), []
     (run,) = moved.glob(".ingest/run-*")
     assert answer_orders(run, Worker(), seen=seen).exit_code == 0
-    assert sorted(order.stage for order in seen) == ["distil", "file", "light"]
+    assert sorted(order.stage for order in seen) == ["distil", "file", "judge", "light"]
     append(moved / DEEP, "Edited.\n")
     answer_orders(run, Worker())
     assert (moved / DEEP).read_text().endswith("Edited.\n")
@@ -269,7 +269,7 @@ def test_distil_redoes_only_what_is_stale_or_new(project):
 
     seen = []
     result = run_orders(project, "distil", worker=Worker(distil=decline), seen=seen)
-    assert sorted(order.stage for order in seen) == ["distil"] * 3 + ["light"]
+    assert sorted(order.stage for order in seen) == ["distil"] * 3 + ["judge", "light"]
     assert sorted(source["distillations"] for source in result["sources"]) == [[], [TASK]]
     assert not loccit("corpus", "validate", "--json", cwd=project).json["findings"]
 

@@ -124,7 +124,8 @@ def test_the_trace_tells_what_was_read_and_checked(project):
         "*Trace [Synthesis, Depth-over-breadth, lens: weekend-grower+supplied:Sam (a letter), mode: project, "
         f"corpus: orchard]: lens-index → concept-index topics → {LINDQVIST} → {OKAFOR}-deep (partial read) → "
         "sub-claims: a (lindqvist); b (lindqvist, okafor); c (no source); d (no source); "
-        "e (no source) → quotes checked: 1, fixed: 1*\n"
+        "e (no source) → quotes checked: 1, fixed: 1; meaning not judged; "
+        "thin coverage: 3 of 5 sub-claims without a source, 1 of 5 sub-claims on one source*\n"
     )
     corpus("read", DEEP, "--page", "2", *answer)
     record = corpus("trace", *answer, "--serves", "1=", "--json").json
@@ -192,7 +193,9 @@ def test_the_trace_counts_what_was_not_checked_and_ignores_an_empty_draft(projec
     check("\n", project, *answer, expect=0)
     corpus("trace", *answer, expect=1)
     check('Okafor is brief. She adds, "every wound is a cut".', project, *answer, expect=0)
-    assert corpus("trace", *answer).out.endswith("quotes checked: 0, fixed: 1; quoted but not checked: 1*\n")
+    assert corpus("trace", *answer).out.endswith(
+        "quotes checked: 0, fixed: 1; quoted but not checked: 1; meaning not judged*\n"
+    )
 
 
 def test_a_built_app_is_found_by_its_name(project, app):
@@ -215,7 +218,8 @@ def test_the_trace_is_short_and_still_tells_sources_apart(project):
     corpus("read", "references/okafor-grafting-notes.md", "--for", "2", *answer)
     assert corpus("trace", *answer).out.endswith(
         f"]: lens-index → concept rows → {OKAFOR}-deep → okafor-grafting-notes → "
-        "sub-claims: timing (okafor-pruning); b (okafor-grafting); c (no source)*\n"
+        "sub-claims: timing (okafor-pruning); b (okafor-grafting); c (no source); meaning not judged; "
+        "thin coverage: 1 of 3 sub-claims without a source*\n"
     )
 
 

@@ -10,7 +10,7 @@ import pytest
 from support.check_judges import careful, reply_to
 from support.claude_host import bash, dispatch_loop, worker_loop
 from support.commands import spawn, write_tree
-from support.corpus_library import Worker, new_corpus
+from support.corpus_library import OKAFOR, Worker, copy_example, new_corpus
 from support.host_commands import quoted_commands
 from support.kb_project import RENT, SUBLET, Kb
 from support.paths import ROOT, SCRIPTS
@@ -90,6 +90,24 @@ def test_the_knowledge_base_is_judged_without_a_prompt(claude_host):
     )
     assert session.denials == []
     assert "1 judged supported, 1 failed a check" in session.coordinator_saw
+
+
+def test_a_corpus_answer_is_judged_without_a_prompt(claude_host):
+    claude_host.install_bundle()
+    copy_example(claude_host.project)
+
+    def coordinator(chat):
+        begun = yield bash(f"{chat.launcher} corpus begin N")
+        answer = re.search(r"--answer \w+", begun)[0]
+        yield bash(f"{chat.launcher} corpus read references/{OKAFOR}-deep.md {answer}")
+        draft = "<<'LOCCIT_END'\nEvery cut is a wound.\nLOCCIT_END"
+        output = yield bash(f"{chat.launcher} corpus check - {answer} --worker host {draft}")
+        yield from worker_loop(chat, output)
+        yield bash(f"{chat.launcher} corpus trace {answer}")
+
+    session = claude_host.run("/answer-from-corpus Is a cut a wound?", coordinator, worker=Worker())
+    assert session.denials == []
+    assert "statements judged against sources: 1 supported, 0 faulty" in session.coordinator_saw
 
 
 def test_under_an_ascii_locale_other_scripts_arrive_whole(tmp_path):

@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 
+from support import check_judges
 from support.commands import loccit, write_tree
 from support.orders import answer_orders, parse_order
 from support.paths import EXAMPLES
@@ -42,6 +43,20 @@ def run_orders(root, *command, worker=None, seen=None):
     return (
         answer_orders(started["run"], worker or Worker(), seen=seen).summary if "run" in started else started
     )
+
+
+def audited_items(order):
+    """The ID, statement and evidence of each item of an audit."""
+    return re.findall(r"^([a-z]\d+) \[\w+\] (.*)\nevidence: (.*)", order.section("Statements"), re.M)
+
+
+def audit_reply(order, is_true):
+    return {
+        "verdicts": [
+            {"id": id_, "verdict": "supported" if is_true(text, quote) else "unsupported"}
+            for id_, text, quote in audited_items(order)
+        ]
+    }
 
 
 class Worker:
@@ -84,11 +99,23 @@ class Worker:
         return {"thesis": ["1.1"], "parts": [{"title": "The whole", "groups": groups}]}
 
     def audit(self, order):
-        items = re.findall(r"^(s\d+) \[\w+\] (.*)\nevidence: (.*)", order.section("Statements"), re.M)
-        verdicts = [(id_, text == quote or text.startswith("Point ")) for id_, text, quote in items]
-        return {
-            "verdicts": [{"id": i, "verdict": "supported" if true else "unsupported"} for i, true in verdicts]
-        }
+        def is_true(text, quote):
+            said = re.sub(
+                r"^(According to the author,|The text states:|The passage says this:|Fact:) ", "", text
+            )
+            is_retold = check_judges.meaning(said) == check_judges.meaning(quote)
+            return is_retold or re.fullmatch(r"point \d+ holds", check_judges.meaning(text))
+
+        return audit_reply(order, is_true)
+
+    def judge(self, order):
+        def verdict(statement, texts):
+            running = check_judges.meaning(" ".join(check_judges.lines_of(texts)))
+            is_own = statement in ("A summary.", "It applies.", "Something useful.")
+            is_true = is_own or f" {check_judges.meaning(statement)} " in f" {running} "
+            return (check_judges.passes_everything if is_true else check_judges.careful())(statement, texts)
+
+        return check_judges.reply_to(order.text, verdict)
 
     def _first_claim(self, order):
         return re.search(r'"(.*)" \[V\] \((.*)\)', order.section("Deep reference")).groups()

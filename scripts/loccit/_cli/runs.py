@@ -16,6 +16,7 @@ WORKFLOWS = {
     "check": ("loccit._answers.check.drafts.workflow", "CheckWorkflow"),
     "kb-judge": ("loccit._kb.judge", "JudgeWorkflow"),
     "code-read": ("loccit._code_read.run.workflow", "CodeReadWorkflow"),
+    "corpus-check": ("loccit._corpus.answering.workflow", "CorpusCheckWorkflow"),
     "corpus-ingest": ("loccit._corpus.ingest.workflow", "IngestWorkflow"),
 }
 

@@ -15,3 +15,5 @@ class CheckedClaim(NamedTuple):
     sha256: str
     # `supported` only if an auditor judged this very claim, in a round that counted.
     standing: Literal["supported", "unjudged"]
+    # Whether code picked these words from the file, with no model reading it.
+    is_extract: bool = False

@@ -20,7 +20,7 @@ from loccit._corpus.answering.record import (
 from loccit._corpus.answering.routing import View, paginate
 from loccit._corpus.library.catalogue import Catalogue
 from loccit._corpus.library.corpus import Corpus
-from loccit._corpus.library.provenance import provenance, provenance_line, shipped_scopes
+from loccit._corpus.library.provenance import provenance, provenance_line, shipped_scopes, standing_lines
 from loccit._corpus.library.scopes import quotable
 from loccit._errors import InputError
 
@@ -61,6 +61,7 @@ def status(corpus: Corpus, page: int, as_json: bool) -> None:
     view = routing.status_view(corpus)
     view.value["provenance"] = provenance(corpus)
     view.lines += map(provenance_line, view.value["provenance"])
+    view.lines += standing_lines(corpus, view.value["provenance"])
     _show(view, None, as_json, page)
 
 

@@ -4,22 +4,15 @@ from pathlib import Path
 
 import click
 
-from loccit._cli.corpus.options import answer_choice, corpus_choice, resolve, text_of
+from loccit._cli.corpus.options import answer_choice, corpus_choice, input_option, resolve, text_of
 from loccit._cli.output import finish, json_option, warn
 from loccit._corpus.library.corpus import NoCorpusError
 from loccit._corpus.quotes.check import check_draft
-from loccit._store.files import fingerprint
 
 
 @click.command("check-quotes")
 @click.argument("draft", type=click.Path(exists=True, dir_okay=False, allow_dash=True))
-@click.option(
-    "--input",
-    "inputs",
-    multiple=True,
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="Your own material, in any readable format. It is searched first. May be repeated.",
-)
+@input_option
 @corpus_choice
 @click.option("--no-corpus", is_flag=True, help="Check against the inputs alone, even inside a corpus.")
 @click.option("--all", "everything", is_flag=True, help="Also check quotations that name no source.")
@@ -53,6 +46,7 @@ def check_quotes(
     if not text.strip():
         warn("The draft is empty, so this counts as no check.")
     elif answer:
-        failed = [fingerprint(result["quote"]) for result in report.failed]
-        answer.checked(len(report.results), failed, len(report.not_checked))
-    finish(as_json, report.to_json(), report.lines(), 1 if report.failed else 0)
+        answer.checked(report, text)
+    fuller = "corpus check" if corpus else "check"
+    limit = f"Meaning was not judged, only quotations. `loccit {fuller}` with --worker claude judges it."
+    finish(as_json, report.to_json(), [*report.lines(), limit], 1 if report.failed else 0)

@@ -92,6 +92,9 @@ def _drive(run: "Run", worker: WorkerChoice, as_json: bool) -> None:
     "--allow-partial", is_flag=True, help="Accept a source that cannot be read and audited in full."
 )
 @click.option("--replace", is_flag=True, help="Overwrite a source that is already in the corpus.")
+@click.option(
+    "--no-pack", is_flag=True, help="Read afresh, even where a folder's pack has claims to take over."
+)
 @with_corpus
 @worker_options("claude")
 @json_option
@@ -104,9 +107,10 @@ def ingest(
     **options: Any,
 ) -> None:
     """Convert, read, audit, distil and index sources. Run it again to resume."""
+    from loccit._cli.handover import PackClaims
     from loccit._corpus.ingest.start import IngestOptions, start_ingest
 
-    _drive(start_ingest(corpus, places, tasks, IngestOptions(**options)), worker, as_json)
+    _drive(start_ingest(corpus, places, tasks, IngestOptions(**options), PackClaims().of), worker, as_json)
 
 
 @click.command()
@@ -186,6 +190,7 @@ def validate(corpus: Corpus, as_json: bool) -> None:
     errors = sum(finding.level == "error" for finding in findings)
     lines = [f"{errors} errors, {len(findings) - errors} warnings in {corpus.root}"]
     lines += [f"{finding.level}: {finding.path}: {finding.message}" for finding in findings]
+    lines.append("Meaning was not judged here. `loccit corpus status` says which files a judge has passed.")
     listed = [finding.json_fields("level", "check", "path", "message") for finding in findings]
     finish(as_json, {"ok": not errors, "findings": listed}, lines, 1 if errors else 0)
 

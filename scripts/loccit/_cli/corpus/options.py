@@ -27,6 +27,13 @@ answer_choice = click.option(
     metavar="ID",
     help="Record this step for the trace of an answer from `corpus begin`.",
 )
+input_option = click.option(
+    "--input",
+    "inputs",
+    multiple=True,
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Your own material, in any readable format. It is searched first. May be repeated.",
+)
 
 
 def resolve(choice: str | None, answer_id: str | None) -> tuple[Corpus, Answer | None]:

@@ -8,10 +8,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypedDict, cast
 
+from loccit._corpus.answering.coverage import thin_spots
 from loccit._corpus.library.corpus import Corpus, open_corpus, user_cache
 from loccit._corpus.library.lenses import lens_files, read_lenses
+from loccit._corpus.quotes.report import QuoteReport
 from loccit._errors import InputError, RefusalError
-from loccit._store.files import read_versioned, write_json
+from loccit._store.files import fingerprint, read_versioned, write_json
 from loccit._store.lock import locked
 from loccit._store.markdown import one_line
 
@@ -51,9 +53,27 @@ class QuoteCheck(TypedDict):
     checked: int
     failed: list[str]
     unchecked: int
+    # A fingerprint of the draft. An earlier release recorded none.
+    draft: str
 
 
-class AnswerRecord(TypedDict):
+class StatementCheck(TypedDict):
+    """What the checker made of one draft. `judged` says whether a worker took part."""
+
+    judged: bool
+    judge_failed: bool
+    supported: int
+    faulty: int
+    unjudged: int
+    unjudged_distillations: int
+
+
+class _WithStatements(TypedDict, total=False):
+    # By the draft's fingerprint.
+    statements: dict[str, StatementCheck]
+
+
+class AnswerRecord(_WithStatements):
     schema_version: int
     root: str
     protocol: str
@@ -154,10 +174,23 @@ class Answer:
             raise InputError(f"This answer has no sub-claim {number}. `corpus claims` records them.")
         return self.record["claims"][number - 1]
 
-    def checked(self, count: int, failed: Sequence[str], unchecked: int) -> None:
+    def checked(self, report: QuoteReport, draft: str) -> None:
         """Record a run of the quote checker, with a fingerprint of each quotation that failed."""
+        check = QuoteCheck(
+            checked=len(report.results),
+            failed=[fingerprint(result["quote"]) for result in report.failed],
+            unchecked=len(report.not_checked),
+            draft=fingerprint(draft),
+        )
         with self._changing() as record:
-            record["checks"].append({"checked": count, "failed": list(failed), "unchecked": unchecked})
+            record["checks"].append(check)
+
+    def statements_checked(self, draft: str, check: StatementCheck) -> None:
+        """Code alone never takes back what a judge has said of the same draft."""
+        with self._changing() as record:
+            known = record.setdefault("statements", {})
+            if check["judged"] or draft not in known or not known[draft]["judged"]:
+                known[draft] = check
 
     def trace(self, regime: str, lenses: Sequence[str], *, bracket_only: bool = False) -> str:
         record, corpus = self.record, self.corpus
@@ -196,9 +229,7 @@ class Answer:
                 f"Nothing was looked up for this answer. Route it with --answer {self.id} first."
             )
         if record["checks"] and record["checks"][-1]["failed"]:
-            raise RefusalError(
-                "The last quotation check failed. Mend the draft and run `check-quotes` again."
-            )
+            raise RefusalError("The last quotation check failed. Mend the draft and check it again.")
 
     def _lens(self, lenses: Sequence[str]) -> str:
         lenses = [one_line(lens) for lens in lenses if lens != "none"]
@@ -218,14 +249,37 @@ class Answer:
         notes = []
         if checks and checks[-1].get("unchecked"):
             notes.append(f"quoted but not checked: {checks[-1]['unchecked']}")
+        notes.append(self._what_was_judged())
+        read = {step["name"]: step["source"] for step in route if step["source"]}
+        rests_on_lens = not read and any(
+            step["name"].startswith("lenses/") and _whole(step) for step in route
+        )
+        served = [len(claim["sources"]) for claim in self.record["claims"]]
+        if not rests_on_lens and (thin := thin_spots(self.corpus, self.record["protocol"], read, served)):
+            notes.append(f"thin coverage: {', '.join(thin)}")
         if self.corpus.mode == "app":
             notes.append(f"app: {self.corpus.root.name}")
         # The longer note contains the shorter.
         notes += [note for note in noted if note != PARAPHRASE_ONLY or PARAPHRASE_BY_SCOPE not in noted]
-        read_a_lens = any(step["name"].startswith("lenses/") and _whole(step) for step in route)
-        if read_a_lens and not any(step["source"] for step in route):
+        if rests_on_lens:
             notes.append("partial-matrix-coverage")
         return notes
+
+    def _what_was_judged(self) -> str:
+        """Of the draft that was checked last: a judgement of an earlier one says nothing about it."""
+        checks = self.record["checks"]
+        check = self.record.get("statements", {}).get(checks[-1].get("draft", "")) if checks else None
+        if not check:
+            return "meaning not judged"
+        if not check["judged"]:
+            return f"figures and locators checked: {check['faulty']} faulty; meaning not judged"
+        against = "sources"
+        if self.corpus.mode == "app":
+            unjudged = check["unjudged_distillations"]
+            against = f"distillations ({unjudged} themselves unjudged)" if unjudged else "distillations"
+        counts = f"{check['supported']} supported, {check['faulty']} faulty, {check['unjudged']} unjudged"
+        failed = " (the judge failed)" if check["judge_failed"] else ""
+        return f"statements judged against {against}: {counts}{failed}"
 
 
 def label_of(claim: str) -> str:

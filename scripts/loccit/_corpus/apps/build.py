@@ -17,6 +17,7 @@ from loccit._corpus.library.catalogue import APP_SOURCES, Catalogue, number_of, 
 from loccit._corpus.library.concepts import CONCEPT_INDEX, read_concepts, render_concepts
 from loccit._corpus.library.corpus import SLUG
 from loccit._corpus.library.indexes import slug_table
+from loccit._corpus.library.judgements import standings
 from loccit._corpus.library.lenses import (
     LENS_INDEX,
     lens_files,
@@ -36,13 +37,14 @@ from loccit._corpus.library.tasks import (
 from loccit._corpus.validate import stamp_findings
 from loccit._errors import InputError, RefusalError
 from loccit._sources.text import read_text
-from loccit._store.files import confined, dump_json, read_versioned
+from loccit._store.files import confined, dump_json, read_versioned, sha256_of
 from loccit._store.journal import Journal
 from loccit._store.markdown import escape
 
 RECEIPT = ".loccit-app.json"
 _ANSWERING_SKILLS = ("answer-from-corpus", "matching-references")
 _RUNTIME = ("LICENSE", "pyproject.toml", "schemas/*/corpus-*", "scripts/requirements.txt")
+_JUDGE = ("schemas/replies/check-judge.schema.json", "skills/check-draft/stages/judge.md")
 _LAUNCHERS = ("scripts/_environment.py", "scripts/run.py", "scripts/check_quotes.py")
 # A stray file in one of these would be answered from, without ever having passed the build's checks.
 _CONTENT_FOLDERS = ("distillations", "lenses", "references", "sources")
@@ -70,6 +72,8 @@ class BuildReport:
     tasks: list[str] = field(default_factory=list)
     sources: list[ShippedSource] = field(default_factory=list)
     paraphrase_only: list[str] = field(default_factory=list)
+    # Distillations that ship although no judge has passed their present wording.
+    unjudged: list[str] = field(default_factory=list)
     lenses: list[str] = field(default_factory=list)
     excluded: list[Exclusion] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
@@ -89,6 +93,8 @@ class BuildReport:
             lines.append(f"Paraphrase only, being above open-nc: {', '.join(self.paraphrase_only)}.")
             if len(self.paraphrase_only) == len(self.sources):
                 lines.append("This app can quote no source.")
+        if self.ok and self.unjudged:
+            lines.append(f"Meaning was not judged in: {', '.join(self.unjudged)}.")
         return lines + [f"Left out: {e['kind']} {e['slug']} ({e['reason']})" for e in self.excluded]
 
 
@@ -129,7 +135,7 @@ def _chosen(patterns: list[str], available: Iterable[str], kind: str) -> list[st
 
 
 def _sources(shipment: Shipment, build: BuildReport) -> dict[str, str]:
-    corpus, files = shipment.corpus, {}
+    corpus, files, judged = shipment.corpus, {}, {}
     for slug in sorted(shipment.wanted - shipment.shipped.keys()):
         build.excluded.append({"kind": "source", "slug": slug, "reason": shipment.standings[slug].withheld})
     for slug, standing in shipment.shipped.items():
@@ -142,8 +148,18 @@ def _sources(shipment: Shipment, build: BuildReport) -> dict[str, str]:
             build.warnings.append(
                 f"{slug} is confidential and ships, because max_scope says so. Keep the app private."
             )
+        judgements = standings(corpus, slug)
         for path in filter(corpus.has, (paths.distillation_path(slug, task) for task in build.tasks)):
             files[path] = shipment.distillation(slug, path)
+            if judgements[path] == "judged":
+                judged[path] = sha256_of(files[path])
+            elif judgements[path] == "faulty":
+                build.faults.append(
+                    f"{path}: its judge found faults. Mend them, and run `loccit corpus check {path} "
+                    "--worker claude` again."
+                )
+            else:
+                build.unjudged.append(path)
             build.warnings += [f"{f.path}: {f.message}" for f in stamp_findings(corpus, slug, path)]
     if not files:
         build.faults.append(
@@ -151,7 +167,7 @@ def _sources(shipment: Shipment, build: BuildReport) -> dict[str, str]:
         )
     scope = strictest(source["scope"] for source in build.sources if source["scope"])
     manifest = {"schema_version": 1, "corpus": corpus.name, "most_restrictive_scope": scope}
-    return {**files, APP_SOURCES: dump_json({**manifest, "sources": build.sources})}
+    return {**files, APP_SOURCES: dump_json({**manifest, "sources": build.sources, "judged": judged})}
 
 
 def _indexes(catalogue: Catalogue, shipment: Shipment, build: BuildReport) -> dict[str, str]:
@@ -217,7 +233,7 @@ def _files_below(folder: Path) -> list[Path]:
 
 def _runtime() -> dict[str, bytes]:
     """Loccit itself, laid out so that the skills find the launcher where they always do."""
-    found = [path for pattern in (*_RUNTIME, *_LAUNCHERS) for path in BUNDLE_ROOT.glob(pattern)]
+    found = [path for pattern in (*_RUNTIME, *_JUDGE, *_LAUNCHERS) for path in BUNDLE_ROOT.glob(pattern)]
     files = {path.relative_to(BUNDLE_ROOT).as_posix(): path for path in found}
     files |= package_files()
     return {f".claude/{name}": path.read_bytes() for name, path in files.items()}
@@ -235,7 +251,7 @@ def _instructions(profile: Profile, build: BuildReport) -> str:
         "",
         *(f"- {escape(task['title'])}: {escape(task['description'])}".rstrip(": ") for task in tasks),
         "",
-        "Check a draft's quotations with `python3 .claude/scripts/check_quotes.py DRAFT`.",
+        "Check a draft with `python3 .claude/scripts/run.py corpus check DRAFT --worker claude`.",
         f"`{APP_SOURCES}` gives each source's licence.",
     ]
     return "\n".join([*lines, ""])

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from loccit._audit.plants import STATEMENTS, falsification, invented_limit
-from loccit._audit.record import FEWEST_DECOYS, enough_right
+from loccit._audit.record import enough_right
+from loccit._corpus.ingest.decoys import decoys_for
 from loccit._corpus.ingest.reading import IngestStage
 from loccit._corpus.ingest.reply_checks import prose_faults, refuse, value_faults
 from loccit._store.files import Json, fingerprint
@@ -13,11 +13,6 @@ ROUNDS = 2
 _CONTEXT = 1_000
 
 
-def _planted(quote: str, source: str, salt: object) -> str:
-    edit = falsification(quote, source, salt, STATEMENTS) or invented_limit(quote, source, salt)
-    return edit.applied_to(quote)
-
-
 class Audit(IngestStage):
     name = "audit"
     prompt = "corpus-ingest/stages/audit.md"
@@ -25,22 +20,13 @@ class Audit(IngestStage):
 
     def _items(self, payload: Json) -> dict[str, Json]:
         """The claims mixed with plants and controls, in an order that this payload alone decides."""
-        claims, source = payload["claims"], self.texts.chunk(payload)
-
-        def drawn(items: list[Json], purpose: str) -> list[Json]:
-            return sorted(items, key=lambda item: fingerprint([purpose, payload["round"], item]))
-
-        # Long quotations stand as statements by themselves; fragments would make unfair tests.
-        whole = sorted(claims, key=lambda claim: -len(claim["quote"]))[: 3 * FEWEST_DECOYS]
+        claims, salt = payload["claims"], payload["round"]
         items = [{**claim, "kind": "claim"} for claim in claims]
-        for claim in drawn(whole, "control")[:FEWEST_DECOYS]:
-            items.append({**claim, "kind": "control", "text": claim["quote"]})
-        for claim in drawn(whole, "plant")[:FEWEST_DECOYS]:
-            text = _planted(claim["quote"], source, [claim, payload["round"]])
-            items.append({**claim, "kind": "plant", "text": text})
+        items += decoys_for(claims, self.texts.chunk_words(payload), [salt, claims[0]])
+        items.sort(key=lambda item: fingerprint(["order", salt, item]))
         # Numbers depend on the plants. Change the letter with them, so that a reply to the order as an
         # earlier release showed it is refused, and its verdicts do not land on other statements.
-        return {f"s{number}": item for number, item in enumerate(drawn(items, "order"), 1)}
+        return {f"t{number}": item for number, item in enumerate(items, 1)}
 
     def material(self, payload: Json) -> Sequence[Section]:
         items = self._items(payload).items()
@@ -70,8 +56,15 @@ class Audit(IngestStage):
         shown = f"{self.texts.text(payload['text'])[:_CONTEXT]}\n\n{self.texts.chunk(payload)}"
         refuse(faults + value_faults(corrections, shown, "the source passage"))
 
+        judged = {item["id"]: verdicts[id_] for id_, item in items.items() if item["kind"] == "claim"}
+
         def supported(kind: str) -> list[bool]:
-            return [verdicts[id_]["verdict"] == "supported" for id_, i in items.items() if i["kind"] == kind]
+            return [
+                verdicts[id_]["verdict"] == "supported"
+                for id_, item in items.items()
+                if item["kind"] == kind
+                and ("twin_of" not in item or judged[item["twin_of"]]["verdict"] == "supported")
+            ]
 
         plants, controls = supported("plant"), supported("control")
         tests = {
@@ -81,5 +74,4 @@ class Audit(IngestStage):
             "passed": sum(controls),
         }
         counts = enough_right(tests["caught"], len(plants)) and enough_right(tests["passed"], len(controls))
-        judged = {item["id"]: verdicts[id_] for id_, item in items.items() if item["kind"] == "claim"}
         return Accepted({"verdicts": judged, "tests": tests, "counts": counts})

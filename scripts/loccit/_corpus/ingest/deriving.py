@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from loccit._corpus.ingest.reading import IngestStage
 from loccit._corpus.ingest.records import (
@@ -27,6 +28,8 @@ from loccit._work.workflow import Accepted, Section
 DEEP_CHARACTERS = 240_000
 _LONGEST_LIGHT = 12_000
 _LONGEST_DISTILLATION = 24_000
+# Every line of a long deep reference is searched for each of many citations.
+_TEXTS_REMEMBERED = 4_096
 _HEADING_START = re.compile(r"\n(?=#)")
 _WORD = re.compile(r"[^\W_]+")
 _PARENTHESIS = re.compile(r"[()]")
@@ -62,13 +65,18 @@ def _citation(deep: QuotableText, quote: str, locators: str) -> str:
     """A quotation keeps its own citation. Where it has several, its concept's `locators` choose."""
     matches = (_CITATION_OF_QUOTE.match(deep.text, span.end) for span in places_of(deep, quote))
     citations = [unescape(match[1]) for match in matches if match]
-    wanted = [f"-{_words(locator)}-" for locator in locators.split(";")]
-    chosen = [cited for cited in citations if any(words in f"-{_words(cited)}-" for words in wanted)]
+    chosen = [cited for cited in citations if any(cites(cited, locator) for locator in locators.split(";"))]
     return next(iter(chosen or citations), "")
 
 
+@lru_cache(maxsize=_TEXTS_REMEMBERED)
 def _words(text: str) -> str:
     return "-".join(_WORD.findall(text.casefold()))
+
+
+def cites(text: str, locator: str) -> bool:
+    """Whether `text` has this citation, whatever its punctuation."""
+    return bool(words := _words(locator)) and f"-{words}-" in f"-{_words(text)}-"
 
 
 class _DerivingStage(IngestStage):
@@ -87,13 +95,12 @@ class _DerivingStage(IngestStage):
         )
 
     def locator_faults(self, payload: Json, place: str, points: list[Point]) -> list[str]:
-        deep = _words(unescape(self.texts.text(payload["deep"])))
+        deep = unescape(self.texts.text(payload["deep"]))
         faults = []
         for number, point in enumerate(points):
             point["locator"] = _PARENTHESIS.sub("", point["locator"]).strip()
             for locator in point["locator"].split(";"):
-                words = _words(locator)
-                if not words or f"-{words}-" not in f"-{deep}-":
+                if not cites(deep, locator):
                     faults.append(
                         f"{place}[{number}].locator: {locator.strip()!r} is not a citation of the deep "
                         "reference. Copy one from its parentheses; join several with a semicolon."
@@ -156,7 +163,8 @@ class DistilStage(_DerivingStage):
         faults += self.locator_faults(payload, "$.distillation.anti_patterns", content["anti_patterns"])
         # These are given as the author's; the rest is the distiller's advice, with figures of its own.
         cited = (".key_concepts[", ".anti_patterns[")
-        faults += self.figure_faults(payload, {p: t for p, t in strings.items() if any(map(p.count, cited))})
+        points = {p: t for p, t in strings.items() if any(map(p.count, cited)) and not p.endswith(".use")}
+        faults += self.figure_faults(payload, points)
         if not quotable(payload["scope"]):
             faults += self._copy_faults(payload, strings)
         if (size := sum(map(len, strings.values()))) > _LONGEST_DISTILLATION:

@@ -4,6 +4,7 @@ from itertools import groupby
 from typing import cast
 
 from loccit._corpus.ingest.audit import ROUNDS
+from loccit._corpus.ingest.from_pack import taken_over
 from loccit._corpus.ingest.records import (
     AuditRound,
     Claim,
@@ -26,6 +27,7 @@ from loccit._work.run import Run, Waiting, wait_for
 
 _MOST_SKIPPED = 0.5
 _THESIS_CANDIDATES = 300
+_AS_IN_PACK = "as in the pack"
 _APPROVAL = "Only the operator may accept that: run the same command with --allow-partial."
 
 
@@ -66,13 +68,19 @@ class FirstRounds:
                 f"{len(file['unread'])} places cannot be read, first {file['unread'][0]} {_APPROVAL}"
             )
         text = self._texts.text(file["text"])
-        chunks = [{"text": file["text"], "start": start, "end": end} for start, end in corpus_chunks(text)]
-        describe = self._run.order("describe", {"text": file["text"], "name": file["name"]})
-        reads = [
-            self._run.order("read", {**chunk, "name": file["name"], "number": number, "of": len(chunks)})
-            for number, chunk in enumerate(chunks, 1)
+        chunks: list[Json] = [
+            {"text": file["text"], "start": start, "end": end} for start, end in corpus_chunks(text)
         ]
-        wait_for([describe, *reads])
+        describe = self._run.order("describe", {"text": file["text"], "name": file["name"]})
+        taken = taken_over(self._texts, chunks, file.get("pack_claims", []))
+        reads = {
+            number: self._run.order(
+                "read", {**chunk, "name": file["name"], "number": number, "of": len(chunks)}
+            )
+            for number, chunk in enumerate(chunks, 1)
+            if not taken[number - 1]
+        }
+        wait_for([describe, *reads.values()])
         if not describe.accepted:
             raise HeldError(f"{failure(describe)}. Run the same command to try again.")
         about = cast(Description, describe.result)
@@ -82,10 +90,17 @@ class FirstRounds:
                 f"it looks {scope}, and corpus.commons/ is shared. Use corpus.local/, or set --scope."
             )
         reading = Reading(file, about, "", scope, self._run.started_at[:10], gaps=list(file["unread"]))
-        noted = self._gather(reading, reads)
+        reading.gaps += [f"{self._place(o.payload)}: {failure(o)}" for o in reads.values() if not o.accepted]
+        results = [result or reads[number].result for number, result in enumerate(taken, 1)]
+        noted = self._gather(reading, chunks, results)
+        if any(taken):
+            # A pack notes no concepts, so the description's tags stand in for them.
+            reading.concepts += [
+                {"name": tag.replace("-", " "), "kind": "concept"} for tag in about["concept_tags"]
+            ]
         self._require_coverage(reading)
         audits = [self._audit(chunk, claims) for chunk, claims in zip(chunks, noted, strict=True)]
-        outline = self._outline(reading, noted) if len(chunks) > 1 and reading.groups else []
+        outline = self._outline(reading, noted) if len(chunks) > 1 and reads and reading.groups else []
         wait_for([*outline, *(order for rounds in audits for order in rounds)])
         # Without an outline the claims keep the source's order, which loses nothing.
         if outline:
@@ -95,34 +110,35 @@ class FirstRounds:
         self._require_coverage(reading)
         if not reading.claims:
             raise HeldError("no claim in it was noted and passed the audit, so there is nothing to ingest.")
-        answered = [describe, *reads, *(rounds[-1] for rounds in audits if rounds)]
+        answered = [describe, *reads.values(), *(rounds[-1] for rounds in audits if rounds)]
         reading.models = sorted({order.attempts[-1].model or "" for order in answered} - {""})
-        reading.isolation = weakest(rounds[-1].isolation for rounds in audits if rounds)
+        isolations = [rounds[-1].isolation for rounds in audits if rounds]
+        reading.isolation = weakest(isolations) if isolations else _AS_IN_PACK
         return reading
 
     def _place(self, payload: Json) -> str:
         return self._texts.converted(payload["text"]).cite(payload["start"], payload["end"] - 1)
 
-    def _gather(self, reading: Reading, reads: list[Order]) -> list[list[Claim]]:
+    def _gather(self, reading: Reading, chunks: list[Json], results: list[Json]) -> list[list[Claim]]:
         """Each passage's claims, numbered by the group that its reader put them in."""
         noted = []
-        for order in reads:
-            if not order.accepted:
-                reading.gaps.append(f"{self._place(order.payload)}: {failure(order)}")
+        for chunk, result in zip(chunks, results, strict=True):
             claims: list[Claim] = []
-            for title, group in groupby(order.result.get("claims", []), lambda claim: claim["part"]):
+            for title, group in groupby(result.get("claims", []), lambda claim: claim["part"]):
                 reading.groups.append(title)
                 claims += [claim | {"group": len(reading.groups)} for claim in group]
             noted.append(claims)
-            reading.dropped += order.result.get("dropped", 0)
-            reading.concepts += order.result.get("concepts", [])
-            for stretch in order.result.get("skipped", []):
-                locator = self._place({**order.payload, **stretch})
+            reading.from_pack += sum("standing" in claim for claim in claims)
+            reading.supported_in_pack += sum(map(_is_supported, claims))
+            reading.dropped += result.get("dropped", 0)
+            reading.concepts += result.get("concepts", [])
+            for stretch in result.get("skipped", []):
+                locator = self._place({**chunk, **stretch})
                 reading.skipped.append(
                     SkippedStretch(stretch["end"] - stretch["start"], locator, stretch["reason"])
                 )
         passed_over = sum(stretch.characters for stretch in reading.skipped)
-        if passed_over > _MOST_SKIPPED * reads[-1].payload["end"]:
+        if passed_over > _MOST_SKIPPED * chunks[-1]["end"]:
             reading.gaps.append("over half of the text was passed over as holding nothing to note")
         return noted
 
@@ -132,6 +148,7 @@ class FirstRounds:
 
     def _audit(self, chunk: Json, claims: list[Claim]) -> list[Order]:
         """An audit that fails its own tests is done once more, with other plants."""
+        claims = [claim for claim in claims if not _is_supported(claim)]
         shown = [{key: claim[key] for key in ("id", "text", "marker", "quote")} for claim in claims]
         rounds: list[Order] = []
         while claims and len(rounds) < ROUNDS and (not rounds or rounds[-1].result.get("counts") is False):
@@ -157,9 +174,11 @@ class FirstRounds:
             # Claims that no trusted audit has seen never reach a reference.
             why = "the auditor failed its tests twice" if rounds[-1].accepted else failure(rounds[-1])
             reading.gaps.append(f"{self._place(rounds[-1].payload)}: {why}")
-            return
+            claims = list(filter(_is_supported, claims))
         for claim in claims:
-            verdict: Verdict = rounds[-1].result["verdicts"][claim["id"]]
+            verdict: Verdict = {"verdict": "supported"}
+            if not _is_supported(claim):
+                verdict = rounds[-1].result["verdicts"][claim["id"]]
             if verdict["verdict"] == "supported":
                 reading.claims.append(claim)
                 continue
@@ -168,6 +187,11 @@ class FirstRounds:
                 reading.claims.append(
                     {**claim, "text": verdict["text"], "marker": verdict.get("marker", claim["marker"])}
                 )
+
+
+def _is_supported(claim: Claim) -> bool:
+    """Whether a pack's audit has judged it already."""
+    return claim.get("standing") == "supported"
 
 
 def _free_slug(proposed: str, taken: set[str]) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from loccit._corpus.ingest.conversion import Converted
 from loccit._corpus.ingest.placing import Citation, Sections, settle
 from loccit._corpus.ingest.reply_checks import find_exact, not_found, places_of, prose_faults, refuse
 from loccit._corpus.ingest.text_store import RunTexts
@@ -134,13 +135,15 @@ class ReadStage(IngestStage):
                 citations.append(Citation(part_number, section, places))
                 claims.append({**claim, "quote": quote, "part": part["title"]})
         settle(citations, Sections(self.texts.quotable(payload["text"]).text))
-        claims = [claim | self._address(payload, c) for claim, c in zip(claims, citations, strict=True)]
+        converted = self.texts.converted(payload["text"])
+        for claim, citation in zip(claims, citations, strict=True):
+            claim.update(address_of(converted, citation.places[0], citation.section))
         # A reader who was told once and still slips on a few loses those claims, not the whole passage.
         retried = bool(self.texts.run.order(self.name, payload).attempts)
         forgiven = retried and len(unfounded) <= _MOST_DROPPED * (len(claims) + len(unfounded))
         skipped, faults = self._skipped(payload, source, reply.get("skipped", []))
         refuse(faults if forgiven else unfounded + faults)
-        refuse(self._silences(payload, source, [*claims, *skipped]))
+        refuse(silences_in(payload, source, [*claims, *skipped]))
         claims = [{**claim, "id": f"{payload['number']}.{n}"} for n, claim in enumerate(claims, 1)]
         result = {"claims": claims, "concepts": reply["concepts"], "skipped": skipped}
         return Accepted({**result, "dropped": len(unfounded)}, [f"Dropped {fault}" for fault in unfounded])
@@ -166,29 +169,29 @@ class ReadStage(IngestStage):
                 faults.append(not_found(rest, f"skipped {number}", entry["to" if first else "from"]))
         return skipped, faults
 
-    def _address(self, payload: Json, citation: Citation) -> Json:
-        start, end = citation.places[0]
-        converted = self.texts.converted(payload["text"])
-        section = one_line(_NOT_IN_SECTION_NAMES.sub(" ", citation.section))
-        return {
-            "start": start,
-            "end": end,
-            "line": converted.text.count("\n", 0, start) + 1,
-            "section": section,
-            "locator": ", ".join(filter(None, [section, converted.cite(start, end)])),
-        }
 
-    def _silences(self, payload: Json, source: QuotableText, covered: list[Json]) -> list[str]:
-        spans = sorted((item["start"] - payload["start"], item["end"] - payload["start"]) for item in covered)
-        faults, reached = [], 0
-        for start, end in [*spans, (len(source.text), 0)]:
-            if len(stretch := one_line(source.text[reached:start])) > LONGEST_SILENCE:
-                faults.append(
-                    f"No claim comes from the {len(stretch):,} characters between {stretch[:80]!r} and "
-                    f"{stretch[-80:]!r}. Add its claims, or list it under `skipped` with the reason."
-                )
-            reached = max(reached, end)
-        return faults
+def address_of(converted: Converted, place: Span, heading: str) -> Json:
+    section = one_line(_NOT_IN_SECTION_NAMES.sub(" ", heading))
+    return {
+        "start": place.start,
+        "end": place.end,
+        "line": converted.text.count("\n", 0, place.start) + 1,
+        "section": section,
+        "locator": ", ".join(filter(None, [section, converted.cite(*place)])),
+    }
+
+
+def silences_in(payload: Json, source: QuotableText, covered: list[Json]) -> list[str]:
+    spans = sorted((item["start"] - payload["start"], item["end"] - payload["start"]) for item in covered)
+    faults, reached = [], 0
+    for start, end in [*spans, (len(source.text), 0)]:
+        if len(stretch := one_line(source.text[reached:start])) > LONGEST_SILENCE:
+            faults.append(
+                f"No claim comes from the {len(stretch):,} characters between {stretch[:80]!r} and "
+                f"{stretch[-80:]!r}. Add its claims, or list it under `skipped` with the reason."
+            )
+        reached = max(reached, end)
+    return faults
 
 
 class OutlineStage(IngestStage):

@@ -6,10 +6,24 @@ The typed dicts are stored in a run's settings, orders and result, so their keys
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypedDict
 
+from loccit._corpus.library.judgements import Judgement
 from loccit._corpus.library.tasks import Routes, TaskDefinition
 
 
-class IngestFile(TypedDict):
+class PackClaim(TypedDict):
+    """A claim of the pack of a file's folder."""
+
+    text: str
+    quote: str
+    loc: str
+    standing: Literal["supported", "unjudged"]
+
+
+class _WithPack(TypedDict, total=False):
+    pack_claims: list[PackClaim]
+
+
+class IngestFile(_WithPack):
     """A converted file, with what the operator said about it."""
 
     name: str
@@ -65,12 +79,16 @@ class Outcome(TypedDict, total=False):
     distillations: list[str]
     not_applicable: dict[str, str]
     problems: list[str]
+    # What the checker made of each file that was derived, by path.
+    judged: dict[str, Judgement]
     # The rest is known only of a source that this run ingested.
     scope_from: Literal["operator", "model"]
     claims: int
     dropped: int
     corrected: int
     removed: int
+    from_pack: int
+    supported_in_pack: int
     isolation: str
     coverage: Literal["complete", "partial"]
     gaps: list[str]
@@ -198,6 +216,7 @@ class LightSection(TypedDict):
 
 class KeyConcept(Point, total=False):
     name: str
+    use: str
     marker: str
     quote: str
     quote_locator: str
@@ -244,6 +263,9 @@ class Reading:
     gaps: list[str] = field(default_factory=list)
     # Claims whose quotation was still not found after a refusal.
     dropped: int = 0
+    # Claims taken over from a pack, and those of them that its audit had supported.
+    from_pack: int = 0
+    supported_in_pack: int = 0
     outline: Outline = field(default_factory=Outline)
     audits: list[AuditRound] = field(default_factory=list)
     # Each claim that the audit corrected or removed, with its verdict.

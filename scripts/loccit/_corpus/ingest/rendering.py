@@ -20,6 +20,7 @@ from loccit._corpus.ingest.records import (
 from loccit._corpus.ingest.reply_checks import inline
 from loccit._corpus.library.concepts import name_key
 from loccit._corpus.library.documents import bold_field, stamp_of
+from loccit._corpus.library.judgements import Judgement
 from loccit._corpus.library.provenance import SCOPE_BASES
 from loccit._corpus.library.scopes import quotable
 from loccit._corpus.library.tasks import TaskDefinition
@@ -127,10 +128,16 @@ def _integrity(reading: Reading) -> list[str]:
         lines.append(f"- Read, with nothing noted: {inline(stretch.locator)}. {inline(stretch.reason)}")
     if reading.dropped:
         lines.append(f"- Claims dropped because their quotation was not found: {reading.dropped}.")
+    if reading.from_pack:
+        lines.append(
+            f"- Taken over from the folder's pack, which notes key claims only: {reading.from_pack}. Its "
+            f"audit had supported {reading.supported_in_pack}, which the audit below leaves out."
+        )
+    judged = len(reading.claims) + verdicts["unsupported"] - reading.supported_in_pack
     return [
         *lines,
         "- Code found every quotation in the converted text, and gave its address.",
-        f"- Audit: {len(reading.claims) + verdicts['unsupported']} claims judged against the source, "
+        f"- Audit: {judged} claims judged against the source, "
         f"{verdicts['corrected']} corrected, {verdicts['unsupported']} removed.",
         f"- Isolation of the audit: {reading.isolation}.",
     ]
@@ -175,12 +182,20 @@ def _point(point: Point) -> str:
     return f"{inline(point['text'])} ({inline(point['locator'])})"
 
 
-def light_text(deep: str, label: str, sections: list[LightSection]) -> str:
+def judged_line(judgement: Judgement) -> str:
+    removed = f"{len(judgement['removed'])} left out as faulty"
+    if judgement["judge_failed"]:
+        return f"meaning was not judged, because the judge failed; {removed}"
+    return f"{judgement['supported']} statements supported, {removed}, {judgement['unjudged']} unjudged"
+
+
+def light_text(deep: str, label: str, sections: list[LightSection], judgement: Judgement) -> str:
     lines = [
         stamp_of(deep),
         f"# {inline(label)} (light reference)",
         "",
         f"**Source:** {bold_field(deep, 'Source')}",
+        f"**Check against the source, when written:** {judged_line(judgement)}.",
     ]
     for section in sections:
         lines += _section(inline(section["heading"]), (f"- {_point(point)}" for point in section["points"]))
@@ -188,10 +203,15 @@ def light_text(deep: str, label: str, sections: list[LightSection]) -> str:
 
 
 def distillation_text(
-    deep: str, source: Derivation, task: TaskDefinition, content: Distillation, neighbours: list[Neighbour]
+    deep: str,
+    source: Derivation,
+    task: TaskDefinition,
+    content: Distillation,
+    neighbours: list[Neighbour],
+    judgement: Judgement,
 ) -> str:
     title, label = inline(task["title"]), inline(label_of(source))
-    relevance = [inline(paragraph) for paragraph in content["relevance"]]
+    relevance = [inline(paragraph) for paragraph in content["relevance"]] or ["see the key concepts."]
     # The opening paragraph must say whose view this is.
     surname = name_key(source["author"].split(",")[0]).split("-")[-1]
     if surname not in name_key(relevance[0]).split("-"):
@@ -228,18 +248,21 @@ def distillation_text(
         for e in content["integration"]
     ]
     lines += _section("Integration with Other References", links, empty="None noted.")
-    notes = _distillation_notes(deep, source["scope"]) + [
+    notes = _distillation_notes(deep, source["scope"], judgement) + [
         f"- {inline(note)}" for note in content.get("notes", [])
     ]
     return "\n".join([*lines, *_section("Citation and Source-Integrity Notes", notes), ""])
 
 
-def _distillation_notes(deep: str, scope: str | None) -> list[str]:
+def _distillation_notes(deep: str, scope: str | None, judgement: Judgement) -> list[str]:
     if quotable(scope):
         notes = ["- Code found each blockquote in the source. Everything else is the distiller's wording."]
     else:
         notes = ["- The scope allows paraphrase only, so nothing here may be quoted as the author's words."]
-    notes.append("- Derived from the deep reference. The advice is the distiller's, and was not audited.")
+    notes.append(f"- Check against the source, when written: {judged_line(judgement)}.")
+    notes.append(
+        "- Only the points with a citation are given as the author's. The rest is the distiller's advice."
+    )
     if len(deep) > DEEP_CHARACTERS:
         notes.append("- The deep reference was shortened under every heading to fit.")
     if "\n- Coverage: partial" in deep:
@@ -259,3 +282,5 @@ def _key_concepts(concepts: list[KeyConcept], source: Derivation) -> Iterable[st
         )
         if concept.get("quote"):
             yield f"> {_verbatim(concept['quote'], concept['quote_locator'] or concept['locator'])}"
+        if concept.get("use"):
+            yield f"*In the task:* {inline(concept['use'])}"

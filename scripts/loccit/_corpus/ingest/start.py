@@ -1,6 +1,6 @@
 """Starting an ingest run: converting the files, and noting what the corpus holds at that moment."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from loccit._corpus.ingest.records import (
     IngestSettings,
     Neighbour,
     Outcome,
+    PackClaim,
 )
 from loccit._corpus.ingest.text_store import RunTexts
 from loccit._corpus.ingest.workflow import RESULT_FILE, WORKFLOW
@@ -23,6 +24,7 @@ from loccit._corpus.library.scopes import private
 from loccit._corpus.library.tasks import TaskDefinition, task_definition
 from loccit._corpus.validate import stamp_findings
 from loccit._errors import InputError, RefusalError
+from loccit._evidence.checked_claim import CheckedClaim
 from loccit._sources.document import Document
 from loccit._sources.folder.hashing import hash_file
 from loccit._sources.folder.inventory import take_inventory
@@ -41,9 +43,16 @@ class IngestOptions:
     url: str | None = None
     allow_partial: bool = False
     replace: bool = False
+    no_pack: bool = False
 
 
-def start_ingest(corpus: Corpus, places: Sequence[Path], tasks: Sequence[str], options: IngestOptions) -> Run:
+def start_ingest(
+    corpus: Corpus,
+    places: Sequence[Path],
+    tasks: Sequence[str],
+    options: IngestOptions,
+    pack_claims: Callable[[Path], list[CheckedClaim]],
+) -> Run:
     corpus.require("project", "ingesting")
     definitions = _definitions(corpus, tasks)
     if corpus.shareable and options.scope and private(options.scope):
@@ -102,9 +111,19 @@ def start_ingest(corpus: Corpus, places: Sequence[Path], tasks: Sequence[str], o
                 "extractor": f"loccit {__version__} ({document.extractor})",
                 "text": RunTexts(run).put(asdict(convert(document))),
                 "unread": [f"{gap.loc}: {gap.reason}" for gap in document.unread],
+                "pack_claims": [] if options.no_pack else _worth_taking(pack_claims(path)),
             }
         )
     return _start_run(run, catalogue, {"files": files, "tasks": definitions, "outcomes": outcomes})
+
+
+def _worth_taking(claims: list[CheckedClaim]) -> list[PackClaim]:
+    """Sentences that code picked, with no model, are no reading of a file."""
+    return [
+        {"text": claim.text, "quote": claim.quote, "loc": claim.loc, "standing": claim.standing}
+        for claim in claims
+        if not claim.is_extract
+    ]
 
 
 def _why_textless(document: Document | UnreadableError) -> str:

@@ -4,8 +4,11 @@ from loccit._corpus.ingest.records import (
     IngestResult,
     Outcome,
 )
-from loccit._store.markdown import one_line
+from loccit._corpus.ingest.rendering import judged_line
+from loccit._store.markdown import one_line, shorten
 from loccit._work.workflow import Finished
+
+_SHOWN = 160
 
 
 def finished(result: IngestResult) -> Finished:
@@ -29,6 +32,11 @@ def _outcome_lines(outcome: Outcome) -> list[str]:
         if outcome.get("light"):
             lines.append("    light reference written")
     lines += [f"    distilled for {task}" for task in outcome["distillations"]]
+    for path, judgement in outcome.get("judged", {}).items():
+        lines.append(f"    {path}: {judged_line(judgement)}")
+        for fault in judgement["removed"]:
+            why = shorten(one_line(fault["objections"][-1]), _SHOWN)
+            lines.append(f"        left out: {shorten(one_line(fault['text']), _SHOWN)} ({why})")
     for task, why in outcome["not_applicable"].items():
         lines.append(f"    not applicable to {task}: {one_line(why)}")
     return lines
@@ -43,6 +51,11 @@ def _ingested_lines(outcome: Outcome) -> list[str]:
         f"    {outcome['claims']} claims; the audit corrected {outcome['corrected']} and removed "
         f"{outcome['removed']}; coverage {outcome['coverage']}; isolation {outcome['isolation']}",
     ]
+    if outcome.get("from_pack"):
+        lines.append(
+            f"    {outcome['from_pack']} key claims came from the folder's pack, whose audit had supported "
+            f"{outcome['supported_in_pack']}; for a fuller reading, pass --replace --no-pack"
+        )
     if outcome["dropped"]:
         lines.append(f"    {outcome['dropped']} more dropped: quotation not found")
     return lines

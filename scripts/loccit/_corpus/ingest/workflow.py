@@ -1,19 +1,22 @@
-"""The ingest workflow. Three rounds of orders, then one change to the corpus.
+"""The ingest workflow. Four rounds of orders, then one change to the corpus.
 
 1. describe (A, B) and read (C, D)
 2. audit (I) and, for a long source, outline (E)
 3. light (F), distil (G) and file (H), from the audited deep reference, so that none has to be redone
+4. judge, on what light and distil wrote
 """
 
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import cast
 
+from loccit._answers.check.checker import JudgeStage
 from loccit._corpus.ingest import rendering
 from loccit._corpus.ingest.audit import Audit
 from loccit._corpus.ingest.deriving import DistilStage, LightStage
 from loccit._corpus.ingest.filing import BATCH, FileStage, index_from_json
 from loccit._corpus.ingest.first_rounds import FirstRounds, failure
+from loccit._corpus.ingest.judging import Judged, RunShelf, judge_derived
 from loccit._corpus.ingest.new_concepts import concepts_of, unfiled_concepts
 from loccit._corpus.ingest.reading import DescribeStage, OutlineStage, ReadStage
 from loccit._corpus.ingest.records import (
@@ -34,6 +37,7 @@ from loccit._corpus.library.corpus import open_corpus
 from loccit._corpus.library.documents import stamp_of
 from loccit._corpus.library.filing import FiledConcept, Filing, apply_filing
 from loccit._corpus.library.indexes import Supplied, SuppliedEntry, regenerate
+from loccit._corpus.library.judgements import judgements_text
 from loccit._corpus.library.scopes import private
 from loccit._corpus.library.tasks import slugs_in, tables_of, tables_path, with_routes
 from loccit._errors import RefusalError
@@ -54,16 +58,15 @@ class IngestWorkflow(Workflow):
         super().__init__(run)
         self.corpus = open_corpus(run.folder.resolve().parents[1])
         self.texts = RunTexts(run)
+        self.shelf = RunShelf(self.texts)
 
     @property
     def settings(self) -> IngestSettings:
         return cast(IngestSettings, self.run.settings)
 
     def stages(self) -> Sequence[Stage]:
-        return [
-            stage(self.texts)
-            for stage in (DescribeStage, ReadStage, OutlineStage, Audit, LightStage, DistilStage, FileStage)
-        ]
+        own = (DescribeStage, ReadStage, OutlineStage, Audit, LightStage, DistilStage, FileStage)
+        return [*(stage(self.texts) for stage in own), JudgeStage(self.shelf)]
 
     def replay(self) -> Finished:
         # Once published, a run only repeats its result: the operator may have edited the files since.
@@ -78,10 +81,12 @@ class IngestWorkflow(Workflow):
         derived = [self._derive(source, readings) for source in sources]
         filings, filing_orders = self._file(readings)
         wait_for([*filing_orders, *(order for orders in derived for order in orders)])
+        judged = judge_derived(self.texts, self.shelf, list(zip(sources, derived, strict=True)))
         with self.corpus.writing():
             files: dict[str, str] = {}
             outcomes = [
-                self._write(source, orders, files) for source, orders in zip(sources, derived, strict=True)
+                self._write(source, orders, judged, files)
+                for source, orders in zip(sources, derived, strict=True)
             ]
             for reading, outcome, source in zip(readings, outcomes, sources, strict=False):
                 outcome.update(self._write_reading(reading, self.texts.text(source["deep"]), files))
@@ -159,7 +164,13 @@ class IngestWorkflow(Workflow):
             apply_filing(index, {**filing, "concepts": list(map(_with_slugs_as_ids, filing["concepts"]))})
         return filings, orders
 
-    def _write(self, source: Derivation, orders: list[Order], files: dict[str, str]) -> Outcome:
+    def _write(
+        self,
+        source: Derivation,
+        orders: list[Order],
+        judged: dict[tuple[str, str], Judged],
+        files: dict[str, str],
+    ) -> Outcome:
         slug, deep = source["slug"], self.texts.text(source["deep"])
         outcome: Outcome = {
             "name": source["name"],
@@ -169,35 +180,49 @@ class IngestWorkflow(Workflow):
             "distillations": [],
             "not_applicable": {},
             "problems": [],
+            "judged": {},
         }
         for order in orders:
-            task = order.payload.get("task", {})
             if not order.accepted:
                 outcome["problems"].append(f"{failure(order)}; run `loccit corpus distil {slug}`")
-            elif order.stage == "light":
-                files[paths.light_path(slug)] = rendering.light_text(
-                    deep, label_of(source), order.result["sections"]
-                )
-                outcome["light"] = True
-            elif not order.result["applicable"]:
-                outcome["not_applicable"][task["slug"]] = order.result["reason"]
-                old = paths.distillation_path(slug, task["slug"])
+            elif (slug, order.id) in judged:
+                self._write_judged(source, order, judged[slug, order.id], outcome, files)
+            else:
+                task = order.payload["task"]["slug"]
+                outcome["not_applicable"][task] = order.result["reason"]
+                old = paths.distillation_path(slug, task)
                 if self.corpus.has(old) and stamp_of(deep) not in self.corpus.text(old):
                     outcome["problems"].append(f"{old} is out of date and no longer applies; delete it")
-            else:
-                content, path = order.result["distillation"], paths.distillation_path(slug, task["slug"])
-                files[path] = rendering.distillation_text(
-                    deep, source, task, content, order.payload["neighbours"]
-                )
-                outcome["distillations"].append(task["slug"])
-                place = tables_path(task["slug"])
-                tables = files.get(place) or tables_of(
-                    self.corpus, task["slug"], Catalogue(self.corpus).slugs
-                )
-                # Rows that already lead to this source may be the operator's own.
-                if slug not in slugs_in([tables], task["slug"]):
-                    files[place] = with_routes(tables, path.rpartition("/")[2], label_of(source), content)
+        if written := {path: (files[path], j) for path, j in outcome["judged"].items() if path in files}:
+            converted = self.texts.text(source["text"])
+            files[paths.judgements_path(slug)] = judgements_text(self.corpus, slug, converted, written)
         return outcome
+
+    def _write_judged(
+        self, source: Derivation, order: Order, judged: Judged, outcome: Outcome, files: dict[str, str]
+    ) -> None:
+        slug, deep, task = source["slug"], self.texts.text(source["deep"]), order.payload.get("task")
+        path = paths.distillation_path(slug, task["slug"]) if task else paths.light_path(slug)
+        judgement = outcome["judged"][path] = judged.judgement
+        if not judged.has_points:
+            outcome["problems"].append(
+                f"{path} was not written, since every point was faulty; run `loccit corpus distil {slug}`"
+            )
+            return
+        if judgement["judge_failed"]:
+            outcome["problems"].append(f"the judge failed; run `loccit corpus check {path} --worker claude`")
+        if not task:
+            files[path] = rendering.light_text(deep, label_of(source), judged.reply["sections"], judgement)
+            outcome["light"] = True
+            return
+        content, neighbours = judged.reply["distillation"], order.payload["neighbours"]
+        files[path] = rendering.distillation_text(deep, source, task, content, neighbours, judgement)
+        outcome["distillations"].append(task["slug"])
+        place = tables_path(task["slug"])
+        tables = files.get(place) or tables_of(self.corpus, task["slug"], Catalogue(self.corpus).slugs)
+        # Rows that already lead to this source may be the operator's own.
+        if slug not in slugs_in([tables], task["slug"]):
+            files[place] = with_routes(tables, path.rpartition("/")[2], label_of(source), content)
 
     def _write_reading(self, reading: Reading, deep: str, files: dict[str, str]) -> Outcome:
         slug = reading.slug
@@ -213,6 +238,8 @@ class IngestWorkflow(Workflow):
             "dropped": reading.dropped,
             "corrected": verdicts.count("corrected"),
             "removed": verdicts.count("unsupported"),
+            "from_pack": reading.from_pack,
+            "supported_in_pack": reading.supported_in_pack,
             "isolation": reading.isolation,
             "coverage": "partial" if reading.gaps else "complete",
             "gaps": reading.gaps,

@@ -19,6 +19,10 @@ def sidecar_path(slug: str) -> str:
     return f"sources/original/{slug}.source.md"
 
 
+def judgements_path(slug: str) -> str:
+    return f"references/_audit/{slug}.judged.json"
+
+
 def distillation_path(slug: str, task: str) -> str:
     return f"distillations/{task}/{slug}-{task}.md"
 

@@ -6,6 +6,7 @@ from typing import TypedDict
 from loccit._corpus.library import paths
 from loccit._corpus.library.catalogue import APP_SOURCES, Catalogue, distilled, record_of, scope_from_files
 from loccit._corpus.library.corpus import Corpus
+from loccit._corpus.library.judgements import Standing, standings
 from loccit._corpus.library.scopes import parse_scope
 from loccit._store.markdown import one_line
 
@@ -21,7 +22,7 @@ _COVERAGE = re.compile(r"^- Coverage: (complete|partial)", re.M)
 
 
 class Provenance(TypedDict, total=False):
-    """An app knows only a source's slug, scope and tasks."""
+    """An app knows only a source's slug, scope, tasks and distillations."""
 
     slug: str
     scope: str | None
@@ -31,6 +32,8 @@ class Provenance(TypedDict, total=False):
     audit: dict[str, int] | None
     coverage: str | None
     tasks: list[str]
+    # The standing of its light reference and its distillations, by path.
+    derived: dict[str, Standing]
 
 
 def shipped_scopes(app: Corpus) -> dict[str, str | None]:
@@ -51,22 +54,39 @@ def provenance(corpus: Corpus) -> list[Provenance]:
             entries.append({"slug": slug, "scope": shipped.get(slug), "tasks": tasks})
         else:
             entries.append(_ingested(corpus, slug, tasks))
+        entries[-1]["derived"] = standings(corpus, slug)
     return entries
 
 
 def _ingested(corpus: Corpus, slug: str, tasks: list[str]) -> Provenance:
     record = _text_if_any(corpus, paths.sidecar_path(slug))
     deep = _text_if_any(corpus, paths.deep_path(slug))
-    fields, audit, coverage = record_of(corpus, slug), _AUDIT.search(deep), _COVERAGE.search(deep)
+    fields, audit = record_of(corpus, slug), _AUDIT.search(deep)
     return {
         "slug": slug,
         "scope": scope_from_files(corpus, slug)[0],
         "scope_from": next((who for who, words in SCOPE_BASES.items() if words in record), None),
         "licence": one_line(str(fields.get("licence") or fields.get("license") or "")) or None,
         "audit": {what: int(count) for what, count in audit.groupdict().items()} if audit else None,
-        "coverage": coverage[1] if coverage else None,
+        "coverage": coverage_of(corpus, slug),
         "tasks": tasks,
     }
+
+
+def coverage_of(corpus: Corpus, slug: str) -> str | None:
+    stated = _COVERAGE.search(_text_if_any(corpus, paths.deep_path(slug)))
+    return stated[1] if stated else None
+
+
+def standing_lines(corpus: Corpus, entries: list[Provenance]) -> list[str]:
+    """How many light references and distillations a judge has passed, and the others by name."""
+    derived = {path: standing for entry in entries for path, standing in entry["derived"].items()}
+    open_ = {path: standing for path, standing in derived.items() if standing != "judged"}
+    lines = [f"Light references and distillations: {len(derived) - len(open_)} of {len(derived)} judged."]
+    lines += [f"    {standing}: {path}" for path, standing in open_.items()]
+    if open_ and corpus.mode == "project":
+        lines.append("To have one judged: loccit corpus check PATH --worker claude")
+    return lines
 
 
 def _text_if_any(corpus: Corpus, path: str) -> str:

@@ -21,6 +21,7 @@ def checked_claims(pack: Pack) -> dict[str, list[CheckedClaim]]:
                 claim.place.loc,
                 note.sha256,
                 "supported" if audited.get(claim.id) and claim.origin == "model" else "unjudged",
+                claim.origin == "extractive",
             )
             for claim in note.key_claims
             if claim.quote and not claim.missing_values and audited.get(claim.id) is not False
