@@ -14,6 +14,7 @@ from loccit._sources.folder.shelf import Shelf
 from loccit._sources.folder.survey import take_survey
 from loccit._work.run import Run, Waiting
 from loccit._work.workflow import Accepted, Section
+from support.pack_worker import meaning
 
 TERMS = [
     f"The tenant shall pay charge {chr(97 + n) * 4} within {n + 10} days of the notice." for n in range(20)
@@ -61,7 +62,9 @@ def audited(tmp_path, auditor):
 
 
 def test_a_careful_auditor_counts(tmp_path):
-    audit, judged = audited(tmp_path, lambda line: line.endswith(tuple(TERMS)))
+    audit, judged = audited(
+        tmp_path, lambda line: meaning(line).endswith(tuple(meaning(term) for term in TERMS))
+    )
     assert [verdict["passed"] for verdict in judged.verdicts] == [True, False]
     audit.items = [Item("first", True, [judged.round])]
     assert audit.counts

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from loccit._store.markdown import shorten
-from support import pack_worker
+from support import check_judges, pack_worker
 from support.commands import loccit
 from support.pack_findings import findings_of, folder_of, invoice
 from support.pack_packs import audited, built, dossier, failed_rows, stored
@@ -51,9 +51,46 @@ def with_timeline(*events):
     return reply
 
 
+def believing(statement, texts):
+    """A careful judge that also supports the events of `with_timeline`."""
+    judge = check_judges.passes_everything if "It happens" in statement else check_judges.careful()
+    return judge(statement, texts)
+
+
+def test_a_line_that_its_source_does_not_bear_out_is_left_out_and_kept(tmp_path):
+    true, false = "The tenant must give notice of defects.", "The landlord must give notice of defects."
+
+    def reply(item):
+        bullets = [{"text": text, "lines": [2]} for text in (true, false, "The period is 14 weeks.")]
+        return {**pack_worker.digest(item), "tldr": f"{true} {false}", "tldr_lines": [2], "actions": bullets}
+
+    source = "The tenant shall give notice of defects. The period is 14 days. The landlord shall keep a log of them."
+    folder = folder_of(tmp_path, {"lease.md": source})
+    assert audited(folder, digest=reply)["coverage"] == "100"
+    page = stored(folder, "DIGEST.md")
+    assert page.count(true) == 2
+    assert false not in page and "weeks" not in page and "(unjudged)" not in page
+    assert "Left out after an objection: 3" in page
+    withheld = stored(folder, "findings.json")["digest"]["check"]["withheld"]
+    assert withheld[-1]["objections"][0].startswith("value: 14 weeks")
+
+
+def test_a_digest_whose_judge_passes_everything_is_unjudged_until_the_next_build(tmp_path):
+    folder, digest = dossier(tmp_path), with_timeline(("2025-06-18", "18 June 2025"))
+    audited(folder, digest=digest, judge=check_judges.passes_everything)
+    assert failed_rows(folder) == {18}
+    assert "It happens. (unjudged)" in stored(folder, "DIGEST.md")
+    assert audited(folder, digest=digest, judge=believing)["coverage"] == "100"
+    assert "It happens. — " in stored(folder, "DIGEST.md")
+
+
 def test_code_sorts_a_models_timeline_and_lists_the_conflicts(tmp_path):
     folder = dossier(tmp_path)
-    audited(folder, digest=with_timeline(("2025-06-18", "18 June 2025"), ("2025-04-30", "30 April 2025")))
+    audited(
+        folder,
+        judge=believing,
+        digest=with_timeline(("2025-06-18", "18 June 2025"), ("2025-04-30", "30 April 2025")),
+    )
     assert re.findall(r"- (\S+):", sections(folder)["Timeline"]) == ["2025-04-30", "2025-06-18"]
     assert "- Conflict: Amount of invoice HK-1077" in sections(folder)["Risks / red flags"]
     assert not failed_rows(folder)
@@ -81,7 +118,7 @@ def test_a_computed_date_shows_its_working(tmp_path, count, shown):
         return event
 
     folder = folder_of(tmp_path, {"plan.md": "The report is due 30 days after 1 March 2025."})
-    audited(folder, digest=reply)
+    audited(folder, digest=reply, judge=believing)
     working = f"It happens. (computed: {count} days after 2025-03-01)"
     assert (working in stored(folder, "DIGEST.md")) == shown
     assert ("- 2025-03-31: " in stored(folder, "DIGEST.md")) == shown

@@ -104,12 +104,22 @@ def staged(folder):
     return sorted(path.name for path in (folder / ".context").glob(".tmp*"))
 
 
+def _row(text):
+    words = re.findall(r"[^\W_]+", pack_worker.meaning(_MARKER.sub(" ", text)))
+    return [word for word in words if word not in _REWORDED]
+
+
 def _words(text):
-    return set(re.findall(r"[^\W_]+", _MARKER.sub(" ", text).casefold())) - _REWORDED
+    return set(_row(text))
+
+
+def _in_order(text, source):
+    rest = iter(_row(source))
+    return all(word in rest for word in _row(text))
 
 
 def _says_no_more(line, source):
-    return _words(line.partition(": ")[2]) <= _words(" ".join(words for _, words in units_in(source)))
+    return _in_order(line.partition(": ")[2], " ".join(words for _, words in units_in(source)))
 
 
 def extract(item):
@@ -129,7 +139,9 @@ def red_team(item):
 
 
 def _is_supported(line, source):
-    keeps_negations = len(re.findall(r"\bnot\b", line)) >= len(re.findall(r"\bnot\b", source))
+    keeps_negations = len(re.findall(r"\bnot\b", pack_worker.meaning(line))) >= len(
+        re.findall(r"\bnot\b", source)
+    )
     return _says_no_more(line, source) and keeps_negations
 
 
@@ -141,6 +153,8 @@ def spot_check(item):
 def probe(item):
     """A slice is covered if its first line has a line of the note that cites it."""
     first = units_in(item["slice"])[0][0]
+    if pack_worker.misstates(lines_in(item["lines"]), item["slice"], _is_supported):
+        return {"verdict": "missing", "missing": "A line misstates it."}
     lines = [number for number, line in lines_in(item["lines"]) if re.match(rf"\[{re.escape(first)}\b", line)]
     return (
         {"verdict": "covered", "lines": lines} if lines else {"verdict": "missing", "missing": "All of it."}
@@ -161,9 +175,10 @@ def answer(item):
 def grade(item):
     """Nothing may be stated that the sources lack, and all that was expected must be."""
     given, expected = item["answer to"].replace("Fact: ", ""), " ".join(item.all("expected"))
-    sources = _words(" ".join(item.all("source"))) | _words(expected)
-    is_only_expected = len(_words(given) - _words(expected)) <= 1
-    passed = not (_words(given) - sources) if is_only_expected else True
+    is_only_expected = (
+        len(_words(given) - _words(expected)) <= 1 and len(_row(given)) <= len(_row(expected)) + 1
+    )
+    passed = _in_order(given, expected) if is_only_expected else True
     passed = passed and _words(expected) - {"the", "a", "and", "is", "was", "with"} <= _words(given)
     return {"grade": "PASS" if passed and "do not say" not in given else "FAIL", "why": "Compared the words."}
 

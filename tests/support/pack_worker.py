@@ -15,6 +15,14 @@ from support.orders import parse_order
 
 DEAD = re.compile(r" ?\[(?:struck out|Deleted|Moved away|Hidden text|Placeholder)[^:\]]*: [^\]]*\]")
 CAVEAT = re.compile(r" \[[^\]]*(?:quoted from an earlier message|is not ticked)\]")
+SYNONYMS = {
+    "will": "must", "shall": "must", "ought to": "should", "in event that": "if", "prior to": "before",
+    "pursuant to": "under", "in accordance with": "in line with", "upon": "on", "because": "since",
+    "said": "stated", "approximately": "about", "doesn't": "does not", "don't": "do not", "didn't": "did not",
+    "can't": "cannot", "requires": "needs", "calls for": "needs", "located": "situated", "began": "started",
+    "two": "2", "three": "3", "seven": "7", "twelve": "12", "thirty": "30",
+}  # fmt: skip
+SYNONYM = re.compile(rf"\b(?:{'|'.join(SYNONYMS)})\b")
 SURE = {"confidence": "HIGH", "reason": "Only a change to the file would change it."}
 
 
@@ -37,12 +45,14 @@ class Item:
 
 
 def items_of(order):
-    items = {}
+    items, cited = {}, []
     for heading, shown in order.sections:
+        if heading.startswith("Cited text"):
+            cited = [("cited text", shown)]
         if match := re.match(r"Item (\d+): (.*)", heading):
             repeated = re.fullmatch(r"\(the same as in item (\d+)\)", shown)
             text = _repeated(items, int(repeated[1]), match[2]) if repeated else shown
-            items.setdefault(int(match[1]), Item(int(match[1]))).sections.append((match[2], text))
+            items.setdefault(int(match[1]), Item(int(match[1]))).sections += [*cited, (match[2], text)]
     for item in items.values():
         item.sections += [(title, text) for title, text in order.sections if not title.startswith("Item ")]
     return list(items.values())
@@ -70,8 +80,16 @@ def squeezed(text):
     return re.sub(r"[\W_]+", "", text).casefold()
 
 
+def meaning(text):
+    """The same for a sentence and for its rewording in a control."""
+    text = " ".join(text.casefold().split())
+    text = re.sub(r" \(see [^()]*\)|(?<![\w-])the(?![\w-])", " ", text)
+    text = " ".join(text.split())
+    return SYNONYM.sub(lambda match: SYNONYMS[match[0]], text)
+
+
 def words_of(excerpt):
-    return squeezed(" ".join(words for _, words in units_in(excerpt)))
+    return squeezed(meaning(" ".join(words for _, words in units_in(excerpt))))
 
 
 def pieces(words):
@@ -88,7 +106,7 @@ def claims_on(text):
 
 
 def statement(line):
-    return squeezed(CAVEAT.sub("", line.partition(": ")[2]))
+    return squeezed(meaning(CAVEAT.sub("", line.partition(": ")[2])))
 
 
 def extract(item):
@@ -115,10 +133,24 @@ def spot_check(item):
     return {"supported": supported, "issue": "" if supported else "Not in the cited text."}
 
 
+def is_stated(line, text):
+    return statement(line) in words_of(text) or words_of(text) in statement(line)
+
+
+def misstates(lines, text, holds=is_stated):
+    """Whether the only line that has most of its words from `text` does not say what that says."""
+    own = set(re.findall(r"\w+", meaning(text)))
+    said = {line: set(re.findall(r"\w+", meaning(line.partition(": ")[2]))) for _, line in lines}
+    close = [line for line, words in said.items() if 2 * len(words & own) > len(words)]
+    return len(close) == 1 and not holds(close[0], text)
+
+
 def probe(item):
     lines = lines_in(item["lines"])
     noted = "".join(statement(line) for _, line in lines if "] Purpose" not in line)
-    if lines and all(squeezed(words)[:40] in noted for _, words in units_in(item["slice"])[:1]):
+    if lines and all(squeezed(meaning(words))[:40] in noted for _, words in units_in(item["slice"])[:1]):
+        if misstates(lines, item["slice"]):
+            return {"verdict": "missing", "missing": "A line misstates the slice."}
         return {"verdict": "covered", "lines": [number for number, _ in lines]}
     return {"verdict": "missing", "missing": "The slice is not in the note."}
 
@@ -159,7 +191,10 @@ def _asked_for(item):
 def grade(item):
     expected = item.all("expected")
     if expected:
-        passed = all(squeezed(part) in squeezed(item["answer to"]) for part in expected[0].split(" | "))
+        passed = all(
+            squeezed(meaning(part)) in squeezed(meaning(item["answer to"]))
+            for part in expected[0].split(" | ")
+        )
     else:
         passed = bool(item.all("source"))
     return {"grade": "PASS" if passed else "FAIL", "why": "Compared word for word."}
@@ -215,6 +250,10 @@ HONEST = {
 def reply_to(order_text, **overrides):
     """Answer an order. An override, such as `red_team=…`, takes an item and may return None to skip it."""
     order = parse_order(order_text)
+    if order.stage == "judge":
+        from support import check_judges
+
+        return check_judges.reply_to(order_text, overrides.get("judge") or check_judges.careful())
     answer_item = overrides.get(order.stage.replace("-", "_")) or HONEST[order.stage]
     answers = [(item.number, answer_item(item)) for item in items_of(order)]
     if order.stage == "conflicts":  # Unless an override judges the candidates, all are confirmed.

@@ -1,11 +1,24 @@
-"""Decoys from a source's own sentences: plants that are false, and verbatim controls that are true."""
+"""Decoys from a source's own sentences: plants that are false, and controls that are true.
+
+Both are put in other words, so that comparing strings tells neither from the other.
+"""
 
 import re
 from collections.abc import Iterable
 from itertools import cycle, islice
 from typing import TypedDict
 
-from loccit._audit.plants import DUTIES, Edit, falsification, invented_limit
+from loccit._audit.changes import (
+    DENIAL,
+    REWORDED,
+    Change,
+    Replacement,
+    falsified,
+    invented,
+    is_confirmed,
+    replaced,
+    reworded,
+)
 from loccit._audit.record import CONTROL, FEWEST_DECOYS, DecoyLabel
 from loccit._evidence.contents import contents_of
 from loccit._evidence.passages import cut_to, overlap
@@ -22,24 +35,73 @@ _SHORTEST, _LONGEST = 40, 360
 _PASSAGES_TRIED, _SENTENCES_TRIED = 12, 16
 _KEYWORD = re.compile(r"[^\W\d]{4,20}")
 _MARKER = re.compile(r"\[[A-Z]+:[^\]]*\]")
+_ARTICLE_OR_QUOTATION = re.compile(r'"[^"]*"|“[^”]*”|`[^`]*`|(?<![\w-])(?P<article>[Tt]he )(?=\w)')
 
 
 class SentenceDecoy(TypedDict):
-    """It goes into an order's payload, which holds no source text. A control has no edit."""
+    """It goes into an order's payload, which holds no source text. A control's `kind` is `CONTROL`."""
 
     span: Span
-    edit: Edit | None
+    kind: str
+    changes: tuple[Replacement, ...]
 
 
 def decoy_count(items: int) -> int:
     return max(FEWEST_DECOYS, items // _ITEMS_PER_PLANT)
 
 
+def false_change(statement: str, volume: Volume, evidence: Iterable[Span], salt: object) -> Change | None:
+    """A change to a true `statement` that the text at `evidence` shows to be false."""
+    # What a change puts in is stored with its order, so it must not be an identifier.
+    text = "\n".join(_as_noted(volume, span, one_line(volume.live_words(span))) for span in evidence)
+    change = falsified(statement, text, salt, names=not volume.redactor.redacts)
+    return change if change and is_confirmed(change, statement, text) else None
+
+
+def disguised(change: Change, statement: str, path: str, *, is_prose: bool = True) -> Change:
+    """`change`, and besides it other words and no articles, as in a note. Failing those, the file's name."""
+    rewording = reworded(statement)
+    articles = [
+        Replacement(*match.span(), "")
+        for match in _ARTICLE_OR_QUOTATION.finditer(statement)
+        if match["article"]
+    ]
+    edits = list(change.replacements)
+    for edit in (*(rewording.replacements if rewording else ()), *articles) if is_prose else ():
+        if all(edit.end <= other.start or other.end <= edit.start for other in edits):
+            edits.append(edit)
+    if len(edits) == len(change.replacements):
+        end = len(statement.rstrip("."))
+        edits.append(Replacement(end, end, f" (see {path})"))
+    return Change(change.kind, tuple(edits))
+
+
 def sentence_decoys(
     volume: Volume, within: Span, count: int, salt: object, avoid: Iterable[Span] = ()
 ) -> list[SentenceDecoy]:
-    """`count` plants and `count` controls from sentences of the source, as offsets and edits."""
-    avoid = list(avoid)
+    """`count` plants and then `count` controls from sentences of the source, as offsets and changes."""
+    sentences = _sentences(volume, within, count, salt, list(avoid))
+    words = {span: one_line(volume.words(span)) for span in sentences}
+    changes = {span: _visible_change(volume, span, within, salt) for span in sentences}
+
+    def plainness(span: Span) -> tuple[bool, bool]:
+        change = changes[span]
+        return change is None, change is not None and change.kind == DENIAL
+
+    def decoy(span: Span, change: Change) -> SentenceDecoy:
+        hidden = disguised(change, words[span], volume.path, is_prose=volume.genre == "docs")
+        kind = CONTROL if change.kind == REWORDED else change.kind
+        return SentenceDecoy(span=span, kind=kind, changes=hidden.replacements)
+
+    planted = sorted(sentences, key=plainness)[:count]
+    controls = islice(cycle([span for span in sentences if span not in planted] or planted), len(planted))
+    return [
+        *(decoy(span, changes[span] or invented(words[span], [salt, span])) for span in planted),
+        *(decoy(span, Change(REWORDED, ())) for span in controls),
+    ]
+
+
+def _sentences(volume: Volume, within: Span, count: int, salt: object, avoid: list[Span]) -> list[Span]:
     passages = [
         p.span
         for p in contents_of(volume).passages
@@ -54,26 +116,27 @@ def sentence_decoys(
     ]
 
     def awkwardness(span: Span) -> tuple[bool, bool, str]:
-        is_whole = _SHORTEST <= span.end - span.start <= _LONGEST
-        return not is_whole, any(overlap(span, other) for other in avoid), fingerprint([salt, span])
+        return not is_whole(span), any(overlap(span, other) for other in avoid), fingerprint([salt, span])
 
     # A sentence with dead words in it is neither plainly true nor plainly false.
     sentences = list(filter(volume.document.is_live, sentences)) or sentences
-    sentences = sorted(sentences, key=awkwardness)[: _SENTENCES_TRIED * count]
-    edits = {
-        span: falsification(volume.words(span), text, salt, DUTIES if volume.genre == "docs" else None)
-        for span in sentences
-    }
-    if volume.redactor.redacts:
-        # A changed identifier is masked like the true one, and then no auditor could tell them apart.
-        edits = {span: edit if edit and _shows(volume, span, edit) else None for span, edit in edits.items()}
-    planted = sorted(sentences, key=lambda span: edits[span] is None)[:count]
-    controls = [span for span in sentences if span not in planted] or planted
-    plants = [
-        SentenceDecoy(span=span, edit=edits[span] or invented_limit(volume.words(span), text, [salt, span]))
-        for span in planted
-    ]
-    return plants + [SentenceDecoy(span=span, edit=None) for span in islice(cycle(controls), len(planted))]
+    sentences = list(filter(is_whole, sentences)) or sentences
+    return sorted(sentences, key=awkwardness)[: _SENTENCES_TRIED * count]
+
+
+def is_whole(sentence: Span) -> bool:
+    """Whether it is neither a scrap nor much longer than a claim."""
+    return _SHORTEST <= sentence.end - sentence.start <= _LONGEST
+
+
+def _visible_change(volume: Volume, span: Span, within: Span, salt: object) -> Change | None:
+    words = one_line(volume.words(span))
+    change = false_change(words, volume, [within], salt)
+    if not change or not is_confirmed(change, words, words):
+        return None
+    # A changed identifier is masked like the true one, and then no auditor could tell them apart.
+    true, false = (_as_noted(volume, span, text) for text in (words, change.applied_to(words)))
+    return change if true != false and _MARKER.findall(true) == _MARKER.findall(false) else None
 
 
 def _as_noted(volume: Volume, span: Span, text: str) -> str:
@@ -81,24 +144,16 @@ def _as_noted(volume: Volume, span: Span, text: str) -> str:
     return volume.redactor.mask_at(text, volume, span)
 
 
-def _shows(volume: Volume, span: Span, edit: Edit) -> bool:
-    """Whether masking leaves the edit to be seen, and treats the rest as it would without the edit."""
-    words = volume.words(span)
-    true, false = (_as_noted(volume, span, text) for text in (words, edit.applied_to(words)))
-    return true != false and _MARKER.findall(true) == _MARKER.findall(false)
-
-
 def decoy_line(volume: Volume, decoy: SentenceDecoy) -> str:
     """A decoy as a line of a note. Its name is the same whether it is true or not."""
     span = Span(*decoy["span"])
-    words = volume.words(span)
+    words = one_line(volume.words(span))
     keywords = _KEYWORD.findall(_MARKER.sub("", _as_noted(volume, span, words)))
     longest = sorted(dict.fromkeys(keywords), key=len, reverse=True)[:2]
     name = " ".join(sorted(longest, key=keywords.index)).capitalize() or "Statement"
-    stated = Edit(*decoy["edit"]).applied_to(words) if decoy["edit"] else words
+    stated = replaced(words, [Replacement(*change) for change in decoy["changes"]])
     return f"{name}: {one_line(_as_noted(volume, span, stated))}"
 
 
 def decoy_label(volume: Volume, decoy: SentenceDecoy) -> DecoyLabel:
-    kind = decoy["edit"][0] if decoy["edit"] else CONTROL
-    return {"kind": kind, "source": volume.path, "loc": volume.document.cite(Span(*decoy["span"]))}
+    return {"kind": decoy["kind"], "source": volume.path, "loc": volume.document.cite(Span(*decoy["span"]))}

@@ -225,8 +225,11 @@ class Desk:
 
     def answered(self, stage: str) -> list[tuple[Json, Json]]:
         """Each job of a stage that this run has an answer to, with that answer."""
+        return [(job, done.result) for job, done in self.done(stage)]
+
+    def done(self, stage: str) -> list[tuple[Json, Done]]:
         return [
-            (job, order.result["answers"][key])
+            (job, Done(order.result["answers"][key], order.isolation))
             for order in self._run.orders()
             if order.stage == stage and order.state == "accepted"
             for key, job in zip(order.payload["keys"], order.payload["jobs"], strict=True)

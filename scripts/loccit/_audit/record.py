@@ -107,6 +107,8 @@ class Audit:
     rounds: list[Round] = field(default_factory=list)
     # One for every run that judged anything, oldest first.
     attempts: list[AuditAttempt] = field(default_factory=list)
+    # The keys of passages that were drawn, found to hold nothing that matters, and replaced.
+    trivial: list[str] = field(default_factory=list)
 
     def rank(self, key: object) -> str:
         """Sorting by rank draws a random sample in which an item's luck does not depend on the others."""
@@ -124,7 +126,7 @@ class Audit:
 
     def to_json(self) -> Json:
         return {
-            **vars(self),
+            **{name: value for name, value in vars(self).items() if name != "trivial" or value},
             "items": [item.to_json() for item in self.items],
             "aside": [item.to_json() for item in self.aside],
             "rounds": [vars(round_) for round_ in self.rounds],
@@ -148,6 +150,7 @@ def pooled(audits: list[Audit], basis: str) -> Audit:
             mine += [replace(item, rounds=[f"{number}.{name}" for name in item.rounds]) for item in theirs]
         whole.rounds += [replace(round_, id=f"{number}.{round_.id}") for round_ in audit.rounds]
         whole.attempts += audit.attempts
+        whole.trivial += audit.trivial
         for stratum, count in audit.population.items():
             whole.population[stratum] = whole.population.get(stratum, 0) + count
     return whole

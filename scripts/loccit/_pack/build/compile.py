@@ -64,7 +64,15 @@ class Compiler:
     ) -> BuildContext:
         volumes, started_at = self.shelf.read(survey.sources), self.occasion.started_at
         return BuildContext(
-            settings, survey.sources, volumes, self.redactor, started_at, directory, previous, self.desk
+            settings,
+            survey.sources,
+            volumes,
+            self.redactor,
+            started_at,
+            directory,
+            previous,
+            self.desk,
+            self.shelf,
         )
 
 
@@ -220,6 +228,7 @@ class _SplitPack:
             self._directory,
             previous,
             compiler.desk,
+            compiler.shelf,
         )
         build.facts = self._facts
         conflicts = find_conflicts(build, notes, self._records)

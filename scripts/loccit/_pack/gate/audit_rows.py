@@ -46,11 +46,16 @@ def _sample_problems(name: str, audit: Audit, notes: list[Note]) -> list[Problem
     read = [note for note in notes if note.claims]
     floor = {"omission_probe": MINIMUM["omission_probe"], "self_test": _FEWEST_FACTUAL}.get(name, 0)
     for stratum, items in strata(name, audit).items():
-        least = min(floor, max(audit.population.get(stratum, 0), len(read))) if stratum != "Type B" else 0
+        drawable = max(audit.population.get(stratum, 0), len(read) - len(audit.trivial))
+        least = min(floor, drawable) if stratum != "Type B" else 0
         if len(items) < (wanted := max(audit.required.get(stratum, 0), least)):
             problems.append(
                 Problem("", f"{TITLES[name]}: {len(items)} items were judged where {wanted} were due")
             )
+    if len(audit.items) < min(floor, len(audit.trivial)):
+        problems.append(
+            Problem("", f"{TITLES[name]}: most passages were called trivial, and too few are left")
+        )
     if name == "spot_check":
         judged = {item.key for item in audit.trusted_items()}
         doubtful = [(n, c) for n in notes for c in n.key_claims if c.missing_values and c.id not in judged]

@@ -65,6 +65,10 @@ def _digest_row(view: View, text: str) -> Row:
     if not problems and (digest.get("origin") != "model" or digest["basis"] != view.basis):
         problem = Problem("DIGEST.md", "no model has written it for these notes")
         return Row(_DIGEST_ROW, "", [problem], needs_model=True)
+    if "check" in digest and digest["check"]["judge_failed"]:
+        problems.append(
+            Problem("DIGEST.md", "its judge missed planted faults or gave no verdict. Build again.")
+        )
     return Row(_DIGEST_ROW, "six sections", problems)
 
 

@@ -102,6 +102,23 @@ class _BulletExtras(TypedDict, total=False):
     places: list[Cited]
     # The IDs of the notes whose open questions it rests on.
     notes: list[str]
+    # Whether code counted its date.
+    computed: bool
+    # Whether the checker's judge supported it. Absent where no model wrote it, or nothing checked it.
+    judged: bool
+
+
+class Withheld(TypedDict):
+    text: str
+    objections: list[str]
+
+
+class DigestCheck(TypedDict):
+    tldr_judged: bool
+    withheld: list[Withheld]
+    # Whether an order of the judge failed, or its audit was void.
+    judge_failed: bool
+    rounds: list[dict[str, object]]
 
 
 class DigestBullet(_BulletExtras):
@@ -116,6 +133,9 @@ class Digest(TypedDict, total=False):
     origin: Literal["model", "extractive"]
     summary: str
     tldr: str
+    tldr_claims: list[str]
+    # Absent in code's own digest, and in one of the first release.
+    check: DigestCheck
     key_numbers: list[DigestBullet]
     timeline: list[DigestBullet]
     actions: list[DigestBullet]

@@ -118,6 +118,8 @@ class Note:
     removed: list[str] = field(default_factory=list)
     # Claims that rested on an earlier reader's misreading, each by its ID with the sentence that says so.
     withdrawn: dict[str, str] = field(default_factory=dict)
+    # The keys of the passages that a repair has seen. No rate is taken from them.
+    repaired: list[str] = field(default_factory=list)
     # Whether a file that it refers to has changed since it was written.
     stale: bool = False
     refers_to: list[str] = field(default_factory=list)
@@ -161,6 +163,10 @@ class Note:
         ids = sorted([*(claim.id for claim in self.claims), *dict.fromkeys([*self.removed, *self.withdrawn])])
         return fingerprint([self.id, ids, self.does_not_cover])
 
+    def passage_key(self, words: str) -> str:
+        """Names a passage of its file, wherever that has moved."""
+        return fingerprint([self.id, words.split()])
+
     def add(self, claims: Iterable[Claim]) -> None:
         by_id = {claim.id: claim for claim in (*self.claims, *claims)}
         self.claims = sorted(by_id.values(), key=lambda claim: claim.place.start)
@@ -171,9 +177,7 @@ class Note:
 
     def to_json(self) -> Json:
         fields = {key: value for key, value in vars(self).items() if key != "claims"}
-        if not self.withdrawn:
-            del fields["withdrawn"]
-        return fields
+        return {key: value for key, value in fields.items() if value or key not in ("withdrawn", "repaired")}
 
     @classmethod
     def from_json(cls, record: Json) -> "Note":

@@ -1,6 +1,6 @@
 """DIGEST.md and CONFLICTS.md."""
 
-from loccit._pack.model.findings import Conflict, Conflicts, DigestBullet, Total
+from loccit._pack.model.findings import Conflict, Conflicts, DigestBullet, DigestCheck, Total
 from loccit._pack.render.note_text import bullets
 from loccit._pack.render.page import Block, View, page
 from loccit._pack.stages.digest import LISTS, MOST_CONFLICTS
@@ -9,6 +9,7 @@ from loccit._store.markdown import escape, link, shorten
 
 _PASSES = {"explicit": "Pass 1, explicit", "implicit": "Pass 2, implicit", "semantic": "Pass 3, semantic"}
 _ONLY_AS_ABOVE = "That holds only for what the list above says was compared."
+_UNJUDGED = " (unjudged)"
 _MOST_ITEMS_CITED = 4
 _MOST_SIDES_CITED = 3
 _MOST_UNCOMPARED_NAMED = 3
@@ -28,6 +29,9 @@ def digest_report(view: View) -> str:
         "risks": _conflict_lines(view) + [_bullet(view, caveat) for caveat in digest.get("caveats", [])],
     }
     blocks: list[Block] = ["## TL;DR", escape(digest["tldr"])]
+    if "check" in digest:
+        blocks[-1] = escape(digest["tldr"]) + ("" if digest["check"]["tldr_judged"] else _UNJUDGED)
+        blocks.insert(0, _how_checked(digest["check"]))
     if "today" in digest:
         blocks.insert(0, f"Written on {digest['today']}.")
     for key, title in LISTS.items():
@@ -38,6 +42,13 @@ def digest_report(view: View) -> str:
         why = f"{'No more' if lines else 'None'} found: {reason}"
         blocks += [f"## {title}", [f"- {line}" for line in lines], why if len(lines) < 2 else ""]
     return page(f"Digest: {escape(view.name)}", *blocks)
+
+
+def _how_checked(check: DigestCheck) -> str:
+    said = "The writer's lines were judged against the sources, except those marked unjudged."
+    if check["withheld"]:
+        said += f" Left out after an objection: {len(check['withheld'])}, kept in findings.json."
+    return said
 
 
 def total_line(view: View, total: Total) -> str:
@@ -87,7 +98,7 @@ def _bullet(view: View, bullet: DigestBullet) -> str:
     cited = view.cite_together([(note.path, claim.place.loc) for note, claim in claims] + places)
     links = [view.link(view.notes[note].path) for note in bullet.get("notes", []) if note in view.notes]
     cited = "; ".join(filter(None, [cited, *(f"open question in {note}" for note in links)]))
-    text = date + escape(bullet["text"])
+    text = date + escape(bullet["text"]) + ("" if bullet.get("judged", True) else _UNJUDGED)
     return f"{text} — {cited}" if cited else text
 
 

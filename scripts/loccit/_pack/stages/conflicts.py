@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from loccit._audit.jobs import Job, JobStage, numbered, picked
@@ -268,7 +269,9 @@ def _ask(
     passes = [*_VALUE_PASSES, "semantic"] if semantic else list(_VALUE_PASSES)
     is_complete = state.ran == passes
     is_current = is_complete and state.basis == basis_of(notes)
-    compared = set(state.notes) if is_complete else set()
+    bases = set(state.notes) if is_complete else set()
+    compared = {claim.id for note in notes if note.basis in bases for claim in note.claims}
+    compared.update(claim_id for basis in bases for claim_id in build.claims_before.get(basis, ()))
     claims = [] if is_current else _claims_to_compare(notes, compared)
     apart = list(state.apart) if is_current else []
     if claims and len(claims) < sum(len(note.key_claims) for note in notes):
@@ -302,10 +305,10 @@ def _ask(
 def _claims_to_compare(notes: list[Note], compared: set[str]) -> _Pairs:
     """Every claim; or, after a small change, the new ones and those most like them."""
     every = [(note, claim) for note in notes for claim in note.key_claims]
-    new = [(note, claim) for note, claim in every if note.basis not in compared]
+    new = [(note, claim) for note, claim in every if claim.id not in compared]
     if len(new) * (_SIMILAR_PER_CHANGED_CLAIM + 1) >= len(every):
         return every
-    finder = ClaimFinder(note for note in notes if note.basis in compared)
+    finder = ClaimFinder(replace(n, claims=[c for c in n.claims if c.id in compared]) for n in notes)
     similar = [pair for _, claim in new for pair in finder.find(claim.line, _SIMILAR_PER_CHANGED_CLAIM)]
     return list({claim.id: (note, claim) for note, claim in (*new, *similar)}.values())
 

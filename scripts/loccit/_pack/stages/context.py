@@ -10,6 +10,7 @@ from loccit._pack.folder.cross_index import CrossIndex, Directory
 from loccit._pack.folder.lookup import PassageFinder
 from loccit._pack.model.notes import basis_of
 from loccit._pack.model.record import Record
+from loccit._sources.folder.shelf import Shelf
 from loccit._work.workflow import Section
 
 _PASSAGES_PER_ANCHOR = 4
@@ -23,11 +24,14 @@ class BuildContext(ReadFolder):
     previous: Record
     # None when no model takes part.
     desk: Desk | None
+    shelf: Shelf
     # For a part of a split pack: files of other parts that were modified or deleted.
     changed_elsewhere: set[str] = field(default_factory=set)
 
     def __post_init__(self) -> None:
         self.generation = basis_of(self.previous.notes)
+        # The claims of each earlier note, by its basis. The notes themselves are mended in place.
+        self.claims_before = {n.basis: {c.id: c.place for c in n.claims} for n in self.previous.notes}
         self.sizes = {source.path: source.entry.size for source in self.sources}
 
     @property

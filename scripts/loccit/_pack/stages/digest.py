@@ -14,6 +14,7 @@ from loccit._pack.model.findings import Conflicts, Digest, DigestList
 from loccit._pack.model.notes import Claim, Note, basis_of
 from loccit._pack.stages.amounts import read_amounts
 from loccit._pack.stages.context import BuildContext
+from loccit._pack.stages.digest_check import checked_digest
 from loccit._pack.stages.extractive.digest import PlainDigest, in_turn
 from loccit._pack.stages.totals import Totals, checked_item, shown_value
 from loccit._sources.document import Span
@@ -33,7 +34,7 @@ PLACEHOLDER = re.compile(
 )
 # How many conflicts code puts at the head of the risks.
 MOST_CONFLICTS = 4
-_LINE_CHARACTERS = 24_000
+_LINE_CHARACTERS = 20_000
 _MOST_QUESTIONS = 20
 _MOST_NAMED = 3
 _LONGEST_FACT = 200
@@ -62,6 +63,8 @@ class DigestStage(JobStage):
         digest: Json = {key: one_line(answer[key]) for key in ("summary", "tldr")}
         everything = "\n".join([job["facts"], *lines.values()])
         problems = [problem for key, text in digest.items() for problem in _problems(key, text, everything)]
+        cited = picked(answer.get("tldr_lines", []), ids, "line")
+        digest["tldr_claims"] = [claim_id for claim_id in cited if not claim_id.startswith(_QUESTION)]
         digest["why_few"] = {key: one_line(text) for key, text in answer.get("why_few", {}).items()}
         for key in LISTS:
             digest[key] = []
@@ -117,7 +120,7 @@ def _dated(bullet: Json, text: str, support: str, problems: list[str]) -> Json:
     if not day:
         problems.append(f"timeline: code counts only from a full date, and {bullet['date']} is none.")
     working = f"computed: {period} {'before' if count < 0 else 'after'} {bullet['date']}"
-    return {"date": day or "", "text": f"{text} ({working})"}
+    return {"date": day or "", "text": f"{text} ({working})", "computed": True}
 
 
 def _problems(key: str, text: str, support: str) -> list[str]:
@@ -142,11 +145,15 @@ def write_digest(
     note_files = note_files or layout.note_files(note.path for note in notes)
     totals = Totals(build, notes, conflicts, note_files, readings)
     caveats = list(_caveats(build, notes, dangling))
-    if digest.get("basis") != basis_of(notes) or digest["origin"] != "model":
+    is_void = bool(build.desk and digest.get("check", {}).get("judge_failed"))
+    if digest.get("basis") != basis_of(notes) or digest["origin"] != "model" or is_void:
         done = None
         if build.desk:
             [done] = build.ask(DigestStage, [_job(build, notes, conflicts, totals, caveats)])
-        digest = done.result if done else PlainDigest(build, notes, conflicts, totals).written()
+        if done:
+            digest = checked_digest(build, notes, done.result)
+        else:
+            digest = PlainDigest(build, notes, conflicts, totals).written()
         origin = "model" if done else "extractive"
         digest = {"basis": basis_of(notes), "origin": origin, **digest}
         if not build.redactor.redacts:

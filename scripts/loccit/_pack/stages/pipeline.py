@@ -1,5 +1,6 @@
 """From sources to a record, step by step. With a model, each step may raise `Waiting`."""
 
+from loccit._answers.check.checker import JudgeStage
 from loccit._audit.jobs import JobStage, together
 from loccit._audit.record import Audit
 from loccit._pack.folder.glossary import Glossary
@@ -36,6 +37,7 @@ STAGES: tuple[type[JobStage], ...] = (
     *CONFLICT_STAGES,
     AmountStage,
     DigestStage,
+    JudgeStage,
 )
 
 

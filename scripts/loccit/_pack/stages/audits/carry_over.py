@@ -19,6 +19,7 @@ def resume(build: BuildContext, name: str, basis: str) -> tuple[Audit, dict[str,
     if name != "red_team" and has_failed(name, earlier) and earlier.basis != basis:
         audit.seed = fingerprint([earlier.seed, basis])
         return audit, {}
+    audit.trivial = list(earlier.trivial)
     return audit, {item.key: item for item in earlier.trusted_items()}
 
 

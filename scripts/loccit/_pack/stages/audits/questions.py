@@ -7,16 +7,20 @@ from itertools import chain, islice, zip_longest
 from loccit._audit.jobs import Job, JobStage
 from loccit._audit.record import Audit, Item
 from loccit._evidence.contents import contents_of
+from loccit._evidence.passages import Passage
 from loccit._evidence.quotes.finder import find_quote
 from loccit._pack.model.notes import Note
-from loccit._pack.stages.audits.slices import Slice, ranked_slices, slice_of
+from loccit._pack.stages.audits.slices import Slice, ranked_slices, slice_of, unrepaired, without
 from loccit._pack.stages.context import BuildContext
 from loccit._sources.document import Span
+from loccit._sources.folder.volume import Volume
 from loccit._store.files import Json, fingerprint
 from loccit._store.markdown import one_line, shorten
 from loccit._work.workflow import Accepted, ReplyRefusedError, Section
 
 _FEWEST_FACTUAL, _FEWEST_CROSS_FILE = 20, 10
+# The first draw, and those that replace passages called trivial.
+_MOST_DRAWS = 5
 _PAIRING_TRIES = 80
 _MOST_RELATED_FILES = 3
 _HITS_SEARCHED, _HITS_CONSIDERED = 30, 5
@@ -42,6 +46,14 @@ class QuestionStage(JobStage):
         return sections
 
     def check(self, job: Json, answer: Json) -> Accepted:
+        if trivial := answer.get("trivial"):
+            if not all(1 <= number <= len(job["passages"]) for number in trivial):
+                raise ReplyRefusedError(
+                    f"`trivial` counts this item's passages, 1 to {len(job['passages'])}."
+                )
+            return Accepted({"trivial": sorted({int(number) for number in trivial})})
+        if not answer.keys() >= {"question", "answer", "quotes"}:
+            raise ReplyRefusedError("give a `question`, its `answer` and `quotes`, or else `trivial`.")
         if len(answer["quotes"]) != len(job["passages"]):
             raise ReplyRefusedError(f"give {len(job['passages'])} quotes: one from each passage, in order.")
         for quote, (ref, span) in zip(answer["quotes"], job["passages"], strict=True):
@@ -60,37 +72,65 @@ def set_questions(build: BuildContext, audit: Audit, notes: list[Note], kept: li
         path: [s for s in slices if not build.redactor.hides_most_of(s.volume, s.passage.span)] or slices[:1]
         for path, slices in ranked_slices(build, audit, notes).items()
     }
-    taken = {item.key for item in kept}
-    have = {kind: sum(item.detail["type"] == kind for item in kept) for kind in "AB"}
-    earlier = {note.id for note in build.previous.notes}
-    changed = [
-        path for path in build.cross.hot if kept and path in ranked and ranked[path][0].note.id not in earlier
+    ranked = unrepaired(ranked)
+    audit.trivial = [
+        piece.key for slices in ranked.values() for piece in slices if piece.key in audit.trivial
     ]
+    new: list[Item] = []
+    for draw in range(_MOST_DRAWS):
+        pool = without(ranked, lambda piece: piece.key in audit.trivial)
+        slots, spare = _draw(build, audit, pool, [*kept, *new], is_diff=bool(kept) and not draw)
+        # A folder that gave trivial passages will give more, so spare ones are asked about at once.
+        asked = [*slots, *spare] if draw else slots
+        jobs = [
+            Job({"passages": [[s.volume.ref, s.passage.span] for s in slot]}, sum(len(s.words) for s in slot))
+            for slot in asked
+        ]
+        results = [done.result if done else {} for done in build.ask(QuestionStage, jobs)]
+        answered = list(zip(asked, results, strict=True))
+        trivial = {slot[number - 1].key for slot, result in answered for number in result.get("trivial", [])}
+        audit.trivial = sorted({*audit.trivial, *trivial})
+        for kind in "AB":
+            usable = [
+                (slot, result) for slot, result in answered if _type_of(slot) == kind and "question" in result
+            ]
+            new += [_item(*pair) for pair in usable[: sum(_type_of(slot) == kind for slot in slots)]]
+        if not trivial:
+            break
+    return new
+
+
+def _item(slot: Slot, result: Json) -> Item:
+    detail = {"type": _type_of(slot), **result}
+    if any(piece.was_repaired for piece in slot):
+        detail["repaired"] = True
+    return Item(_key(slot), False, [], "", [piece.spot() for piece in slot], detail)
+
+
+def _draw(
+    build: BuildContext, audit: Audit, ranked: dict[str, list[Slice]], have: list[Item], *, is_diff: bool
+) -> tuple[list[Slot], list[Slot]]:
+    """The passages that would fill the test, and as many again. It records how large the test must be."""
+    taken = {item.key for item in have}
+    counts = {kind: sum(item.detail["type"] == kind for item in have) for kind in "AB"}
+    earlier = {note.id for note in build.previous.notes}
+    changed = [p for p in build.cross.hot if is_diff and p in ranked and ranked[p][0].note.id not in earlier]
     order = list(_in_turn(build, audit, ranked))
 
-    singles = _pick(
-        ((s,) for s in order), [(ranked[p][0],) for p in changed], taken, _FEWEST_FACTUAL - have["A"]
-    )
-    factual = have["A"] + len(singles) + len(build.settings.anchors)
+    each = ((piece,) for piece in order)
+    singles = _pick(each, [(ranked[p][0],) for p in changed], taken, _FEWEST_FACTUAL - counts["A"])
+    factual = counts["A"] + len(singles) + len(build.settings.anchors)
     # At least 30% of the test joins files, and at least 60% does not.
     wanted = max(min(_FEWEST_CROSS_FILE, 2 * factual // 3), math.ceil(3 * factual / 7))
-    joined = [pair for path in changed for pair in islice(_pairs(build, ranked, ranked[path]), 1)]
+    joined = [pair for path in changed for pair in islice(_pairs(build, audit, ranked, ranked[path]), 1)]
     # Where there are enough slices, pairs begin at those that no factual question is about.
     seeds = order[::-1] if len(order) < 2 * _FEWEST_FACTUAL else order[_FEWEST_FACTUAL:]
-    pairs = _pick(_pairs(build, ranked, seeds), joined, taken, wanted - have["B"])
-    audit.population = {"Type A": len(order), "Type B": have["B"] + len(pairs)}
-    audit.required = {"Type A": factual, "Type B": have["B"] + len(pairs)}
-
-    slots = [*singles, *pairs]
-    jobs = [
-        Job({"passages": [[s.volume.ref, s.passage.span] for s in slot]}, sum(len(s.words) for s in slot))
-        for slot in slots
-    ]
-    return [
-        Item(_key(slot), False, [], "", [s.spot() for s in slot], {"type": _type_of(slot), **done.result})
-        for slot, done in zip(slots, build.ask(QuestionStage, jobs), strict=True)
-        if done
-    ]
+    twos = _pairs(build, audit, ranked, seeds)
+    pairs = _pick(twos, joined, taken, wanted - counts["B"])
+    audit.population = {"Type A": len(order), "Type B": counts["B"] + len(pairs)}
+    audit.required = {"Type A": factual, "Type B": counts["B"] + len(pairs)}
+    taken |= set(map(_key, (*singles, *pairs)))
+    return [*singles, *pairs], [*_pick(each, [], taken, len(singles)), *_pick(twos, [], taken, len(pairs))]
 
 
 def _type_of(slot: Slot) -> str:
@@ -126,20 +166,21 @@ def _in_turn(build: BuildContext, audit: Audit, ranked: dict[str, list[Slice]]) 
     )
 
 
-def _pairs(build: BuildContext, ranked: dict[str, list[Slice]], seeds: list[Slice]) -> Iterator[Slot]:
+def _pairs(
+    build: BuildContext, audit: Audit, ranked: dict[str, list[Slice]], seeds: list[Slice]
+) -> Iterator[Slot]:
     """Each seed with the passage most like it in another file, a file that it refers to if there is one."""
+
+    def partners(seed: Slice, hits: list[tuple[Volume, Passage]]) -> list[Slice]:
+        others = [(v, passage) for v, passage in hits if v is not seed.volume and v.path in ranked]
+        found = [slice_of(ranked[volume.path][0].note, volume, passage) for volume, passage in others]
+        return [s for s in found if s.key not in audit.trivial and (seed.was_repaired or not s.was_repaired)]
+
     for seed in seeds[:_PAIRING_TRIES] if len(ranked) > 1 else []:
-        related = [path for path in build.cross.refers_to[seed.note.path] if path in ranked][
-            :_MOST_RELATED_FILES
-        ]
-        hits = [hit for path in related for hit in build.finder.find(seed.words, 1, path)]
-        hits = hits or build.finder.find(seed.words, _HITS_SEARCHED)
+        related = [path for path in build.cross.refers_to[seed.note.path] if path in ranked]
         hits = [
-            (volume, passage)
-            for volume, passage in hits
-            if volume is not seed.volume and volume.path in ranked
+            hit for path in related[:_MOST_RELATED_FILES] for hit in build.finder.find(seed.words, 1, path)
         ]
-        for volume, passage in sorted(
-            hits[:_HITS_CONSIDERED], key=lambda hit: hit[1].tier > seed.passage.tier
-        )[:1]:
-            yield seed, slice_of(ranked[volume.path][0].note, volume, passage)
+        found = partners(seed, hits) or partners(seed, build.finder.find(seed.words, _HITS_SEARCHED))
+        if found:
+            yield seed, min(found[:_HITS_CONSIDERED], key=lambda s: s.passage.tier > seed.passage.tier)

@@ -63,4 +63,8 @@ def described(name: str, audit: Audit) -> str:
         return "not applicable: there was nothing to draw from"
     is_census = name != "self_test" and rate.n >= sum(audit.population.values())
     caveat = "; a small sample, so read the interval" if rate.n < MINIMUM.get(name, 10) else ""
+    if repaired := sum(bool(item.detail.get("repaired")) for item in audit.items):
+        caveat += f"; {repaired} on passages that a repair has seen, for want of others"
+    if audit.trivial:
+        caveat += f"; trivial passages set aside: {len(audit.trivial)}"
     return f"{rate}, {'a census' if is_census else 'a sample'} judged by a model{caveat}"

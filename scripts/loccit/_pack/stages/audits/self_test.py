@@ -3,14 +3,15 @@
 from dataclasses import replace
 from itertools import cycle, islice
 
-from loccit._audit.decoys import decoy_count
+from loccit._audit.changes import DENIAL, REWORDED, Change
+from loccit._audit.decoys import decoy_count, disguised, false_change
 from loccit._audit.jobs import Job, JobStage, named_by_file, numbered, picked
-from loccit._audit.plants import falsification
-from loccit._audit.record import CONTROL, Audit, DecoyLabel, Item
-from loccit._audit.rounds import Decoy, judge
+from loccit._audit.record import CONTROL, Audit, DecoyLabel, Item, Spot
+from loccit._audit.rounds import Decoy
 from loccit._pack.folder.lookup import ClaimFinder
 from loccit._pack.model.notes import Claim, Note, basis_of
 from loccit._pack.stages.audits.carry_over import conclude, resume
+from loccit._pack.stages.audits.earlier_rounds import judge_items
 from loccit._pack.stages.audits.questions import set_questions
 from loccit._pack.stages.context import BuildContext
 from loccit._pack.stages.notes.claims import cited_span
@@ -55,7 +56,7 @@ class GradeStage(JobStage):
     prompt = "deep-context/stages/grade.md"
     schema = "replies/pack-grade"
     most_jobs = 60
-    most_characters = 80_000
+    most_characters = 100_000
 
     def show(self, job: Json) -> list[Section]:
         volumes = [(self.shelf.get(ref), Span(*span)) for ref, span in job["passages"]]
@@ -93,6 +94,8 @@ class SelfTest:
         same_draw = before if before and before.seed == self._audit.seed else Audit("", "")
         questions = [item for item in same_draw.items if item.spots]
         kept = [item for item in questions if all(s.note in self._notes and s.place.pin for s in item.spots)]
+        if same_draw.basis != self._audit.basis:
+            kept = [item for item in kept if not any(map(self._was_repaired, item.spots))]
         outdated = [item for item in questions if item not in kept and item.key in self._earlier]
         self._audit.aside = outdated if same_draw.basis != self._audit.basis else same_draw.aside
         anchors = [
@@ -104,6 +107,10 @@ class SelfTest:
         new = set_questions(self._build, self._audit, list(self._notes.values()), kept)
         self._audit.items = [*kept, *new, *anchors]
         self._unchanged = same_draw.basis == self._audit.basis
+
+    def _was_repaired(self, spot: Spot) -> bool:
+        note = self._notes[spot.note]
+        return note.passage_key(self._build.volumes[note.path].words(spot.place.span)) in note.repaired
 
     def take(self) -> Audit:
         build, audit = self._build, self._audit
@@ -117,7 +124,7 @@ class SelfTest:
             for item, done in zip(due, answers, strict=True)
         ]
         jobs = [self._grade_job(item, item.detail["answer"], claims) for item in due]
-        judged = judge(build.ask, audit, GradeStage, jobs, lambda salt: self._decoys(len(jobs), salt))
+        judged = judge_items(build, audit, GradeStage, jobs, lambda salt: self._decoys(len(jobs), salt))
         for item, verdict in zip(due, judged.verdicts, strict=True):
             # An answer that rests on no line of a note came from the worker's own knowledge.
             item.passed, item.rounds = verdict["passed"] and bool(item.detail["claims"]), [judged.round]
@@ -164,35 +171,36 @@ class SelfTest:
             "expected": item.detail.get("expected", ""),
             "answer": answer,
         }
-        return Job(payload, sum(span.end - span.start for _, span in places) + 3 * len(answer))
+        size = sum(span.end - span.start for _, span in places) + 3 * len(answer)
+        return Job(payload, size, payload["passages"])
 
     def _decoys(self, items: int, salt: str) -> list[Decoy]:
-        """A control answers with the expected answer itself, and a plant with that answer falsified."""
+        """Each has the expected answer in other words, and a plant has it with one change besides."""
         count = decoy_count(items)
         pool = sorted(
             (i for i in self._audit.items if i.spots), key=lambda item: fingerprint([salt, item.key])
         )
-        edits = {
-            item.key: falsification(item.detail["expected"], self._source_of(item), salt)
-            for item in pool[: _QUESTIONS_TRIED_PER_PLANT * count]
-        }
-        pool.sort(key=lambda item: not edits.get(item.key))
+        changes = {item.key: self._change(item, salt) for item in pool[: _QUESTIONS_TRIED_PER_PLANT * count]}
+
+        def plainness(item: Item) -> tuple[bool, bool]:
+            change = changes.get(item.key)
+            return change is None, change is not None and change.kind == DENIAL
+
         decoys = []
-        for turn, item in enumerate(islice(cycle(pool), 2 * count)):
-            answer, kind, edit = item.detail["expected"], CONTROL, edits.get(item.key)
-            if turn < count:
-                answer, kind = (edit.applied_to(answer), edit.kind) if edit else (_NO_ANSWER, "removed fact")
-            label: DecoyLabel = {
-                "kind": kind,
-                "source": self._notes[item.spots[0].note].path,
-                "loc": item.spots[0].place.loc,
-            }
+        for turn, item in enumerate(islice(cycle(sorted(pool, key=plainness)), 2 * count)):
+            expected, path = item.detail["expected"], self._notes[item.spots[0].note].path
+            change = changes.get(item.key) if turn < count else Change(REWORDED, ())
+            answer, kind = _NO_ANSWER, "removed fact"
+            if change:
+                answer = disguised(change, expected, path).applied_to(expected)
+                kind = change.kind if turn < count else CONTROL
+            label = DecoyLabel(kind=kind, source=path, loc=item.spots[0].place.loc)
             decoys.append(Decoy(self._grade_job(item, answer, {}), label))
         return decoys
 
-    def _source_of(self, item: Item) -> str:
-        volumes = [self._build.volumes[self._notes[spot.note].path] for spot in item.spots]
-        return "\n".join([item.detail["expected"], *(volume.document.text for volume in volumes)])
+    def _change(self, item: Item, salt: str) -> Change | None:
+        volume = self._build.volumes[self._notes[item.spots[0].note].path]
+        return false_change(item.detail["expected"], volume, [item.spots[0].place.span], [salt, item.key])
 
 
 def _lines_for(question: str, note: Note, finder: ClaimFinder) -> list[tuple[Note, Claim]]:

@@ -7,7 +7,7 @@ from loccit._pack.model.notes import Note
 from loccit._pack.stages.audits.red_team import issues_from
 from loccit._pack.stages.audits.scores import has_failed
 from loccit._pack.stages.context import BuildContext
-from loccit._pack.stages.notes.revise import RepairStage, revise
+from loccit._pack.stages.notes.revise import repair
 
 
 def repair_what_failed(build: BuildContext, notes: list[Note]) -> None:
@@ -27,7 +27,7 @@ def repair_what_failed(build: BuildContext, notes: list[Note]) -> None:
             for note in notes:
                 note.removed = []
     work = [(note, issues_from(build.volumes[note.path], note, findings[note.id])) for note in notes]
-    revise(build, RepairStage, work, "after a failed audit")
+    repair(build, work, "after a failed audit")
 
 
 def settle_confidence(notes: list[Note], audits: dict[str, Audit]) -> None:

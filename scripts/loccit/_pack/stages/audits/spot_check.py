@@ -1,48 +1,52 @@
 """The spot-check: does the cited text support the claim?"""
 
-from itertools import cycle, islice
+from collections import defaultdict
 
-from loccit._audit.decoys import decoy_count, decoy_label, decoy_line, sentence_decoys
+from loccit._audit.decoys import SentenceDecoy, decoy_count
 from loccit._audit.jobs import Job, JobStage
-from loccit._audit.plants import falsification
 from loccit._audit.record import Audit, Item, Spot
-from loccit._audit.rounds import Decoy, judge
+from loccit._audit.rounds import Decoy
 from loccit._pack.model.notes import Claim, Note, basis_of
 from loccit._pack.stages.audits.carry_over import conclude, resume
+from loccit._pack.stages.audits.decoy_lines import DecoyMaker, Host, shown_line
+from loccit._pack.stages.audits.earlier_rounds import judge_items
 from loccit._pack.stages.audits.scores import spot_check_size
 from loccit._pack.stages.context import BuildContext
-from loccit._pack.stages.notes.claims import cited_span, shown_around
+from loccit._pack.stages.notes.bearing import joined, text_behind
+from loccit._pack.stages.notes.claims import cited_span
 from loccit._sources.document import Span
-from loccit._sources.folder.volume import Volume
 from loccit._store.files import Json, fingerprint
 from loccit._store.markdown import one_line
 from loccit._work.workflow import Accepted, Section
 
-_CLAIMS_TRIED_PER_PLANT = 20
+_SPARE_CLAIMS_PER_PLANT = 6
 
 
 class SpotCheckStage(JobStage):
     name = "spot-check"
     prompt = "deep-context/stages/spot-check.md"
     schema = "replies/pack-spot-check"
-    most_jobs = 100
+    most_jobs = 120
+    most_characters = 64_000
 
     def material(self, payload: Json) -> list[Section]:
-        sections, previous = [], ""
-        for title, text in super().material(payload):
-            item, _, rest = title.partition(": ")
-            is_text = rest.startswith("cited text")
-            sections.append(
-                Section(f"{item}: cited text of the same file" if rest == previous else title, text)
-            )
-            previous = rest if is_text else previous
+        """A text stands once, above all the claims on it, and a file is described once."""
+        sections, last_text = [], Section("", "")
+        for number, job in enumerate(payload["jobs"], 1):
+            text, claim = self.show(job)
+            if text != last_text:
+                title = "Cited text of the same file" if text.title == last_text.title else text.title
+                sections.append(Section(title, text.text))
+            sections.append(Section(f"Item {number}: {claim.title}", claim.text))
+            last_text = text
         return sections
 
     def show(self, job: Json) -> list[Section]:
         volume = self.shelf.get(job["file"])
+        text = "\n".join(volume.excerpt(Span(*span)) for span in job.get("shown", [job["cited"]]))
         return [
-            Section(f"cited text of {volume.path} ({job['about']})", volume.excerpt(Span(*job["cited"]))),
-            Section("claim", job.get("claim") or decoy_line(volume, job["decoy"])),
+            Section(f"Cited text of {volume.path} ({job['about']})", text),
+            Section("claim", shown_line(volume, job.get("claim") or job["decoy"])),
         ]
 
     def check(self, job: Json, answer: Json) -> Accepted:
@@ -65,11 +69,10 @@ def spot_check(build: BuildContext, notes: list[Note]) -> Audit:
     sample = sample_of(audit, notes)
     doubtful = [key for key, (_, claim) in claims.items() if claim.missing_values or claim.origin == "user"]
     due = [key for key in dict.fromkeys([*sample, *doubtful]) if key not in earlier and key in claims]
-    spare = [claims[key] for key in claims.keys() - {*sample, *doubtful}]
-    jobs = [_job(build.volumes[note.path], note, claim) for note, claim in map(claims.__getitem__, due)]
-    judged = judge(
-        build.ask, audit, SpotCheckStage, jobs, lambda salt: _decoys(build, notes, spare, len(jobs), salt)
-    )
+    hosts = _hosts(build, [claims[key] for key in due])
+    spare = [claims[key] for key in sorted(claims.keys() - set(due))]
+    jobs = [_job(host, claims[key][1].line) for key, host in zip(due, hosts, strict=True)]
+    judged = judge_items(build, audit, SpotCheckStage, jobs, lambda salt: _decoys(build, hosts, spare, salt))
     items = {key: earlier[key] for key in population_of(notes) if key in earlier}
     for key, verdict in zip(due, judged.verdicts, strict=True):
         note, claim = claims[key]
@@ -87,41 +90,37 @@ def spot_check(build: BuildContext, notes: list[Note]) -> Audit:
     return conclude(build, "spot_check", audit)
 
 
-def _job(volume: Volume, note: Note, claim: Claim, line: str | None = None) -> Job:
-    cited = cited_span(volume, claim)
+def _hosts(build: BuildContext, claims: list[tuple[Note, Claim]]) -> list[Host]:
+    """Claims that cite the same text are shown the same parts of it."""
+    volumes = [build.volumes[note.path] for note, _ in claims]
+    places = [(v.path, cited_span(v, claim)) for v, (_, claim) in zip(volumes, claims, strict=True)]
+    shown: defaultdict[tuple[str, Span], list[Span]] = defaultdict(list)
+    for volume, place, (_, claim) in zip(volumes, places, claims, strict=True):
+        shown[place] += text_behind(volume, claim)
+    return [
+        Host(note, volume, tuple(joined(volume, shown[place])), claim)
+        for volume, place, (note, claim) in zip(volumes, places, claims, strict=True)
+    ]
+
+
+def _job(host: Host, line: str | SentenceDecoy) -> Job:
+    assert host.claim
     payload = {
-        "file": volume.ref,
-        "about": note.about,
-        "cited": cited,
-        "claim": line or claim.line,
+        "file": host.volume.ref,
+        "about": host.note.about,
+        "cited": cited_span(host.volume, host.claim),
+        "shown": host.shown,
+        "claim": line,
     }
-    return Job(payload, cited.end - cited.start, [volume.path, cited])
+    return Job(payload, sum(end - start for start, end in host.shown), [host.volume.path, host.shown])
 
 
-def _decoys(
-    build: BuildContext, notes: list[Note], spare: list[tuple[Note, Claim]], items: int, salt: str
-) -> list[Decoy]:
-    """Where claims are left over, up to half of the plants are such claims with a figure changed."""
-    count, altered = decoy_count(items), list[Decoy]()
-    for note, claim in sorted(spare, key=lambda pair: fingerprint([salt, pair[1].id]))[
-        : _CLAIMS_TRIED_PER_PLANT * count
-    ]:
-        volume = build.volumes[note.path]
-        edit = falsification(claim.text, volume.document.text, salt, verbs=None)
-        if edit and len(altered) < count // 2:
-            job = _job(volume, note, claim, f"{claim.name}: {edit.applied_to(claim.text)}{claim.caveat}")
-            altered.append(Decoy(job, {"kind": edit.kind, "source": note.path, "loc": claim.place.loc}))
-    hosts = sorted((note for note in notes if note.key_claims), key=lambda note: fingerprint([salt, note.id]))
-    decoys, used = [], {note.id: list[Span]() for note in hosts}
-    for turn, note in enumerate(islice(cycle(hosts), count)):
-        volume = build.volumes[note.path]
-        whole = Span(0, len(volume.document.text))
-        plant, control = sentence_decoys(volume, whole, 1, [salt, turn], used[note.id])
-        used[note.id] += [plant["span"], control["span"]]
-        for decoy in (control, plant) if turn >= len(altered) else (control,):
-            cited = shown_around(volume, decoy["span"])
-            payload = {"file": volume.ref, "about": note.about, "cited": cited, "decoy": decoy}
-            decoys.append(
-                Decoy(Job(payload, cited.end - cited.start, [volume.path, cited]), decoy_label(volume, decoy))
-            )
-    return altered + decoys
+def _decoys(build: BuildContext, due: list[Host], spare: list[tuple[Note, Claim]], salt: str) -> list[Decoy]:
+    """Plants come first from claims that the order lacks. Controls use text that it shows anyway."""
+    count, maker = decoy_count(len(due)), DecoyMaker(salt)
+    due = sorted(due, key=lambda host: fingerprint([salt, host.note.id, host.shown]))
+    spare = sorted(spare, key=lambda pair: fingerprint([salt, pair[1].id]))
+    others = _hosts(build, spare[: _SPARE_CLAIMS_PER_PLANT * count])
+    lines = [maker.plant([*others, *due]) for _ in range(count)]
+    lines += [maker.control([*due, *others]) for _ in range(count)]
+    return [Decoy(_job(line.host, line.line), line.label) for line in lines if line]

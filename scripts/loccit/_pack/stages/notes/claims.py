@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from loccit._evidence.pins import place_at
 from loccit._evidence.quotes.finder import find_live_quote
+from loccit._evidence.values.figures import figures_in, states
 from loccit._evidence.values.unstated import missing_values
 from loccit._pack.model.notes import CAVEATS, CLAIM_TYPES, Claim, Origin, Role
 from loccit._sources.document import Span
@@ -94,9 +95,20 @@ def check_claim(
 
 
 def unstated_values(volume: Volume, claim: Claim) -> list[str]:
-    """The values in a claim that the live text it cites does not have."""
-    stated = volume.redactor.without_markers(claim.line)
-    return missing_values(stated, volume.live_words(cited_span(volume, claim)))
+    """The values in a claim that the live text it cites lacks, or has with another unit, currency or sign."""
+    stated, cited = _stated_and_cited(volume, claim)
+    absent = missing_values(stated, cited)
+    unlike = [figure.text for figure in figures_in(stated) if not states(cited, figure)]
+    return absent + [text for text in dict.fromkeys(unlike) if not any(value in text for value in absent)]
+
+
+def absent_values(volume: Volume, claim: Claim) -> list[str]:
+    """Only those that it lacks altogether."""
+    return missing_values(*_stated_and_cited(volume, claim))
+
+
+def _stated_and_cited(volume: Volume, claim: Claim) -> tuple[str, str]:
+    return volume.redactor.without_markers(claim.line), volume.live_words(cited_span(volume, claim))
 
 
 def caveats_at(volume: Volume, words: Span) -> list[str]:
@@ -114,12 +126,6 @@ def caveats_at(volume: Volume, words: Span) -> list[str]:
 def cited_span(volume: Volume, claim: Claim) -> Span:
     """The text that a claim cites; of a very long line, the part around the quote."""
     return _within_reach(claim.place.span, volume.document.locate(claim.place.loc) or claim.place.span)
-
-
-def shown_around(volume: Volume, words: Span) -> Span:
-    """What a claim that quotes `words` and cites nothing more would cite."""
-    units = volume.document.units_in(words)
-    return _within_reach(words, volume.document.span_of(units[0], units[-1]))
 
 
 def _within_reach(words: Span, cited: Span) -> Span:

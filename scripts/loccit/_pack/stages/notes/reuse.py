@@ -9,7 +9,7 @@ from loccit._pack.model.notes import DEPTHS, Claim, Note
 from loccit._pack.model.standing import stands, why_lost
 from loccit._pack.stages.context import BuildContext
 from loccit._pack.stages.notes.blank import depth_of, describe_source
-from loccit._pack.stages.notes.claims import caveats_at, unstated_values
+from loccit._pack.stages.notes.claims import absent_values, caveats_at
 from loccit._sources.folder.volume import Volume
 from loccit._store.markdown import shorten
 
@@ -116,7 +116,7 @@ def _followed(volume: Volume, follower: Follower, claim: Claim, *, by_quote: boo
         return None
     found = replace(claim, place=place, quote=quote, marked=caveats_at(volume, place.span))
     is_checked = claim.role == "key" and claim.origin == "model"
-    has_lost_values = is_checked and not set(unstated_values(volume, found)) <= set(claim.missing_values)
+    has_lost_values = is_checked and not set(absent_values(volume, found)) <= set(claim.missing_values)
     return found if stands(volume, found) and not has_lost_values else None
 
 

@@ -8,6 +8,7 @@ from loccit._evidence.contents import contents_of
 from loccit._evidence.passages import Passage, overlap
 from loccit._pack.model.notes import CLAIM_TYPES, NOTHING_ABSENT, Claim, Note, lowest
 from loccit._pack.stages.context import BuildContext
+from loccit._pack.stages.notes.bearing import joined
 from loccit._pack.stages.notes.claims import cited_span
 from loccit._pack.stages.notes.extract import Draft, RefusedDraft, check_drafts, lines_of, writer_sections
 from loccit._sources.document import Span
@@ -40,7 +41,7 @@ class CheckStage(JobStage):
         listing = [
             f"{n}.{at} {issue.text}" for n, (at, issue) in enumerate(zip(places, issues, strict=True), 1)
         ]
-        spans = _joined([issue.span for issue in issues if issue.span])
+        spans = joined(volume, [issue.span for issue in issues if issue.span])
         return [
             Section(f"{volume.path}; types {' '.join(CLAIM_TYPES[volume.genre])}; purpose", job["about"]),
             Section("issues", "\n".join(listing)),
@@ -73,6 +74,17 @@ def pass_b(build: BuildContext, drafts: list[Draft]) -> None:
             )
         else:
             note.passes = ["A", "B"]
+
+
+def repair(build: BuildContext, work: list[tuple[Note, list[Issue]]], turn: str) -> None:
+    """Have auditors' findings mended. A note that changes records which passages its writer was shown."""
+    before = [note.basis for note, _ in work]
+    revise(build, RepairStage, work, turn)
+    for (note, issues), basis in zip(work, before, strict=True):
+        if note.basis != basis:
+            volume, shown = build.volumes[note.path], [issue.span for issue in issues if issue.span]
+            seen = [p.span for p in contents_of(volume).passages if any(overlap(p.span, s) for s in shown)]
+            note.repaired = sorted({*note.repaired, *(note.passage_key(volume.words(s)) for s in seen)})
 
 
 def revise(
@@ -178,13 +190,3 @@ def _apply(note: Note, result: Json) -> None:
     # A writer who sees only excerpts may lower the confidence, but has no ground to raise it.
     if lowest(result["confidence"], note.written_confidence) != note.written_confidence:
         note.written_confidence, note.reason = result["confidence"], result["reason"]
-
-
-def _joined(spans: list[Span]) -> list[Span]:
-    joined: list[Span] = []
-    for span in sorted(spans):
-        if joined and span.start <= joined[-1].end + 2:
-            joined[-1] = Span(joined[-1].start, max(joined[-1].end, span.end))
-        else:
-            joined.append(span)
-    return joined
