@@ -96,7 +96,7 @@ def test_a_wrong_number_on_a_true_quote_goes_to_the_auditor_outside_the_sample(t
     assert loccit("verify", folder).code == 0
 
 
-@pytest.mark.parametrize("wrong", ["30 weeks", "USD 500", "5 g"])
+@pytest.mark.parametrize("wrong", ["30 weeks", "USD 500", "5 mg"])
 def test_a_figure_with_another_unit_is_doubtful(tmp_path, wrong):
     source = "Within 30 days the buyer pays EUR 500 for each 5 kg."
     folder, seen = write_tree(tmp_path / "f", {"v1.md": source + "\n"}), []

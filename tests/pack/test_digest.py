@@ -64,7 +64,7 @@ def test_a_line_that_its_source_does_not_bear_out_is_left_out_and_kept(tmp_path)
         bullets = [{"text": text, "lines": [2]} for text in (true, false, "The period is 14 weeks.")]
         return {**pack_worker.digest(item), "tldr": f"{true} {false}", "tldr_lines": [2], "actions": bullets}
 
-    source = "The tenant shall give notice of defects. The period is 14 days. The landlord shall keep a log of them."
+    source = "The tenant shall give notice of defects. The period is 14 days. The landlord shall log them."
     folder = folder_of(tmp_path, {"lease.md": source})
     assert audited(folder, digest=reply)["coverage"] == "100"
     page = stored(folder, "DIGEST.md")
@@ -136,7 +136,7 @@ def test_the_writer_sees_the_day_the_blanks_and_the_open_questions(tmp_path):
     folder = folder_of(tmp_path, {"deal.md": "The Buyer shall pay a royalty of [***] on all sales."})
     assert audited(folder, extract=asking, digest=reply)["coverage"] == "100"
     risks = sections(folder)["Risks / red flags"]
-    assert "The royalty is unknown. — open question in [deal.md]" in risks
+    assert "The royalty is unknown. (unjudged) — open question in [deal.md]" in risks
     assert "Passages blanked out in the sources: 1" in risks
 
 

@@ -134,14 +134,14 @@ def spot_check(item):
 
 
 def is_stated(line, text):
-    return statement(line) in words_of(text) or words_of(text) in statement(line)
+    return statement(line) in words_of(text)
 
 
 def misstates(lines, text, holds=is_stated):
     """Whether the only line that has most of its words from `text` does not say what that says."""
-    own = set(re.findall(r"\w+", meaning(text)))
+    own = set(re.findall(r"\w+", meaning(" ".join(words for _, words in units_in(text)))))
     said = {line: set(re.findall(r"\w+", meaning(line.partition(": ")[2]))) for _, line in lines}
-    close = [line for line, words in said.items() if 2 * len(words & own) > len(words)]
+    close = [line for line, words in said.items() if 2 * len(words & own) > min(len(words), len(own))]
     return len(close) == 1 and not holds(close[0], text)
 
 

@@ -67,7 +67,8 @@ def disguised(change: Change, statement: str, path: str, *, is_prose: bool = Tru
         if match["article"]
     ]
     edits = list(change.replacements)
-    for edit in (*(rewording.replacements if rewording else ()), *articles) if is_prose else ():
+    others = [*(rewording.replacements if rewording else ()), *articles]
+    for edit in others if is_prose else ():
         if all(edit.end <= other.start or other.end <= edit.start for other in edits):
             edits.append(edit)
     if len(edits) == len(change.replacements):
