@@ -12,6 +12,7 @@ from loccit._pack.model.notes import Origin, Role
 from loccit._pack.stages.notes.corrections import new_correction
 from loccit._pack.stored.open import Pack, open_pack
 from loccit._store.clock import timestamp
+from loccit._store.names import as_stored
 from loccit._work.workflow import Finished
 
 
@@ -28,6 +29,8 @@ class ListedClaim(TypedDict):
 
 
 def list_claims(pack: Pack, path: str | None) -> list[ListedClaim]:
+    if path is not None:
+        path = as_stored(Path(path).as_posix(), pack.note_files)
     if path is not None and path not in pack.note_files:
         raise InputError(f"{path} has no note in this pack. Give a source's path as INDEX.md lists it.")
     record = pack.load_record()

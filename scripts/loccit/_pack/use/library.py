@@ -17,6 +17,7 @@ from loccit._pack.use.misread import LostClaim, lost_claims, named_claims
 from loccit._pack.use.rules import is_redacted, named, showable
 from loccit._sources.folder.survey import Survey, SurveyedFile, pictures_and_archives
 from loccit._store.files import sha256_of
+from loccit._store.names import as_stored
 
 if TYPE_CHECKING:
     from loccit._pack.render.note_lines import NoteLines
@@ -188,7 +189,9 @@ class Library:
         known = [*self.sources, *(self.pack.note_files if self.pack and scope == "notes" else ())]
         on_disk = {source.entry.path: source.path for source in self.survey.sources}
         for written in (self.root / given, self.root / given.replace("\\", "/"), Path(given).resolve()):
-            path = Path(os.path.relpath(written, self.root)).as_posix()
+            if written.absolute().drive.lower() != self.root.absolute().drive.lower():
+                continue  # No relative path leads to another drive.
+            path = as_stored(Path(os.path.relpath(written, self.root)).as_posix(), [*known, *on_disk])
             if path == ".":
                 return None
             if any(_is_within(name, on_disk.get(path, path)) for name in known):

@@ -2,11 +2,11 @@
 
 import os
 import re
-import unicodedata
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 from loccit._errors import InputError
+from loccit._store.names import composed
 
 _CHOICES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 _MAX_CHOICES = 1000
@@ -18,8 +18,8 @@ class Glob:
 
         self.written = written
         self.used = False
-        pattern = _composed(written.replace(os.sep, "/"))
-        pattern = re.sub(rf"^(?:\.|{re.escape(_composed(root.as_posix()))})/", "/", pattern)
+        pattern = composed(written.replace(os.sep, "/"))
+        pattern = re.sub(rf"^(?:\.|{re.escape(composed(root.as_posix()))})/", "/", pattern)
         self._literal = pattern.strip("/")
         self._choices = _expand(pattern)
         try:
@@ -32,7 +32,7 @@ class Glob:
 
     def matches(self, path: str) -> bool:
         """A folder's path ends in `/`. A path such as `pages/[id].tsx` also matches itself."""
-        path = _composed(path)
+        path = composed(path)
         matched = path.rstrip("/") == self._literal or self._patterns.match_file(path)
         self.used |= matched
         return matched
@@ -41,7 +41,7 @@ class Glob:
         return any(folder_name in choice.split("/") for choice in self._choices)
 
     def may_match_below(self, folder: str) -> bool:
-        folder = _composed(folder)
+        folder = composed(folder)
         return self._literal.startswith(folder) or any(
             _leads_into(choice, folder) for choice in self._choices
         )
@@ -72,8 +72,3 @@ def _expand(pattern: str) -> list[str]:
         if len(expanded) > _MAX_CHOICES:
             raise InputError(f"{pattern!r} stands for over {_MAX_CHOICES} patterns. Use fewer braces.")
     return expanded
-
-
-def _composed(text: str) -> str:
-    # macOS stores "é" as two characters; a keyboard types one.
-    return unicodedata.normalize("NFC", text)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from loccit._sources.folder.git import GitError, run_git
 from loccit._sources.text import decode_text
+from loccit._store.names import composed
 
 
 class _Pattern(NamedTuple):
@@ -30,12 +31,17 @@ class IgnoreRules:
     ignored_by_git: frozenset[str] | None = None
     ignore_files: tuple[tuple[str, list[_Pattern]], ...] = ()
 
+    def tracks(self, path: str) -> bool:
+        path = composed(path)
+        return path in self.tracked or path.rstrip("/") in self.tracked
+
     def reason_to_ignore(self, path: str) -> str | None:
+        path = composed(path)
         if self.ignored_by_git is not None:
             return "ignored by git" if path in self.ignored_by_git else None
         for folder, patterns in reversed(self.ignore_files):
             for pattern in reversed(patterns):
-                if pattern.names(path.removeprefix(folder)):
+                if pattern.names(path.removeprefix(composed(folder))):
                     return f"ignored by {folder}.gitignore" if pattern.ignores else None
         return None
 
@@ -63,7 +69,7 @@ def rules_for(root: Path, folder: str, outer: IgnoreRules, warnings: list[str]) 
 
 def _ask_git(place: Path, folder: str, *, is_top: bool) -> IgnoreRules:
     files = run_git(place, "ls-files", "-z", "--cached", check=True).names
-    tracked = frozenset(folder + path for path in _with_folders(files))
+    tracked = frozenset(composed(folder + path) for path in _with_folders(files))
     # Someone who names a folder wants it read, even if the repository around it ignores all of it.
     if not is_top and run_git(place, "check-ignore", "--quiet", "--no-index", ".").ok:
         return IgnoreRules(tracked)
@@ -71,7 +77,7 @@ def _ask_git(place: Path, folder: str, *, is_top: bool) -> IgnoreRules:
     ignored = run_git(place, "ls-files", "-z", *query, check=True).names
     if "./" in ignored:
         return IgnoreRules(tracked)
-    return IgnoreRules(tracked, frozenset(folder + path for path in ignored))
+    return IgnoreRules(tracked, frozenset(composed(folder + path) for path in ignored))
 
 
 def _with_folders(files: Iterable[str]) -> set[str]:
@@ -88,7 +94,7 @@ def _read_ignore_file(path: Path) -> list[_Pattern]:
     from pathspec import GitIgnoreSpec
 
     patterns = []
-    for line in decode_text(path.read_bytes()).text.split("\n"):
+    for line in composed(decode_text(path.read_bytes()).text).split("\n"):
         folders_only = line.rstrip().endswith("/")
         try:
             compiled = GitIgnoreSpec.from_lines([line.rstrip()[:-1] if folders_only else line]).patterns

@@ -105,7 +105,7 @@ class Scope:
         if name in _ENTERED_ONLY_BY_NAME:
             includes, included = tuple(glob for glob in includes if glob.names(name)), False
         included = any([glob.matches(path) for glob in includes]) or included  # noqa: C419 - marks each used
-        tracked = path in rules.tracked or path.rstrip("/") in rules.tracked
+        tracked = rules.tracks(path)
         return Verdict(firm, weak or rules.reason_to_ignore(path), tracked, included, includes)
 
     def _rules_in(self, folder: str) -> IgnoreRules:

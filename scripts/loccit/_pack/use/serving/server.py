@@ -13,6 +13,7 @@ from loccit._pack.use.serving.served_pack import ServedPack
 from loccit._pack.use.serving.served_tables import read_table, table_files, table_overview, table_page
 from loccit._store.files import Json
 from loccit._store.markdown import shorten
+from loccit._store.names import as_stored
 
 _MOST_HITS = 25
 _FILES_PER_PAGE = 200
@@ -46,7 +47,8 @@ class Tools:
     async def get_note(self, path: str) -> CallToolResult:
         """Get the whole note on one source, by the source's path as list_files gives it."""
         files = self._pack.note_files
-        for wanted in (path, path.replace("\\", "/").removeprefix("./").removeprefix(".context/")):
+        for typed in (path, path.replace("\\", "/").removeprefix("./").removeprefix(".context/")):
+            wanted = as_stored(typed, [*files, *files.values()])
             if wanted in files or wanted in files.values():
                 return self._file(files.get(wanted, wanted))
         return self._reply("No source has that path. list_files gives the paths.", is_error=True)
