@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from loccit._errors import InputError, RefusalError
+from loccit._store.held_files import replace_file
 
 Json = dict[str, Any]
 
@@ -62,7 +63,7 @@ def write_atomic(path: Path, data: bytes | str, *, durable: bool = True) -> None
                 os.fsync(stream.fileno())
         if path.is_file():
             temporary.chmod(path.stat().st_mode & _PERMISSION_BITS)
-        temporary.replace(path)
+        replace_file(temporary, path)
     except BaseException:
         temporary.unlink(missing_ok=True)
         raise

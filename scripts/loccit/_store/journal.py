@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from loccit._errors import InputError, RefusalError
 from loccit._store.files import confined, read_versioned, to_bytes, write_json
+from loccit._store.held_files import delete_file, replace_or_rewrite
 
 _VERSION = 1
 
@@ -105,7 +106,7 @@ class Journal:
         for relative in change.deletes:
             target = confined(self._root, relative)
             if target.is_file():
-                target.unlink()
+                delete_file(target)
             # Folders that this empties go too. The first that holds something ends the loop.
             with suppress(OSError):
                 for parent in Path(relative).parents[:-1]:
@@ -114,6 +115,6 @@ class Journal:
             staged, target = confined(folder, relative), confined(self._root, relative)
             if staged.exists():  # or else it was moved before the interruption
                 target.parent.mkdir(parents=True, exist_ok=True)
-                staged.replace(target)
-        self._path.unlink()
+                replace_or_rewrite(staged, target)
+        delete_file(self._path)
         shutil.rmtree(folder, ignore_errors=True)
