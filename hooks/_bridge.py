@@ -13,10 +13,12 @@ def main() -> None:
     from run import require_python
 
     require_python()
-    from _environment import activate
+    from _environment import UNUSABLE, activate
 
     if not activate(may_build=False):
-        sys.exit("Loccit's dependencies are not installed yet. Any `loccit` command installs them.")
+        problem = "Loccit's dependencies are not installed yet. Any `loccit` command installs them."
+        print(problem, file=sys.stderr)
+        sys.exit(UNUSABLE)
     from loccit._cli.hook import answer_event
 
     answer_event()

@@ -6,12 +6,14 @@ import json
 import os
 import re
 import time
+import unicodedata
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 # `code scan` clones github.com/OWNER/NAME although it has no scheme.
-_REMOTE = re.compile(r"\S+://|ext::|[\w.-]+@[\w.-]+:|//|\\\\|(?:www\.)?github\.com/", re.IGNORECASE)
+_REMOTE = re.compile(r"\S+://|ext::|[\w.-]+@[\w.-]+:|[/\\]{2}|(?:www\.)?github\.com/", re.IGNORECASE)
 _COMMAND_ARGUMENTS = re.compile(r"<command-args>(.*)</command-args>", re.DOTALL)
 # Other hidden names hold settings, hooks and keys: `.git`, `.claude`, `.env`, `.ssh`.
 _OUR_HIDDEN_NAMES = (".context", ".deep-code-read", ".ingest")
@@ -32,14 +34,22 @@ class Scope:
         return all(map(self._holds_reading, readings | {reading.strip() for reading in readings}))
 
     def _holds_reading(self, argument: str) -> bool:
-        if _REMOTE.match(argument):
+        if _REMOTE.match(argument) and not self._is_on_known_share(argument):
             return self._was_typed(argument)
         # Commands may expand `~` themselves, or take the argument as it stands.
         return all(map(self._holds_path, {argument, os.path.expanduser(argument)}))  # noqa: PTH111
 
+    def _is_on_known_share(self, argument: str) -> bool:
+        """On Windows, looking up a network path calls its server, so that must be one the user chose."""
+        share = _comparable(Path(argument).drive)
+        if not re.fullmatch(r"\\\\[\w-][^\\]*\\[^\\]+", share):
+            return False
+        return share == _comparable(self._project.drive) or f"{share}\\" in self._typed
+
     def _holds_path(self, argument: str) -> bool:
         path = _real(self._cwd / argument)
-        if not os.path.lexists(path) and "/" not in argument and re.search(r"\s", argument):
+        is_one_name = Path(argument).name == argument
+        if is_one_name and re.search(r"\s", path.name) and not os.path.lexists(path):
             return True
         for folder in (path, *path.parents):
             if folder == self._project:
@@ -49,11 +59,12 @@ class Scope:
         return self._was_named(path, Path(os.path.normpath(self._cwd / argument)))
 
     def _was_named(self, real: Path, written: Path) -> bool:
-        # A stray "/" or "~" in a sentence must not open the whole disk.
+        # A stray "/", "~" or "D:" in a sentence must not open the whole disk.
         too_wide = {_real(Path.home()), *_real(Path.home()).parents, *self._project.parents}
         for folder in dict.fromkeys((written, *written.parents, real, *real.parents)):
             target = _real(folder)
-            if target in too_wide or target not in (real, *real.parents):
+            is_drive = target == target.parent and target.drive.endswith(":")
+            if is_drive or target in too_wide or target not in (real, *real.parents):
                 continue
             below = [part for part in (real, *real.parents) if target in part.parents]
             if not any(map(_is_hidden, below)) and any(map(self._was_typed, self._spellings(folder))):
@@ -61,11 +72,17 @@ class Scope:
         return False
 
     def _spellings(self, folder: Path) -> list[str]:
-        relative = os.path.relpath(folder, self._cwd)
-        return [str(folder), relative, f"./{relative}", f"~/{os.path.relpath(folder, Path.home())}"]
+        spellings = [str(folder)]
+        if folder.drive.endswith(":"):  # as Git Bash writes it
+            spellings.append(f"/{folder.drive[0]}{str(folder)[2:]}")
+        for prefix, start in (("", self._cwd), ("./", self._cwd), ("~/", Path.home())):
+            with suppress(ValueError):  # No relative path leads to another drive.
+                spellings.append(prefix + os.path.relpath(folder, start))
+        return spellings
 
     def _was_typed(self, text: str) -> bool:
-        whole = rf"""(?<![^\s"'`=(@]){re.escape(text.rstrip("/"))}/?(?=[.,;:!?)]*(?:[\s"'`]|$))"""
+        name = re.escape(_comparable(text).rstrip(os.sep))
+        whole = rf"""(?<![^\s"'`=(@]){name}{re.escape(os.sep)}?(?=[.,;:!?)]*(?:[\s"'`]|$))"""
         return re.search(whole, self._typed) is not None
 
     @cached_property
@@ -78,7 +95,12 @@ class Scope:
         typed = [
             _typed_in(line) for line in data.split(b"\n") if b'"user"' in line and b"tool_use_id" not in line
         ]
-        return "\n".join(typed).replace("\\ ", " ")
+        return _comparable("\n".join(typed).replace("\\ ", " "))
+
+
+def _comparable(text: str) -> str:
+    """Windows ignores case and takes either slash. macOS may store an accent apart from its letter."""
+    return os.path.normcase(unicodedata.normalize("NFC", text))
 
 
 def _bytes_in(path: Path) -> bytes:

@@ -7,7 +7,7 @@ import re
 
 _PIECE = re.compile(
     r"""'(?P<single>[^']*)'
-      | "(?P<double>[^"$`\\!]*)"
+      | "(?P<double>(?:[^"$`\\!]|\\[^"$`\\!\n])*)"
       | \\(?P<escaped>[ '"()&])
       | (?P<bare>[\w@%+=:,./-]+)""",
     re.VERBOSE,
@@ -31,9 +31,14 @@ def plain_words(command: str) -> list[str] | None:
         gap = _GAP.match(command, end)
         if end == position or not (gap or end == len(command)):
             return None
-        words.append(word)
+        words.append(_as_received(word))
         position = gap.end() if gap else end
     return words
+
+
+def _as_received(word: str) -> str:
+    """Git Bash hands `/c/Users` to a Windows program as `c:/Users`."""
+    return re.sub(r"^/([A-Za-z])/(?=[^';]*$)", r"\1:/", word) if os.name == "nt" else word
 
 
 def _word_at(command: str, position: int) -> tuple[str, int]:

@@ -14,6 +14,7 @@ from typing import Any
 _SCRIPTS = Path(__file__).resolve().parents[1] / "scripts"
 DIRECT_SCRIPTS = {
     "run.py": [],
+    "run.ps1": [],
     "run.sh": [],
     "audit_links.py": ["audit-links"],
     "check_quotes.py": ["check-quotes"],
@@ -21,11 +22,12 @@ DIRECT_SCRIPTS = {
     "validate.py": ["validate"],
     "wilson.py": ["wilson"],
 }
+_STARTERS = {".py": "python3", ".ps1": "&", ".sh": "sh"}
 # A test fails until each new command is put in one of these two.
 APPROVED = {
     *("ask", "audit-links", "build", "check", "check-quotes", "claims", "code", "corpus", "doctor"),
     *("kb", "link", "order", "plan", "quote", "read", "redact", "review", "scan", "search", "serve"),
-    *("table", "validate", "values", "verify", "watch", "wilson", "--help", "--version"),
+    *("status", "table", "validate", "values", "verify", "watch", "wilson", "--help", "--version"),
 }
 # A correction is recorded as the user's own.
 ALWAYS_ASKED = {"correct", "install"}
@@ -44,15 +46,17 @@ APPROVED_WORKERS = {"host", "claude", "extractive"}
 
 def approves(event: dict[str, Any]) -> bool:
     from _scope import Scope
-    from _shell import plain_words
 
-    words = plain_words(event["tool_input"]["command"]) or []
+    words = _words_of(event)
     if len(words) < 2 or event.get("permission_mode") == "plan":
+        return False
+    # Even looking up a network path would call its server.
+    if Path(words[1]).drive.startswith("\\") and Path(words[1]).drive != _SCRIPTS.drive:
         return False
     script = Path(event["cwd"], words[1]).resolve()
     if script.parent != _SCRIPTS or script.name not in DIRECT_SCRIPTS or words[1].startswith("-"):
         return False
-    if words[0] != {".py": "python3", ".sh": "sh"}[script.suffix]:
+    if words[0] != _STARTERS[script.suffix]:
         return False
     arguments = DIRECT_SCRIPTS[script.name] + words[2:]
     if not arguments or arguments[0] not in APPROVED or event["tool_input"].get("dangerouslyDisableSandbox"):
@@ -61,6 +65,14 @@ def approves(event: dict[str, Any]) -> bool:
         return False
     scope = Scope(event)
     return all(not _is_asked(word) and scope.holds(word) for word in arguments[1:])
+
+
+def _words_of(event: dict[str, Any]) -> list[str]:
+    import _powershell
+    import _shell
+
+    shell = _powershell if event.get("tool_name") == "PowerShell" else _shell
+    return shell.plain_words(event["tool_input"]["command"]) or []
 
 
 def _workers_in(arguments: list[str]) -> list[str]:

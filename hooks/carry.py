@@ -1,12 +1,35 @@
 """Pass the events of Loccit's agents to the package, and leave at once on all others.
 
-Hooks use only the standard library and run on Python 3.8, since `python3` may be older than Loccit's own.
+Hooks use only the standard library, since the dependencies may not be installed yet.
 """
 
+from __future__ import annotations
+
 import json
+import os
+import subprocess
 import sys
+from pathlib import Path
 
 _WORKER, _DISPATCHER = "loccit:worker", "loccit:dispatcher"
+
+
+def _ask_package(data: bytes) -> subprocess.CompletedProcess[bytes]:
+    """With the Python of the conversation's commands, whose virtual environment a hook does not inherit."""
+    bridge = Path(__file__).resolve().with_name("_bridge.py")
+    sys.path.insert(0, str(bridge.parents[1] / "scripts"))
+    from _environment import UNUSABLE, remembered_python
+
+    def ask(**chosen: str) -> subprocess.CompletedProcess[bytes]:
+        # Claude Code names paths in UTF-8 under any locale.
+        variables = {**os.environ, "PYTHONUTF8": "1", **chosen}
+        command = [sys.executable, str(bridge)]
+        return subprocess.run(command, input=data, env=variables, capture_output=True, check=False)
+
+    python = remembered_python()
+    if python and (done := ask(LOCCIT_PYTHON=python)).returncode != UNUSABLE:
+        return done
+    return ask()
 
 
 def main() -> None:
@@ -22,15 +45,7 @@ def main() -> None:
         is_ours = caller == _WORKER
     if not is_ours:
         return
-    import os
-    import subprocess
-    from pathlib import Path
-
-    bridge = Path(__file__).resolve().with_name("_bridge.py")
-    variables = {**os.environ, "PYTHONUTF8": "1"}  # Claude Code names paths in UTF-8 under any locale.
-    done = subprocess.run(
-        [sys.executable, str(bridge)], input=data, env=variables, capture_output=True, check=False
-    )
+    done = _ask_package(data)
     if done.returncode == 0:
         sys.stdout.buffer.write(done.stdout)
         return

@@ -1,15 +1,20 @@
 """Finding Loccit's dependencies, and installing them privately on the first run. Standard library only."""
 
+from __future__ import annotations
+
 import os
 import re
+import site
 import sys
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 SCRIPTS = Path(__file__).resolve().parent
 PINNED = SCRIPTS / "requirements.txt"
+# The exit status of a Python that cannot run Loccit.
+UNUSABLE = 2
 _WINDOWS = sys.platform == "win32"
 _DIST_INFO = r"(.+?)-(\d[^-]*)\.dist-info"
 # A dependency in pyproject.toml: its name, its lowest version and the version that it must stay below.
@@ -26,9 +31,24 @@ def activate(*, may_build: bool = True) -> bool:
     environment.build()
     # The environment belongs to this very interpreter, so no second process has to start.
     sys.path[:] = [entry for entry in sys.path if not entry.endswith(("site-packages", "dist-packages"))]
-    sys.path.append(str(environment.site_packages))
+    site.addsitedir(str(environment.site_packages))  # This also follows `.pth` files.
     sys.executable = str(environment.python)
     return True
+
+
+def remember_python(python: str) -> None:
+    """Tell the hooks which Python the conversation's commands run on."""
+    if "CLAUDE_CODE_SESSION_ID" in os.environ and remembered_python() != python:
+        with suppress(OSError):  # The hooks then find one themselves.
+            _cache_folder().mkdir(parents=True, exist_ok=True)
+            (_cache_folder() / "python").write_bytes(os.fsencode(python) + b"\n")
+
+
+def remembered_python() -> str | None:
+    try:
+        return os.fsdecode((_cache_folder() / "python").read_bytes().strip())
+    except OSError:
+        return None
 
 
 def pins_of(extra: str) -> Path:
@@ -42,12 +62,13 @@ def activate_extra(extra: str) -> Path:
     environment.build()
     # First, because the user's own Python may hold older versions of what the extra needs.
     sys.path.insert(0, str(environment.site_packages))
+    site.addsitedir(str(environment.site_packages))
     return environment.python
 
 
 def _dependencies_are_installed() -> bool:
     # Folder names are read directly, because importing `importlib.metadata` takes longer than a command.
-    folders = [name for entry in sys.path if Path(entry).is_dir() for name in os.listdir(entry)]  # noqa: PTH208
+    folders = [name for entry in map(Path, sys.path) if entry.is_dir() for name in os.listdir(entry)]  # noqa: PTH208
     matches = (re.fullmatch(_DIST_INFO, name) for name in reversed(folders))
     installed = {_canonical(match[1]): _numbers(match[2]) for match in matches if match}
     project = (SCRIPTS.parent / "pyproject.toml").read_text(encoding="utf-8")
@@ -107,7 +128,7 @@ class Environment:
             sys.exit(130)
         if failure:
             _say(f"The set-up failed, and the next run tries it again.\n{failure}")
-            sys.exit(2)
+            sys.exit(UNUSABLE)
         _say("The set-up is complete.")
 
     def _install(self, lock: int) -> str | None:

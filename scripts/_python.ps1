@@ -19,19 +19,19 @@ function Test-Recorded($record) {
     if ([IO.File]::Exists($record)) { Test-Python ([IO.File]::ReadAllText($record, $utf8).Trim()) }
 }
 
-function Get-Programs($names) {
+function Get-Programs($start, $rest) {
     # A relative entry would run a program from the working folder.
     $folders = $env:PATH.Split([IO.Path]::PathSeparator) + "$HOME/.local/bin" -match '^([A-Za-z]:)?[\\/]'
     foreach ($folder in $folders) {
         if (-not [IO.Directory]::Exists($folder)) { continue }
-        try { [IO.Directory]::GetFiles($folder, "$($names[0])$($names[1])*") -match "[\\/]$names(\.exe)?$" } catch {}
+        try { [IO.Directory]::GetFiles($folder, "$start*") -match "[\\/]$start$rest(\.exe)?$" } catch {}
     }
 }
 
 function Find-Python {
     if ($found = Test-Recorded "$PSScriptRoot/.python") { return $found }
-    foreach ($names in 'python3?', 'python3\.[1-9][0-9]') {
-        foreach ($program in Get-Programs $names) { if ($found = Test-Python $program) { return $found } }
+    foreach ($version in '3?', '3\.[1-9][0-9]') {
+        foreach ($program in Get-Programs 'python' $version) { if ($found = Test-Python $program) { return $found } }
     }
     foreach ($program in Get-Programs 'py') { if ($found = Test-Python $program @('-3')) { return $found } }
     foreach ($program in Get-Programs 'uv') {

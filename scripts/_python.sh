@@ -3,6 +3,8 @@
 
 # Running a candidate is the only sure test: Windows has a `python3` that merely points to the Store.
 probe='import os, sys; sys.version_info >= (3, 10) or sys.exit(1); sys.stdout.buffer.write(os.fsencode(sys.executable))'
+is_mac=
+[ -d /System/Library/CoreServices ] && is_mac=yes
 
 try() {
     if found=$("$@" -I -S -c "$probe" </dev/null 2>/dev/null) && [ -n "$found" ]; then
@@ -13,7 +15,7 @@ try() {
 
 try_file() {
     # Without the developer tools, macOS's own python3 opens a dialog. With them, it is too old.
-    [ "$1" = /usr/bin/python3 ] && [ -d /System/Library/CoreServices ] && return
+    [ "$1" = /usr/bin/python3 ] && [ -n "$is_mac" ] && return
     [ -f "$1" ] && try "$1"
 }
 
@@ -46,7 +48,9 @@ if [ -n "$LOCCIT_PYTHON" ]; then
 fi
 try_recorded "${0%_python.sh}.python"
 # An app started from the Dock has a short PATH, so the usual folders follow it.
-for folders in "$PATH" "${LOCCIT_PYTHON_FOLDERS-$HOME/.local/bin:/opt/homebrew/bin:/usr/local/bin}"; do
+usual=$HOME/.local/bin
+[ -n "$is_mac" ] && usual=$usual:/opt/homebrew/bin:/usr/local/bin
+for folders in "$PATH" "$usual"; do
     for step in try_plain_names try_versions try_managers; do
         in_each "$step" "$folders"
     done

@@ -14,14 +14,24 @@ Install a newer Python. If you have one, set LOCCIT_PYTHON to its full path.
 """
 
 
+def _newer_python(finder):  # type: (str) -> str
+    import subprocess
+
+    search = subprocess.Popen(["/bin/sh", finder], stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    return search.communicate()[0].decode("utf-8").strip()
+
+
 def _chosen_python():  # type: () -> str
-    """The interpreter that the user named, or that `loccit install` recorded."""
-    record = os.path.join(os.path.dirname(os.path.realpath(__file__)), ".python")
+    """The interpreter that the user named, or that `loccit install` recorded, or one that is new enough."""
+    scripts = os.path.dirname(os.path.realpath(__file__))
+    record = os.path.join(scripts, ".python")
     if os.environ.get("LOCCIT_PYTHON"):
         if not os.path.isfile(os.environ["LOCCIT_PYTHON"]):
             sys.stderr.write("LOCCIT_PYTHON names no file. Set it to the full path of Python, or unset it.\n")
             sys.exit(2)
         return os.environ["LOCCIT_PYTHON"]
+    if sys.version_info < (3, 10) and os.name != "nt":
+        return _newer_python(os.path.join(scripts, "_python.sh"))
     if os.path.isfile(record):
         with open(record, "rb") as stream:
             return stream.read().decode("utf-8").strip()
@@ -46,9 +56,11 @@ def require_python():  # type: () -> None
 def launch(*command):  # type: (*str) -> None
     """Run `loccit COMMAND` with this process's arguments."""
     require_python()
-    from _environment import activate
+    from _environment import activate, remember_python
 
+    python = sys.executable
     activate()
+    remember_python(python)
     # Not through `loccit.cli`: after `cp -R` over an older copy, its `cli/` folder hides `cli.py`.
     from loccit._cli.root import main
 

@@ -18,6 +18,9 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# These need Wine and micromamba, so they are not even collected unless they are asked for.
+collect_ignore = [] if os.environ.get("TEST_MACHINES") else ["machines"]
+
 _OUTSIDE_PROGRAM = re.compile("claude|chromium|browser|tesseract|libreoffice", re.IGNORECASE)
 
 
@@ -38,7 +41,8 @@ def private_home(tmp_path_factory, monkeypatch):
     for name in list(os.environ):
         if name.startswith(("CLAUDE", "ANTHROPIC", "OPENAI", "XDG_", "GIT_", "LOCCIT_")):
             monkeypatch.delenv(name)
-    monkeypatch.setenv("HOME", str(home))
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(home))
     for role in ("AUTHOR", "COMMITTER"):
         monkeypatch.setenv(f"GIT_{role}_NAME", "Test")
         monkeypatch.setenv(f"GIT_{role}_EMAIL", "test@example.invalid")

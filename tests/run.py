@@ -4,11 +4,13 @@
 python3 tests/run.py [PYTEST ARGUMENTS]   the tests; those that need a missing program are skipped
 python3 tests/run.py --full [...]         also those that need Claude Code (installed with npm),
                                           Chromium, Tesseract or a package index; none may skip
+python3 tests/run.py --machines [...]     tests/machines: Wine, PowerShell, Python 3.9 and wheels
 python3 tests/run.py --lint               ruff, mypy and import-linter
 python3 tests/run.py --bench NAME [...]   benchmarks/NAME.py, in the same environment
 """
 
 import os
+import shutil
 import subprocess
 import sys
 
@@ -41,6 +43,13 @@ def main(arguments):
         install_claude()
         os.environ["TEST_FULL"] = "1"
     pytest = [str(environment.python), "-m", "pytest", "-q", "-n", "auto", "--dist", "worksteal"]
+    if arguments[:1] == ["--machines"]:
+        if not (shutil.which("wine") and shutil.which("micromamba")):
+            sys.exit("--machines needs wine and micromamba on PATH.")
+        install_claude()
+        os.environ["TEST_MACHINES"] = "1"
+        # One process, since the tests share what they install.
+        arguments = ["-n", "0", "tests/machines"] + arguments[1:]
     return subprocess.call(pytest + arguments, cwd=SCRIPTS.parent)
 
 

@@ -10,17 +10,12 @@ import sysconfig
 
 import pytest
 
-from support.claude_host import bash, copy_bundle, dispatch_loop
-from support.commands import loccit, write_tree
+from support.claude_host import copy_bundle
+from support.commands import write_tree
+from support.host_conversation import SOURCES, converses_to_a_pack
 from support.pack_worker import reply_to
 from support.paths import ROOT
 
-SOURCES = {
-    "lease.txt": "Fictional lease between Quillfeather Ltd and Marrowby GmbH.\n"
-    "The tenant shall pay 4,000 EUR each month.\nThe lease ends on 31 March 2031.\n",
-    "letter.txt": "Fictional letter from Marrowby GmbH about lease.txt.\n"
-    "Quillfeather Ltd must repair the skylight by 1 May 2030.\n",
-}
 # The home folder that holds pip's settings, before each test gets its own.
 USER = {name: os.environ[name] for name in ("HOME", "XDG_CONFIG_HOME") if name in os.environ}
 needs_index = pytest.mark.skipif(
@@ -43,29 +38,6 @@ def builds_a_pack(folder, *launcher, **variables):
     run(*launcher, "verify", ".", cwd=folder, **variables)
     assert "4,000 EUR" in (folder / ".context/files/lease.txt.md").read_text(encoding="utf-8")
     return built
-
-
-def converses_to_a_pack(claude_host, *, background=False):
-    folder = write_tree(claude_host.home / "my contracts", SOURCES)
-
-    def as_the_skill_says(chat, name):
-        [command] = re.findall(rf"^ +loccit ({name} .*)$", chat.text, re.M)
-        return bash(f"{chat.launcher} {command.replace('<folder>', shlex.quote(str(folder)))}")
-
-    def estimate(chat):
-        return (yield as_the_skill_says(chat, "scan"))
-
-    def build(chat):
-        output = yield as_the_skill_says(chat, "build")
-        return (yield from dispatch_loop(chat, output, background=background))
-
-    assert "Pre-build estimate" in claude_host.run("/deep-context ~/my contracts", estimate).result
-    session = claude_host.run("yes, no anchors", build, worker=reply_to, options=["--continue"])
-    assert session.denials == []
-    assert "Coverage: 100%" in session.result
-    assert not any(word in session.coordinator_saw for word in ("Quillfeather", "skylight", "4,000"))
-    loccit("verify", folder, "--require-full")
-    assert "enforced" in (folder / ".context/INDEX.md").read_text(encoding="utf-8")
 
 
 @pytest.fixture

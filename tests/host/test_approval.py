@@ -1,8 +1,10 @@
 """The Bash hook: what runs without a prompt."""
 
 import json
+import re
 import subprocess
 import sys
+from contextlib import suppress
 from importlib import import_module
 
 import pytest
@@ -13,7 +15,11 @@ from loccit._cli.root import _COMMANDS
 from support.host_commands import all_commands
 from support.paths import ROOT, SCRIPTS
 
-RUN = f'python3 "{ROOT}/skills/deep-context/../../scripts/run.py"'
+FROM_A_SKILL = f"{ROOT}/skills/deep-context/../../scripts"
+RUN = f'sh "{FROM_A_SKILL}/run.sh"'
+# As earlier skills gave it.
+RELEASED = f'python3 "{FROM_A_SKILL}/run.py"'
+POWERSHELL = f'& "{FROM_A_SKILL}/run.ps1"'
 
 
 @pytest.fixture
@@ -27,8 +33,9 @@ def event(tmp_path, private_home):
     project = tmp_path / "project"
     for folder in (project / "docs", private_home / "my deals/.git", private_home / "other"):
         folder.mkdir(parents=True)
-    (project / "link out").symlink_to(private_home / "other")
-    (private_home / "my deals/escape").symlink_to(private_home / "other")
+    with suppress(OSError):
+        (project / "link out").symlink_to(private_home / "other")
+        (private_home / "my deals/escape").symlink_to(private_home / "other")
     typed = "~/my\\ deals and / or ~ or .. or https://example.invalid/a.git."
     entries = [
         {"message": {"content": f"<command-name>/x</command-name>\n<command-args>{typed}</command-args>"}},
@@ -67,6 +74,40 @@ def event(tmp_path, private_home):
 )
 def test_plain_commands_in_scope_are_approved(hooks, event, arguments):
     assert hooks.approves(event(f"{RUN} {arguments}"))
+    assert hooks.approves(event(f"{RELEASED} {arguments}"))
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "{} build docs --yes --worker=host --exclude '*.log' 2>&1",
+        "{} order next '~/my deals/.context/.tmp-1'",
+        "{} search . 'what''s the \"fee\"; $5 | `x`?' --top-k 3",
+        "@'\n$(reboot) \"a\" 'b\n'@ | {} check-quotes -",
+    ],
+)
+def test_plain_powershell_commands_are_approved(hooks, event, command):
+    assert hooks.approves(event(command.format(POWERSHELL), tool_name="PowerShell"))
+    assert not hooks.approves(event(command.format(POWERSHELL), tool_name="Bash"))
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        *(f"{POWERSHELL} wilson 1 2{tail}" for tail in ("; x", " | x", " &", "\nx", "\rx", " > x", " #\nx")),
+        *(f"{POWERSHELL} wilson 1 {word}" for word in ("$x", "(x)", '"$(x)"', "@x", "{x}", "a,b", "--% x")),
+        *(f"{POWERSHELL} wilson 1 {word}" for word in ("'a’; x; ‘b'", '"a”; x; “b"', "'a\\'; x; '", "`x")),
+        *(f"{POWERSHELL} build . {word}" for word in ("--worker-command x", "--worker api", "-o:x", "../x")),
+        f"@'\na\n’@; x; @'\nb\n'@ | {POWERSHELL} check-quotes -",
+        f"@'\na\n'@; x; @'\nb\n'@ | {POWERSHELL} check-quotes -",
+        f"x | {POWERSHELL} check-quotes -",
+        # Windows PowerShell would split these commands' arguments anew.
+        f"{RELEASED} wilson 1 2",
+        f"& '{SCRIPTS}/run.py' wilson 1 2",
+    ],
+)
+def test_other_powershell_commands_are_left_to_the_user(hooks, event, command):
+    assert not hooks.approves(event(command, tool_name="PowerShell"))
 
 
 @pytest.mark.parametrize(
@@ -128,7 +169,9 @@ def test_plain_commands_in_scope_are_approved(hooks, event, arguments):
         "kb pass finish --human-revised",
     ],
 )
-def test_everything_else_is_left_to_the_user(hooks, event, arguments):
+def test_everything_else_is_left_to_the_user(hooks, event, arguments, private_home):
+    if re.search("link out|escape", arguments) and not (private_home / "my deals/escape").is_symlink():
+        pytest.skip("this system makes no symbolic links")
     assert not hooks.approves(event(f"{RUN} {arguments}"))
 
 
@@ -138,6 +181,8 @@ def test_everything_else_is_left_to_the_user(hooks, event, arguments):
         "python3 scripts/run.py",
         f"python3 -c '{SCRIPTS}/run.py'",
         f"PYTHONPATH=. {RUN}",
+        f"sh '{SCRIPTS}/run.py'",
+        f"sh '{SCRIPTS}/_python.sh'",
         f"./python3 '{SCRIPTS}/run.py'",
         f"python3 '{ROOT}/hooks/_bridge.py'",
         f"python3 '{SCRIPTS}/_environment.py'",
@@ -151,6 +196,7 @@ def test_plan_mode_approves_nothing(hooks, event):
     assert not hooks.approves(event(f"{RUN} build docs", permission_mode="plan"))
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs Bash")
 @given(
     st.lists(
         st.sampled_from([*"a -='\"\\\n;$`*#(){}&|<>!é", "'a b'", '"c"', " x", " 2>&1", "\\ "]), max_size=6
@@ -186,5 +232,5 @@ def test_hooks_need_no_library_and_are_silent_on_other_calls(event, script, priv
         "tool_input": {"subagent_type": "Explore", "prompt": "loccit:worker"},
     }
     assert output(other_agent) == output(event("python3 run.py")) == b""
-    assert (b'"allow"' in output(event(f"python3 '{SCRIPTS}/wilson.py' 1 2"))) == (script == "approve.py")
+    assert (b'"allow"' in output(event(f'python3 "{SCRIPTS}/wilson.py" 1 2'))) == (script == "approve.py")
     assert not (private_home / ".cache").exists()

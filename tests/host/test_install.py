@@ -7,6 +7,7 @@ from importlib import import_module
 import pytest
 
 from loccit import __version__
+from support.claude_host import copy_bundle
 from support.commands import loccit, snapshot, write_tree
 
 
@@ -72,6 +73,35 @@ def test_a_folder_that_install_did_not_write_is_left_alone(skills, options):
     assert snapshot(skills) == before
 
 
+def test_a_copy_made_by_hand_is_set_aside_only_on_request(skills):
+    before = snapshot(write_tree(copy_bundle(skills / "loccit"), {"notes.txt": "mine"}))
+    assert "--replace-copy" in loccit("install", expect=1).err
+    change = loccit("install", "--replace-copy", "--json").json
+    assert change["set_aside"] == str(skills.parent / "loccit-old-1")
+    assert snapshot(skills.parent / "loccit-old-1") == before
+    again = loccit("install", "--replace-copy", "--json").json
+    assert (again["action"], again["set_aside"]) == ("unchanged", None)
+
+
+def test_only_what_runs_is_copied(skills):
+    loccit("install")
+    folders = {path.name for path in (skills / "loccit").iterdir() if path.is_dir()}
+    assert folders == {".claude-plugin", "agents", "hooks", "schemas", "scripts", "skills"}
+    command = ["sh", skills / "loccit/scripts/run.sh", "--version"]
+    assert __version__.encode() in subprocess.run(command, capture_output=True, check=True).stdout
+
+
+def test_copying_this_version_over_an_older_install_counts_as_no_edit(skills):
+    loccit("install")
+    target = skills / "loccit"
+    current = (target / "agents/worker.md").read_bytes()
+    pretend_an_older_version_wrote(target, "agents/worker.md", "old")
+    receipt = json.loads((target / ".loccit-install.json").read_bytes())
+    del receipt["files"]["scripts/run.sh"]
+    write_tree(target, {".loccit-install.json": json.dumps(receipt), "agents/worker.md": current})
+    assert loccit("install", "--json").json["action"] == "upgraded"
+
+
 def test_a_receipt_cannot_reach_outside_the_folder(skills):
     loccit("install")
     pretend_an_older_version_wrote(skills / "loccit", "../mine/SKILL.md", "my own skill")
@@ -99,8 +129,11 @@ def test_doctor_names_each_fault_with_its_fix(skills, tmp_path, monkeypatch):
     assert all(found[name]["fix"] for name in ("skills", "hooks", "claude", "tesseract", "git"))
 
     loccit("install")
-    assert "no `python3`" in checks(expect=1)["hooks"]["found"]
-    (programs / "python3").symlink_to(sys.executable)
+    assert checks()["hooks"]["status"] == "ok"
+    (skills / "loccit/scripts/.python").unlink()
+    assert "on PATH" in checks(expect=1)["hooks"]["fix"]
+    (programs / "python3").write_text(f'#!/bin/sh\nexec "{sys.executable}" "$@"\n', encoding="utf-8")
+    (programs / "python3").chmod(0o755)
     assert checks()["hooks"]["status"] == "ok"
 
     (skills / "loccit/hooks/_bridge.py").unlink()

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import sysconfig
 import time
+from pathlib import Path
 
 import pytest
 from packaging.requirements import Requirement
@@ -57,6 +58,18 @@ def test_first_runs_at_once_build_one_environment_and_later_runs_are_silent(star
     assert start().communicate() == ("90% (95% CI: 70%–97%, n=20)\n", "")
 
 
+@pytest.mark.parametrize("activation", ["activate()", "activate_extra('mcp')"])
+def test_a_private_environment_s_pth_files_are_followed(start, tmp_path, activation):
+    installer = '#!/bin/sh\ncd "${5%/bin/python}"/lib/*/site-packages && echo "$HOME" > home.pth\n'
+    write_tree(tmp_path / "bin", {"uv": installer})
+    program = (
+        f"import os, sys; sys.path.insert(0, {str(tmp_path / 'a copy/scripts')!r})\n"
+        f"import _environment; _environment.{activation}; print(os.environ['HOME'] in sys.path)"
+    )
+    out, err = start(python=[sys.executable, "-S", "-c", program]).communicate()
+    assert out == "True\n", err
+
+
 def test_a_killed_set_up_is_done_again(start, private_home):
     (private_home / "hold").touch()
     killed = start()
@@ -97,6 +110,9 @@ def test_an_old_python_gets_a_message_and_can_hand_over(start, monkeypatch):
     assert "needs Python 3.10 or later, and old is 3.6" in process.communicate()[1]
     assert process.returncode == 2
     monkeypatch.setenv("LOCCIT_PYTHON", sys.executable)
+    assert start(python=[sys.executable, "-c", pretend]).communicate()[0].startswith("90%")
+    monkeypatch.delenv("LOCCIT_PYTHON")
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent))
     assert start(python=[sys.executable, "-c", pretend]).communicate()[0].startswith("90%")
 
 

@@ -55,7 +55,8 @@ DISPATCHER = "loccit:dispatcher"
 
 
 def bash(command):
-    return ToolCall("Bash", {"command": command})
+    """A call of the shell that the command is written for."""
+    return ToolCall("PowerShell" if command.startswith("& ") else "Bash", {"command": command})
 
 
 def subagent(prompt, *, kind="loccit:worker", background=False):
@@ -96,7 +97,7 @@ def dispatch_loop(chat, output, *, background=False):
 
 def obedient_dispatcher(chat):
     """Follow agents/dispatcher.md. Like a model, it leaves its workers to run in the background."""
-    command = re.search("^python3 .*$", chat.text, re.M)
+    command = re.search("^(?:sh|&) .*$", chat.text, re.M)
     while command and (tickets := _TICKET.findall((yield bash(command[0])))):
         results = yield from _start_all(chat, [subagent(ticket, background=True) for ticket in tickets])
         if any("Start no more" in result for result in results):

@@ -42,6 +42,8 @@ class Chat:
     @property
     def launcher(self):
         """The command that the rendered skill says to run."""
+        if "PowerShell" in self.tools:
+            return re.search(r'& "[^"]+/scripts/run\.ps1"', self.text)[0]
         return re.search(r'sh "[^"]+/scripts/run\.sh"', self.text)[0]
 
     @property

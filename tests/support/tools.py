@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 
 CLAUDE_VERSION = "2.1.358"
-_CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-_CLAUDE_FOLDER = _CACHE / "loccit" / f"claude-code-{CLAUDE_VERSION}"
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+_CLAUDE_FOLDER = CACHE / "loccit" / f"claude-code-{CLAUDE_VERSION}"
 
 
 def claude_executable():

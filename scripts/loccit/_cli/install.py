@@ -26,14 +26,20 @@ _HEADLINES = {
     help="Claude Code's skills folder.  [default: ~/.claude/skills]",
 )
 @click.option("--force", is_flag=True, help="Replace or remove Loccit's own files even if they were edited.")
+@click.option("--replace-copy", is_flag=True, help="Set aside a copy or clone that you put there yourself.")
 @json_option
-def install(remove: bool, skills_dir: Path | None, force: bool, as_json: bool) -> None:
+def install(remove: bool, skills_dir: Path | None, force: bool, replace_copy: bool, as_json: bool) -> None:
     """Set up, upgrade or remove the skills in Claude Code. Other skills are never touched."""
     folder = (skills_dir or claude_config() / "skills").expanduser().absolute()
-    change = (remove_bundle if remove else install_bundle)(folder, force=force)
+    if remove:
+        change = remove_bundle(folder, force=force)
+    else:
+        change = install_bundle(folder, force=force, replace_copy=replace_copy)
     for name in change.name_clashes:
         warn(f"You have another skill called {name}. Loccit's is /loccit:{name}.")
     lines = [_HEADLINES[change.action].format(**vars(change))]
+    if change.set_aside:
+        lines.append(f"The earlier copy is now {change.set_aside}. Delete it if it holds nothing of yours.")
     if change.skills:
         lines.append("Skills: " + " ".join(f"/{name}" for name in change.skills))
     lines += [f"Kept {name}, which Loccit did not write." for name in change.kept]

@@ -97,13 +97,20 @@ def _restart_in_utf8() -> None:
         os.execve(sys.executable, command, {**os.environ, "PYTHONUTF8": "1"})
 
 
+def _with_home(word: str) -> str:
+    return os.path.expanduser(word) if word.startswith(("~/", "~\\")) else word  # noqa: PTH111
+
+
 def main(arguments: list[str] | None = None) -> None:
     """Run the command line with `arguments` (default: the process's own), then exit."""
     if arguments is None:
         _restart_in_utf8()
+        if os.name == "nt":  # No shell there expands `~` for us.
+            arguments = [_with_home(word) for word in sys.argv[1:]]
         # A build keeps millions of small objects and makes few cycles, so frequent collections find nothing.
         gc.set_threshold(100_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    root.main(arguments, prog_name="loccit")
+    # On Windows click would expand wildcards and variables even in quoted text, unseen by the approval hook.
+    root.main(arguments, prog_name="loccit", windows_expand_args=False)

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ from loccit._store.schema import schema_errors
 RECEIPT = ".loccit-install.json"
 _PARTS = (".claude-plugin/plugin.json", "LICENSE", "pyproject.toml", "scripts/[!.]*.*")
 _TREES = ("agents", "hooks", "schemas", "skills")
+_JOURNAL = ".journal-install.json"
 _LOCK = ".install.lock"
 _LEFT_BY_A_KILL = {_LOCK, ".staging-install"}
 
@@ -35,6 +37,8 @@ class Change:
     name_clashes: list[str] = field(default_factory=list)
     # Files in our folder that Loccit did not write, and left alone.
     kept: list[str] = field(default_factory=list)
+    # Where a copy that was made by hand went.
+    set_aside: str | None = None
 
 
 class _Receipt(NamedTuple):
@@ -47,17 +51,19 @@ def claude_config() -> Path:
     return Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser()
 
 
-def install_bundle(skills_folder: Path, *, force: bool = False) -> Change:
+def install_bundle(skills_folder: Path, *, force: bool = False, replace_copy: bool = False) -> Change:
     target = skills_folder / "loccit"
     if target.resolve() == BUNDLE_ROOT:
         raise RefusalError(f"Loccit already runs from {target}. To upgrade, run `install` from a newer copy.")
-    _require_ours(target)
     files = _bundle_files()
-    with _changing(target, force) as (journal, before):
+    hashes = {name: sha256_of(data) for name, data in files.items()}
+    set_aside = _set_aside(target) if replace_copy and _is_copied_by_hand(target) else None
+    _require_ours(target)
+    with _changing(target, force, hashes) as (journal, before):
         written = before.files
-        if in_the_way := [name for name in files if name not in written and os.path.lexists(target / name)]:
+        new = (name for name in files if name not in written and os.path.lexists(target / name))
+        if in_the_way := [name for name in new if _hash_of(target / name) != hashes[name]]:
             raise RefusalError(f"Loccit did not write {target / in_the_way[0]}. Move it, then run again.")
-        hashes = {name: sha256_of(data) for name, data in files.items()}
         retired = with_bytecode(target, written.keys() - files.keys())
         journal.publish({**files, RECEIPT: _receipt_text(hashes)}, retired)
     if not written:
@@ -68,7 +74,7 @@ def install_bundle(skills_folder: Path, *, force: bool = False) -> Change:
         action = "upgraded"
     skills = sorted(name.split("/")[1] for name in files if Path(name).match("skills/*/SKILL.md"))
     clashes = [name for name in skills if (skills_folder / name / "SKILL.md").exists()]
-    return Change(action, str(target), __version__, before.version, skills, clashes)
+    return Change(action, str(target), __version__, before.version, skills, clashes, set_aside=set_aside)
 
 
 def remove_bundle(skills_folder: Path, *, force: bool = False) -> Change:
@@ -76,7 +82,7 @@ def remove_bundle(skills_folder: Path, *, force: bool = False) -> Change:
     if not os.path.lexists(target):
         return Change("absent", str(target), None, None)
     _require_ours(target)
-    with _changing(target, force) as (journal, before):
+    with _changing(target, force, {}) as (journal, before):
         written = before.files
         # The receipt stays, empty, beside any files of the user's, so that the folder is still known as ours.
         journal.publish({RECEIPT: _receipt_text({})}, with_bytecode(target, written))
@@ -88,13 +94,14 @@ def remove_bundle(skills_folder: Path, *, force: bool = False) -> Change:
 
 
 @contextmanager
-def _changing(target: Path, force: bool) -> Iterator[tuple[Journal, _Receipt]]:
+def _changing(target: Path, force: bool, coming: dict[str, str]) -> Iterator[tuple[Journal, _Receipt]]:
     """The copy's journal and receipt, under its lock, once no edit of the user's is in the way."""
     journal = Journal(target, "install")
     with locked(target / _LOCK):
         journal.recover()
         before = _receipt(target)
-        _require_unedited(target, before.files, force)
+        if not force:
+            _require_unedited(target, before.files, coming)
         yield journal, before
 
 
@@ -112,14 +119,28 @@ def _bundle_files() -> dict[str, bytes]:
     return {**files, "scripts/.python": os.fsencode(sys.executable) + b"\n"}
 
 
+def _is_copied_by_hand(target: Path) -> bool:
+    return (target / "scripts/loccit/__init__.py").is_file() and not any(
+        (target / name).exists() for name in (RECEIPT, _JOURNAL)
+    )
+
+
+def _set_aside(target: Path) -> str:
+    """Move a copy out of the skills folder. It may be a clone with the user's own work, so it is kept."""
+    places = (target.parent.with_name(f"loccit-old-{number}") for number in count(1))
+    place = next(place for place in places if not os.path.lexists(place))
+    target.rename(place)
+    return str(place)
+
+
 def _require_ours(target: Path) -> None:
     if not os.path.lexists(target):
         return
     names = {path.name for path in target.iterdir()} if target.is_dir() else {target.name}
-    if not (names <= _LEFT_BY_A_KILL or names & {RECEIPT, ".journal-install.json"}):
+    if not (names <= _LEFT_BY_A_KILL or names & {RECEIPT, _JOURNAL}):
         raise RefusalError(
             f"{target} exists, and `loccit install` did not write it. If it is a copy or clone of Loccit, "
-            "update or delete it yourself. Otherwise move it, then run again."
+            "`install --replace-copy` sets it aside. Otherwise move it, then run again."
         )
 
 
@@ -137,11 +158,16 @@ def _receipt(target: Path) -> _Receipt:
     return _Receipt(receipt.get("version"), receipt.get("files", {}))
 
 
-def _require_unedited(target: Path, written: dict[str, str], force: bool) -> None:
-    paths = {confined(target, name): digest for name, digest in written.items()}
+def _hash_of(path: Path) -> str | None:
+    return sha256_of(path.read_bytes()) if path.is_file() else None
+
+
+def _require_unedited(target: Path, written: dict[str, str], coming: dict[str, str]) -> None:
+    """A file that is already what would be written, as after `cp -R` of this version, is no edit."""
+    paths = {name: confined(target, name) for name in written}
     edited = [
-        path for path, digest in paths.items() if path.is_file() and sha256_of(path.read_bytes()) != digest
+        path for name, path in paths.items() if _hash_of(path) not in (None, written[name], coming.get(name))
     ]
-    if edited and not force:
+    if edited:
         listing = "".join(f"\n  {path}" for path in edited)
         raise RefusalError(f"These files were edited. Save your changes, then add --force:{listing}")

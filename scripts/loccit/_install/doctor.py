@@ -20,7 +20,7 @@ from loccit._install.copy import claude_config
 from loccit._store.files import Json
 from loccit._store.markdown import shorten
 
-_MODULE_NAMES = {"markdown-it-py": "markdown_it", "PyYAML": "yaml"}
+_MODULE_NAMES = {"markdown-it-py": "markdown_it", "pillow": "PIL", "python-docx": "docx", "PyYAML": "yaml"}
 _MANAGED_SETTINGS = (
     "/etc/claude-code/managed-settings.json",
     "/Library/Application Support/ClaudeCode/managed-settings.json",
@@ -64,7 +64,7 @@ def _dependencies() -> Check:
     broken = []
     for name in libraries:
         try:
-            import_module(_MODULE_NAMES.get(name, name.replace("-", "_")))
+            import_module(_MODULE_NAMES.get(name, name.lower().replace("-", "_")))
         except (ImportError, OSError) as error:
             broken.append(f"{name} ({shorten(str(error), 80)})")
     if not broken:
@@ -119,22 +119,32 @@ def _hooks(copy: Path | None) -> Check:
         # The working folder may be someone else's repository.
         fix = f"If you trust it, run: {shlex.join(['python3', str(copy / 'scripts' / 'run.py'), 'doctor'])}"
         return Check("hooks", "warning", f"not tried, because {copy} came with this folder", fix)
-    if not shutil.which("python3"):
-        return Check("hooks", "failed", "there is no `python3` on PATH", "Put Python on PATH as `python3`.")
     command = shlex.join(["python3", str(copy / "scripts" / "run.py"), "--version"])
     approval = {"cwd": str(Path.cwd()), "tool_input": {"command": command}}
     # A prompt that is no ticket must be denied, and only the package can do that.
-    start = {"hook_event_name": "PreToolUse", "tool_name": "Agent"}
+    start = {"hook_event_name": "PreToolUse", "tool_name": "Agent", "cwd": str(Path.cwd())}
     probes = [
-        ("approve.py", approval, '"allow"'),
-        ("carry.py", {**start, "tool_input": {"subagent_type": "loccit:worker", "prompt": ""}}, '"deny"'),
+        ("approve", approval, '"allow"'),
+        ("carry", {**start, "tool_input": {"subagent_type": "loccit:worker", "prompt": ""}}, '"deny"'),
     ]
-    for script, event, expected in probes:
-        said = _output_of(["python3", str(copy / "hooks" / script)], json.dumps(event))
+    for hook, event, expected in probes:
+        said = _output_of([*_hook_starter(copy / "hooks"), hook], json.dumps(event))
         if expected not in said or not (copy / "hooks" / "hooks.json").is_file():
-            fix = f"Run `{command}` once. If that does not help, install the skills again."
-            return Check("hooks", "failed", f"{script} does not work: {shorten(said, 200)}", fix)
+            fix = (
+                "Put Python 3.10 or later on PATH, or set LOCCIT_PYTHON. "
+                "If that does not help, install the skills again."
+            )
+            found = f"{hook}.py does not work: {shorten(said, 200) or 'it gave no answer'}"
+            return Check("hooks", "failed", found, fix)
     return Check("hooks", "ok", "switched on, and both answer")
+
+
+def _hook_starter(hooks: Path) -> list[str]:
+    """As Claude Code starts a hook."""
+    if sys.platform != "win32":
+        return ["/bin/sh", str(hooks / "start")]
+    shell = shutil.which("pwsh") or "powershell"
+    return [shell, "-NoProfile", "-ExecutionPolicy", "Bypass", "-File", str(hooks / "start.ps1")]
 
 
 def _switched_off() -> str | None:

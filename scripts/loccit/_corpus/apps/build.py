@@ -45,7 +45,10 @@ RECEIPT = ".loccit-app.json"
 _ANSWERING_SKILLS = ("answer-from-corpus", "matching-references")
 _RUNTIME = ("LICENSE", "pyproject.toml", "schemas/*/corpus-*", "scripts/requirements.txt")
 _JUDGE = ("schemas/replies/check-judge.schema.json", "skills/check-draft/stages/judge.md")
-_LAUNCHERS = ("scripts/_environment.py", "scripts/run.py", "scripts/check_quotes.py")
+_LAUNCHERS = (
+    *("scripts/_environment.py", "scripts/_python.ps1", "scripts/_python.sh", "scripts/check_quotes.py"),
+    *("scripts/run.ps1", "scripts/run.py", "scripts/run.sh"),
+)
 # A stray file in one of these would be answered from, without ever having passed the build's checks.
 _CONTENT_FOLDERS = ("distillations", "lenses", "references", "sources")
 

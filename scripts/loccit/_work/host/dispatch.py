@@ -5,6 +5,7 @@ on itself. It never sees the run's result, which waits here for the conversation
 """
 
 import os
+import re
 import shlex
 import tempfile
 import time
@@ -40,8 +41,13 @@ def attempts_made(run: Run) -> int:
 
 def dispatch_command(place: Path, attempts: int) -> str:
     until = str(attempts + _ATTEMPTS_PER_DISPATCHER)
-    launcher = str(BUNDLE_ROOT / "scripts" / "run.py")
-    return shlex.join(["python3", launcher, "order", "dispatch", str(place), "--until", until])
+    arguments = ["order", "dispatch", str(place), "--until", until]
+    scripts = BUNDLE_ROOT / "scripts"
+    if os.environ.get("LOCCIT_HOOK_SHELL") == "powershell":
+        # PowerShell takes typographic apostrophes for quotation marks too.
+        words = (re.sub("['‘’‚‛]", r"\g<0>\g<0>", word) for word in (str(scripts / "run.ps1"), *arguments))
+        return "& " + " ".join(f"'{word}'" for word in words)
+    return shlex.join(["sh", (scripts / "run.sh").as_posix(), *arguments])
 
 
 class HeldResult:
