@@ -29,8 +29,8 @@ APPROVED = {
     *("kb", "link", "order", "plan", "quote", "read", "redact", "review", "scan", "search", "serve"),
     *("status", "table", "validate", "values", "verify", "watch", "wilson", "--help", "--version"),
 }
-# A correction is recorded as the user's own.
-ALWAYS_ASKED = {"correct", "install"}
+# A correction or a sign-off is recorded as the user's own.
+ALWAYS_ASKED = {"correct", "sign-off", "install"}
 ASKED_OPTIONS = {
     # These run a program, or write to a place of the caller's choosing.
     *("--worker-command", "--open", "--output", "--out", "-o"),

@@ -4,6 +4,7 @@ import re
 import pytest
 from hypothesis import HealthCheck, settings
 
+from support.browser import CHROMIUM, MISSING, chromium
 from support.claude_host import CLAUDE, ClaudeHost
 from support.model_service import ModelService
 from support.paths import SHARED_DATA
@@ -75,3 +76,11 @@ def claude_host(tmp_path):
     host = ClaudeHost(tmp_path / "host")
     yield host
     host.close()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not CHROMIUM:
+        pytest.skip(MISSING)
+    with chromium() as browser:
+        yield browser

@@ -97,7 +97,7 @@ def test_a_corrected_claim_is_marked_wherever_it_is_shown(finished):
     assert marked in stored(finished, "files/lease.md.md")
     assert marked in loccit("search", finished, "deposit").out
     assert marked in loccit("ask", finished, "deposit?", "--partial-ok").out
-    assert "a model has confirmed 4" in stored(finished, "DIGEST.md")
+    assert "before the user's change to the claims on lease.md" in stored(finished, "DIGEST.md")
     assert loccit("verify", finished).code == 0
 
 

@@ -1,21 +1,17 @@
 """The review page in a real browser. Every visit fails on a request or a console error."""
 
-import shlex
 from urllib.parse import urlencode
 
 import pytest
 
 from support import pack_worker
-from support.browser import CHROMIUM, MISSING, chromium, click, go, settle, visit
+from support.browser import click, go, highlight, press, search, settle, visit
 from support.commands import loccit, write_tree
 from support.pack_findings import folder_of, invoice
 from support.pack_packs import audited, built, dossier, stored
 from support.pdfs import make_pdf
 from support.review_pages import foreign_pack, reviewed
 
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason=MISSING)
-
-CLIPBOARD = ["clipboard-read", "clipboard-write"]
 MARKUP = [
     "</script><script>window.hit = 1</script>",
     '<img src="x.png" onerror="window.hit = 1">',
@@ -29,28 +25,6 @@ IS_IN_VIEW = """element => {
     const pane = element.closest(".text, .pages, .note").getBoundingClientRect();
     return box.height > 0 && box.top >= pane.top && box.bottom <= Math.min(pane.bottom, innerHeight);
 }"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
-def highlight(page):
-    return "".join(page.locator(".text mark.chosen").all_text_contents())
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-        settle(page)
-
-
-def search(page, words):
-    page.fill("#query", words)
-    page.locator(".byline q").get_by_text(words, exact=True).wait_for()
-    settle(page)
 
 
 def line_number(item, title, words):
@@ -173,24 +147,6 @@ def test_the_keyboard_reaches_everything(browser, example):
         page.uncheck("#use-keys")
         press(page, "Escape", "o")
         assert page.inner_text("h1") == "lease.md"
-
-
-def test_the_ready_command_corrects_the_claim(browser, example):
-    text = 'Rent isn\'t "$HOME" or `x`; it is EUR 2,400'
-    with visit(browser, reviewed(example), "#file=lease.md", permissions=CLIPBOARD) as page:
-        click(page, "a.claim:has-text('monthly rent')")
-        page.get_by_role("button", name="Copy link").click()
-        assert page.evaluate("navigator.clipboard.readText()") == page.url
-        page.get_by_role("button", name="Correct…").click()
-        page.fill("textarea", text)
-        command = shlex.split(page.inner_text(".command"))
-        page.get_by_label("Strike the claim").check()
-        assert shlex.split(page.inner_text(".command")) == [*command[:4], "--strike"]
-    assert command[:3] == ["loccit", "correct", str(example)]
-    now = loccit(*command[1:], "--json").json["correction"]["now"]
-    with visit(browser, reviewed(example), f"#claim={now}") as page:
-        assert text in page.inner_text("a.claim[aria-current]")
-        assert page.locator("a.claim[aria-current] .tag").all_text_contents() == ["Quote found", "Corrected"]
 
 
 def test_the_overview_draws_each_audit_beside_its_auditors(browser, example):
@@ -347,12 +303,11 @@ def test_other_kinds_of_pack_say_what_they_are(browser, tmp_path, example):
 
 def test_the_overview_opens_its_lists_with_the_totals_and_conflicts(browser, tmp_path):
     files = {"a.txt": invoice("A-17", "EUR 900.00"), "b.txt": invoice("A-18", "EUR 100.50")}
-    folder = folder_of(tmp_path, files | {"c.txt": "Invoice A-17 is dated 4 March 2025."})
-    built(folder)
-    with visit(browser, reviewed(folder)) as page:
-        bullets = "\n".join(page.locator("ul.digest li").all_text_contents())
-    assert "Invoices: EUR 1,000.50 (complete: 2/2" in bullets
-    assert "Unconfirmed conflict: " in bullets
+    sums = {"Invoices: EUR 1,000.50 (complete: 2/2": folder_of(tmp_path / "sums", files)}
+    for words, folder in (sums | {"Unconfirmed conflict: ": dossier(tmp_path)}).items():
+        built(folder)
+        with visit(browser, reviewed(folder)) as page:
+            assert words in "\n".join(page.locator("ul.digest li").all_text_contents())
 
 
 def test_struck_out_words_are_shown_struck_out(browser, tmp_path):

@@ -37,7 +37,7 @@ def visit(browser, path, fragment="", *, width=1440, height=900, **options):
     page.set_default_timeout(20_000)
 
     def on_request(request):
-        if request.url.partition("#")[0] != address and not request.url.startswith("data:"):
+        if request.url.partition("#")[0] != address and not request.url.startswith(("data:", "blob:")):
             trouble.append(f"request: {request.url}")
 
     def on_console(message):
@@ -77,3 +77,54 @@ def go(page, fragment):
 def click(page, selector):
     page.locator(selector).first.click()
     settle(page)
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+        settle(page)
+
+
+def search(page, words):
+    page.fill("#query", words)
+    page.locator(".byline q").get_by_text(words, exact=True).wait_for()
+    settle(page)
+
+
+def highlight(page):
+    return "".join(page.locator(".text mark.chosen").all_text_contents())
+
+
+def reload(page):
+    page.reload()
+    settle(page)
+
+
+def back(page):
+    page.go_back()
+    settle(page)
+
+
+def save_work(page, folder, name):
+    """Save the page's sign-offs into `folder`. Returns the file, and the command that the page composed."""
+    go(page, "#view=sign-off")
+    page.get_by_label("Your name").fill(name)
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Save my work").click()
+    file = folder / download.value.suggested_filename
+    download.value.save_as(file)
+    return file, "".join(page.locator(".command").all_text_contents())
+
+
+class Printout:
+    """What the browser prints. Spaces do not count, since a PDF's depend on the fonts."""
+
+    def __init__(self, page):
+        import pypdfium2
+
+        texts = (sheet.get_textpage().get_text_range() for sheet in pypdfium2.PdfDocument(page.pdf()))
+        self.sheets = ["".join(text.split()) for text in texts]
+        self.has_blank_sheet = min(map(len, self.sheets)) < 100
+
+    def lacks(self, *texts):
+        return [text for text in texts if not any("".join(text.split()) in sheet for sheet in self.sheets)]

@@ -61,3 +61,24 @@ def foreign_pack(folder, **manifest):
         ".context/DIGEST.md": "# Digest: x\n\n## TL;DR\n\nA fee is due.\n\n## Risks\n\n- <b>Late</b> fees\n",
     }
     return write_tree(folder, files)
+
+
+def saved_file(page, by, changes, at="2030-01-01T00:00:00.000Z"):
+    """What a person would save from `page`, written beside it. `changes` has each entry's fields, by item."""
+    summary = data_of(page)["summary"]
+    if summary["kind"] == "table":
+        bases = {
+            f"{column['id']}/{row['path']}": cell[3]
+            for row in summary["rows"]
+            for column, cell in zip(summary["columns"], row["cells"], strict=True)
+        }
+    else:
+        bases = {key: file["basis"] + key for file in summary["files"] for key in file["ids"].split()}
+    plain = {"at": at, "checked": True, "comment": "", "correction": None}
+    entries = [
+        {"item": key, "about": key, "basis": bases[key], **plain, **more} for key, more in changes.items()
+    ]
+    record = {"generated_by": "loccit review", "schema_version": 1, "kind": summary["kind"]}
+    file = page.with_name(f"saved-{len(list(page.parent.glob('saved-*')))}.json")
+    file.write_text(json.dumps({**record, "name": summary["name"], "by": by, "entries": entries}), "utf-8")
+    return file

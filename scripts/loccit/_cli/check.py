@@ -29,7 +29,11 @@ _PATH = click.Path(path_type=Path)
 @click.argument("draft", type=click.Path(path_type=Path, allow_dash=True))
 @click.argument("more", nargs=-1, type=_PATH, metavar="")
 @click.option("--against", multiple=True, required=True, type=_PATH, help="A source, or a folder of them.")
-@click.option("--output", type=_PATH, help="Write the report (.md), or a Word draft with comments (.docx).")
+@click.option(
+    "--output",
+    type=_PATH,
+    help="Write a report (.md), a review page (.html), or a Word draft with comments (.docx).",
+)
 @click.option("--estimate", "only_estimate", is_flag=True, help="Print what a worker would cost, and stop.")
 @click.option("--yes", is_flag=True, help="Accept the estimate.")
 @worker_options()

@@ -29,6 +29,10 @@ _COMMANDS = {
     "claims": ("pack.claims", "List a pack's claims with their IDs."),
     "correct": ("pack.claims", "Correct or strike one claim of a pack."),
     "review": ("pack.review", "Write a page that shows each claim beside its source."),
+    "sign-off": (
+        "pack.sign_off",
+        "Bring a review page's ticks and corrections into its pack or table.",
+    ),
     "scan": ("pack.build", "List what a build would read and skip, with an estimate."),
     "read": ("read", "Print a file as addressed units, and name what cannot be read."),
     "quote": ("read", "Find a quotation in a file."),

@@ -86,7 +86,7 @@ def table(folder: Path, worker: WorkerChoice, as_json: bool, **options: Any) -> 
     The table is kept in FOLDER/.context/tables, and a later run pays only for new files and columns.
     With no --worker, nothing is spent, and an open cell gets only the passage that a search finds.
     """
-    root = _root_of(folder)
+    root = root_of(folder)
     request = _request(root, options)
     with_model = worker.name != "extractive"
     is_correction = bool(options["correct"] or options["uncorrect"])
@@ -111,7 +111,7 @@ def _started(root: Path, request: Request, worker: WorkerChoice, options: dict[s
     return MedicalTableWorkflow.start(root, request)
 
 
-def _root_of(folder: Path) -> Path:
+def root_of(folder: Path) -> Path:
     root = Path(os.path.realpath(folder.expanduser()))
     if not root.is_dir():
         cause = "not a folder" if root.exists() else "no such folder"
@@ -182,7 +182,7 @@ def _columns(root: Path, earlier: list[Column], options: dict[str, Any]) -> list
     return columns
 
 
-def _checked_plan(root: Path, request: Request) -> Plan:
+def checked_plan(root: Path, request: Request) -> Plan:
     if is_medical(root):
         from loccit._pack.use.medical_table import medical_plan
 
@@ -195,10 +195,9 @@ def _checked_plan(root: Path, request: Request) -> Plan:
 
 def _without_model(root: Path, request: Request, options: dict[str, Any]) -> Finished:
     with table_lock(root, request.name):
-        plan = _checked_plan(root, request)
-        if plan.earlier and plan.earlier.not_tried and not request.trial and not _gives_columns(options):
-            # Exporting or correcting a trial does not turn it into a whole table.
-            plan.only = {row.path for row in plan.earlier.rows}
+        plan = checked_plan(root, request)
+        if not request.trial and not _gives_columns(options):
+            plan.keep_to_the_trial()
         filled = table_without_model(plan)
         if options["uncorrect"]:
             row, column = cell_place(filled, *options["uncorrect"])
@@ -217,7 +216,7 @@ def _gives_columns(options: dict[str, Any]) -> bool:
 def _is_agreed(
     root: Path, request: Request, worker: WorkerChoice, options: dict[str, Any], as_json: bool
 ) -> bool:
-    plan = _checked_plan(root, request)
+    plan = checked_plan(root, request)
     table, open_rows = plan.draft()
     cost = estimate(open_rows, _open_run(root, request.name), table.unstudied)
     if options["only_estimate"]:

@@ -17,7 +17,8 @@ from loccit._sources.document import Document, Span
 from loccit._sources.secrets.masking import MASK
 from loccit._store.files import Json
 
-OVER_BUDGET = "It did not fit the budget for images. Raise it with --image-budget."
+DEFAULT_BUDGET = 20_000_000
+OVER_BUDGET = "It did not fit the page's budget for images."
 _HOLDS_SECRET = "It holds a secret that the text masks."
 _NOT_DRAWN = "It could not be drawn."
 _MOST_PROCESSES = 8
@@ -51,7 +52,9 @@ class _Wish:
     needs: int = 0
 
 
-def add_page_images(sources: list[ShownSource], budget: int, say: Callable[[str], None]) -> None:
+def add_page_images(
+    sources: list[ShownSource], budget: int, say: Callable[[str], None] | None = None
+) -> None:
     """Each PDF gets a share of `budget` by its number of cited pages. What one leaves goes to the others."""
     wishes = [
         _wish(source, source.document)
@@ -59,7 +62,7 @@ def add_page_images(sources: list[ShownSource], budget: int, say: Callable[[str]
         if source.document and source.document.kind == "pdf" and not source.private
     ]
     count = sum(len(wish.pages) for wish in wishes)
-    if budget and count > _PAGES_WORTH_A_NOTICE:
+    if say and budget and count > _PAGES_WORTH_A_NOTICE:
         say(f"Drawing up to {count:,} PDF pages…")
     rounds = _ROUNDS if budget else 0
     with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_PROCESSES)) as pool:

@@ -9,12 +9,41 @@ from pathlib import Path
 from string import Template
 
 from loccit._errors import RefusalError
-from loccit._review.records import FileBody, PageImage, Summary
-from loccit._store.files import to_bytes
+from loccit._review.command import launcher
+from loccit._review.records import (
+    CellDetail,
+    CitedBody,
+    DraftSummary,
+    FileBody,
+    Frame,
+    PackSummary,
+    PageImage,
+    SignOff,
+    TableSummary,
+)
+from loccit._store.clock import timestamp
+from loccit._store.files import fingerprint, to_bytes
 
-# They share one scope, in this order.
-_SCRIPTS = ("dom", "pack", "overview", "findings", "source", "pages", "note", "search", "main")
-_STYLES = ("base", "overview", "file")
+# The scripts share one scope: these, then those of the page's kind, then main.js.
+_SCRIPTS = (
+    "dom",
+    "data",
+    "view",
+    "spreadsheet",
+    "source",
+    "pages",
+    "pane",
+    "signing",
+    "sign-off",
+    "search",
+    "print",
+)
+_SCRIPTS_OF = {
+    "pack": ("strips", "overview", "findings", "note", "pack"),
+    "table": ("inspector", "cells", "grid", "table"),
+    "draft": ("inspector", "draft"),
+}
+_STYLES = ("base", "frame", "overview", "file", "signing", "table", "draft", "print")
 _SIGNATURE = b'<meta name="generator" content="loccit review">'
 _SIGNATURE_REACH = 1024
 _COMPRESSION_LEVEL = 6
@@ -22,23 +51,43 @@ _COMPRESSION_LEVEL = 6
 
 def require_replaceable(path: Path) -> None:
     """Refuse a place for the page where anything but an earlier page stands."""
-    if path.is_symlink() or (path.exists() and not _is_review_page(path)):
+    if path.is_symlink() or (path.exists() and not is_review_page(path)):
         raise RefusalError(f"{path} is not a review page, and would be overwritten. Move it, then run again.")
 
 
-def _is_review_page(path: Path) -> bool:
+def is_review_page(path: Path) -> bool:
     if not path.is_file():
         return False
     with path.open("rb") as stream:
         return _SIGNATURE in stream.read(_SIGNATURE_REACH)
 
 
-def render_page(summary: Summary, bodies: list[FileBody], images: list[dict[int, PageImage]]) -> str:
-    """`bodies` and `images` are in the order of the summary's files."""
+def frame_of(name: str, root: Path, folder: str | None, sign_offs: list[SignOff], *, medical: bool) -> Frame:
+    """`folder` leads from the page to `root`. A medical folder's name stays off the page, even as a hash."""
+    is_nameless = set((folder or "").split("/")) <= {".", ".."}
+    return {
+        "name": name,
+        "writtenAt": timestamp(),
+        "medical": medical,
+        "identity": None if medical else fingerprint([str(root), name]),
+        "launcher": launcher(),
+        "folder": folder if is_nameless or not medical else None,
+        "signOffs": sign_offs,
+    }
+
+
+def render_page(
+    summary: PackSummary | TableSummary | DraftSummary,
+    bodies: list[FileBody] | list[CitedBody],
+    images: list[dict[int, PageImage]],
+    details: list[list[CellDetail]] | None = None,
+) -> bytes:
+    """`bodies` and `images` are in the order of the summary's files, and `details` in that of its rows."""
     # Medical data is left unpacked, so that a scrub or a person can search the file.
     block = _json_block if summary["medical"] else _packed_block
     blocks = [
         _json_block("summary", summary),
+        *([] if details is None else [block("details", details)]),
         *(block(f"file-{number}", body) for number, body in enumerate(bodies)),
         *(
             _json_block(f"image-{number}-{page}", image)
@@ -46,9 +95,10 @@ def render_page(summary: Summary, bodies: list[FileBody], images: list[dict[int,
             for page, image in sorted(pages.items())
         ),
     ]
-    script = "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
+    script = "\n".join(_asset(f"{name}.js") for name in (*_SCRIPTS, *_SCRIPTS_OF[summary["kind"]], "main"))
     style = "\n".join(_asset(f"{name}.css") for name in _STYLES)
-    return Template(_asset("page.html")).substitute(
+    page = Template(_asset("page.html")).substitute(
+        kind=summary["kind"],
         notice="It holds no source text." if summary["medical"] else "It contains the text of the sources.",
         script=script,
         script_hash=_hash(script),
@@ -56,6 +106,7 @@ def render_page(summary: Summary, bodies: list[FileBody], images: list[dict[int,
         style_hash=_hash(style),
         data="\n".join(blocks),
     )
+    return to_bytes(page)
 
 
 def _asset(name: str) -> str:

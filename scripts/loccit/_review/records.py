@@ -5,6 +5,8 @@ The keys are spelled as `assets/*.js` spells them.
 
 from typing import Literal, TypedDict
 
+HOLDS_SOURCES = "The page contains the text of the sources. Share it only with people who may read them."
+
 # How a file compares with the one that the claims were made about.
 State = Literal["current", "changed", "gone", "new", "unreadable"]
 # A span as the page names it; see `ShownSource.mark`.
@@ -32,13 +34,21 @@ class SourceText(TypedDict, total=False):
     rows: list[str | list[object] | None] | None
     kind: str
     fixedWidth: bool
+    # Whether each row is the cells of a spreadsheet.
+    isGrid: bool
     pages: int | None
     noImage: dict[int, str]
     boxes: dict[Mark, list[list[float]]]
 
 
-class ShownClaim(TypedDict):
+class Quoted(TypedDict):
+    """The places in one file that a claim, a cell or a statement leads to."""
+
     id: str
+    marks: list[Mark]
+
+
+class ShownClaim(Quoted):
     role: str
     origin: str
     name: str
@@ -50,8 +60,11 @@ class ShownClaim(TypedDict):
     decisive: bool
     # The values that it states and its quote does not.
     lacks: list[str]
-    marks: list[Mark]
+    # The lines that it cites, where they are more than its quote.
+    cites: list[Mark]
     lostQuote: str | None
+    # What it said before a person corrected it.
+    was: str | None
 
 
 class ShownNote(TypedDict, total=False):
@@ -63,7 +76,8 @@ class ShownNote(TypedDict, total=False):
     questions: list[str]
     todos: list[list[str]]
     unread: list[list[str]]
-    corrections: int
+    # The ID and the words of each claim that a person struck.
+    struck: list[tuple[str, str]]
     holes: list[Hole]
     # The first and last unit of each stretch that no writer of the note saw.
     unreadUnits: list[list[int]]
@@ -71,10 +85,127 @@ class ShownNote(TypedDict, total=False):
 
 
 class FileBody(ShownNote, SourceText):
-    """All that the page unpacks when a file is opened."""
+    """All that the page unpacks when a pack's file is opened."""
 
 
-# The overview
+class CitedBody(SourceText):
+    """The same, of a table's or a draft's source."""
+
+    quoted: list[Quoted]
+    holes: list[Hole]
+    unreadUnits: list[list[int]]
+
+
+# Every page
+
+
+class SignOff(TypedDict):
+    """One person's word on one claim or cell. It holds for as long as that item has this `basis`."""
+
+    item: str
+    # The item in words, for when it has gone.
+    about: str
+    basis: str
+    # The basis in the page that they worked in, which is another if they corrected it.
+    seen: str
+    by: str
+    at: str
+    checked: bool
+    comment: str
+    change: Literal["corrected", "struck", "restored"] | None
+
+
+class Frame(TypedDict):
+    name: str
+    writtenAt: str
+    # Whether the sources' words were kept off the page.
+    medical: bool
+    # What the browser keeps a person's work under. Without it, the page's address serves.
+    identity: str | None
+    # For the command that brings that work back: how Loccit starts, and the way from the page to the folder.
+    launcher: str
+    folder: str | None
+    signOffs: list[SignOff]
+
+
+class NamedFile(TypedDict):
+    path: str
+
+
+# A table and a draft
+
+
+class Passage(TypedDict):
+    file: str
+    loc: str
+    quote: str | None
+    mark: Mark | None
+
+
+class ShownColumn(TypedDict):
+    id: str
+    title: str
+    question: str
+    notes: str
+    type: str
+    choices: list[str]
+    # How a value is to be written.
+    form: str
+    count: str
+
+
+class ShownRow(TypedDict):
+    path: str
+    remarks: list[str]
+    # For each column: the state, the value, flags ("r" to review, "c" corrected), and the basis.
+    cells: list[tuple[str, str, str, str]]
+
+
+class CellDetail(TypedDict):
+    """What the grid does not need of a cell, and so is unpacked after it has been drawn."""
+
+    passages: list[Passage]
+    reason: str
+    remark: str
+    upheld: bool | None
+
+
+class TableSummary(Frame):
+    kind: Literal["table"]
+    title: str
+    builtAt: str
+    files: list[NamedFile]
+    columns: list[ShownColumn]
+    rows: list[ShownRow]
+    meanings: dict[str, str]
+    method: list[tuple[str, list[tuple[str, str]]]]
+
+
+class ShownStatement(TypedDict):
+    id: str
+    basis: str
+    text: str
+    loc: str
+    # Statements of one paragraph, item or row share a number.
+    block: int
+    form: str
+    verdict: str
+    reason: str
+    read: str
+    # The check, its message, and the file that it concerns.
+    findings: list[tuple[str, str, str]]
+    passages: list[Passage]
+
+
+class DraftSummary(Frame):
+    kind: Literal["draft"]
+    files: list[NamedFile]
+    statements: list[ShownStatement]
+    # What was found, how far it can be relied on, and what was skipped.
+    account: list[str]
+
+
+# A pack's overview
 
 
 class Strip(TypedDict):
@@ -94,6 +225,8 @@ class FileEntry(Strip):
     origin: str | None
     confidence: str | None
     stale: bool
+    # A claim's basis is this, followed by its ID.
+    basis: str
     # The IDs of its claims, with spaces between them.
     ids: str
     claims: int
@@ -155,6 +288,10 @@ class Citation(Excerpt, total=False):
 class ShownBullet(TypedDict):
     text: str
     date: str
+    # Whether it rested on a claim that a person has changed since.
+    stale: bool
+    # Whether a model wrote it, and the judge gave no verdict on it.
+    unjudged: bool
     cites: list[Citation]
 
 
@@ -168,6 +305,9 @@ class ShownList(TypedDict):
 
 class ShownDigest(TypedDict):
     tldr: str
+    unjudged: bool
+    # Says so, if it is older than a correction.
+    caveat: str
     lists: list[ShownList]
 
 
@@ -208,15 +348,15 @@ class ShownFindings(TypedDict):
     withheldTotals: list[str]
 
 
-class Summary(Standing, ShownFindings):
+class PackSummary(Frame, Standing, ShownFindings):
     """All that the page shows before a file is opened."""
 
-    name: str
+    kind: Literal["pack"]
     builtAt: str
-    writtenAt: str
-    # Whether the sources' words were kept off the page.
-    medical: bool
     imported: bool
     parts: int
     audits: list[ShownAudit]
     files: list[FileEntry]
+    # Today's ID of each claim that a correction gave a new one, and the file of each that was struck.
+    moved: dict[str, str]
+    struck: dict[str, str]

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from loccit._review.records import Excerpt, Hole, Mark, PageImage, SourceText
 from loccit._sources.document import Document, Span
+from loccit._sources.folder.volume import Volume
 from loccit._sources.marks import labels_open_after
 
 # Of a longer text, the page carries only the marked units and their neighbours.
@@ -36,11 +37,19 @@ class ShownSource:
     no_image: dict[int, str] = field(default_factory=dict)
     boxes: dict[Span, list[list[float]]] = field(default_factory=dict)
 
+    @classmethod
+    def of(cls, volume: Volume, file: Path, *, private: bool = False) -> "ShownSource":
+        return cls(volume.document, file, volume.sha256, volume.genre != "docs", private)
+
     def mark(self, span: Span, weight: int = USEFUL) -> Mark:
+        """Make `span` a place that the page can lead to."""
+        self.marked[span] = max(weight, self.marked.get(span, 0))
+        return self.name_of(span)
+
+    def name_of(self, span: Span) -> Mark:
         """The page's name for `span`: first unit, column, last unit, column, in UTF-16 as browsers count."""
         document = self.document
         assert document
-        self.marked[span] = max(weight, self.marked.get(span, 0))
         units = document.units_in(span)
         numbers = []
         for index, offset in ((units[0], span.start), (units[-1], span.end)):
@@ -62,6 +71,7 @@ class ShownSource:
             "rows": rows,
             "kind": document.kind,
             "fixedWidth": self.fixed_width,
+            "isGrid": document.kind == "sheet" or bool(document.separator),
             "pages": document.pages_total,
             "noImage": self.no_image,
             "boxes": {self.mark(span): boxes for span, boxes in self.boxes.items()},

@@ -48,6 +48,9 @@ class Statement:
     is_letterhead: bool = False
     # Whether `rests_on` is only what the judge should look at, so that it may still claim nothing.
     cites_nothing: bool = False
+    # How a draft lays it out: the number of its paragraph, item, row or heading, and which of those it is.
+    block: int = 0
+    form: str = "paragraph"
 
 
 class Evidence(NamedTuple):

@@ -90,6 +90,11 @@ class Plan:
         else:
             self.subjects = [Subject(file.path, [file]) for file in self._files]
 
+    def keep_to_the_trial(self) -> None:
+        """Exporting, correcting or signing off a trial does not turn it into a whole table."""
+        if self.earlier and self.earlier.not_tried:
+            self.only = {row.path for row in self.earlier.rows}
+
     def _other_tables(self) -> Iterator[Table]:
         keys = {column.key for column in self.request.columns}
         for name in table_names(self.root):

@@ -16,6 +16,7 @@ from loccit._answers.table.reading.audit import audit
 from loccit._answers.table.reading.filling import OpenRow, changing_files, fill, fill_with_passages
 from loccit._answers.table.reading.stages import LookStage, ReadStage
 from loccit._audit.jobs import Desk, JobStage
+from loccit._review.records import HOLDS_SOURCES
 from loccit._sources.folder.shelf import Shelf
 from loccit._sources.folder.volume import NO_REDACTION, Redactor
 from loccit._store.files import Json
@@ -75,10 +76,12 @@ def publish(plan: Plan, table: Table, cost: Json) -> Finished:
     check_outputs(root, request.outputs, plan.own_files)
     outputs = []
     for relative in request.outputs:
-        outputs.append(export(root, table, relative))
+        outputs.append(export(root, table, relative, plan.shelf))
         save_table(root, table)
     result = finished(root, table, cost, is_trial=bool(request.trial), outputs=outputs)
     result.notices = list(plan.survey.inventory.warnings)
+    if any(path.suffix.lower() == ".html" for path in outputs) and not plan.shelf.redactor.redacts:
+        result.notices.append(HOLDS_SOURCES)
     return result
 
 

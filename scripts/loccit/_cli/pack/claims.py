@@ -30,6 +30,7 @@ def claims(folder: Path, path: str | None, as_json: bool) -> None:
 @click.option("--quote", help="The source's words that it rests on.  [default: the old quote]")
 @click.option("--at", metavar="LOC", help="Where those words are, such as L12.")
 @click.option("--strike", is_flag=True, help="Take the claim out.")
+@click.option("--undo", is_flag=True, help="Take back its last correction, or its striking.")
 @click.option("--reason", help="Why, for the log.")
 @json_option
 def correct(folder: Path, claim_id: str, as_json: bool, **change: Any) -> None:
@@ -37,6 +38,9 @@ def correct(folder: Path, claim_id: str, as_json: bool, **change: Any) -> None:
 
     The change is checked like any claim, logged, and kept through rebuilds.
     """
-    if change["strike"] == any(change[key] for key in ("text", "name", "quote", "at")):
-        raise click.UsageError("Give either --strike, or some of --text, --name, --quote and --at.")
+    rewords = any(change[key] for key in ("text", "name", "quote", "at"))
+    if [change["strike"], change["undo"], rewords].count(True) != 1:
+        raise click.UsageError(
+            "Give either --strike, or --undo, or some of --text, --name, --quote and --at."
+        )
     print_finished(correct_claim(folder, claim_id, Change(**change)), as_json)

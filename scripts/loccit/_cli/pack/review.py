@@ -7,6 +7,8 @@ import click
 
 from loccit._cli.output import finish, json_option, warn
 from loccit._pack.review.write import MEGABYTE, write_review
+from loccit._review.images import DEFAULT_BUDGET
+from loccit._review.records import HOLDS_SOURCES
 from loccit._sources.folder.activity import reported_to
 
 _MOST_MEGABYTES = 200
@@ -18,7 +20,7 @@ _MOST_MEGABYTES = 200
 @click.option(
     "--image-budget",
     type=click.FloatRange(0, _MOST_MEGABYTES),
-    default=20,
+    default=DEFAULT_BUDGET // MEGABYTE,
     show_default=True,
     metavar="MB",
     help="The most that images of PDF pages may add to the page; 0 for none.",
@@ -34,7 +36,7 @@ def review(folder: Path, show: bool, image_budget: float, as_json: bool) -> None
     with reported_to(warn):
         page = write_review(folder, int(image_budget * MEGABYTE), warn)
     if page["contains_source_text"]:
-        warn("The page contains the text of the sources. Share it only with people who may read them.")
+        warn(HOLDS_SOURCES)
     if changed := page["changed_sources"]:
         warn(f"Sources changed since the build: {len(changed)}. The page marks them; build to catch up.")
     if page["page_images_left_out"] and image_budget:

@@ -218,6 +218,7 @@ class _SplitPack:
         previous = Record()
         with suppress(LoccitError):
             previous = earlier.load_own_record() if earlier and earlier.is_split else previous
+        previous.corrections = compiler.corrections
         volumes = _OnDemand(compiler.shelf, notes)
         build = BuildContext(
             compiler.settings,

@@ -86,6 +86,8 @@ class RunMemory:
 def carried_corrections(corrections: list[Correction], survey: Survey, privacy: Privacy) -> list[Correction]:
     """The corrections of a pack that was not medical. Their pins find their words again without a quote."""
     names = {source.entry.path: source.path for source in survey.sources}
+    for entry in corrections:
+        entry.pop("before", None)
     return [
         {
             **entry,
@@ -95,5 +97,5 @@ def carried_corrections(corrections: list[Correction], survey: Survey, privacy: 
             "now": privacy.retell_data(entry["now"]),
         }
         for entry in corrections
-        if entry["source"] in names
+        if entry["source"] in names and not entry.get("undone")
     ]

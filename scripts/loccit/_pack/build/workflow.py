@@ -154,6 +154,7 @@ def _prepare_medical_run(plan: Plan, folder: Path) -> Settings:
 
 
 def build_without_model(plan: Plan, corrections: list[Correction] | None = None) -> Finished:
+    """`corrections`, if given, is the whole new log."""
     with layout.pack_lock(plan.root), ExitStack() as stack:
         if plan.settings.medical:
             _discard_unredacted_run(plan)
@@ -168,7 +169,7 @@ def build_without_model(plan: Plan, corrections: list[Correction] | None = None)
             privacy,
             None,
             rebuild=plan.rebuild,
-            new_corrections=corrections,
+            log=corrections,
         )
 
 
@@ -180,7 +181,7 @@ def _build(
     run: Run | None,
     *,
     rebuild: bool,
-    new_corrections: list[Correction] | None = None,
+    log: list[Correction] | None = None,
 ) -> Finished:
     root = survey.root
     layout.journal_of(root).recover()
@@ -188,7 +189,7 @@ def _build(
         require_within_cap(root, survey.inventory)
     earlier = find_pack(root)
     occasion = _occasion(survey, earlier, run)
-    corrections = [*_corrections_of(earlier), *(new_corrections or [])]
+    corrections = _corrections_of(earlier) if log is None else log
     # Only a model may replace a model's notes.
     reusable = None if rebuild and run else earlier
     redactor = privacy or PLAIN

@@ -12,6 +12,7 @@ class Change:
     """What the user asks for. Whatever is not given stays as the claim has it."""
 
     strike: bool = False
+    undo: bool = False
     name: str | None = None
     text: str | None = None
     quote: str | None = None
@@ -22,6 +23,9 @@ class Change:
 class _Standing(TypedDict, total=False):
     # Whether the last build still found the words that it is about.
     in_force: bool
+    # The claim as it was, which an undo puts back, and the time of that undo.
+    before: Json
+    undone: str
 
 
 class Correction(_Standing):

@@ -61,6 +61,8 @@ class Conflicts(TypedDict, total=False):
     not_compared: list[str]
     # Subjects of a model's earlier findings whose claims have changed since.
     lapsed: list[str]
+    # A model's findings as they were before a correction changed a claim of theirs, for an undo.
+    dormant: list[Conflict]
 
 
 class _Counted(TypedDict, total=False):
@@ -102,6 +104,8 @@ class _BulletExtras(TypedDict, total=False):
     places: list[Cited]
     # The IDs of the notes whose open questions it rests on.
     notes: list[str]
+    # Never stored: it stands in for a bullet whose claim the user has changed.
+    stale: bool
     # Whether code counted its date.
     computed: bool
     # Whether the checker's judge supported it. Absent where no model wrote it, or nothing checked it.

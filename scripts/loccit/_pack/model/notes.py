@@ -120,6 +120,8 @@ class Note:
     withdrawn: dict[str, str] = field(default_factory=dict)
     # The keys of the passages that a repair has seen. No rate is taken from them.
     repaired: list[str] = field(default_factory=list)
+    # Its basis before the user's corrections that no model has seen yet.
+    corrected_from: str = ""
     # Whether a file that it refers to has changed since it was written.
     stale: bool = False
     refers_to: list[str] = field(default_factory=list)
@@ -177,7 +179,8 @@ class Note:
 
     def to_json(self) -> Json:
         fields = {key: value for key, value in vars(self).items() if key != "claims"}
-        return {key: value for key, value in fields.items() if value or key not in ("withdrawn", "repaired")}
+        optional = ("withdrawn", "repaired", "corrected_from")
+        return {key: value for key, value in fields.items() if value or key not in optional}
 
     @classmethod
     def from_json(cls, record: Json) -> "Note":
@@ -186,3 +189,8 @@ class Note:
 
 def basis_of(notes: Iterable[Note]) -> str:
     return fingerprint(sorted(note.basis for note in notes))
+
+
+def uncorrected_basis(notes: Iterable[Note]) -> str:
+    """The basis of the notes as a model last saw them, if only the user's corrections have changed them."""
+    return fingerprint(sorted(note.corrected_from or note.basis for note in notes))

@@ -9,7 +9,7 @@ from loccit._audit.record import Audit, pooled
 from loccit._errors import InputError
 from loccit._pack.model import layout
 from loccit._pack.model.correction import Correction
-from loccit._pack.model.notes import Claim, Note, basis_of
+from loccit._pack.model.notes import Claim, Note, basis_of, uncorrected_basis
 from loccit._store.files import Json, dump_json, parse_json, require_version
 
 if TYPE_CHECKING:
@@ -29,6 +29,11 @@ class Record:
     @property
     def basis(self) -> str:
         return basis_of(self.notes)
+
+    def corrected_since(self, basis: str | None) -> list[str]:
+        """The files whose claims the user has changed, if nothing else has happened since `basis`."""
+        paths = [note.path for note in self.notes if note.corrected_from]
+        return paths if paths and basis == uncorrected_basis(self.notes) else []
 
     @property
     def conflicts(self) -> "Conflicts":
@@ -108,8 +113,8 @@ def parent_record(parts: list[Record], own: Record) -> Record:
     notes = sorted((note for part in parts for note in part.notes), key=lambda note: note.path)
     audits = {}
     for name in parts[0].audits if parts else []:
-        if all(name in part.audits and part.audits[name].basis == part.basis for part in parts):
-            audits[name] = pooled([part.audits[name] for part in parts], basis_of(notes))
+        if all(name in p.audits and p.audits[name].basis == uncorrected_basis(p.notes) for p in parts):
+            audits[name] = pooled([part.audits[name] for part in parts], uncorrected_basis(notes))
     return Record(notes, audits, own.findings, own.corrections)
 
 

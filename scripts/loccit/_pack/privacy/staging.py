@@ -23,6 +23,7 @@ _LATER_OUTPUT = (
     "ANCHORS.md",
     "server.py",
     "review.html",
+    "sign-offs.json",
 )
 # Ours say who wrote them. Those of deep-context are known by their entries and titles.
 _OURS = re.compile(
@@ -94,7 +95,7 @@ def unredacted_files(root: Path) -> list[str]:
     found += context.glob(".tmp-table-*/**/*")
     found.append(context / "families.json")
     for table in context.glob("tables/*/table.json"):
-        found += [table, table.with_name(f"{table.parent.name}.xlsx")]
+        found += [table, table.with_name(f"{table.parent.name}.xlsx"), table.with_name("sign-offs.json")]
     found += [
         path for path in context.glob(".cache/**/*") if path.suffix != ".lock" and path.name != ".gitignore"
     ]

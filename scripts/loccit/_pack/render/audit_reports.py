@@ -6,7 +6,7 @@ from loccit._audit.rates import decoy_rates, rate_of
 from loccit._audit.record import Audit, Item
 from loccit._audit.wilson import wilson
 from loccit._pack.render.note_text import bullets
-from loccit._pack.render.page import Block, View, page
+from loccit._pack.render.page import Block, View, corrections_since, page
 from loccit._pack.stages.audits.scores import current, described, of_type
 from loccit._store.markdown import escape
 from loccit._work.order import Isolation, weakest
@@ -26,10 +26,18 @@ class AnchorResult(TypedDict):
     confidence: str
 
 
+def before_corrections(view: View, name: str) -> Audit | None:
+    """The audit, if it counts and only the user's corrections have changed the notes since."""
+    audit = view.record.audits.get(name)
+    return audit if audit and audit.counts and view.record.corrected_since(audit.basis) else None
+
+
 def why_not_current(view: View, name: str) -> str:
     audit = view.record.audits.get(name)
     if not audit:
         return "not run: no model has audited these notes"
+    if ran := before_corrections(view, name):
+        return f"has not seen {corrections_since(view, ran.basis)}; before that: {described(name, ran)}"
     if audit.basis != view.basis:
         return "void: the notes have changed since it ran"
     return "void: its auditors missed planted faults, failed true controls or gave no verdict"
@@ -64,7 +72,10 @@ def _about_the_auditors(audit: Audit | None) -> list[Block]:
 
 def _headline(view: View, name: str) -> tuple[list[Item], str]:
     audit = current(name, view.record.audits, view.basis)
-    return (audit.items, described(name, audit)) if audit else ([], why_not_current(view, name))
+    if audit:
+        return audit.items, described(name, audit)
+    ran = before_corrections(view, name)
+    return ran.items if ran else [], why_not_current(view, name)
 
 
 def red_team_report(view: View) -> str:

@@ -1,8 +1,9 @@
 """DIGEST.md and CONFLICTS.md."""
 
 from loccit._pack.model.findings import Conflict, Conflicts, DigestBullet, DigestCheck, Total
+from loccit._pack.model.history import History
 from loccit._pack.render.note_text import bullets
-from loccit._pack.render.page import Block, View, page
+from loccit._pack.render.page import Block, View, corrections_since, page
 from loccit._pack.stages.digest import LISTS, MOST_CONFLICTS
 from loccit._pack.stages.totals import shown_value
 from loccit._store.markdown import escape, link, shorten
@@ -28,7 +29,8 @@ def digest_report(view: View) -> str:
         + [escape(reason) for reason in digest["withheld_totals"]],
         "risks": _conflict_lines(view) + [_bullet(view, caveat) for caveat in digest.get("caveats", [])],
     }
-    blocks: list[Block] = ["## TL;DR", escape(digest["tldr"])]
+    blocks: list[Block] = [escape(digest_caveat(view)), "## TL;DR", escape(digest["tldr"])]
+    history = History(view.record)
     if "check" in digest:
         blocks[-1] = escape(digest["tldr"]) + ("" if digest["check"]["tldr_judged"] else _UNJUDGED)
         blocks.insert(0, _how_checked(digest["check"]))
@@ -36,7 +38,9 @@ def digest_report(view: View) -> str:
         blocks.insert(0, f"Written on {digest['today']}.")
     for key, title in LISTS.items():
         lines = by_code.get(key, []) + [
-            _bullet(view, bullet) for bullet in digest[key] if view.claims.keys() >= set(bullet["claims"])
+            _bullet(view, bullet)
+            for bullet in history.bullets(key)
+            if view.claims.keys() >= {*bullet["claims"]}
         ]
         reason = escape(digest["why_few"].get(key, "the notes hold no more."))
         why = f"{'No more' if lines else 'None'} found: {reason}"
@@ -49,6 +53,13 @@ def _how_checked(check: DigestCheck) -> str:
     if check["withheld"]:
         said += f" Left out after an objection: {len(check['withheld'])}, kept in findings.json."
     return said
+
+
+def digest_caveat(view: View) -> str:
+    is_by_a_model = view.record.digest.get("origin") == "model"
+    change = corrections_since(view, view.record.digest.get("basis")) if is_by_a_model else ""
+    follows = "A bullet marked stale repeats its claims as they are now; the summary may be out of date."
+    return change and f"A model wrote this before {change}. {follows}"
 
 
 def total_line(view: View, total: Total) -> str:
@@ -99,13 +110,16 @@ def _bullet(view: View, bullet: DigestBullet) -> str:
     links = [view.link(view.notes[note].path) for note in bullet.get("notes", []) if note in view.notes]
     cited = "; ".join(filter(None, [cited, *(f"open question in {note}" for note in links)]))
     text = date + escape(bullet["text"]) + ("" if bullet.get("judged", True) else _UNJUDGED)
+    text += " (stale)" if bullet.get("stale") else ""
     return f"{text} — {cited}" if cited else text
 
 
 def conflicts_report(view: View) -> str:
     conflicts = view.record.conflicts
-    ran = conflicts["ran"] if conflicts["basis"] == view.basis else []
-    status = {kind: "ran" if kind in ran else "not run on these notes" for kind in _PASSES}
+    change = corrections_since(view, conflicts["basis"])
+    ran = conflicts["ran"] if change or conflicts["basis"] == view.basis else []
+    has_run = f"ran before {escape(change)}" if change else "ran"
+    status = {kind: has_run if kind in ran else "not run on these notes" for kind in _PASSES}
     if "implicit" not in ran:
         status["implicit"] = _CODE_ALONE
     if conflicts["semantic_skipped"]:

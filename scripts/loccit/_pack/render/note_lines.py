@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from loccit._evidence.search.ranking import Passage
 from loccit._pack.render.note_text import Bullet, parse_body
-from loccit._store.markdown import one_line, unescape
+from loccit._store.markdown import one_line, unescape, without_bold
 from loccit._store.markdown.frontmatter_scanner import cut_frontmatter
 from loccit._store.markdown.table_scanner import is_empty_row
 
@@ -93,4 +93,4 @@ def linked_notes(entry: str) -> list[tuple[str, str]]:
 
 def without_links(entry: str) -> str:
     plain = _NOTE_LINK.sub(lambda link: f"{link[1]} ({link[3]})" if link[3] else link[1], entry)
-    return one_line(unescape(plain.replace("**", "")))
+    return one_line(unescape(without_bold(plain)))

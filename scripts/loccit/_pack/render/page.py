@@ -58,3 +58,10 @@ class View:
 
     def link_of(self, spot: Spot) -> str:
         return self.link(self.notes[spot.note].path) if spot.note in self.notes else "a file that has changed"
+
+
+def corrections_since(view: View, basis: str | None) -> str:
+    """Names the corrections that alone have changed the notes since `basis`; nothing if there are none."""
+    paths = view.record.corrected_since(basis)
+    files = paths[0] if len(paths) == 1 else f"{len(paths)} files"
+    return f"the user's change to the claims on {files}" if paths else ""

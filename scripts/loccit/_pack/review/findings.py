@@ -4,8 +4,9 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from loccit._pack.model.findings import CitedWords, Conflict, DigestBullet, Total
-from loccit._pack.model.record import Record
-from loccit._pack.render.finding_reports import lapsed_conflicts
+from loccit._pack.model.history import History
+from loccit._pack.render.finding_reports import digest_caveat, lapsed_conflicts
+from loccit._pack.render.page import View, corrections_since
 from loccit._pack.review.sources import NotedSource
 from loccit._pack.stages.digest import LISTS
 from loccit._pack.stored.open import Pack
@@ -21,7 +22,12 @@ from loccit._review.records import (
 )
 from loccit._review.source import ESSENTIAL, excerpt_at
 from loccit._sources.document import Span
-from loccit._store.markdown import heading, scan_lines, unescape
+from loccit._store.markdown import heading, scan_lines, unescape, without_bold
+
+_BY_CODE_ALONE = (
+    "No model has compared these notes, and code compares only the amounts of numbered invoices and "
+    "orders, and totals with their items."
+)
 
 
 class _Reference(NamedTuple):
@@ -41,9 +47,11 @@ def _reference_to(words: CitedWords, quote: str | None = None) -> _Reference:
 
 
 class FindingsPresenter:
-    def __init__(self, pack: Pack, record: Record, sources: dict[str, NotedSource]) -> None:
+    def __init__(self, pack: Pack, view: View, history: History, sources: dict[str, NotedSource]) -> None:
         self._pack = pack
-        self._record = record
+        self._view = view
+        self._record = record = view.record
+        self._history = history
         self._sources = sources
         self._medical = pack.is_medical
         self._claims = record.claims_by_id()
@@ -58,21 +66,26 @@ class FindingsPresenter:
         }
 
     def _own_digest(self) -> ShownDigest:
-        digest = self._digest
+        digest, caveats = self._digest, self._digest.get("caveats", [])
         lists: list[ShownList] = [
             {
                 "key": key,
                 "title": title,
                 "bullets": [
                     self._bullet(b)
-                    for b in (*digest.get(key, []), *(digest.get("caveats", []) if key == "risks" else ()))
+                    for b in (*self._history.bullets(key), *(caveats if key == "risks" else ()))
                     if self._claims.keys() >= {*b["claims"]}
                 ],
                 "why": digest.get("why_few", {}).get(key, ""),
             }
             for key, title in LISTS.items()
         ]
-        return {"tldr": digest.get("tldr", ""), "lists": lists}
+        return {
+            "tldr": digest.get("tldr", ""),
+            "unjudged": "check" in digest and not digest["check"]["tldr_judged"],
+            "caveat": digest_caveat(self._view),
+            "lists": lists,
+        }
 
     def _bullet(self, bullet: DigestBullet) -> ShownBullet:
         sides = list(map(self._side_of, bullet["claims"]))
@@ -81,7 +94,13 @@ class FindingsPresenter:
         for side in sides:
             places.setdefault((side.source, side.loc), side)
         cites = list(map(self._place, places.values()))
-        return {"text": bullet["text"], "date": bullet.get("date", ""), "cites": cites}
+        return {
+            "text": bullet["text"],
+            "date": bullet.get("date", ""),
+            "stale": bullet.get("stale", False),
+            "unjudged": not bullet.get("judged", True),
+            "cites": cites,
+        }
 
     def _imported_digest(self) -> ShownDigest:
         """Another tool's reports are shown as the plain text that they are."""
@@ -92,12 +111,15 @@ class FindingsPresenter:
             {
                 "key": "timeline" if title.casefold().startswith("timeline") else "",
                 "title": title,
-                "bullets": [{"text": line, "date": "", "cites": []} for line in lines],
+                "bullets": [
+                    {"text": line, "date": "", "stale": False, "unjudged": False, "cites": []}
+                    for line in lines
+                ],
                 "why": "",
             }
             for title, lines in sections.items()
         ]
-        return {"tldr": lead, "lists": lists}
+        return {"tldr": lead, "unjudged": False, "caveat": "", "lists": lists}
 
     def _sections(self, file: str) -> dict[str, list[str]]:
         sections: dict[str, list[str]] = {}
@@ -105,7 +127,7 @@ class FindingsPresenter:
         for line in scan_lines(self._pack.text(file)):
             if found := heading(line):
                 lines = sections.setdefault(unescape(found[1]), [])
-            elif lines is not None and (text := line.text.strip().removeprefix("- ").replace("**", "")):
+            elif lines is not None and (text := without_bold(line.text.strip().removeprefix("- "))):
                 lines.append(unescape(text))
         return sections
 
@@ -115,11 +137,13 @@ class FindingsPresenter:
             remark = "As the pack's producer reported them, unchecked." if reported else "None are shown."
             return {"items": [], "compared": False, "remark": remark, "reported": reported}
         conflicts = self._record.conflicts
-        compared = conflicts.get("basis") == self._record.basis and bool(conflicts.get("ran"))
+        change = corrections_since(self._view, conflicts.get("basis"))
+        compared = bool(conflicts.get("ran") and (change or conflicts.get("basis") == self._record.basis))
         items = [self._conflict(item) for item in conflicts.get("items", [])]
         remarks = [
             "Places where the sources disagree." if items else "None were found.",
-            "" if compared else "No model has compared these notes, so there may be others.",
+            "" if compared else _BY_CODE_ALONE,
+            f"A model compared the notes before {change}." if compared and change else "",
             *lapsed_conflicts(conflicts),
         ]
         if amendments := conflicts.get("amendments"):
@@ -129,7 +153,12 @@ class FindingsPresenter:
             remarks.append(f"Candidates that a model rejected, listed in CONFLICTS.md: {len(rejected)}.")
         if uncompared := conflicts.get("not_compared"):
             remarks.append(f"Not compared: {'; '.join(uncompared)}.")
-        return {"items": items, "compared": compared, "remark": " ".join(remarks), "reported": []}
+        return {
+            "items": items,
+            "compared": compared,
+            "remark": " ".join(filter(None, remarks)),
+            "reported": [],
+        }
 
     def _conflict(self, item: Conflict) -> ShownConflict:
         sides = [_reference_to(side, side["quote"]) for side in item.get("sides", [])]

@@ -8,6 +8,7 @@ from loccit._pack.stored.open import Pack
 # Fields that code fills with IDs, times and fixed words, which a scrub could only damage.
 _GENERATED = frozenset(
     {"id", "ids", "claim", "builtAt", "writtenAt", "strip", "state", "role", "origin", "confidence"}
+    | {"kind", "launcher", "folder", "moved", "item", "basis", "seen", "at", "change"}
 )
 # Our own medical packs already name their files safely, and links need the names to stay distinct.
 _FILE_NAMES = frozenset({"path", "file"})

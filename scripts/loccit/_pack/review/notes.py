@@ -1,16 +1,23 @@
 """A note as the page shows it. A mark says what was checked just now, not what the pack says of itself."""
 
+from loccit._pack.model.history import History
 from loccit._pack.model.notes import Claim
-from loccit._pack.model.record import Record
 from loccit._pack.review.sources import NotedSource
 from loccit._review.records import FileEntry, ShownClaim, ShownNote, Strip
 from loccit._review.source import IMPORTANT, USEFUL
 from loccit._review.strip import empty_strip, strip_of, strip_units, unread_strip
+from loccit._store.files import fingerprint
 
 _ROLES_IN_ORDER = ("purpose", "key", "reference")
+_BASIS_LENGTH = 10
 
 
-def note_of(source: NotedSource, record: Record, verdicts: dict[str, bool]) -> ShownNote:
+def basis_of_file(sha256: str | None) -> str:
+    """A tick is about a claim's ID, which names its words and its quote, and about the file as it is."""
+    return fingerprint(sha256, _BASIS_LENGTH)
+
+
+def note_of(source: NotedSource, history: History, verdicts: dict[str, bool]) -> ShownNote:
     note = source.note
     if not note:
         return {"claims": []}
@@ -18,20 +25,20 @@ def note_of(source: NotedSource, record: Record, verdicts: dict[str, bool]) -> S
     document, private = source.shown.document, source.shown.private
     unread = [document.units_in(span) for span in source.unread_spans] if document else []
     return {
-        "claims": [_claim(source, claim, verdicts.get(claim.id)) for claim in claims],
+        "claims": [_claim(source, claim, verdicts.get(claim.id), history) for claim in claims],
         "reason": " ".join(filter(None, [note.demotion, note.reason, *note.remarks])),
         "absent": note.does_not_cover,
         "questions": [*note.open_questions, *([] if private else note.disputes)],
         "todos": [] if private else note.todos,
         "unread": note.unread,
-        "corrections": sum(entry["source"] == note.path for entry in record.corrections),
+        "struck": [(key, e["was"]) for key, e in history.struck().items() if e["source"] == note.path],
         "holes": source.shown.holes,
         "unreadUnits": [[units[0], units[-1]] for units in unread],
         "stripUnits": strip_units(source.shown),
     }
 
 
-def _claim(source: NotedSource, claim: Claim, supported: bool | None) -> ShownClaim:
+def _claim(source: NotedSource, claim: Claim, supported: bool | None, history: History) -> ShownClaim:
     spans, private = source.spans[claim.id], source.shown.private
     weight = IMPORTANT if claim.decisive else USEFUL
     is_found = bool(spans) and claim.origin != "imported"
@@ -49,7 +56,9 @@ def _claim(source: NotedSource, claim: Claim, supported: bool | None) -> ShownCl
         "decisive": claim.decisive,
         "lacks": [] if private else claim.missing_values,
         "marks": [] if private else [source.shown.mark(span, weight) for span in spans],
+        "cites": [] if private else list(map(source.shown.name_of, source.lines_cited_by(claim))),
         "lostQuote": None if is_found or private else claim.quote,
+        "was": history.latest[claim.id]["was"] if claim.id in history.latest else None,
     }
 
 
@@ -62,6 +71,7 @@ def entry_of(source: NotedSource, body: ShownNote) -> FileEntry:
         "origin": note.origin if note else None,
         "confidence": note.confidence if note else None,
         "stale": bool(note and note.stale),
+        "basis": basis_of_file(source.sha256),
         "ids": " ".join(claim["id"] for claim in claims),
         "claims": len(claims),
         "found": sum(claim["found"] for claim in claims),
@@ -76,4 +86,5 @@ def _strip(source: NotedSource) -> Strip:
     if not source.note:
         return unread_strip()
     cited = [span for spans in source.spans.values() for span in spans]
+    cited += [span for claim in source.note.claims for span in source.lines_cited_by(claim)]
     return strip_of(source.shown, cited, source.unread_spans)

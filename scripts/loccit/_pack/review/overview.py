@@ -3,9 +3,8 @@
 from loccit._audit.rates import decoy_rates, rate_of
 from loccit._audit.record import DECOY_THRESHOLD, Audit
 from loccit._audit.wilson import Interval
-from loccit._pack.model.record import Record
-from loccit._pack.render.audit_reports import isolation_of, why_not_current
-from loccit._pack.render.page import View
+from loccit._pack.render.audit_reports import before_corrections, isolation_of, why_not_current
+from loccit._pack.render.page import View, corrections_since
 from loccit._pack.stages.audits.scores import THRESHOLDS, TITLES, current, described, shortfalls, strata
 from loccit._pack.stored.open import Pack
 from loccit._pack.stored.verify import finding_line, verify
@@ -37,8 +36,7 @@ def standing_of(pack: Pack, survey: Survey) -> Standing:
     }
 
 
-def audits_of(pack: Pack, record: Record) -> list[ShownAudit]:
-    view = View(pack.name, record, pack.settings, pack.note_files)
+def audits_of(pack: Pack, view: View) -> list[ShownAudit]:
     return [{"key": name, "title": title, **_audit(pack, view, name)} for name, title in TITLES.items()]
 
 
@@ -46,8 +44,8 @@ def _audit(pack: Pack, view: View, name: str) -> AuditResult:
     if pack.imported:
         return {"rates": [], "auditors": [], "remark": _as_reported(pack, name)}
     ran = view.record.audits.get(name)
-    auditors = _auditors(ran) if ran and ran.basis == view.basis else []
-    audit = current(name, view.record.audits, view.basis)
+    audit = current(name, view.record.audits, view.basis) or before_corrections(view, name)
+    auditors = _auditors(ran) if ran and (audit or ran.basis == view.basis) else []
     if not audit:
         return {"rates": [], "auditors": auditors, "remark": why_not_current(view, name)}
     rates = [
@@ -55,7 +53,10 @@ def _audit(pack: Pack, view: View, name: str) -> AuditResult:
         for stratum, items in strata(name, audit).items()
         if (rate := rate_of(items))
     ]
-    remarks = [described(name, audit).removeprefix(f"{rate_of(audit.items)}, "), *shortfalls(name, audit)]
+    drawn = described(name, audit).removeprefix(f"{rate_of(audit.items)}, ")
+    remarks = [drawn.replace("a census judged", "every one, not a sample, judged"), *shortfalls(name, audit)]
+    if change := corrections_since(view, audit.basis):
+        remarks.append(f"it ran before {change}, and stands for all else")
     if audit.rounds and isolation_of(audit) == "prompt_only":
         remarks.append("the auditors' independence was not checked")
     return {"rates": rates, "auditors": auditors, "remark": "; ".join(remarks)}

@@ -9,6 +9,7 @@ from loccit._evidence.quotes.finder import find_live_quote
 from loccit._pack.model import layout
 from loccit._pack.model.notes import Claim, Note
 from loccit._pack.model.record import Record
+from loccit._pack.stages.notes.claims import cited_span
 from loccit._pack.stored.open import Pack
 from loccit._review.records import State
 from loccit._review.source import ShownSource
@@ -28,6 +29,8 @@ class NotedSource:
     # Why there is no text or no note.
     problem: str
     shown: ShownSource
+    # Of the file as it is today.
+    sha256: str | None
 
     @cached_property
     def spans(self) -> dict[str, list[Span]]:
@@ -46,6 +49,14 @@ class NotedSource:
             return [place.span] if place else []
         match = find_live_quote(self.volume.document, claim.quote, (place or claim.place).loc)
         return [match.span] if match.found and match.span else []
+
+    def lines_cited_by(self, claim: Claim) -> list[Span]:
+        """All that a claim cites, if that is several lines: its quote may be from only one of them."""
+        if not self.volume or self.state != "current" or self.spans[claim.id] != [claim.place.span]:
+            return []
+        span = cited_span(self.volume, claim)
+        units_in = self.volume.document.units_in
+        return [span] if len(units_in(span)) > len(units_in(claim.place.span)) else []
 
     def _is_at_its_place(self, claim: Claim) -> bool:
         assert self.volume
@@ -123,9 +134,8 @@ def open_sources(pack: Pack, record: Record, survey: Survey) -> dict[str, NotedS
         volume = volumes.get(path)
         shown = ShownSource(None, private=medical)
         if found and volume:
-            file, is_prose = pack.root / found.entry.path, volume.genre == "docs"
-            shown = ShownSource(
-                volume.document, file, volume.sha256, fixed_width=not is_prose, private=medical
-            )
-        sources[path] = NotedSource(path, state, note, volume, problem, shown)
+            shown = ShownSource.of(volume, pack.root / found.entry.path, private=medical)
+        sources[path] = NotedSource(
+            path, state, note, volume, problem, shown, found.sha256 if found else None
+        )
     return sources

@@ -118,7 +118,7 @@ def find_conflicts(build: BuildContext, notes: list[Note], parts: Sequence[Recor
     inherited = [item for part in parts for item in _everything(part.conflicts)]
     computed = _computed(build, inherited)
     earlier = under_todays_rules(earlier, computed)
-    known = [*_everything(earlier), *inherited]
+    known = [*earlier.get("dormant", []), *_everything(earlier), *inherited]
     not_compared = [f"{path}: {file.skipped}" for path, file in build.facts.items() if file.skipped]
     if others := sum(note.path not in build.facts for note in notes):
         not_compared.append(
@@ -160,7 +160,7 @@ def find_conflicts(build: BuildContext, notes: list[Note], parts: Sequence[Recor
     _finish(build, notes, computed, items)
     amendments = [item for item in items if "replaced" in item]
     items = [item for item in items if "replaced" not in item]
-    return {
+    found: Conflicts = {
         "basis": state.basis,
         "notes": state.notes,
         "ran": state.ran,
@@ -173,6 +173,20 @@ def find_conflicts(build: BuildContext, notes: list[Note], parts: Sequence[Recor
         "not_compared": [*not_compared, *state.apart] if state.basis == basis_of(notes) else not_compared,
         "lapsed": [] if build.desk else _lapsed(earlier, notes),
     }
+    return _with_dormant(found, earlier, reported, notes)
+
+
+def _with_dormant(
+    found: Conflicts, earlier: Conflicts, reported: list[Conflict], notes: list[Note]
+) -> Conflicts:
+    """Where a correction has cost a finding its claim, all are kept in order, since it may be undone."""
+    claims = {claim.id for note in notes for claim in note.claims}
+    woken = {item["subject"] for item in earlier.get("dormant", []) if claims >= set(item["claims"])}
+    found["lapsed"] = [subject for subject in found["lapsed"] if subject not in woken]
+    has_lost_one = not all(claims >= set(item["claims"]) for item in reported)
+    if has_lost_one and any(note.corrected_from for note in notes):
+        found["dormant"] = list({tuple(item["claims"]): item for item in reported}.values())
+    return found
 
 
 def _lapsed(earlier: Conflicts, notes: list[Note]) -> list[str]:

@@ -11,7 +11,7 @@ from loccit._evidence.values.unstated import missing_values
 from loccit._pack.folder.cross_index import Dangling
 from loccit._pack.model import layout
 from loccit._pack.model.findings import Conflicts, Digest, DigestList
-from loccit._pack.model.notes import Claim, Note, basis_of
+from loccit._pack.model.notes import Claim, Note, basis_of, uncorrected_basis
 from loccit._pack.stages.amounts import read_amounts
 from loccit._pack.stages.context import BuildContext
 from loccit._pack.stages.digest_check import checked_digest
@@ -139,14 +139,14 @@ def write_digest(
     dangling: list[Dangling],
     note_files: dict[str, str] | None = None,
 ) -> Digest:
-    """A model's digest stands for as long as the notes do. Its totals are worked out on every build."""
+    """A model's digest stands until more than corrections change the notes. Totals are worked out anew."""
     digest: Json = build.previous.findings.get("digest", {})
     readings, stored = read_amounts(build)
     note_files = note_files or layout.note_files(note.path for note in notes)
     totals = Totals(build, notes, conflicts, note_files, readings)
     caveats = list(_caveats(build, notes, dangling))
     is_void = bool(build.desk and digest.get("check", {}).get("judge_failed"))
-    if digest.get("basis") != basis_of(notes) or digest["origin"] != "model" or is_void:
+    if digest.get("basis") != uncorrected_basis(notes) or digest["origin"] != "model" or is_void:
         done = None
         if build.desk:
             [done] = build.ask(DigestStage, [_job(build, notes, conflicts, totals, caveats)])

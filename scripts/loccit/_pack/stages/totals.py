@@ -161,7 +161,7 @@ class Totals:
         by_key: defaultdict[str, list[Item]] = defaultdict(list)
         label = proposal["label"]
         for entry in proposal["items"]:
-            item: Item | str = "its claim has been taken out"
+            item: Item | str = "its claim has been corrected or taken out"
             if entry["claim"] in claims:
                 note, claim = claims[entry["claim"]]
                 volume = self._build.volumes[note.path]

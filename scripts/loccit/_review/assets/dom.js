@@ -27,6 +27,7 @@ const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 const sentence = (text) => capital(text).replace(/(?<![.!?])$/, ".");
 const tag = (kind, text, title) => h(`span.tag.${kind}`, { title }, text);
 const banner = (...text) => h("p.banner", text);
+const button = (label, onclick) => h("button", { type: "button", onclick }, label);
 const section = (title, ...content) => h("section", h("h2", title), content);
 const bulletList = (lines) =>
   h(
@@ -41,8 +42,11 @@ const withCode = (text) =>
     .map((part, index) => (index % 2 ? h("code.term", part.replaceAll("`", "")) : part));
 
 /** `text` with each [start, end, class] of `ranges` in a <mark>. Ranges may overlap. */
-function marked(text, ranges) {
-  const cuts = [...new Set([0, text.length, ...ranges.flatMap(([start, end]) => [start, end])])];
+const marked = (text, ranges) => markedPart(text, ranges, 0, text.length);
+
+function markedPart(text, ranges, from, to) {
+  const inner = ranges.flatMap(([start, end]) => [start, end]).filter((at) => from < at && at < to);
+  const cuts = [...new Set([from, to, ...inner])];
   cuts.sort((a, b) => a - b);
   return cuts.slice(1).map((end, index) => {
     const start = cuts[index];
@@ -63,6 +67,15 @@ function bringIntoView(pane, element, onlyIfHidden = false) {
 
 function announce(text) {
   byId("announcer").textContent = text;
+}
+
+let noticeTimer;
+
+/** A few words that everyone gets, for a moment. */
+function notify(text) {
+  byId("toast").textContent = text;
+  clearTimeout(noticeTimer);
+  noticeTimer = setTimeout(() => fill(byId("toast")), 4000);
 }
 
 function copyButton(label, textOf) {

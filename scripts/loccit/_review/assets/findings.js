@@ -2,13 +2,12 @@
 
 function conflictsView() {
   const { items, remark, reported } = pack.conflicts;
-  return h(
-    "article.sheet",
+  return [
     h("h1", "Conflicts"),
     h("p.byline", remark),
     items.map(conflict),
     reported.length > 0 && bulletList(reported),
-  );
+  ];
 }
 
 function conflict(item) {
@@ -40,19 +39,8 @@ function passage(side) {
   );
 }
 
-const timeline = () => pack.digest.lists.find((list) => list.key === "timeline") ?? { bullets: [], why: "" };
-
-function dayText(date) {
-  const parts = /^\d{4}-\d\d(-\d\d)?$/.exec(date);
-  const day = new Date(date);
-  if (!parts || isNaN(day)) return date;
-  return day.toLocaleDateString("en-GB", {
-    timeZone: "UTC",
-    year: "numeric",
-    month: "short",
-    day: parts[1] && "numeric",
-  });
-}
+const timeline = () =>
+  summary.digest.lists.find((list) => list.key === "timeline") ?? { bullets: [], why: "" };
 
 function timelineView() {
   const { bullets, why } = timeline();
@@ -60,29 +48,27 @@ function timelineView() {
     h(
       "li",
       h("span.date", dayText(bullet.date)),
-      h("div", h("p.prose", { dir: "auto" }, bullet.text), bullet.cites.map(citation)),
+      h("div", h("p.prose", { dir: "auto" }, bullet.text), digestTags(bullet), bullet.cites.map(citation)),
     );
-  return h(
-    "article.sheet",
+  return [
     h("h1", "Timeline"),
     h(
       "p.byline",
       bullets.length ? count(bullets.length, "event") : withCode(why ? `No events: ${why}` : "No events."),
     ),
     h("ol.timeline", bullets.map(event)),
-  );
+  ];
 }
 
 function totalsView() {
   const about =
     "Code added these up. An item counts once however often it is mentioned, and currencies are never mixed.";
-  return h(
-    "article.sheet",
+  return [
     h("h1", "Totals"),
     h("p.byline", pack.totals.length ? about : "This pack has no totals."),
     pack.totals.map(totalOf),
     pack.withheldTotals.length > 0 && section("Not added up", bulletList(pack.withheldTotals)),
-  );
+  ];
 }
 
 function totalOf(sum) {

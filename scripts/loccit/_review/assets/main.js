@@ -1,81 +1,110 @@
 // The frame of the page: navigation, the address after "#", keys and the theme.
 
-const VIEWS = new Map([
-  ["overview", { title: "Overview", render: overview }],
-  ["conflicts", { title: "Conflicts", render: conflictsView, size: pack.conflicts.items.length }],
-  ["timeline", { title: "Timeline", render: timelineView, size: timeline().bullets.length }],
-  ["totals", { title: "Totals", render: totalsView, size: pack.totals.length }],
-]);
+const MOST_VIEWS_KEPT = 12;
 const main = byId("main");
 const query = byId("query");
-const scrolledTo = new Map();
-let fileView = null;
-let shownAddress = null;
+// The latest views, by name, so that Back finds a list as it was left.
+const views = new Map();
+// Where the reader was in each entry of the history.
+const positions = new Map();
+let view = null;
+let visit = null;
+
+async function kept(name, make) {
+  const made = views.get(name) ?? (await make());
+  const found = views.get(name) ?? made;
+  views.delete(name);
+  views.set(name, found);
+  // A named view holds filters and the like, and stays.
+  const passing = [...views.keys()].filter((other) => !kind.views.has(other));
+  if (passing.length > MOST_VIEWS_KEPT) views.delete(passing[0]);
+  return found;
+}
+
+async function viewFor(fields) {
+  if (fields.has(NOUN) || fields.has("file")) return (await kind.viewFor(fields)) ?? missingView();
+  if (fields.has("search"))
+    return kept(`search ${fields.get("search")}`, () => searchView(fields.get("search")));
+  const name = kind.views.has(fields.get("view")) ? fields.get("view") : [...kind.views.keys()][0];
+  const { title, content, make } = kind.views.get(name);
+  return make ? make() : kept(name, () => sheetView(title, content(), linkTo({ view: name })));
+}
 
 async function route() {
   const address = location.hash;
   const fields = new URLSearchParams(address.slice(1));
-  const file = fields.has("claim")
-    ? fileOfClaim(fields.get("claim"))
-    : fields.has("file") && fileNamed(fields.get("file"));
-  const name = VIEWS.has(fields.get("view")) ? fields.get("view") : "overview";
-  const loaded = await (file ? bodyOf(file) : fields.has("search") && searchView(fields.get("search")));
+  const next = await viewFor(fields);
   if (address !== location.hash) return; // The reader has moved on.
-  scrolledTo.set(shownAddress, main.scrollTop);
-  if (file) {
-    if (fileView?.file !== file) {
-      fileView = new FileView(file, loaded);
-      display(fileView.element, file.path, linkTo({ file: file.path }));
-    }
-    fileView.choose(fields.get("claim"), fields.get("mark"));
-    if (shownAddress !== null) fileView.card?.firstChild.focus({ preventScroll: true });
-  } else {
-    fileView = null;
-    if (loaded) display(loaded, "Search", null);
-    else if (file === undefined) display(missingView(), "Not found", null);
-    else display(VIEWS.get(name).render(), VIEWS.get(name).title, linkTo({ view: name }));
-    main.scrollTop = scrolledTo.get(address) ?? 0;
-  }
-  if (loaded && !file && document.activeElement !== query) query.value = fields.get("search");
-  shownAddress = address;
+  const isFirst = !view;
+  if (view) positions.set(visit, { view, position: view.position() });
+  if (!history.state?.visit) history.replaceState({ visit: `${Date.now()} ${positions.size}` }, "");
+  visit = history.state.visit;
+  if (next !== view) display(next);
+  view.show(fields);
+  if (!isFirst && document.activeElement !== query) view.focus?.();
+  if (positions.get(visit)?.view === view) view.restore(positions.get(visit).position);
+  if (fields.has("search") && document.activeElement !== query) query.value = fields.get("search");
+  showMenu(false);
   document.body.dataset.shown = address;
+  if (isFirst) requestAnimationFrame(() => setTimeout(() => kind.afterFirstView?.()));
 }
 
-function display(content, title, link) {
-  fill(main, content);
-  document.title = `${title} · ${pack.name} · Loccit review`;
-  byId("side").querySelector("[aria-current]")?.removeAttribute("aria-current");
-  const current = [...byId("side").querySelectorAll("a")].find(
-    (other) => other.getAttribute("href") === link,
-  );
+function display(next) {
+  const isFirst = !view;
+  view = next;
+  if (view.missedSigning) view.refresh();
+  view.missedSigning = false;
+  fill(main, view.element);
+  if (!isFirst) main.scrollTop = 0;
+  document.title = `${view.title} · ${summary.title ?? summary.name} · Loccit review`;
+  const links = [...document.querySelectorAll("#views a, #files a")];
+  for (const link of links) link.removeAttribute("aria-current");
+  const current = links.find((link) => link.getAttribute("href") === view.link);
   current?.setAttribute("aria-current", "page");
-  if (current) bringIntoView(current.closest("ul"), current, true);
-  if (shownAddress !== null && document.activeElement !== query) {
-    main.setAttribute("aria-label", title);
+  if (current?.closest("#files")) bringIntoView(byId("files"), current, true);
+  if (!isFirst && document.activeElement !== query) {
+    main.setAttribute("aria-label", view.title);
     main.focus({ preventScroll: true });
   }
 }
 
 function missingView() {
-  const why =
-    "A claim gets a new link when it is corrected or its file is read again. Search for its words instead.";
-  return h("article.sheet", h("h1", "This link leads nowhere in this pack"), h("p.byline", why));
+  const why = `What it named is no longer in this ${summary.kind}. Search for its words instead.`;
+  return sheetView("Not found", [
+    h("h1", `This link leads nowhere in this ${summary.kind}`),
+    h("p.byline", why),
+  ]);
 }
 
+const pageNotice = () => h("p.byline", byId("notice").textContent);
+
 function buildNavigation() {
-  byId("pack-name").textContent = pack.name;
-  const viewLink = ([view, { title, size }]) =>
-    h("li", h("a", { href: linkTo({ view }) }, title, " ", size > 0 && h("span.number", String(size))));
-  fill(byId("views"), [...VIEWS].map(viewLink));
-  const fileLink = (file) => {
-    const cut = file.path.lastIndexOf("/") + 1;
-    const name = h("bdi", h("span.folder", file.path.slice(0, cut)), file.path.slice(cut));
-    return h(
-      "li",
-      h("a", { href: linkTo({ file: file.path }), title: file.path }, name, stateTag(file), strip(file)),
-    );
+  byId("pack-name").textContent = summary.title ?? summary.name;
+  kind.views.set("sign-off", { title: "Sign-off", make: () => kept("sign-off", () => new SignOffView()) });
+  const viewLink = ([name, { title, size }]) => {
+    const number =
+      name === "sign-off" ? h("span.number", { id: "progress" }) : size > 0 && h("span.number", String(size));
+    return h("li", h("a", { href: linkTo({ view: name }) }, title, " ", number));
   };
-  fill(byId("files"), pack.files.map(fileLink));
+  fill(byId("views"), [...kind.views].map(viewLink));
+  if (kind.fileLinks) fill(byId("files"), kind.fileLinks());
+  else byId("home").after(h("nav", { "aria-label": "Views" }, byId("views")));
+  showProgress();
+}
+
+function showProgress() {
+  byId("progress").textContent = [signing.doneCount(), kind.size]
+    .map((n) => n.toLocaleString("en"))
+    .join(" of ");
+  byId("progress").title = progressText();
+}
+
+function onSigning({ detail: key }) {
+  showProgress();
+  for (const other of views.values()) other.missedSigning = other !== view;
+  view?.refresh(key);
+  if (signing.isAtRisk)
+    notify("This browser does not keep your work. Save it under Sign-off before you leave.");
 }
 
 function showMenu(isOpen) {
@@ -89,45 +118,44 @@ function useTheme(theme) {
   byId("theme").setAttribute("aria-label", `${byId("theme").textContent} theme`);
 }
 
-/** Stepping through claims leaves one entry in the history, so that Back returns to the list it came from. */
-function step(by) {
-  const links = [...main.querySelectorAll(fileView ? "a.claim" : "a.result, a.cite, .file-table a")].filter(
-    (link) => !link.closest("details:not([open])"),
-  );
-  const position = links.indexOf(fileView ? fileView.card?.firstChild : document.activeElement);
-  const next = links[position < 0 ? 0 : position + by];
-  if (next && fileView) location.replace(next.href);
-  else next?.focus();
+/** Move the keyboard between the chosen item and its quote. */
+function crossOver() {
+  if (view.source?.element.contains(document.activeElement)) view.focus?.();
+  else view.source?.focusQuote();
 }
 
-function stepFile(by) {
-  const next = pack.files[fileView ? fileView.file.index + by : 0];
-  if (next) location.hash = linkTo({ file: next.path });
-}
-
+const press = (selector) => () => main.querySelector(selector)?.click();
+const stepFile = (by) => () => (view.stepFile ? view : kind).stepFile?.(by);
 const KEYS = new Map([
-  ["j", () => step(1)],
-  ["k", () => step(-1)],
-  ["]", () => stepFile(1)],
-  ["[", () => stepFile(-1)],
-  ["s", () => fileView?.crossOver()],
-  ["c", () => main.querySelector("button.correct")?.click()],
-  ["o", () => (location.hash = linkTo({ view: "overview" }))],
+  ["j", () => view.step(1)],
+  ["k", () => view.step(-1)],
+  ["]", stepFile(1)],
+  ["[", stepFile(-1)],
+  ["n", () => kind.next()],
+  ["s", crossOver],
+  ["u", () => view.source?.nextUncited()],
+  ["x", press("button.tick")],
+  ["c", press("button.correct")],
+  ["m", press("button.say")],
+  ["o", () => (location.hash = linkTo({ view: [...kind.views.keys()][0] }))],
   ["/", () => (query.focus(), query.select())],
   ["?", () => byId("help").showModal()],
 ]);
 
 function onKey(event) {
-  const isTyping = event.target.matches("textarea, input[type=search]");
+  const isTyping = event.target.matches("textarea, select, input[type=search], input[type=text]");
   if (event.key === "Escape") {
     showMenu(false);
-    if (isTyping) (fileView?.card?.firstChild ?? main).focus();
+    if (isTyping) {
+      main.focus();
+      view.focus?.();
+    }
   }
   // Many keyboards need AltGr, or Option, for the brackets.
   const isBrowsers =
     event.metaKey || (event.ctrlKey && !event.altKey) || (event.altKey && /\w/.test(event.key));
-  if (isTyping || isBrowsers || byId("help").open || !byId("use-keys").checked || !KEYS.has(event.key))
-    return;
+  const isOff = !view || document.querySelector("dialog[open]") || !byId("use-keys").checked;
+  if (isTyping || isBrowsers || isOff || !KEYS.has(event.key)) return;
   event.preventDefault();
   KEYS.get(event.key)();
 }
@@ -135,10 +163,13 @@ function onKey(event) {
 function listenToSearch() {
   let timer;
   function search() {
-    const address = linkTo(query.value.trim() ? { search: query.value.trim() } : { view: "overview" });
+    const address = linkTo(
+      query.value.trim() ? { search: query.value.trim() } : { view: [...kind.views.keys()][0] },
+    );
     if (location.hash.startsWith("#search=")) location.replace(address);
     else if (query.value.trim()) location.hash = address;
   }
+  query.addEventListener("focus", () => showMenu(false));
   query.addEventListener("input", () => {
     clearTimeout(timer);
     timer = setTimeout(search, 150);
@@ -147,7 +178,7 @@ function listenToSearch() {
     if (event.key !== "Enter" && event.key !== "ArrowDown") return;
     event.preventDefault();
     clearTimeout(timer);
-    const isShown = shownAddress === linkTo({ search: query.value.trim() });
+    const isShown = document.body.dataset.shown === linkTo({ search: query.value.trim() });
     if (isShown) main.querySelector("a.result")?.focus();
     else search();
   });
@@ -164,17 +195,22 @@ function start() {
     preference("theme", theme);
     useTheme(theme);
   });
+  history.scrollRestoration = "manual";
   byId("use-keys").checked = preference("keys") !== "false";
   on("use-keys", "change", (event) => preference("keys", event.target.checked));
   on("skip", "click", () => main.focus());
   on("menu", "click", () => showMenu(!document.body.classList.contains("menu-open")));
   on("side", "click", (event) => event.target.closest("a") && showMenu(false));
+  on("main", "pointerdown", () => showMenu(false));
   on("show-help", "click", () => byId("help").showModal());
   on("close-help", "click", () => byId("help").close());
-  // A second click on the chosen claim changes no address, and must still lead back to its quote.
-  on("main", "click", (event) => event.target.closest("a.claim[aria-current]") && fileView.showMarks());
+  on("show-print", "click", askWhatToPrint);
+  on("close-print", "click", () => byId("print").close());
+  // A second click on the chosen item changes no address, and must still lead back to its quote.
+  on("main", "click", (event) => event.target.closest("a[aria-current]") && view.source?.showAgain());
   addEventListener("keydown", onKey);
   addEventListener("hashchange", route);
+  addEventListener("signing", onSigning);
   listenToSearch();
   buildNavigation();
   route();

@@ -2,54 +2,53 @@
 
 const ROLES = { purpose: "Purpose", key: "Key content", reference: "References" };
 const ORIGINS = { model: "Written by a model", extractive: "Quoted by code", imported: "Imported" };
-const PDF_LAYOUTS = { both: "Both", text: "Text", page: "Page" };
 const LONG_NOTE = 100;
-let pdfLayout = matchMedia("(max-width: 56rem)").matches ? "text" : "both";
 
-class FileView {
+class FileView extends View {
   constructor(file, body) {
+    super(h("article.file"), file.path, linkTo({ file: file.path }));
     this.file = file;
     this.body = body;
     this.cards = new Map();
     this.here = h("span.here", { hidden: "" });
-    this.text = body.rows && new SourceText(body);
-    this.pages = body.pages && new PageImages(file, body);
+    this.source = new SourcePane(file, body, "both");
     this.note = h("div.note", { role: "region", "aria-label": "Note", tabindex: 0 }, this.noteContent());
-    this.element = h("article.file", this.header(), h("div.panes", this.note, this.sourcePane()));
+    fill(this.element, this.header(), h("div.panes", this.note, this.source.element));
+    this.refresh();
   }
 
   /** Choose a claim, a place in the source, or both: a finding may point at one value within a quote. */
-  choose(id, mark) {
-    const claim = this.body.claims.find((other) => other.id === id);
+  show(fields) {
+    const id = keyNow(fields.get("claim"));
+    const claim = (this.chosen = this.body.claims.find((other) => other.id === id));
     this.card?.querySelector(".actions").remove();
     this.card?.firstChild.removeAttribute("aria-current");
     this.card?.classList.remove("current");
     this.card = this.cards.get(id);
-    this.marks = /^\d+(\.\d+){3}$/.test(mark) ? [mark] : (claim?.marks ?? []);
-    this.isExact = claim?.origin !== "imported";
-    if (claim) {
+    if (this.card) {
       this.card.firstChild.setAttribute("aria-current", true);
       this.card.classList.add("current");
-      this.card.append(claimActions(claim));
+      this.card.append(claim ? claimActions(claim) : undoOfStrike(id));
       bringIntoView(this.note, this.card, true);
       // In a long note, its neighbours take their true height only now.
       requestAnimationFrame(() =>
         requestAnimationFrame(() => this.card && bringIntoView(this.note, this.card, true)),
       );
     }
-    this.showMarks();
+    const marks = markIn(fields) ? [markIn(fields)] : (claim?.marks ?? []);
+    this.source.choose(marks, claim?.origin !== "imported");
+    this.showPlace(marks[0]);
     const quote = [...this.element.querySelectorAll(".text mark.chosen")]
       .map((part) => part.textContent)
       .join(" ");
     if (quote) announce(`The source says: ${quote.slice(0, 600)}`);
   }
 
-  showMarks() {
-    this.text?.choose(this.marks);
-    this.pages?.choose(this.marks, this.isExact);
-    this.here.hidden = !this.text || !this.marks.length;
+  /** Put the strip's pointer on a mark. */
+  showPlace(mark) {
+    this.here.hidden = !this.body.rows || !mark;
     if (this.here.hidden) return;
-    const { first, start } = parseMark(this.marks[0]);
+    const { first, start } = parseMark(mark);
     const cells = this.body.stripUnits;
     const within = this.body.rows[first] ? start / (rowOf(this.body, first).text.length || 1) : 0;
     const cell =
@@ -59,13 +58,25 @@ class FileView {
     this.here.style.left = `${(100 * Math.max(cell, 0)) / cells.length}%`;
   }
 
-  /** Move the keyboard between the chosen claim and its quote. */
-  crossOver() {
-    const quote = this.element.querySelector(".text mark.chosen");
-    if (!this.text || this.text.element.contains(document.activeElement))
-      return (this.card?.firstChild ?? this.note).focus();
-    quote?.setAttribute("tabindex", -1);
-    (quote ?? this.text.element).focus();
+  focus() {
+    this.card?.firstChild.focus({ preventScroll: true });
+  }
+
+  step(by) {
+    const ids = [...this.cards.keys()];
+    const next = ids[this.card ? [...this.cards.values()].indexOf(this.card) + by : 0];
+    if (next) stepTo(next);
+  }
+
+  refresh(key) {
+    for (const id of key ? [key] : signing.keys()) {
+      const signs = this.cards.get(id)?.querySelector(".signs");
+      if (signs) fill(signs, signing.pending(id) && standingTag(signing.mine(id)), signMarks(id));
+    }
+  }
+
+  printout(withSource = false) {
+    return [printedHead(pack.name), printedFile(this.file, this.body, withSource)];
   }
 
   header() {
@@ -76,15 +87,14 @@ class FileView {
       file.confidence && `Confidence ${file.confidence.toLowerCase()}`,
     ];
     const bar = strip(file);
-    if (this.text && body.stripUnits.length) {
+    if (body.rows && body.stripUnits.length) {
       bar.classList.add("leads");
       bar.append(this.here);
       bar.addEventListener("click", (event) => {
         const unit = body.stripUnits.at(
           Math.min(event.offsetX / bar.clientWidth, 0.999) * body.stripUnits.length,
         );
-        this.text.goTo(unit);
-        this.pages?.goTo(unit);
+        this.source.goTo(unit);
       });
     }
     return h(
@@ -94,6 +104,12 @@ class FileView {
         "div.facts",
         h("p.byline", facts.filter(Boolean).join(" · "), " ", stateTag(file)),
         file.state !== "gone" && legend(file),
+        body.rows &&
+          h(
+            "button.quiet",
+            { type: "button", "aria-keyshortcuts": "u", onclick: () => this.source.nextUncited() },
+            "Next uncited",
+          ),
       ),
       bar,
     );
@@ -101,8 +117,6 @@ class FileView {
 
   noteContent() {
     const { file, body } = this;
-    const changed =
-      "This file has changed since the note was written. It is shown as it is now. Quotes that are still in it were found again; audits no longer count.";
     const group = (role) => {
       const claims = body.claims.filter((claim) => claim.role === role);
       return (
@@ -115,22 +129,19 @@ class FileView {
         ]
       );
     };
-    const list = (title, lines = []) => lines.length > 0 && [h("h2.eyebrow", title), bulletList(lines)];
-    const located = (pairs) => pairs?.map(([loc, text]) => `${loc}: ${text}`);
+    const groups = Object.keys(ROLES).map(group);
+    const struck = body.struck?.map(([id, words]) => {
+      const card = h(
+        "li",
+        h("a.claim", { href: linkToItem(id) }, h("del.prose", { dir: "auto" }, words || id)),
+      );
+      return this.cards.set(id, card).get(id);
+    });
     return [
-      file.state === "changed" && this.text && banner(changed),
-      file.problem && banner(sentence(file.problem)),
-      file.stale && banner("A file that this note refers to has changed since the note was written."),
-      Object.keys(ROLES).map(group),
-      list("Unread", located(body.unread)),
-      list("Does not cover", body.absent),
-      list("Open questions", body.questions),
-      list("To-do markers", located(body.todos)),
-      file.confidence && [
-        h("h2.eyebrow", `Confidence: ${file.confidence.toLowerCase()}`),
-        h("p.aside", body.reason),
-      ],
-      body.corrections > 0 && h("p.aside", `${count(body.corrections, "correction")} logged for this file.`),
+      noteBanners(file, body),
+      groups,
+      struck?.length > 0 && [h("h2.eyebrow", "Struck"), h("ul.claims", struck)],
+      noteRemarks(file, body),
     ];
   }
 
@@ -146,37 +157,38 @@ class FileView {
         claimTags(claim)
           .filter(Boolean)
           .map((mark) => [" ", mark]),
+        h("span.signs"),
       ),
     );
     const card = h("li", link);
     this.cards.set(claim.id, card);
     return card;
   }
+}
 
-  sourcePane() {
-    if (!this.text) {
-      const reason = pack.medical
-        ? "A medical pack shows no source text. Open the original at the cited place."
-        : "There is no source text to show.";
-      return h("div.source.absent", h("p.aside", reason));
-    }
-    if (!this.pages) return h("div.source", this.text.element);
-    const pane = h("div.source", { "data-layout": pdfLayout });
-    const buttons = Object.entries(PDF_LAYOUTS).map(([layout, label]) => {
-      const use = (event) => {
-        pane.dataset.layout = pdfLayout = layout;
-        for (const button of buttons) button.setAttribute("aria-pressed", button === event.currentTarget);
-        this.showMarks();
-      };
-      return h("button", { type: "button", "aria-pressed": layout === pdfLayout, onclick: use }, label);
-    });
-    const tools = h(
-      "div.tools",
-      h("span.switch", { role: "group", "aria-label": "Show" }, buttons),
-      this.pages.controls,
-    );
-    return fill(pane, tools, this.text.element, this.pages.element);
-  }
+function noteBanners(file, body) {
+  const changed =
+    "This file has changed since the note was written. It is shown as it is now. Quotes that are still in it were found again; audits and ticks no longer count.";
+  return [
+    file.state === "changed" && body.rows && banner(changed),
+    file.problem && banner(sentence(file.problem)),
+    file.stale && banner("A file that this note refers to has changed since the note was written."),
+  ];
+}
+
+function noteRemarks(file, body) {
+  const list = (title, lines = []) => lines.length > 0 && [h("h2.eyebrow", title), bulletList(lines)];
+  const located = (pairs) => pairs?.map(([loc, text]) => `${loc}: ${text}`);
+  return [
+    list("Unread", located(body.unread)),
+    list("Does not cover", body.absent),
+    list("Open questions", body.questions),
+    list("To-do markers", located(body.todos)),
+    file.confidence && [
+      h("h2.eyebrow", `Confidence: ${file.confidence.toLowerCase()}`),
+      h("p.aside", body.reason),
+    ],
+  ];
 }
 
 function claimTags(claim) {
@@ -197,63 +209,41 @@ function claimTags(claim) {
 }
 
 function claimActions(claim) {
-  const form = h("div.correction", { hidden: "" });
-  function toggle({ currentTarget: button }) {
-    form.hidden = !form.hidden;
-    button.setAttribute("aria-expanded", !form.hidden);
-    if (form.hidden) return;
-    fill(form, correctionForm(claim)).querySelector("textarea").focus();
-    bringIntoView(form.closest(".note"), form, true);
-  }
+  const editor =
+    claim.origin !== "imported" && ((correction, propose) => claimEditor(claim, correction, propose));
+  const about = `${fileOfClaim(claim.id).path} (${claim.loc}): ${claimLine(claim)}`;
   return h(
     "div.actions",
     claim.lostQuote && h("p.aside", "It quoted: ", h("q", claim.lostQuote)),
-    copyButton("Copy link", () => location.href.split("#")[0] + linkTo({ claim: claim.id })),
-    claim.origin !== "imported" &&
-      h("button.correct", { type: "button", "aria-expanded": false, onclick: toggle }, "Correct…"),
-    h("code", claim.id),
-    form,
+    claim.was && h("p.aside", "It said: ", h("q", claim.was)),
+    signOffBox(claim.id, about, { editor, isCorrected: claim.was !== null }),
   );
 }
 
-/** The page cannot write to disk, so it composes the command that does. */
-function correctionForm(claim) {
-  const text = h("textarea", { rows: 4, dir: "auto" }, claim.text);
-  const strike = h("input", { type: "checkbox" });
-  const command = h("code.command");
+function undoOfStrike(id) {
+  const command = `${pack.launcher} correct ${shellWord(sourceFolder())} ${shellWord(id)} --undo`;
+  return h("div.actions", signatures(id), h("p.aside", "This puts it back:"), h("code.command", command));
+}
+
+function claimEditor(claim, correction, propose) {
+  const text = h(
+    "textarea.value",
+    { rows: 3, dir: "auto", oninput: compose },
+    correction?.value ?? claim.text,
+  );
+  const [quote, quoteFields] = quoteField(correction?.quote, compose);
+  const strike = h("input", { type: "checkbox", oninput: compose });
+  text.disabled = strike.checked = Boolean(correction?.strike);
   function compose() {
     text.disabled = strike.checked;
-    const change = strike.checked
-      ? "--strike"
-      : `--text ${shellWord(text.value.replace(/[\s\p{Cc}]+/gu, " ").trim())}`;
-    command.textContent = `loccit correct ${shellWord(packFolder())} ${shellWord(claim.id)} ${change}`;
+    const isChanged = (text.value.trim() && text.value.trim() !== claim.text) || quote.value.trim();
+    // What was typed stays with a strike, in case that is taken back.
+    const typed = isChanged ? { value: text.value, quote: quote.value } : null;
+    propose(strike.checked ? { ...typed, strike: true } : typed);
   }
-  for (const input of [text, strike]) input.addEventListener("input", compose);
-  compose();
   return [
-    h("label", "What the claim should say", text),
+    h("label.field", "What the claim should say", text),
+    quoteFields,
     claim.role !== "purpose" && h("label", strike, " Strike the claim instead"),
-    command,
-    copyButton("Copy command", () => command.textContent),
-    h("span.aside", withCode(" Run it, then `loccit review` again.")),
   ];
-}
-
-const isWindows = navigator.userAgent.includes("Windows");
-
-/** Taken from the page's own address, so that the file names nobody's folders. */
-function packFolder() {
-  const folder = location.protocol === "file:" && /^(.*)\/\.context\/[^/]+$/.exec(location.pathname)?.[1];
-  try {
-    const path = folder && `${location.host && "//"}${location.host}${decodeURIComponent(folder)}`;
-    return path ? path.replace(/^\/(?=[A-Za-z]:)/, "") : "FOLDER";
-  } catch {
-    return "FOLDER"; // The name is not UTF-8.
-  }
-}
-
-/** Quoted for a POSIX shell, or on Windows for PowerShell, which ends a string at a curly quote too. */
-function shellWord(text) {
-  if (/^[\w/.][\w/.:-]*$/.test(text)) return text;
-  return `'${isWindows ? text.replace(/['‘’‚‛]/g, "$&$&") : text.replaceAll("'", "'\\''")}'`;
 }

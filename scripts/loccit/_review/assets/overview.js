@@ -7,7 +7,10 @@ const AUDIT_QUESTIONS = {
   omission_probe: "Is a random passage reflected in its note?",
 };
 
-const total = (field) => pack.files.reduce((sum, file) => sum + file[field], 0);
+const PARTIAL =
+  "Coverage is not a share of the text. It is 100% only when a model has read every file, code has found every quote, and every audit has passed.";
+
+const total = (field) => summary.files.reduce((sum, file) => sum + file[field], 0);
 
 function overview() {
   const made = [
@@ -15,18 +18,17 @@ function overview() {
     pack.parts > 0 && count(pack.parts, "part"),
     `checked against the folder ${dateText(pack.writtenAt)}`,
   ];
-  return h(
-    "article.sheet",
+  return [
     h("h1", { dir: "auto" }, pack.name),
     h("p.byline", made.filter(Boolean).join(" · ")),
     warnings(),
-    pack.digest.tldr && h("p.lede", { dir: "auto" }, pack.digest.tldr),
+    pack.digest.tldr && h("p.lede", { dir: "auto" }, pack.digest.tldr, " ", digestTags(pack.digest)),
     figures(),
     digestLists(),
     section("Coverage and gaps", coverage()),
     section("Audits", audits()),
     section("What each note cites", legend(), fileTable()),
-  );
+  ];
 }
 
 function warnings() {
@@ -36,6 +38,7 @@ function warnings() {
       h("p.banner.calm", "A medical pack shows no source text. Its redaction is best-effort, not certified."),
     pack.imported &&
       banner("Another tool wrote this pack. Its claims have no quotes, so code has checked none of them."),
+    pack.digest.caveat && banner(pack.digest.caveat),
     drifted.length > 0 &&
       banner(
         `${count(drifted.length, "source")} changed since the build: `,
@@ -52,29 +55,45 @@ function warnings() {
 }
 
 function figures() {
-  const figure = (value, label, kind = "plain") => h(`div.${kind}`, h("dt", label), h("dd", value));
+  const figure = (value, label, meaning, tone = "plain") =>
+    h(`div.${tone}`, h("dt", label), h("dd", value), h("dd.meaning", meaning));
   const [claims, found] = [total("claims"), total("found")];
   const isFull = pack.coverage === "100";
+  const fullTone = pack.imported ? "plain" : "good";
   const outOf = (number) => [number.toLocaleString("en"), h("small", ` of ${claims.toLocaleString("en")}`)];
   return h(
     "dl.figures",
     figure(
       isFull ? "100%" : "Partial",
       pack.imported ? "Coverage, producer-reported" : "Coverage",
-      !isFull ? "warning" : pack.imported ? "plain" : "good",
+      "100% needs every file read and every audit passed",
+      isFull ? fullTone : "warning",
     ),
-    figure(outOf(found), "Quotes found", found < claims ? "warning" : "plain"),
-    figure(outOf(total("supported")), "Claims audited"),
-    figure(h("a", { href: linkTo({ view: "conflicts" }) }, conflictCount()), "Conflicts"),
+    figure(
+      outOf(found),
+      "Quotes found",
+      "Code found the words in the source",
+      found < claims ? "warning" : "plain",
+    ),
+    figure(outOf(total("supported")), "Claims audited", "A second model agreed with the claim"),
+    figure(h("a", { href: linkTo({ view: "conflicts" }) }, conflictCount()), "Conflicts", comparison()),
   );
 }
 
 function conflictCount() {
-  const { items, compared } = pack.conflicts;
-  return items.length || compared
-    ? String(items.length)
-    : h("small", pack.imported ? "Not checked" : "Not compared");
+  return pack.imported ? h("small", "Not checked") : String(pack.conflicts.items.length);
 }
+
+function comparison() {
+  if (pack.imported) return "Its producer’s are listed as they are";
+  return pack.conflicts.compared ? "A model compared the notes" : "Only code compared, and only amounts";
+}
+
+const STALE = "It rested on a claim that was changed, so it repeats its claims as they are now";
+const digestTags = ({ stale, unjudged }) => [
+  stale && [tag("warning", "Stale", STALE), " "],
+  unjudged && [tag("warning", "Unjudged", "A model wrote it, and no judge has borne it out"), " "],
+];
 
 // As in DIGEST.md, the totals open the key numbers and the conflicts open the risks.
 function leadingBullets(key) {
@@ -100,7 +119,13 @@ function digestLists() {
     return h("p.aside", `Nothing under ${titles.map((title) => `“${title}”`).join(", ")}: `, withCode(why));
   });
   const item = (bullet) =>
-    h("li", h("span.prose", { dir: "auto" }, bullet.text), " ", bullet.cites.map(citation));
+    h(
+      "li",
+      h("span.prose", { dir: "auto" }, bullet.text),
+      " ",
+      digestTags(bullet),
+      bullet.cites.map(citation),
+    );
   const filled = lists.filter((list) => list.bullets.length);
   return [filled.map((list) => section(list.title, h("ul.digest", list.bullets.map(item)))), reasons];
 }
@@ -119,7 +144,7 @@ function coverage() {
       "p",
       pack.coverage === "100"
         ? full
-        : withCode(sentence(["Partial", pack.reason].filter(Boolean).join(": "))),
+        : [withCode(sentence(["Partial", pack.reason].filter(Boolean).join(": "))), " ", PARTIAL],
     ),
     gaps.length > 0 && bulletList(gaps.slice(0, 8)),
     gaps.length > 8 &&

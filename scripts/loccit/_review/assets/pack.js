@@ -1,54 +1,31 @@
-// The pack's data, and links into it. A file's note and text are unpacked when they are first needed.
+// A pack: its views, the way to each claim, and its printout.
 
-const pack = JSON.parse(byId("summary").textContent);
-pack.files.forEach((file, index) => (file.index = index));
-
-const bodies = new Map();
-
-function bodyOf(file) {
-  if (!bodies.has(file)) bodies.set(file, unpack(byId(`file-${file.index}`)));
-  return bodies.get(file);
-}
-
-async function unpack(block) {
-  if (block.type === "application/json") return JSON.parse(block.textContent);
-  const binary = atob(block.textContent);
-  const bytes = new Uint8Array(binary.length);
-  for (let index = 0; index < bytes.length; index++) bytes[index] = binary.charCodeAt(index);
-  return new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("gzip"))).json();
-}
-
-function imageOf(file, page) {
-  const block = byId(`image-${file.index}-${page}`);
-  return block && JSON.parse(block.textContent);
-}
-
-/** A row of a text file is stored as its text alone. A row that was left out is null. */
-function rowOf(body, unit) {
-  const row = body.rows[unit];
-  if (row === null) return null;
-  const [text, loc, page, flags, marks = []] =
-    typeof row === "string" ? [row, `L${unit + 1}`, null, ""] : row;
-  return { text, loc, page, flags, marks };
-}
-
-/** A mark is "first unit.column.last unit.column". */
-function parseMark(mark) {
-  const [first, start, last, end] = mark.split(".").map(Number);
-  return { first, start, last, end };
-}
-
-const linkTo = (fields) => `#${new URLSearchParams(fields)}`;
-const fileNamed = (path) => pack.files.find((file) => linkTo({ path: file.path }) === linkTo({ path }));
-const fileOfClaim = (id) => pack.files.find((file) => file.ids.split(" ").includes(id));
+const pack = summary;
 const claimLine = (claim) => [claim.name, claim.text].filter(Boolean).join(": ");
+
+let filesByClaim = null;
+
+function fileOfClaim(id) {
+  filesByClaim ??= new Map([
+    ...Object.entries(pack.struck).map(([struck, path]) => [struck, fileNamed(path)]),
+    ...pack.files.flatMap((file) => idsOf(file).map((other) => [other, file])),
+  ]);
+  return filesByClaim.get(id);
+}
+
+const idsOf = (file) => file.ids.split(" ").filter(Boolean);
 
 /** A link to a place: `{file, loc, found}` with its `claim`, its `mark`, or both. */
 function citation(place) {
   const { file, claim, mark } = place;
   const href = linkTo({ ...(claim ? { claim } : { file }), ...(mark && { mark }) });
-  const name = h("bdi", file.split("/").pop());
-  const link = h("a.cite", { href, title: `${file} (${place.loc})` }, name, " ", h("span", place.loc));
+  const link = h(
+    "a.cite",
+    { href, title: `${file} (${place.loc})` },
+    h("bdi", baseName(file)),
+    " ",
+    h("span", place.loc),
+  );
   return [link, !place.found && tag("warning", "Not found in the source now")];
 }
 
@@ -60,60 +37,119 @@ const STATES = {
 };
 const stateTag = (file) => file.state !== "current" && tag("warning", STATES[file.state]);
 
-function stripText(file) {
-  if (file.state === "gone") return "The file is gone";
-  const rest = file.state === "changed" ? "uncited, and perhaps new" : "read but uncited";
-  return `${file.cited}% cited, ${100 - file.cited - file.unread}% ${rest}, ${file.unread}% unread`;
-}
-
-// A pack may have thousands of strips, so each is one gradient, drawn when it comes into view.
-const stripWatcher = new IntersectionObserver((entries) => {
-  for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
-    target.style.backgroundImage = gradientOf(pack.files[target.dataset.file]);
-    stripWatcher.unobserve(target);
-  }
-});
-
-function strip(file) {
-  const element = h("span.strip", {
-    role: "img",
-    "aria-label": stripText(file),
-    title: stripText(file),
-    "data-file": file.index,
-  });
-  stripWatcher.observe(element);
-  return element;
-}
-
-addEventListener("beforeprint", () => {
-  for (const element of document.querySelectorAll(".strip"))
-    element.style.backgroundImage = gradientOf(pack.files[element.dataset.file]);
-});
-
-function gradientOf(file) {
-  const plain = file.state === "changed" ? "var(--doubt)" : "var(--read)";
-  const stops = [...file.strip.matchAll(/(.)\1*/g)].map(({ 0: run, index }) => {
-    const share = run[0] === "0" ? 0 : 20 + (80 * run[0]) / 9;
-    // Where it is clear, the hatching of unread text shows through.
-    const colour = run[0] === "u" ? "transparent" : `color-mix(in srgb, var(--cited) ${share}%, ${plain})`;
-    const [from, to] = [index, index + run.length].map((cell) => (100 * cell) / file.strip.length);
-    return `${colour} ${from}% ${to}%`;
-  });
-  if (!stops.length) return "none";
-  return `linear-gradient(90deg, ${stops})${file.unread ? ", var(--hatch)" : ""}`;
-}
-
-function legend(file) {
-  const keys = [
-    ["cited", "Cited", file?.cited],
-    file?.state === "changed"
-      ? ["doubt", "Uncited, perhaps new"]
-      : ["read", "Read, not cited", file && 100 - file.cited - file.unread],
-    ["unread", "Unread", file?.unread],
-  ];
-  const text = (label, percent) => (percent === undefined ? label : `${label} ${percent}%`);
+function fileLink(file) {
+  const cut = file.path.lastIndexOf("/") + 1;
+  const name = h("bdi", h("span.folder", file.path.slice(0, cut)), file.path.slice(cut));
   return h(
-    "p.legend",
-    keys.map(([kind, label, percent]) => h(`span.${kind}`, text(label, percent))),
+    "li",
+    h("a", { href: linkTo({ file: file.path }), title: file.path }, name, stateTag(file), strip(file)),
   );
 }
+
+/** The words of a mark, with whatever the source strikes out or hides shown so. */
+function wordsAt(body, mark) {
+  const { first, start, last, end } = parseMark(mark);
+  const units = Array.from({ length: last - first + 1 }, (_, offset) => first + offset);
+  return units.map((unit) => {
+    const { text, marks, flags } = rowOf(body, unit);
+    const [from, to] = [unit === first ? start : 0, unit === last ? end : text.length];
+    const ranges = marks.map(([one, other, style]) => [one, other, `is-${style}`]);
+    return !flags.includes("r") && [unit > first && " ", markedPart(text, ranges, from, to)];
+  });
+}
+
+function printedFile(file, body, withSource) {
+  const line = (claim) => {
+    const said = [
+      claim.name && h("p", h("strong", claim.name)),
+      h("p.prose", claim.text),
+      h(
+        "p",
+        claimTags(claim).map((mark) => mark && [mark, " "]),
+      ),
+      signatures(claim.id),
+    ];
+    const quotes = claim.marks.map((mark) => printedQuote(wordsAt(body, mark), claim.loc));
+    if (claim.lostQuote)
+      return [said, [h("p.reason", "No longer in the source:"), printedQuote(claim.lostQuote, claim.loc)]];
+    return [said, quotes.length ? quotes : printedQuote(null, claim.loc)];
+  };
+  const title = [
+    file.path,
+    " ",
+    stateTag(file),
+    h("p.aside", [count(file.claims, "claim"), stripText(file)].join(" · ")),
+  ];
+  return [
+    besideQuotes(title, body.claims.length ? ["Claim", "The source’s words"] : [], body.claims.map(line)),
+    h("div.after", noteBanners(file, body), noteRemarks(file, body)),
+    withSource && body.rows && section(`The text of ${file.path}`, new SourceText(body).whole()),
+  ];
+}
+
+let allBodies = null;
+
+const kind = {
+  size: total("claims"),
+  views: new Map([
+    ["overview", { title: "Overview", content: overview }],
+    ["conflicts", { title: "Conflicts", content: conflictsView, size: pack.conflicts.items.length }],
+    ["timeline", { title: "Timeline", content: timelineView, size: timeline().bullets.length }],
+    ["totals", { title: "Totals", content: totalsView, size: pack.totals.length }],
+  ]),
+  fileLinks: () => pack.files.map(fileLink),
+  basisOf: (id) => (Object.hasOwn(pack.struck, id) ? undefined : fileOfClaim(id)?.basis.concat(id)),
+  beforePrint: paintStrips,
+
+  async viewFor(fields) {
+    const file = fields.has("claim")
+      ? fileOfClaim(keyNow(fields.get("claim")))
+      : fileNamed(fields.get("file"));
+    return file && kept(`file ${file.path}`, async () => new FileView(file, await bodyOf(file)));
+  },
+
+  /** From the chosen claim or the open file, and on into the next. */
+  next() {
+    const ids = pack.files.flatMap(idsOf);
+    const from = view.chosen?.id ?? (view.file && ids[ids.indexOf(idsOf(view.file)[0]) - 1]);
+    const id = nextAmong(ids, from, (other) => !signing.isDone(other));
+    if (id) stepTo(id);
+    else notify("Every claim has been signed off.");
+  },
+
+  stepFile(by) {
+    const next = pack.files[view.file ? view.file.index + by : 0];
+    if (next) location.hash = linkTo({ file: next.path });
+  },
+
+  async searchable() {
+    await this.loadForPrint();
+    return pack.files.flatMap((file) =>
+      allBodies[file.index].claims.map((claim) => ({
+        text: claimLine(claim),
+        where: `${file.path} · ${claim.loc}`,
+        href: linkToItem(claim.id),
+      })),
+    );
+  },
+
+  printChoices: () =>
+    [
+      view.file && ["one", `Only ${baseName(view.file.path)}`, true],
+      !pack.medical && ["sources", "Add the whole text of the sources", false],
+    ].filter(Boolean),
+
+  async loadForPrint() {
+    allBodies = await Promise.all(pack.files.map(bodyOf));
+  },
+
+  printout({ one, sources }) {
+    if (one) return view.printout(sources);
+    const parts = [...this.views.values()]
+      .filter(({ content, size }) => content && size !== 0)
+      .map(({ content }) => h("article.sheet", content()));
+    for (const folded of parts.flatMap((part) => [...part.querySelectorAll("details")])) folded.open = true;
+    const files = pack.files.map((file) => printedFile(file, allBodies[file.index], sources));
+    return [parts, h("div.new-page", printedHead("Every claim beside its quote"), files)];
+  },
+};

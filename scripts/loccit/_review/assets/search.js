@@ -1,4 +1,4 @@
-// Search over file names, claims and source text. Every word must occur; case and accents do not matter.
+// Search over file names, claims, cells or statements, and source text. Every word must occur; case and accents do not matter.
 
 const RESULTS_AT_ONCE = 40;
 const SNIPPET_REACH = 110;
@@ -15,8 +15,14 @@ function patternsOf(query) {
   );
   return terms
     .filter(Boolean)
-    .map((term) => new RegExp(term.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/ +/g, " +"), "g"));
+    .map((term) => term.replace(/(?<=\d),(?=\d{3}(?!\d))/g, "").replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"))
+    .map((term) => new RegExp(term.replace(/ +/g, " +").replace(/(?<![\d.])\d{4,}/g, grouped), "g"));
 }
+
+/** A pattern for a number, however its thousands are set apart. */
+const grouped = (digits) => digits.replace(/\B(?=(\d{3})+$)/g, "[,.' ]?");
+
+const matchesAll = (folded, patterns) => patterns.every((pattern) => folded.search(pattern) >= 0);
 
 /** Where the patterns match in `text` itself, whose length folding may change. */
 function hitsIn(text, patterns) {
@@ -50,38 +56,38 @@ function snippet(text, hits) {
   return [from > 0 && "… ", marked(text.slice(from, to), inside), to < text.length && " …"];
 }
 
+// The claims, cells or statements, each as its `text`, `where` it is, and its `href`.
+let searchable = null;
+
 async function searchView(query) {
   const patterns = patternsOf(query);
-  const matches = (folded) => patterns.length > 0 && patterns.every((pattern) => folded.search(pattern) >= 0);
-  const [files, claims, passages] = [[], [], []];
-  const all = await Promise.all(pack.files.map(bodyOf));
-  for (const file of pack.files) {
+  const matches = (folded) => patterns.length > 0 && matchesAll(folded, patterns);
+  searchable ??= (await kind.searchable()).map((item) => ({ ...item, folded: fold(item.text) }));
+  const [files, passages] = [[], []];
+  const all = await Promise.all(summary.files.map(bodyOf));
+  for (const file of summary.files) {
     const body = all[file.index];
-    body.foldedClaims ??= body.claims.map((claim) => fold(claimLine(claim)));
     body.foldedRows ??= (body.rows ?? []).map((row, unit) => (row ? fold(rowOf(body, unit).text) : ""));
-    if (matches(fold(file.path))) files.push({ file, text: file.path });
-    body.claims.forEach((claim, index) => {
-      if (matches(body.foldedClaims[index]))
-        claims.push({ file, text: claimLine(claim), loc: claim.loc, claim });
-    });
+    if (matches(fold(file.path))) files.push({ text: file.path, href: linkTo({ file: file.path }) });
     body.foldedRows.forEach((folded, unit) => {
-      if (matches(folded)) passages.push({ file, ...rowOf(body, unit), unit });
+      if (!matches(folded)) return;
+      const { text, loc } = rowOf(body, unit);
+      passages.push({ text, where: `${file.path} · ${loc}`, file, unit });
     });
   }
   const groups = [
     ["Files", files, "file"],
-    ["Claims", claims, "claim"],
+    [`${capital(NOUN)}s`, searchable.filter((item) => matches(item.folded)), NOUN],
     ["In the sources", passages, "passage"],
   ].filter((group) => group[1].length);
   const tally =
     groups.map(([, found, noun]) => count(found.length, noun)).join(", ") || "Nothing matches every word";
   announce(tally);
-  return h(
-    "article.sheet",
+  return sheetView("Search", [
     h("h1", "Search"),
     h("p.byline", tally, " for ", h("q", query)),
     groups.map(([title, found]) => section(title, resultList(found, patterns))),
-  );
+  ]);
 }
 
 function resultList(found, patterns) {
@@ -100,14 +106,14 @@ function resultList(found, patterns) {
   return [list, more];
 }
 
-function resultLink({ file, text, loc, claim, unit }, patterns) {
+/** A passage has no `href`: its link names the first of its hits. */
+function resultLink({ text, where, href, file, unit }, patterns) {
   const hits = hitsIn(text, patterns);
   const [start, end] = hits[0] ?? [0, text.length];
-  const mark = unit === undefined ? {} : { mark: [unit, start, unit, end].join(".") };
   return h(
     "a.result",
-    { href: linkTo(claim ? { claim: claim.id } : { file: file.path, ...mark }) },
+    { href: href ?? linkTo({ file: file.path, mark: [unit, start, unit, end].join(".") }) },
     h("span.prose", { dir: "auto" }, hits.length ? snippet(text, hits) : text),
-    loc !== undefined && h("span.where", h("bdi", file.path), " · ", loc),
+    where && h("bdi.where", where),
   );
 }

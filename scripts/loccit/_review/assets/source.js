@@ -9,8 +9,8 @@ class SourceText {
     this.rows = new Map();
     this.chosen = [];
     this.cited = new Map();
-    for (const claim of body.claims) {
-      for (const mark of claim.marks.map(parseMark)) {
+    for (const claim of body.claims ?? body.quoted) {
+      for (const mark of [...claim.marks, ...(claim.cites ?? [])].map(parseMark)) {
         for (let unit = mark.first; unit <= mark.last; unit++) {
           if (!this.cited.has(unit)) this.cited.set(unit, []);
           this.cited.get(unit).push({ mark, claim });
@@ -19,18 +19,23 @@ class SourceText {
     }
     // The units that the page carries, in order.
     this.units = [...body.rows.keys()].filter((unit) => body.rows[unit] !== null);
-    this.element = h(`div.text.${body.fixedWidth ? "fixed" : "flowing"}.${body.kind}-kind`, {
-      role: "region",
-      "aria-label": "Source text",
-      tabindex: 0,
-      onclick: (event) => this.chooseClaimAt(event.target),
-    });
+    this.element = h(
+      `div.text.${body.fixedWidth ? "fixed" : "flowing"}.${body.isGrid ? "grid" : body.kind}-kind`,
+      {
+        role: "region",
+        "aria-label": "Source text",
+        tabindex: 0,
+        onclick: (event) => this.chooseClaimAt(event.target),
+      },
+    );
   }
 
   /** Highlight `marks`, and scroll to the first. */
   choose(marks) {
     const before = this.chosen;
     this.chosen = marks.map(parseMark);
+    this.uncited = undefined;
+    for (const row of this.element.querySelectorAll(".uncited")) row.classList.remove("uncited");
     for (const [unit, row] of this.rows) {
       const touches = (mark) => mark.first <= unit && unit <= mark.last;
       if (before.some(touches) || this.chosen.some(touches)) this.paint(unit, row);
@@ -51,12 +56,53 @@ class SourceText {
     const target =
       (toMark && this.element.querySelector("mark.chosen")) || this.rows.get(this.units[position]);
     if (target) bringIntoView(this.element, target);
+    if (target && this.body.isGrid) target.scrollIntoView({ block: "nearest", inline: "nearest" });
+  }
+
+  /** Go to the next rows that nothing cites, headings and blank lines apart. Returns the first, if any. */
+  nextUncited() {
+    const units = this.units.filter((unit) => this.cited.has(unit) || this.hasSubstance(unit));
+    const starts = units.filter(
+      (unit, index) => !this.cited.has(unit) && (!index || this.cited.has(units[index - 1])),
+    );
+    const from = this.uncited ?? this.chosen[0]?.first ?? -1;
+    this.uncited = starts.find((unit) => unit > from) ?? starts[0];
+    if (this.uncited === undefined) return undefined;
+    const end = units.find((unit) => unit > this.uncited && this.cited.has(unit)) ?? Infinity;
+    this.goTo(this.uncited);
+    for (const [unit, row] of this.rows) row.classList.toggle("uncited", this.uncited <= unit && unit < end);
+    const row = this.rows.get(this.uncited);
+    row.tabIndex = -1;
+    row.focus({ preventScroll: true });
+    const place = `${starts.indexOf(this.uncited) + 1} of ${starts.length}`;
+    notify(`Uncited stretch ${place}, from ${rowOf(this.body, this.uncited).loc}`);
+    return this.uncited;
+  }
+
+  hasSubstance(unit) {
+    const { text, flags } = rowOf(this.body, unit);
+    return /[\p{L}\p{N}]/u.test(text) && !flags.includes("r") && !this.isHeading(unit);
+  }
+
+  isHeading(unit) {
+    const { text, flags } = rowOf(this.body, unit);
+    return flags.includes("h") || (!this.body.fixedWidth && /^#{1,6} /.test(text));
+  }
+
+  /** All of it, apart from this one's place on the screen. */
+  whole() {
+    const copy = new SourceText(this.body);
+    copy.show(0, copy.units.length);
+    return copy.element;
   }
 
   show(from, to) {
     this.rows.clear();
+    this.range = [from, to];
     const units = this.units.slice(from, to);
     const isEnd = to >= this.units.length;
+    const previous = new Map(units.map((unit, index) => [unit, this.units[from + index - 1] ?? -1]));
+    const before = (unit) => (previous.has(unit) ? this.between(previous.get(unit), unit) : []);
     const more = (label, start, end, anchor) => {
       const extend = () => {
         this.show(start, end);
@@ -68,12 +114,35 @@ class SourceText {
     fill(
       this.element,
       from > 0 && more("Show earlier text", Math.max(from - STRETCH * 4, 0), to, units[0]),
-      units.map((unit, index) => [this.between(this.units[from + index - 1] ?? -1, unit), this.row(unit)]),
+      this.body.isGrid ? this.grids(units, before) : units.map((unit) => [before(unit), this.row(unit)]),
       isEnd
         ? this.between(units.at(-1) ?? -1, this.body.rows.length)
         : more("Show later text", from, to + STRETCH * 4, units.at(-1)),
       !this.body.rows.length && !this.body.holes.length && h("p.aside", "The file holds no text."),
     );
+  }
+
+  /** A table for each sheet. Its headings are shown wherever the stretch starts. */
+  grids(units, before) {
+    this.sheets ??= sheetsOf(this.body, this.units);
+    return [...Map.groupBy(units, (unit) => this.sheets.get(unit))].map(([sheet, some]) => {
+      const letters = Array.from({ length: sheet.width }, (_, at) => h("th", columnLetters(sheet.left + at)));
+      const line = (unit) => {
+        const missing = before(unit).flat().filter(Boolean);
+        return [
+          missing.length > 0 && h("tr", h("td", { colspan: sheet.width + 1 }, missing)),
+          this.row(unit),
+        ];
+      };
+      return [
+        sheet.name && h("h2.sheet-name", h("span", sheet.name)),
+        h(
+          "table.cells",
+          h("thead", h("tr", h("td"), letters)),
+          h("tbody", (sheet.headings < some[0] ? [sheet.headings, ...some] : some).map(line)),
+        ),
+      ];
+    });
   }
 
   /** What is missing between two units. */
@@ -92,7 +161,7 @@ class SourceText {
   row(unit) {
     const { text, loc, flags, marks } = rowOf(this.body, unit);
     const isUnread = this.body.unreadUnits.some(([first, last]) => first <= unit && unit <= last);
-    const isHeading = flags.includes("h") || (!this.body.fixedWidth && /^#{1,6} /.test(text));
+    const isHeading = this.body.isGrid ? this.sheets.get(unit).headings === unit : this.isHeading(unit);
     const kinds = [
       isHeading && "heading",
       flags.includes("r") && "running",
@@ -100,16 +169,16 @@ class SourceText {
       !text.trim() && "blank",
     ];
     const label = [
-      loc,
+      this.body.isGrid ? String(cellsAt(loc).row) : loc,
       flags.includes("o") && " OCR",
       ...new Set(marks.map(([, , kind]) => ` ${kind}`)),
       isUnread && h("span.unseen", " unread"),
     ];
     const row = h(
-      ["div.row", ...kinds.filter(Boolean)].join("."),
+      [this.body.isGrid ? "tr" : "div.row", ...kinds.filter(Boolean)].join("."),
       { "data-unit": unit },
-      h("span.loc", { title: loc }, label),
-      h("span.words", { dir: "auto" }),
+      h(this.body.isGrid ? "th.loc" : "span.loc", { title: loc }, label),
+      !this.body.isGrid && h("span.words", { dir: "auto" }),
     );
     this.rows.set(unit, row);
     this.paint(unit, row);
@@ -117,7 +186,7 @@ class SourceText {
   }
 
   paint(unit, row) {
-    const { text, marks } = rowOf(this.body, unit);
+    const { text, loc, marks } = rowOf(this.body, unit);
     const ranges = [
       ...marks.map(([start, end, kind]) => [start, end, `is-${kind}`]),
       ...(this.cited.get(unit) ?? []).map(({ mark }) => [...this.rangeIn(unit, mark), "cited"]),
@@ -125,7 +194,9 @@ class SourceText {
         .filter((mark) => mark.first <= unit && unit <= mark.last)
         .map((mark) => [...this.rangeIn(unit, mark), "chosen"]),
     ];
-    fill(row.lastChild, ranges.length ? marked(text, ranges) : text);
+    if (this.body.isGrid)
+      fill(row, row.firstChild, gridCells(text, ranges, cellsAt(loc), this.sheets.get(unit)));
+    else fill(row.lastChild, ranges.length ? marked(text, ranges) : text);
   }
 
   rangeIn(unit, mark) {
@@ -139,15 +210,19 @@ class SourceText {
   /** A click on cited words chooses their claim; another click, the next claim on the same words. */
   chooseClaimAt(target) {
     if (!target.matches("mark.cited") || !getSelection().isCollapsed) return;
-    const unit = Number(target.closest(".row").dataset.unit);
+    const unit = Number(target.closest("[data-unit]").dataset.unit);
     const covers = ({ mark }) => {
       const [start, end] = this.rangeIn(unit, mark);
       return start <= target.dataset.at && target.dataset.at < end;
     };
-    const links = this.cited
-      .get(unit)
-      .filter(covers)
-      .map(({ claim }) => linkTo({ claim: claim.id }));
+    const links = [
+      ...new Set(
+        this.cited
+          .get(unit)
+          .filter(covers)
+          .map(({ claim }) => linkToItem(claim.id)),
+      ),
+    ];
     location.hash = links[(links.indexOf(location.hash) + 1) % links.length];
   }
 }

@@ -30,7 +30,8 @@ _PRODUCERS = ("deep-context", "loccit")
 _GENERATED_PAGE_OR_SERVER = re.compile(
     r"""\s*<!doctype html>\s*<html[^>]*>\s*<head>\s*"""
     r"""(?:<meta[^>]*>\s*)*?<meta name="generator" content="loccit review">"""
-    r"|# generated_by: deep-context\n",
+    r"|# generated_by: deep-context\n"
+    r"""|\s*\{\s*"generated_by": "loccit review",""",
     re.IGNORECASE,
 )
 _REPORT_TITLE = re.compile(

@@ -4,7 +4,7 @@ The everyday names are gathered here. Import the two scanners from their own mod
 Generated servers copy some of these definitions, so they need only the standard library.
 """
 
-from loccit._store.markdown.inline import code_span, escape, link, one_line, shorten, unescape
+from loccit._store.markdown.inline import code_span, escape, link, one_line, shorten, unescape, without_bold
 from loccit._store.markdown.lines import Line, heading, scan_lines
 from loccit._store.markdown.writing import frontmatter, table, table_row, yaml_scalar
 
@@ -21,5 +21,6 @@ __all__ = [
     "table",
     "table_row",
     "unescape",
+    "without_bold",
     "yaml_scalar",
 ]

@@ -62,3 +62,8 @@ def code_span(text: str) -> str:
 def link(label: str, target: str) -> str:
     """A link to the relative path `target`."""
     return f"[{escape(label)}]({quote(target, errors='backslashreplace')})"
+
+
+def without_bold(text: str) -> str:
+    """Stars in a code span are no markup, nor are those for blanked words, as in `[**]` and `***`."""
+    return re.sub(r"(`[^`\n]+`|\[[\s*]+\]|\*{3,})|\*\*", r"\1", text)

@@ -8,7 +8,7 @@ from loccit._answers.check.records import Statement
 from loccit._evidence.sentences import sentences_in
 from loccit._sources.addresses import CELL_SEPARATOR
 from loccit._sources.document import Document, Span
-from loccit._store.markdown import one_line, shorten
+from loccit._store.markdown import one_line, shorten, without_bold
 
 _HEADING = re.compile(r" {0,3}(#{1,6}) +|(?=\*\*[^*.]{1,80}\*\*:?\s*$)")
 _ITEM = re.compile(
@@ -16,8 +16,8 @@ _ITEM = re.compile(
 )
 _FENCE = re.compile(r"\s*(?:```|~~~)")
 _UNDERLINE = re.compile(r"(?:={3,}|-{3,})\s*")
-# Both leave code spans alone, as `2**8` and `table[key](x)` are no markup.
-_MARKUP = re.compile(r"(?m)(`[^`\n]+`)|\*\*|^\s*> ?")
+_QUOTE_MARK = re.compile(r"(?m)^\s*> ?")
+# It leaves code spans alone, as `table[key](x)` is no link.
 _LINK = re.compile(r"`[^`\n]+`|\[([^\[\]]*)\]\(([^()\s]*)\)")
 _WEB_ADDRESS = re.compile(r"https?://|#")
 _LETTERHEAD = re.compile(r"(?i)\**(?:to|from|date|cc|author)\**(?::| \|)[^.]{0,80}\.?$")
@@ -63,6 +63,8 @@ def statements_in(document: Document) -> list[Statement]:
                 loc=document.cite(span),
                 is_heading=block.form == "heading" or opens_table,
                 is_letterhead=position < _LETTERHEAD_BLOCKS and bool(_LETTERHEAD.match(said)),
+                block=position,
+                form=block.form,
             )
             statements.append(statement)
             before = f"{before} {said}".strip()
@@ -101,7 +103,7 @@ def _plain(markdown: str) -> str:
         is_citation = match[2] not in match[1] and not _WEB_ADDRESS.match(match[2])
         return f"{match[1]} ({match[2]})" if is_citation else match[1]
 
-    return one_line(_LINK.sub(link, _MARKUP.sub(r"\1", markdown))).strip("| ")
+    return one_line(_LINK.sub(link, _QUOTE_MARK.sub("", without_bold(markdown)))).strip("| ")
 
 
 def _pieces(text: str, block: Block) -> list[Span]:

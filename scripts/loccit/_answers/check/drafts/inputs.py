@@ -43,6 +43,8 @@ class Draft(NamedTuple):
 class Gathered:
     sources: Sources
     notices: list[str] = field(default_factory=list)
+    # Where each source that could be read is on disk.
+    files: dict[str, Path] = field(default_factory=dict)
 
 
 class _File(NamedTuple):
@@ -104,7 +106,7 @@ def gather(against: Sequence[Path], draft: Draft, *, caches: bool) -> Gathered:
         else:
             files.append(file)
     uses = Counter(file.name for file in files)
-    shelf, volumes, unreadable = Shelf(Path(), None), {}, {}
+    shelf, volumes, unreadable, on_disk = Shelf(Path(), None), {}, {}, {}
     for file in files:
         name = file.name
         if uses[name] > 1:
@@ -114,12 +116,13 @@ def gather(against: Sequence[Path], draft: Draft, *, caches: bool) -> Gathered:
             unreadable[name] = file.content
         else:
             volumes[name] = shelf.hold(name, file.content, file.sha256)
+            on_disk[name] = file.path
     if all(volume.empty for volume in volumes.values()):
         causes = [*(f"{name}: {reason}" for name, reason in unreadable.items()), *notices][:_FILES_NAMED]
         raise InputError(
             "\n".join([*causes, "--against names no file with readable text. Name the draft's sources."])
         )
-    return Gathered(Sources(shelf, volumes, unreadable), notices)
+    return Gathered(Sources(shelf, volumes, unreadable), notices, on_disk)
 
 
 def _files_at(given: Path, notices: list[str], *, caches: bool) -> Iterator[_File]:

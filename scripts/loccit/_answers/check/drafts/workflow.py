@@ -18,6 +18,8 @@ from loccit._answers.families.register import MOST_UNASKED, Register
 from loccit._answers.families.stage import FamilyStage
 from loccit._audit.jobs import Desk
 from loccit._errors import InputError, LoccitError
+from loccit._review.page import is_review_page
+from loccit._review.records import HOLDS_SOURCES
 from loccit._sources.limits import read_limited
 from loccit._sources.read import read_document
 from loccit._store.clock import timestamp
@@ -26,7 +28,7 @@ from loccit._work.order import Order
 from loccit._work.run import RUN_FILE, Run
 from loccit._work.workflow import Finished, Stage, Workflow
 
-OUTPUTS = (".md", ".docx")
+OUTPUTS = (".md", ".html", ".docx")
 # Runs lie one level down, so that an open check is never taken for the folder's build.
 _RUNS = ".tmp-check"
 _PIPED = "draft"
@@ -106,6 +108,11 @@ class Check:
             from loccit._answers.check.drafts.commented import commented
 
             write_atomic(self.output, commented(draft, report))
+        elif self.output and self.output.suffix.lower() == ".html":
+            from loccit._answers.check.drafts.page import page_of
+
+            write_atomic(self.output, page_of(draft, report, self.gathered, notices, medical=bool(mask)))
+            notices += [] if mask else [HOLDS_SOURCES]
         elif self.output:
             write_atomic(self.output, wording.markdown(draft, report))
         if self.output:
@@ -130,6 +137,8 @@ class Check:
 
 
 def _text_of(file: Path) -> str:
+    if is_review_page(file):
+        return file.read_text(encoding="utf-8", errors="replace")
     with suppress(LoccitError):
         return read_document(file).text
     return ""

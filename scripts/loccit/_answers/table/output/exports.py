@@ -14,6 +14,7 @@ from loccit._answers.table.output.report import cell_text
 from loccit._answers.table.output.wording import cited_quotes, remark_on
 from loccit._errors import InputError
 from loccit._sources.folder.hashing import hash_file
+from loccit._sources.folder.shelf import Shelf
 from loccit._store import markdown
 from loccit._store.files import sha256_of, to_bytes, write_atomic
 
@@ -21,13 +22,19 @@ from loccit._store.files import sha256_of, to_bytes, write_atomic
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
-def _workbook(root: Path, table: Table, target: Path) -> bytes:
+def _workbook(root: Path, table: Table, target: Path, shelf: Shelf) -> bytes:
     from loccit._answers.table.output.workbook import workbook_of
 
     return workbook_of(root, table, target)
 
 
-def _csv(root: Path, table: Table, target: Path) -> bytes:
+def _page(root: Path, table: Table, target: Path, shelf: Shelf) -> bytes:
+    from loccit._answers.table.output.page import page_of
+
+    return page_of(root, table, target, shelf)
+
+
+def _csv(root: Path, table: Table, target: Path, shelf: Shelf) -> bytes:
     stream = io.StringIO()
     writer = csv.writer(stream)
     parts = ("", " state", " review", " evidence")
@@ -46,7 +53,7 @@ def _never_a_formula(text: str) -> str:
     return f"'{text}" if text.startswith(_FORMULA_STARTS) and not quantity_of(text) else text
 
 
-def _markdown(root: Path, table: Table, target: Path) -> bytes:
+def _markdown(root: Path, table: Table, target: Path, shelf: Shelf) -> bytes:
     escape = markdown.escape
     header = ["Document", *(escape(column.title) for column in table.columns)]
     grid = ([escape(row.path), *map(_markdown_cell, row.cells.values())] for row in table.rows)
@@ -76,9 +83,10 @@ def _markdown_evidence(table: Table) -> Iterator[str]:
             yield from (f"  - {markdown.escape(quote)}" for quote in cited_quotes(row, cell))
 
 
-# By the suffix of the file. Each is given the folder, the table, and where the file will be.
-WRITERS: dict[str, Callable[[Path, Table, Path], bytes]] = {
+# By the suffix of the file. Each is given the folder, the table, where the file will be, and the sources.
+WRITERS: dict[str, Callable[[Path, Table, Path, Shelf], bytes]] = {
     ".xlsx": _workbook,
+    ".html": _page,
     ".csv": _csv,
     ".md": _markdown,
 }
@@ -102,10 +110,10 @@ def check_outputs(root: Path, outputs: Iterable[str], own_files: Mapping[str, st
             raise InputError(f"{path} {cause}, so it is left alone. Move it, or name another --output.")
 
 
-def export(root: Path, table: Table, relative: str) -> Path:
+def export(root: Path, table: Table, relative: str, shelf: Shelf) -> Path:
     """Write the file, and record it in the table, so that it never becomes a row."""
     path = Path(os.path.normpath(root / relative))
-    data = WRITERS[path.suffix.lower()](root, table, path)
+    data = WRITERS[path.suffix.lower()](root, table, path, shelf)
     write_atomic(path, data)
     table.own_files[relative] = sha256_of(data)
     return path

@@ -7,6 +7,7 @@ from loccit._answers.table.model.records import STATES, Cell, Column, Table
 from loccit._answers.table.model.store import table_file
 from loccit._answers.table.model.values import shown
 from loccit._answers.table.output.counts import audit_entries, audit_rates, column_summary, counts_of, some_of
+from loccit._answers.table.output.signed import Signed
 from loccit._answers.table.output.wording import citation_of
 from loccit._store.files import Json
 from loccit._store.markdown import shorten
@@ -52,6 +53,8 @@ def summary_of(table: Table) -> Json:
 
 def finished(root: Path, table: Table, cost: Json, *, is_trial: bool, outputs: list[Path]) -> Finished:
     summary: Json = summary_of(table) | {"cost": cost, "outputs": list(map(str, outputs))}
+    signed = Signed(root, table)
+    summary["sign_offs"] = signed.listed()
     counts = summary["counts"]
     states = ", ".join(f"{counts[state]:,} {state}" for state in STATES if counts[state])
     lines = [
@@ -63,6 +66,7 @@ def finished(root: Path, table: Table, cost: Json, *, is_trial: bool, outputs: l
         *(f"{column.id}: {column_summary(column, table.rows)}" for column in table.columns),
         "",
         *_gap_lines(table, counts),
+        *([signed.account()] if summary["sign_offs"] else []),
         *(f"{title}: {rate}." for title, rate in audit_entries(table)),
     ]
     if cost["orders"]:

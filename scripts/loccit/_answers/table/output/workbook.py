@@ -2,6 +2,7 @@
 
 import io
 import textwrap
+from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
 from functools import cache
@@ -16,12 +17,13 @@ from loccit._answers.table.model.store import relative_to
 from loccit._answers.table.model.values import quantity_of, shown
 from loccit._answers.table.output.counts import column_summary
 from loccit._answers.table.output.method import method_sections
+from loccit._answers.table.output.signed import Signed
 from loccit._answers.table.output.wording import citation_of, labelled_quote, remark_on
 from loccit._store.clock import parse_timestamp
 from loccit._store.files import to_bytes
 
-_FLAG = "⚑ "
-_LEGEND = "⚑ to review\n[absent] read whole, not there\nClick a source for its quotes"
+_FLAG, _TICK = "⚑ ", "✓ "
+_LEGEND = "⚑ to review\n✓ signed off\n[absent] read whole, not there\nClick a source for its quotes"
 # Excel's own limits.
 _LONGEST_TEXT, _TALLEST_ROW, _MOST_LINKS, _EXACT_DIGITS, _FIRST_YEAR = 32_767, 409, 65_000, 15, 1900
 _LINE_HEIGHT, _ROW_PADDING = 13.5, 5
@@ -30,7 +32,7 @@ _LETTERS_PER_DIGIT = 1.1
 # What a printed page holds at a size that can still be read.
 _PAGE_WIDTH = 200
 _PAGE_SCALE = 55
-_SOURCE_WIDTH = 11
+_SOURCE_WIDTH, _SIGNER_WIDTH = 11, 20
 _INDENT = 1
 _WIDTHS = {
     "yes_no": 14,
@@ -157,8 +159,10 @@ def workbook_of(root: Path, table: Table, target: Path) -> bytes:
     book.workbook.set_properties(
         {"title": f"Table: {table.name}", "created": parse_timestamp(table.updated_at)}
     )
-    _grid(book, table)
-    _to_review(book, table)
+    signed = Signed(root, table)
+    _grid(book, table, signed)
+    _to_review(book, table, signed)
+    _sign_offs(book, table, signed)
     _evidence(book, table, root, relative_to(target.parent, root))
     _questions(book, table)
     _method(book, table)
@@ -211,18 +215,23 @@ def _name_width(table: Table) -> int:
     return min(max([18, *(len(row.path) + 2 for row in table.rows)]), 32)
 
 
-def _grid(book: _Book, table: Table) -> None:
+def _grid(book: _Book, table: Table, signed: Signed) -> None:
     """A link has a cell of its own: LibreOffice does not wrap a link, and gives it a style of its own."""
     widths = [width for column in table.columns for width in (_WIDTHS[column.type], _SOURCE_WIDTH)]
     titles = [title for column in table.columns for title in (column.title, "Source")]
-    sheet = _Sheet(book, "Table", [_name_width(table), *widths, 20, 14])
+    sheet = _Sheet(book, "Table", [_name_width(table), *widths, 20, _SIGNER_WIDTH])
     sheet.add_header(["Document", *titles, "Remarks", "Signed off by"], 1)
     links = iter(_evidence_links(table))
     for row in table.rows:
-        entries = [_Entry(row.path, _BOLD)]
+        entries, ticks = [_Entry(row.path, _BOLD)], Counter[str]()
         for column in table.columns:
-            entries += [_answer(column, row.cells[column.id]), _source(row.cells[column.id], next(links))]
-        sheet.add([*entries, _Entry(_remarks(table, row), _QUIET), _Entry("")])
+            source = _source(row.cells[column.id], next(links))
+            if signers := signed.signers(row, column):
+                ticks.update(signers)
+                source = source._replace(text=(_TICK + source.text).strip())
+            entries += [_answer(column, row.cells[column.id]), source]
+        by = "\n".join(f"{name}: {count} of {len(table.columns)} cells" for name, count in ticks.items())
+        sheet.add([*entries, _Entry(_remarks(table, row), _QUIET), _Entry(by)])
     sheet.add_filter()
     sheet.break_pages_between_pairs()
     sheet.add([])
@@ -251,8 +260,8 @@ def _remarks(table: Table, row: Row) -> str:
     return "\n".join(remarks)
 
 
-def _to_review(book: _Book, table: Table) -> None:
-    sheet = _Sheet(book, "To review", [_name_width(table), 16, 18, 42, 48, _SOURCE_WIDTH, 14])
+def _to_review(book: _Book, table: Table, signed: Signed) -> None:
+    sheet = _Sheet(book, "To review", [_name_width(table), 16, 18, 42, 48, _SOURCE_WIDTH, _SIGNER_WIDTH])
     titles = [
         "Document",
         "Question",
@@ -268,7 +277,24 @@ def _to_review(book: _Book, table: Table) -> None:
             first = cell.evidence[0] if cell.evidence else None
             quoted = _Entry(labelled_quote(cell, first) if first else "")
             named = [_Entry(row.path, _BOLD), _Entry(column.title), _answer(column, cell)]
-            sheet.add([*named, _Entry(cell.reason or ""), quoted, _source(cell, link), _Entry("")])
+            by = _Entry(", ".join(signed.signers(row, column)))
+            sheet.add([*named, _Entry(cell.reason or ""), quoted, _source(cell, link), by])
+    sheet.add_filter()
+
+
+def _sign_offs(book: _Book, table: Table, signed: Signed) -> None:
+    if not (entries := signed.listed()):
+        return
+    sheet = _Sheet(book, "Sign-off", [_name_width(table), 17, 22, 13, _SIGNER_WIDTH, 14, 56])
+    sheet.add_header(["Document", "Question", "Answer now", "Standing", "By", "On", "Comment"], 0)
+    cells = {(row.path, column.id): (column, cell) for row, column, cell in table.cells()}
+    for entry in entries:
+        named = [_Entry(entry["column"]), _Entry("[no longer in the table]", _QUIET)]
+        if place := cells.get((entry["path"], entry["column"])):
+            named = [_Entry(place[0].title), _answer(*place)]
+        standing = _Entry(entry["standing"].capitalize(), _UNREAD if entry["standing"] == "lapsed" else ())
+        texts = [entry["by"], entry["at"][:10], entry["comment"]]
+        sheet.add([_Entry(entry["path"], _BOLD), *named, standing, *map(_Entry, texts)])
     sheet.add_filter()
 
 

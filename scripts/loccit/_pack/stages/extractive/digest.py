@@ -6,17 +6,20 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice, zip_longest
 from typing import TypeVar
 
-from loccit._evidence.passages import VALUE
+from loccit._evidence.passages import VALUE, overlap
+from loccit._evidence.pins import Follower
+from loccit._evidence.place import Place
 from loccit._pack.cues.facts import StatedDate
 from loccit._pack.cues.sides import claim_at
 from loccit._pack.cues.statements import Spot, written
 from loccit._pack.model.findings import Conflicts
+from loccit._pack.model.history import dated
 from loccit._pack.model.notes import Claim, Note
 from loccit._pack.stages.context import BuildContext
 from loccit._pack.stages.totals import Totals
 from loccit._sources.document import Span
 from loccit._store.files import Json
-from loccit._store.markdown import one_line, shorten
+from loccit._store.markdown import one_line, shorten, without_bold
 
 _MOST = {"key_numbers": 5, "timeline": 8, "actions": 4, "risks": 0, "next_steps": 3}
 _LINE = 170
@@ -66,10 +69,32 @@ class PlainDigest:
         self._conflicts = conflicts["items"]
         self._not_compared = conflicts["not_compared"]
         self._totals = totals
+        self._struck = list(self._struck_places())
         self._dates = [
-            [date for date in file.dates if not self._dates_a_birth(date.sentence)]
+            [self._as_corrected(date) for date in file.dates if self._may_show(date.sentence)]
             for file in build.facts.values()
         ]
+
+    def _struck_places(self) -> Iterator[tuple[str, Span]]:
+        for entry in self._build.previous.corrections:
+            if not entry["now"] and entry.get("in_force") and entry["source"] in self._notes:
+                place = Follower(self._build.volumes[entry["source"]]).follow(Place(**entry["place"]))
+                yield from [(entry["source"], place.span)] if place else []
+
+    def _may_show(self, spot: Spot) -> bool:
+        """What the user struck from a note does not come back by way of its source."""
+        span = Span(spot.start, spot.end)
+        is_struck = any(path == spot.source and overlap(span, struck) for path, struck in self._struck)
+        return not is_struck and not self._dates_a_birth(spot)
+
+    def _corrected_claim(self, spot: Spot) -> Claim | None:
+        note, span = self._notes.get(spot.source), Span(spot.start, spot.end)
+        claims = (claim for claim in (note.claims if note else []) if claim.origin == "user")
+        return next((claim for claim in claims if overlap(claim.place.span, span)), None)
+
+    def _as_corrected(self, date: StatedDate) -> StatedDate:
+        claim = self._corrected_claim(date.sentence)
+        return date._replace(iso=dated(claim.text, date.iso)) if claim else date
 
     def _dates_a_birth(self, spot: Spot) -> bool:
         """Even the year of a patient's birth must stay out of the timeline."""
@@ -123,7 +148,7 @@ class PlainDigest:
     def _quoting(self, spot: Spot, text: str) -> Json:
         claim = claim_at(self._notes.get(spot.source), spot.start, spot.end)
         places = [] if claim else [{"source": spot.source, "loc": spot.loc}]
-        text = re.sub(r"^[\s#>*-]+|\*\*", "", text)
+        text = re.sub(r"^[\s#>*-]+", "", without_bold(text))
         if self._build.redactor.redacts:
             text = self._build.volumes[spot.source].retold(text, Span(spot.start, spot.end))
         text = shorten(text, _LINE)
@@ -152,6 +177,8 @@ class PlainDigest:
 
     def _sentence_of(self, date: StatedDate) -> Json:
         spot = date.sentence
+        if claim := self._corrected_claim(spot):
+            return {"text": claim.shown, "claims": [claim.id]}
         at = len(one_line(spot.quote[: date.span.start - spot.start]))
         return self._quoting(spot, _around(one_line(spot.quote), at))
 

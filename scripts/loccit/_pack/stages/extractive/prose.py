@@ -18,7 +18,7 @@ from loccit._evidence.sentences import sentences_in
 from loccit._pack.stages.extractive.pick import line_span
 from loccit._sources.document import Span
 from loccit._sources.folder.volume import Volume
-from loccit._store.markdown import one_line
+from loccit._store.markdown import one_line, without_bold
 from loccit._store.markdown.frontmatter_scanner import find_frontmatter
 
 _LONGEST_FOOTER = 130
@@ -36,7 +36,7 @@ _LONGEST_FRONTMATTER = 4_000
 
 _MARKUP = re.compile(
     r"</?(?:span|div|a|p|b|i|u|em|strong|sup|sub|br|img|li|ul|ol|table|t[rdh])(?: [^<>]*=[^<>]*)? ?/?>"
-    r"|<!--.{0,300}?-->|\*\*|\A\*(?=\w)|(?<=\.)\*\Z|\]\([^()\s]*\)|\[(?=[^\[\]]*\]\()|\[![A-Z]+\]"
+    r"|<!--.{0,300}?-->|\A\*(?=\w)|(?<=\.)\*\Z|\]\([^()\s]*\)|\[(?=[^\[\]]*\]\()|\[![A-Z]+\]"
     r"|\A[#>*•|\s-]+(?=\s)|(?<=\n)>(?= \D)|\[Picture(?:: [^\]]{0,20})?\]|[-=]{6,}|(?<=___)_+|(?<= )\|\Z"
 )
 _NUMBERING = re.compile(
@@ -80,7 +80,7 @@ class Heading(NamedTuple):
 
 
 def plain(text: str) -> str:
-    return one_line(_MARKUP.sub("", text))
+    return one_line(_MARKUP.sub("", without_bold(text)))
 
 
 def words_in(volume: Volume, span: Span, footers: Container[int] = ()) -> str:

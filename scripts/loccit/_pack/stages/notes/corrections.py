@@ -5,6 +5,7 @@ from loccit._evidence.passages import overlap
 from loccit._evidence.pins import Follower
 from loccit._evidence.place import Place
 from loccit._pack.model.correction import Change, Correction
+from loccit._pack.model.history import made_by
 from loccit._pack.model.notes import Claim, Note
 from loccit._pack.stages.context import BuildContext
 from loccit._pack.stages.notes.claims import Refused, check_claim, claim_from
@@ -24,6 +25,7 @@ def new_correction(volume: Volume, note: Note, claim: Claim, change: Change, at:
         "place": claim.place._asdict(),
         "reason": volume.redactor.retell(change.reason or "", [volume]),
         "now": None,
+        "before": claim.to_json(),
     }
     if claim.origin == "imported":
         raise RefusalError(
@@ -55,13 +57,36 @@ def apply_corrections(
     build: BuildContext, notes: list[Note], corrections: list[Correction], renamed: dict[str, str]
 ) -> None:
     """Apply the log in order. An entry follows its text into a rewritten note, and lapses without it."""
-    by_path = {note.path: note for note in notes}
+    by_path, before = {note.path: note for note in notes}, dict[str, str]()
     for entry in corrections:
         entry["source"] = renamed.get(entry["source"], entry["source"])
-        note = by_path.get(entry["source"])
-        entry["in_force"] = bool(note) and _apply(
-            build.volumes[entry["source"]], by_path[entry["source"]], entry
-        )
+        note, in_force = by_path.get(entry["source"]), False
+        if note:
+            before.setdefault(note.path, note.corrected_from or note.basis)
+            if not entry.get("undone"):
+                in_force = _apply(build.volumes[note.path], note, entry)
+            elif entry.get("in_force"):
+                _take_back(build.volumes[note.path], note, entry)
+        entry["in_force"] = in_force
+    for path, basis in before.items():
+        note = by_path[path]
+        note.corrected_from = "" if build.desk or basis == note.basis else basis
+
+
+def _take_back(volume: Volume, note: Note, entry: Correction) -> None:
+    """Done once: a writer who later takes the claim out must not find it put back."""
+    if made := made_by(entry, note):
+        note.drop([made.id])
+    claim = Claim.from_json(entry["before"])
+    place = _find(volume, Follower(volume), claim.place, claim.quote)
+    if not place:
+        return
+    if entry["note"] == note.id:
+        claim.place = place
+    else:
+        cited = volume.document.locate(place.loc)
+        claim = claim_from(volume, note.id, claim.role, vars(claim), place.span, cited, claim.origin)
+    note.add([claim])
 
 
 def _apply(volume: Volume, note: Note, entry: Correction) -> bool:
@@ -82,6 +107,8 @@ def _apply(volume: Volume, note: Note, entry: Correction) -> bool:
     claim = claim_from(
         volume, note.id, wanted.role, vars(wanted), place.span, volume.document.locate(place.loc), "user"
     )
+    if entry["note"] == note.id and "before" in entry:
+        claim.id = wanted.id  # Masking may have changed the words that it was made from.
     claim.missing_values = wanted.missing_values
     if claim.role == "purpose":
         note.drop(old.id for old in note.with_role("purpose"))
