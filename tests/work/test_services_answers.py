@@ -50,6 +50,8 @@ def test_a_table_is_filled_through_a_kill_and_every_trouble(tmp_path, service, w
     assert result.err.count("Who pays") == 1
     assert cell_of(result.json, "alder.txt", "ends")["value"] == "2027-03-01"
     assert cell_of(result.json, "birch.txt", "ends")["state"] == "unread"
+    reason = cell_of(result.json, "birch.txt", "ends")["reason"]
+    assert "birch.txt, because the model's service declined" in reason
     assert service.batches == {}
 
 
@@ -83,6 +85,7 @@ def test_a_draft_is_checked_through_a_kill_and_every_trouble(tmp_path, service, 
     result = loccit(*command, *service.options(worker), expect=1)
     assert result.err.count("Who pays") == 1
     assert verdicts(result.json) == ["supported", "supported", "unsupported", "unjudged"]
+    assert "lease.txt: the model's service declined" in result.json["statements"][-1]["reason"]
 
 
 def test_a_check_cuts_a_long_source_to_a_small_context(tmp_path, service):

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from loccit._answers.check.judging.inquiry import FAILED, VOID, Case, Inquiry
+from loccit._answers.check.judging.inquiry import VOID, Case, Inquiry, judge_failed
 from loccit._answers.check.judging.rounds import Bench
 from loccit._answers.check.judging.stage import JudgeStage, Shown
 from loccit._answers.check.records import Checked, Cited, Reading, Report, Statement
@@ -63,7 +63,7 @@ def check_with_judge(
             # An item with no round is one that cannot be trusted.
             rounds = [] if case.reason == VOID else sorted(set(case.rounds))
             audit.items.append(Item(str(index), not checked[index].is_faulty, rounds))
-    has_failed = any(case.reason in (VOID, FAILED) for case in cases.values())
+    has_failed = any(judge_failed(case.reason) for case in cases.values())
     return Report(checked, _reading(sources, inquiry.shown), audit, has_failed)
 
 

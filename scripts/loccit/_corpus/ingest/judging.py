@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from loccit._answers.check.checker import Checked, Cited, Sources, Statement, check_with_judge
-from loccit._answers.check.judging.inquiry import FAILED, VOID
+from loccit._answers.check.judging.inquiry import judge_failed
 from loccit._audit.jobs import Desk
 from loccit._corpus.ingest.deriving import cites
 from loccit._corpus.ingest.records import Derivation, label_of
@@ -105,7 +105,7 @@ def judge_derived(
     report = check_with_judge(statements, Sources(shelf, volumes), Desk(texts.run), seed)
     for (judged, entry), checked in zip(entries, report.statements, strict=True):
         judged.take(entry, checked)
-        judged.judgement["judge_failed"] |= checked.reason in (VOID, FAILED)
+        judged.judgement["judge_failed"] |= judge_failed(checked.reason or "")
     for judged in results.values():
         judged.reply = _without_emptied(judged.reply)
         judged.judgement["audit"] = audit_of(report)

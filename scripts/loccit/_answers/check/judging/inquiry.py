@@ -11,6 +11,7 @@ from loccit._answers.check.judging.stage import Shown
 from loccit._answers.check.records import Statement, Verdict
 from loccit._answers.check.rules.naming import Named
 from loccit._answers.check.sources import Sources
+from loccit._audit.jobs import why_unanswered
 from loccit._sources.document import Span
 from loccit._sources.folder.volume import Volume
 from loccit._work.workflow import Section
@@ -21,6 +22,11 @@ _MOST_FILES_LISTED = 400
 _MOST_FILES_NAMED = 3
 VOID = "its judge failed the planted tests twice, so the audit is void"
 FAILED = "no worker gave a usable reply"
+
+
+def judge_failed(reason: str) -> bool:
+    """Whether a statement is unjudged through the worker's fault."""
+    return reason.startswith((VOID, FAILED))
 
 
 @dataclass(eq=False)
@@ -195,16 +201,21 @@ class Inquiry:
         if changes := kin.lines_about([text.path for _, shown in asked for text in shown]):
             shared = [*shared, Section("Files that change one another", "\n".join(changes))]
         questions = [Question(case.statement, shown) for case, shown in asked]
+        failures: dict[Case, str] = {}
         for (case, shown), outcome in zip(asked, bench.judge(questions, shared), strict=True):
             outcomes[case].append(outcome)
             if outcome.answer and outcome.trusted:
                 self.shown.update(shown)
+            if outcome.setback:
+                files = ", ".join(dict.fromkeys(text.path for text in shown))
+                why = why_unanswered(outcome.setback).rstrip(".")
+                failures[case] = f"{FAILED} on this statement and {files}: {why}"
         judged = []
         for case, mine in outcomes.items():
             answers = [outcome.answer for outcome in mine if outcome.answer]
             case.rounds += [outcome.round for outcome in mine if outcome.answer]
             if len(answers) < len(mine):
-                case.settle("unjudged", None, FAILED)
+                case.settle("unjudged", None, failures.get(case, FAILED))
             elif not all(outcome.trusted for outcome in mine):
                 case.settle("unjudged", None, VOID)
             else:

@@ -17,6 +17,7 @@ from loccit._audit.rounds import TRIES, next_round_id, record_round
 from loccit._sources.document import Span
 from loccit._sources.folder.shelf import Shelf
 from loccit._sources.folder.volume import Volume
+from loccit._work.order import Setback
 from loccit._work.workflow import Section
 
 MOST_QUESTIONS = 90
@@ -41,6 +42,7 @@ class Outcome(NamedTuple):
     answer: Answer | None
     round: str
     trusted: bool
+    setback: Setback | None
 
 
 @dataclass
@@ -53,6 +55,7 @@ class Sitting:
     characters: int = 0
     decoys: list[Decoy] = field(default_factory=list)
     done: list[Done | None] = field(default_factory=list)
+    setbacks: list[Setback | None] = field(default_factory=list)
 
     def has_room(self, texts: tuple[Shown, ...], questions: int, characters: int) -> bool:
         return (
@@ -100,7 +103,7 @@ class Bench:
             if due:
                 outcomes.update(zip(due, self._round([questions[i] for i in due], shared), strict=True))
             due = [index for index in due if outcomes[index].answer and not outcomes[index].trusted]
-        for index, (answer, _, trusted) in outcomes.items():
+        for index, (answer, _, trusted, _) in outcomes.items():
             if answer and trusted and answer.verdict == "supported":
                 self._supported.append(questions[index])
         return [outcomes[index] for index in range(len(questions))]
@@ -123,9 +126,11 @@ class Bench:
         answered = [done for sitting in sittings for done in sitting.done if done]
         round_ = record_round(self._audit, [score for found in scores for score in found], answered)
         outcomes = {
-            index: Outcome(self._answer(questions[index], done), round_.id, round_.counts and not is_careless)
+            index: Outcome(
+                self._answer(questions[index], done), round_.id, round_.counts and not is_careless, setback
+            )
             for sitting, is_careless in zip(sittings, careless, strict=True)
-            for index, done in zip(sitting.indexes, sitting.done, strict=False)
+            for index, done, setback in zip(sitting.indexes, sitting.done, sitting.setbacks, strict=False)
         }
         return [outcomes[index] for index in range(len(questions))]
 
@@ -140,6 +145,10 @@ class Bench:
         order = sorted(range(len(jobs)), key=lambda number: (mixed[number][0].texts, jobs[number].key))
         done = dict(zip(order, self._desk.ask(JudgeStage, [jobs[n] for n in order], shared), strict=True))
         sitting.done = [done[number] for number in range(len(jobs))]
+        sitting.setbacks = [
+            None if done[number] else self._desk.setback(JudgeStage, job, shared)
+            for number, job in enumerate(jobs)
+        ]
 
     def _answer(self, question: Question, done: Done | None) -> Answer | None:
         if not done:

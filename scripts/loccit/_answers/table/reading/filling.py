@@ -13,10 +13,11 @@ from loccit._answers.table.reading.replies import Reading, around, evidence_at
 from loccit._answers.table.reading.search import best_passages
 from loccit._answers.table.reading.stages import CHANGING, LookStage, ReadStage, look_job, questions_section
 from loccit._answers.table.reading.subjects import ORDER_CHARACTERS, Piece, Subject
-from loccit._audit.jobs import Desk, Job, together
+from loccit._audit.jobs import Desk, Job, together, why_unanswered
 from loccit._sources.document import Span
 from loccit._sources.folder.shelf import Shelf
 from loccit._store.files import Json
+from loccit._work.order import Setback
 from loccit._work.run import Run
 
 # A cell counts as this much text, so that many small files with many questions do not need an endless reply.
@@ -51,7 +52,8 @@ class _Unsettled(NamedTuple):
     open_row: OpenRow
     column: Column
     readings: list[Reading]
-    is_read_whole: bool
+    # Why some of the text has no reading, or None.
+    failure: str | None
 
 
 def fill_with_passages(shelf: Shelf, open_rows: Sequence[OpenRow]) -> None:
@@ -73,16 +75,22 @@ def fill(run: Run, desk: Desk, shelf: Shelf, open_rows: Sequence[OpenRow]) -> No
     accepted = accepted_readings(run)
     due = jobs_due(open_rows, accepted)
     together(*(partial(_read, desk, columns, jobs) for columns, jobs in due.items()))
+    setbacks = {
+        job.key: setback
+        for columns, jobs in due.items()
+        for job in jobs
+        if (setback := desk.setback(ReadStage, job, [questions_section(columns)]))
+    }
     unsettled = []
     for open_row in open_rows:
         sittings = [accepted.get(job.key, {}) for job in open_row.jobs()]
         for column in open_row.columns:
             readings = [Reading.from_json(cells[column.key]) for cells in sittings if column.key in cells]
-            is_read_whole = len(readings) == len(sittings)
+            failure = None if len(readings) == len(sittings) else _why_unread(open_row, setbacks)
             cell, is_settled = _combined(column, readings)
-            open_row.row.cells[column.id] = _earned(cell, open_row.subject, column, is_read_whole)
+            open_row.row.cells[column.id] = _earned(cell, open_row.subject, column, failure)
             if not is_settled:
-                unsettled.append(_Unsettled(open_row, column, readings, is_read_whole))
+                unsettled.append(_Unsettled(open_row, column, readings, failure))
     _look_again(desk, shelf, unsettled)
 
 
@@ -150,14 +158,22 @@ def _combined(column: Column, readings: list[Reading]) -> tuple[Cell, bool]:
     return cell, False
 
 
-def _earned(cell: Cell, subject: Subject, column: Column, is_read_whole: bool) -> Cell:
+def _why_unread(open_row: OpenRow, setbacks: dict[str, Setback]) -> str:
+    for job, pieces in zip(open_row.jobs(), open_row.subject.sittings(), strict=True):
+        if job.key in setbacks:
+            files = ", ".join(dict.fromkeys(piece.path for piece in pieces))
+            return f"Not read whole: {files}, because {why_unanswered(setbacks[job.key])}"
+    return _ORDER_FAILED
+
+
+def _earned(cell: Cell, subject: Subject, column: Column, failure: str | None) -> Cell:
     """Only a text that was read whole can show that something is absent."""
-    if not is_read_whole:
+    if failure:
         cell.asked = None
-        cell.doubt(_ORDER_FAILED)
+        cell.doubt(failure)
     elif subject.gaps:
         cell.doubt(_unread(subject, column).reason or "")
-    if cell.state == "absent" and (subject.gaps or not is_read_whole):
+    if cell.state == "absent" and (subject.gaps or failure):
         cell.state = "unread"
     elif cell.state == "unread":
         cell.asked = None
@@ -174,13 +190,13 @@ def _unread(subject: Subject, column: Column) -> Cell:
 def _look_again(desk: Desk, shelf: Shelf, unsettled: list[_Unsettled]) -> None:
     jobs = {index: job for index, entry in enumerate(unsettled) if (job := _look_job(shelf, entry))}
     for index, done in zip(jobs, desk.ask(LookStage, list(jobs.values())), strict=True):
-        open_row, column, readings, is_read_whole = unsettled[index]
+        open_row, column, readings, failure = unsettled[index]
         cell = Reading.from_json(done.result[column.key]).cell if done else None
         # A few passages cannot show that something is absent.
         if cell and cell.state in ("answered", "unclear"):
             if any(reading.cell.state == "unread" and not reading.leads for reading in readings):
                 cell.doubt("The first reading gave no quote, so this answer rests on a search.")
-            open_row.row.cells[column.id] = _earned(cell, open_row.subject, column, is_read_whole)
+            open_row.row.cells[column.id] = _earned(cell, open_row.subject, column, failure)
 
 
 def _look_job(shelf: Shelf, entry: _Unsettled) -> Job | None:
