@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from loccit._evidence.language import shape_of
 from loccit._evidence.redaction.patterns import Identifier
 from loccit._evidence.redaction.words import (
     CITIES,
@@ -90,6 +91,9 @@ _VOCABULARY_ENDING = re.compile(
     r"|[ae]nc[ey]|ings?|ical|[nrit]ial|nal|ral|tal|[ntgrm]ic|iac|ular|[nt]ary|[st]ory|oid|ous|ated|ders?|ors"
     r"|ines?|ide|ate|[ai]ble|mab|pril|olol|statin|tus|ium|ces|ies|ts|ms)$"
 )
+_CAPITALISED = re.compile(r"\b[A-Z][a-z]{2,}(?:[A-Z][a-z]+)?\b")
+_SMALL_WORD = re.compile(r"\b[a-z]+\b")
+_FIGURE = re.compile(r":? \d")
 _NO_NAME_BEFORE = re.compile(r"(?:\b(?:the|an?|this|its|on|taking|takes|\d)|[#*`\[/]) ?$")
 _VERB_FOLLOWS = re.compile(r"(?:'s|,)? (?:is|was|has|had|who|will|takes|came|[a-z]+ed)\b")
 _NEXT_WORD = re.compile(r"(?:'s|')? (?:(?:risk|heart|staging) )?([a-z]+)")
@@ -234,6 +238,31 @@ def _is_unlisted_name(lower: str, words: list[re.Match[str]]) -> bool:
         return False
     in_sentence = _MID_SENTENCE.fullmatch(words[0].string[max(0, start - 3) : start])
     return bool(in_sentence or _VERB_FOLLOWS.match(lower, end))
+
+
+def lone_names(text: str) -> set[str]:
+    """Capitalised words with no cue that may be names. Some are brands, so `redact` leaves them alone."""
+    shape = shape_of(text)
+    lower = shape.lower()
+    lists = (
+        ORDINARY_WORDS,
+        CLINICAL_WORDS,
+        EPONYM_NOUNS,
+        DEPARTMENTS,
+        _FACILITY_WORDS,
+        TITLES,
+        PROVIDER_TITLES,
+    )
+    in_lower_case, found = set(_SMALL_WORD.findall(shape)), set()
+    for word in _CAPITALISED.finditer(shape):
+        name, (start, end) = word[0].lower(), word.span()
+        if name in in_lower_case or any(name in known for known in lists) or _VOCABULARY_ENDING.search(name):
+            continue
+        in_sentence = _MID_SENTENCE.fullmatch(shape[max(0, start - 3) : start])
+        is_thing = _is_eponym(lower, end) or _cued(_NO_NAME_BEFORE, lower, start) or _FIGURE.match(shape, end)
+        if not is_thing and (in_sentence or _VERB_FOLLOWS.match(lower, end)):
+            found.add(text[start:end])
+    return found
 
 
 def _place(

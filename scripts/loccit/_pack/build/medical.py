@@ -7,8 +7,9 @@ from pathlib import Path
 from loccit._errors import InputError
 from loccit._pack.model import layout
 from loccit._pack.model.correction import Correction
+from loccit._pack.model.notes import Note
 from loccit._pack.model.settings import MAX_FILES, Settings
-from loccit._pack.privacy.masking import Privacy
+from loccit._pack.privacy.masking import NOT_ENGLISH, Privacy
 from loccit._pack.privacy.scrub import ScrubError
 from loccit._pack.privacy.staging import discard
 from loccit._pack.stored.open import Pack
@@ -36,6 +37,11 @@ def study_folder(privacy: Privacy, survey: Survey, shelf: Shelf) -> None:
             privacy.study(volume)
         if privacy.settings.split:
             shelf.clear()
+
+
+def withheld_notice(notes: list[Note]) -> list[str]:
+    paths = [note.path for note in notes if any(reason == NOT_ENGLISH for _, reason in note.unread)]
+    return [f"{len(paths)} of {len(notes)} notes are empty: {NOT_ENGLISH}"] if paths else []
 
 
 def with_masked_anchors(settings: Settings, privacy: Privacy) -> Settings:

@@ -212,6 +212,8 @@ def _build(
         Desk(run, redactor, shelf) if run else None,
     ).compile()
     notices = list(survey.inventory.warnings)
+    if privacy and not run:
+        notices += medical.withheld_notice(edition.view.record.notes)
     if earlier and not rebuild and _is_the_same(edition, status.gaps, earlier):
         return closing(earlier, occasion.staleness, changed=False, notices=notices)
     staging = f"{run.folder.name}/pack" if run else layout.STAGING

@@ -71,6 +71,8 @@ def facts_of(volume: Volume) -> Facts:
 
 def _read(volume: Volume) -> Facts:
     path, document, text = volume.path, volume.document, volume.document.text
+    if volume.redactor.withholds(volume):
+        return Facts(path, skipped="code reads no values in a medical file that is not plainly English")
     if len(text) > MOST_CHARACTERS:
         return Facts(path, skipped=f"it has over {MOST_CHARACTERS:,} characters")
     is_long_table = _is_table(volume) and len(text) > _SMALL_TABLE

@@ -50,6 +50,8 @@ class Glossary:
 
     def add(self, volumes: Iterable[Volume]) -> "Glossary":
         for volume in volumes:
+            if volume.redactor.withholds(volume):
+                continue
             if volume.genre == "docs":
                 self._add_prose(volume)
             else:
@@ -88,10 +90,7 @@ class Glossary:
                 place = (rank, match.start())
                 places[term] = min(places.get(term, place), place)
         for term, (rank, offset) in places.items():
-            if (
-                volume.redactor.redacts
-                and volume.redactor.mask_at(term, volume, _sentence_around(text, offset)) != term
-            ):
+            if volume.redactor.redacts and "[" in volume.retold(term, _sentence_around(text, offset)):
                 continue
             self._users[term].append(volume.path)
             if term not in self._entries or rank < self._entries[term].rank:

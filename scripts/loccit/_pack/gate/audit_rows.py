@@ -44,9 +44,10 @@ def _sample_problems(name: str, audit: Audit, notes: list[Note]) -> list[Problem
     """Whether the verdicts are those of the sample that had to be drawn."""
     keys, problems = [item.key for item in audit.items], []
     read = [note for note in notes if note.claims]
+    unrepaired = sum(not note.repaired for note in read)
     floor = {"omission_probe": MINIMUM["omission_probe"], "self_test": _FEWEST_FACTUAL}.get(name, 0)
     for stratum, items in strata(name, audit).items():
-        drawable = max(audit.population.get(stratum, 0), len(read) - len(audit.trivial))
+        drawable = max(audit.population.get(stratum, 0), unrepaired - len(audit.trivial))
         least = min(floor, drawable) if stratum != "Type B" else 0
         if len(items) < (wanted := max(audit.required.get(stratum, 0), least)):
             problems.append(

@@ -10,6 +10,8 @@ from weakref import WeakKeyDictionary
 
 from loccit._audit.record import Audit
 from loccit._bundle import SKILLS
+from loccit._evidence.redaction.names import lone_names
+from loccit._evidence.redaction.reach import is_english
 from loccit._evidence.redaction.redact import MARKER, Identifier, KnownIdentifiers, marker_for, redact
 from loccit._pack.model.notes import Note
 from loccit._pack.model.record import Record
@@ -31,6 +33,12 @@ _OPAQUE = re.compile(rf"\b(?=\w+-[0-9a-f]{{10}}\b){OPAQUE}")
 _NOTE_FILE = re.compile(r"(?:parts/[^/]+/)?files/")
 _CLAIM_ID = re.compile(r"c[0-9a-f]{10}")
 _STREET_OR_TOWN = re.compile(r"[^\W\d][^,\d\n]{4,}")
+_WORD = re.compile(r"[^\W\d_]+")
+_WITHHELD = "[REDACTED]"
+NOT_ENGLISH = (
+    "the rules that find identifiers know only English, so no word is stored of a text that is not "
+    "plainly English. Build with a model."
+)
 _LETTER = re.compile(r"[^\W\d]")
 
 
@@ -39,6 +47,15 @@ class _Reading:
     """What is known of one source's text, for as long as that is in memory."""
 
     text: str
+    is_table: bool
+
+    @cached_property
+    def is_english(self) -> bool:
+        return is_english(self.text, is_table=self.is_table)
+
+    @cached_property
+    def lone_names(self) -> set[str]:
+        return lone_names(self.text)
 
     @cached_property
     def runs(self) -> set[Run]:
@@ -119,9 +136,12 @@ class Privacy(PackRedactor):
             self._scrubber = Scrubber(self._known)
 
     def _of(self, volume: Volume) -> _Reading:
-        return self._readings.setdefault(volume, _Reading(volume.document.text))
+        return self._readings.setdefault(volume, _Reading(volume.document.text, volume.genre == "data"))
 
     # Texts
+
+    def withholds(self, volume: Volume) -> str:
+        return "" if self._of(volume).is_english else NOT_ENGLISH
 
     def mask(self, text: str) -> str:
         return self.guard(redact(text, self._known, exempt=_OPAQUE).text)
@@ -148,8 +168,15 @@ class Privacy(PackRedactor):
         return self._unquoted(self.mask(text), volumes)
 
     def retell_at(self, text: str, volume: Volume, span: Span, *, copied: bool = True) -> str:
-        masked = self.mask_at(_CUT_WORD.sub("", text) if copied else text, volume, span)
-        return self._unquoted(terse(masked) if copied else masked, [volume])
+        if not copied:
+            return self._unquoted(self.mask_at(text, volume, span), [volume])
+        if self.withholds(volume):
+            return _WITHHELD
+        # No reader has vouched for these words, so any that may be a name goes.
+        names = self._of(volume).lone_names
+        masked = self.mask_at(_CUT_WORD.sub("", text), volume, span)
+        masked = _WORD.sub(lambda word: "[REDACTED:name]" if word[0] in names else word[0], masked)
+        return self._unquoted(terse(masked), [volume])
 
     def without_markers(self, text: str) -> str:
         return MARKER.sub(" ", text)

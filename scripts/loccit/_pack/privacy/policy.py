@@ -11,10 +11,15 @@ OVERRIDES = {
     "keep-excerpts": "each file's note also holds its claims' quotes",
     "no-scrub": "the last check for identifiers is not run",
 }
+_PASSED = (
+    "passed. It looks only for English forms and labels, and for what the rules or a model found in the "
+    "sources, so a name that both missed may remain"
+)
 DEFAULT = (
     "Names, identifying numbers, birth dates, addresses, contacts and providers become [REDACTED:<type>].",
     "Dates keep only the year, ages above 89 become [AGE:90+], and ZIP codes keep three digits.",
     "A model turns rare diagnoses into categories. Without a model, they stay.",
+    "Without a model, no word is stored of a file that is not plainly English.",
     "Quotes are checked, then kept only as offsets. File names that may identify someone become opaque IDs.",
     "A scrub checks every file before it is written, and a hit stops the build.",
 )
@@ -56,7 +61,7 @@ def redaction_report_blocks(settings: Settings, time: str) -> list[str | list[st
     """A hit stops the build, so a report that was published follows a scrub that passed or did not run."""
     from loccit._evidence.redaction.redact import WARNING
 
-    scrub = "disabled by no-scrub" if "no-scrub" in settings.redaction else "passed"
+    scrub = "disabled by no-scrub" if "no-scrub" in settings.redaction else _PASSED
     overrides = [f"  - {name}: {OVERRIDES[name]}" for name in settings.redaction]
     return [
         [f"- Time: {time}", f"- Overrides:{'' if overrides else ' none'}", *overrides, f"- Scrub: {scrub}"],

@@ -38,6 +38,10 @@ class Redactor:
         """What a worker must be told besides its stage's prompt."""
         return []
 
+    def withholds(self, volume: "Volume") -> str:
+        """Why code may copy none of this source's words, if it may not."""
+        return ""
+
     def study(self, volume: "Volume") -> None:
         """Learn what to hide, before a word about this source is stored."""
 

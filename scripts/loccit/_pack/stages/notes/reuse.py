@@ -147,9 +147,11 @@ def _reason_to_rewrite(build: BuildContext, note: Note, new_anchors: set[str]) -
         build.desk or note.origin == "extractive" or build.redactor.redacts
     ):
         return "the domain or the redaction policy has changed"
+    volume = build.volumes[note.path]
+    if note.origin == "extractive" and note.claims and build.redactor.withholds(volume):
+        return "the redaction rules cannot vouch for its language"
     if not build.desk:
         return None
-    volume = build.volumes[note.path]
     is_promoted = DEPTHS.index(depth_of(build, volume)) > DEPTHS.index(note.depth) and not volume.empty
     reasons = {
         f"it was {note.origin}, not written by a model here": note.origin != "model",
