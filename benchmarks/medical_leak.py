@@ -56,9 +56,8 @@ def main():
             (whole if is_stored else partly).update((language, "all"))
             print(f"{entry['file']}, {entry['kind']}: {entry['text']}" + ("" if is_stored else f" {parts}"))
     for language, total in sorted(totals.items()):
-        print(
-            f"{language}: stored {whole[language]}, {wilson(whole[language], total)}; in part {partly[language]}"
-        )
+        share = wilson(whole[language], total)
+        print(f"{language}: stored {whole[language]}, {share}; in part {partly[language]}")
 
 
 if __name__ == "__main__":
