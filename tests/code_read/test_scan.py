@@ -23,6 +23,40 @@ def test_tags_are_in_version_order_and_the_highest_stable_one_is_recommended(wor
     assert (found["tags"], found["recommended_ref"], found["commit"]) == (ordered, "1.10.0+build", world.sha)
 
 
+@pytest.mark.parametrize(
+    ("oldest_first", "recommended"),
+    [
+        (["v2234", "v4.3.1"], "v4.3.1"),
+        (["v234", "v4.3.1", "v3.9.9"], "v4.3.1"),
+        (["2019.04.1", "v4.3.1"], "v4.3.1"),
+        (["v4.3.1", "2024.1"], "2024.1"),
+        (["v4.3.1", "v2234"], "v2234"),
+        (["v4.3.1", "v5"], "v5"),
+        (["v4.3.1", "v4"], "v4.3.1"),
+        (["v12", "v1"], "v12"),
+    ],
+)
+def test_of_two_ways_to_number_versions_the_later_counts(world, monkeypatch, oldest_first, recommended):
+    for day, tag in enumerate(oldest_first, 1):
+        monkeypatch.setenv("GIT_COMMITTER_DATE", f"2024-01-0{day}T00:00:00Z")
+        commit(world.repo, {"VERSION": tag})
+        git(world.repo, "tag", *(("-a", "-m", "Tag") if day % 2 else ()), tag)
+    assert scan(world.repo)["recommended_ref"] == recommended
+
+
+def test_a_go_package_in_doc_is_a_module(tmp_path):
+    files = {
+        "go.mod": "module example.invalid/app\n",
+        "app.go": "package app\n",
+        "doc/man.go": 'package doc\nimport "example.invalid/app"\n',
+        "cmd/main.go": 'package main\nimport "example.invalid/app/doc"\n',
+        "docs/conf.py": "x = 1\n",
+        "docs/testdata/x.go": "package x\n",
+    }
+    commit(tmp_path / "app", files)
+    assert graph(tmp_path / "app") == {"root": (".", []), "cmd": ("cmd", ["doc"]), "doc": ("doc", ["root"])}
+
+
 def test_without_a_stable_tag_main_then_master_then_the_current_branch(world):
     git(world.repo, "tag", "v1.0.0-beta")
     git(world.repo, "branch", "master")
@@ -64,7 +98,7 @@ def test_go_node_and_declared_modules(tmp_path):
         "packages/core/index.test.js": 'import "../ui/src/index";\n',
         "tools/deep/crate/Cargo.toml": '[package]\nname = "crate"\n',
         "tools/deep/crate/src/lib.rs": "pub fn f() {}\n",
-        "tools/deep/Billing/pay.rb": "x = 1\n",
+        "tools/deep/Billing/pay.lua": "x = 1\n",
         "ARCHITECTURE.md": "Billing lives in `tools/deep/Billing/`.\n",
         "vendor/other/lib.go": "package other\n",
     }
@@ -77,7 +111,7 @@ def test_go_node_and_declared_modules(tmp_path):
         "billing": ("tools/deep/Billing", []),
         "crate": ("tools/deep/crate", []),
     }
-    assert scan(tmp_path / "app")["imports_not_traced"] == ["tools/deep/Billing/pay.rb"]
+    assert scan(tmp_path / "app")["imports_not_traced"] == ["tools/deep/Billing/pay.lua"]
 
 
 def test_every_file_is_in_a_module_or_in_a_folder_that_is_named(tmp_path):

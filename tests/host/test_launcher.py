@@ -145,13 +145,15 @@ def test_a_direct_script_is_its_command(script, command):
 @pytest.mark.parametrize("python", ["3.10", "3.11", "3.12", "3.13"])
 def test_every_dependency_has_one_pin_that_satisfies_it(python):
     project = (ROOT / "pyproject.toml").read_text(encoding="utf-8")
-    lists = re.findall(r"^(?:dependencies|anthropic|mcp|openai|test|lint) = (\[.*?\])$", project, re.M | re.S)
+    lists = re.findall(
+        r"^(?:dependencies|anthropic|grammars|mcp|openai|test|lint) = (\[.*?\])$", project, re.M | re.S
+    )
     files = [path.read_text(encoding="utf-8") for path in PIN_FILES]
     pins = [Requirement(line) for text in files for line in text.splitlines()]
     pins = [
         pin for pin in pins if not pin.marker or pin.marker.evaluate({"python_full_version": f"{python}.0"})
     ]
-    assert len(lists) == 6
+    assert len(lists) == 7
     for needed in (Requirement(line) for listed in lists for line in ast.literal_eval(listed)):
         if needed.marker and not needed.marker.evaluate():
             continue

@@ -53,9 +53,8 @@ def scan(source: str, output: Path | None, ref: str | None, name: str | None, as
     origin = RepositoryAddress.parse(source)
     project = Project.for_source(origin, output, name) if output else None
     with opened(origin, project, warn) as repository:
-        survey = Survey(origin, repository, repository.recommended_ref if ref is None else ref)
-        survey.include([], project.ledger["folders"] if project else [])
-        found = survey.as_json()
+        ref = repository.recommended_ref if ref is None else ref
+        found = Survey(origin, repository, project.ledger if project else None, ref).as_json()
     refs = report.refs_report(found["tags"], found["branches"], found["recommended_ref"])
     finish(as_json, found, [*refs, *report.modules_report(found)])
 
@@ -125,18 +124,17 @@ def _survey(project: Project, origin: RepositoryAddress, repository: Repository,
         ref, commit = settings_of(run)["ref"], settings_of(run)["commit"]
         # An unfinished run goes on at its own commit, wherever its branch has moved to since.
         stays = is_unfinished(project, run) and repository.has_commit(commit)
-        return Survey(origin, repository, ref, commit if stays else None)
+        return Survey(origin, repository, project.ledger, ref, commit if stays else None)
     if ref is None:
         ref = repository.recommended_ref
         warn("\n".join(report.refs_report(repository.tags, repository.branches, ref)))
         if sys.stdin.isatty():
             ref = click.prompt("Ref to read", default=ref, err=True)
-    return Survey(origin, repository, str(ref))
+    return Survey(origin, repository, project.ledger, str(ref))
 
 
 def _default_modules(project: Project, survey: Survey) -> tuple[str, ...]:
     if run := latest_run(project):
-        survey.include([], project.ledger["folders"])
         present = tuple(
             module.name for module in survey.modules if module.name in settings_of(run)["modules"]
         )

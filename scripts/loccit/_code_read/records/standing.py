@@ -21,11 +21,11 @@ from loccit._code_read.records.record import (
 )
 from loccit._code_read.records.stored import Hashes, Objection, Record, Round, Score, Suggestion
 from loccit._code_read.repo.commit import Commit, UnreadFile
-from loccit._code_read.repo.modules import Module, find_modules
+from loccit._code_read.repo.modules import Module
 from loccit._code_read.repo.names import skill_name
 from loccit._code_read.repo.project import Notify, Project
 from loccit._code_read.repo.repository import Repository, RepositoryAddress
-from loccit._code_read.repo.survey import opened
+from loccit._code_read.repo.survey import Survey, opened
 from loccit._work.order import Isolation
 
 _EDITED = "the skill's files have changed since the exams"
@@ -233,9 +233,10 @@ def _compare(
     tracked = project.ledger["tracked_branch"]
     if not ref:
         ref = tracked if tracked and tracked in repository.branches else repository.default_branch
-    commit = Commit(repository.folder, repository.resolve(ref))
+    survey = Survey(RepositoryAddress(str(repository.folder), is_url=False), repository, project.ledger, ref)
+    commit = survey.commit
     # By name, as `code read` pairs them: a new folder can change the name that an old one gets.
-    modules = {module.name: module for module in find_modules(commit, project.ledger["folders"])}
+    modules = {module.name: module for module in survey.modules}
     for record in records:
         module = modules.pop(record["module"], None)
         if module is None and not project.read_skill(record["module"]):

@@ -300,6 +300,8 @@ class Settings(TypedDict):
     all_modules: bool
     # By module: those that it imports.
     graph: dict[str, list[str]]
+    # The modules with code whose imports are not known. A run of an earlier release lacks the key.
+    untraced: list[str]
     allow_unverified: bool
     control: bool
     guidance: str | None

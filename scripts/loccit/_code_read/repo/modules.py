@@ -1,35 +1,29 @@
 """The modules of a commit, and how they depend on each other according to their imports."""
 
 import re
-import tempfile
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, zip_longest
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from posixpath import basename, dirname, splitext
 from typing import TypedDict
 
 from loccit._code_read.repo.commit import Commit
 from loccit._code_read.repo.names import kebab
+from loccit._code_read.repo.tracing import Trace
 from loccit._errors import InputError
-from loccit._sources.code.imports import ImportResolver
-from loccit._sources.code.many_outlines import outlines
-from loccit._sources.code.outline import Outline
-from loccit._sources.code.symbols import language_of
-from loccit._sources.secrets.masking import mask_secrets
-from loccit._sources.text import decode_text
-from loccit._store.files import fingerprint, is_relative_inside, write_atomic
+from loccit._store.files import fingerprint
 from loccit._store.markdown import shorten
 
 _CONTAINERS = ("", "src", "lib", "pkg", "packages")
 _ENTRY_POINTS = ("__init__", "doc", "index", "lib", "mod", "main", "package-info")
 _MOST_RELATED = 200
-_FILES_PARSED_TOGETHER = 500
+_FILES_IN_SUMMARY = 4
 _CODE = re.compile(
     r"\.(?:pyi?|pyx|[cm]?[jt]sx?|vue|svelte|go|rs|java|kts?|scala|groovy|cs|fs|vb|[ch](?:c|h|pp|xx)?|cu|mm?"
     r"|swift|rb|php|p[lm]|lua|r|jl|dart|exs?|erl|hs|mli?|clj[cs]?|el|lisp|scm|zig|nim|sol|sql|tf|proto"
-    r"|(?:ba|z)?sh|ps1|f(?:90)?|s?vh?|vhdl?|asm)$",
+    r"|(?:ba|z)?sh|ps1|ipp|inl|tpp|rake|f(?:90)?|s?vh?|vhdl?|asm)$",
     re.IGNORECASE,
 )
 _BUILD_SCRIPT = re.compile(
@@ -39,7 +33,6 @@ _MANIFEST = re.compile(
     r"package\.json|pyproject\.toml|setup\.(?:py|cfg)|Cargo\.toml|go\.mod|pom\.xml|build\.gradle(?:\.kts)?"
     r"|composer\.json|mix\.exs|pubspec\.yaml|Package\.swift|.*\.(?:[cf]sproj|gemspec)"
 )
-_RESOLVER_INPUT = re.compile(r"go\.mod|Cargo\.toml|package\.json|[jt]sconfig.*\.json")
 _MODULE_DOCUMENT = re.compile(r"(?:docs?/)?(?:architecture|modules)\.(?:md|rst|txt)", re.IGNORECASE)
 _JVM_ROOT = re.compile(r"src/main/(?:java|kotlin|scala)/")
 _TEST = re.compile(
@@ -51,9 +44,10 @@ _SIDE_FOLDER = re.compile(
     r"|(?:.*?/)??(?:tests?|__tests__|testdata|_?vendor|third[_-]party|node_modules|\.[^/]+)/",
     re.IGNORECASE,
 )
+# In Go, `doc` is as good a name for a package as any.
+_GO_IN_DOCS = re.compile(r"^docs?/(?=.*(?<!_test)\.go$)")
 # A path in a code span or a link's target.
 _MENTIONED_PATH = re.compile(r"[`(](?:\.{1,2}/)*([\w./-]+)[`)]")
-_LONGEST_SUMMARY = 100
 _LONGEST_NAME_LIST = 1500
 # A shorter folder name is part of too many paths to show that they are related.
 _SHORTEST_TELLING_NAME = 3
@@ -68,6 +62,10 @@ class ModuleView(TypedDict):
     files: int
     bytes: int
     summary: str
+    # The large module that it was split from.
+    part_of: str | None
+    # False if `depends_on` may lack something.
+    fully_traced: bool
 
 
 @dataclass
@@ -81,6 +79,9 @@ class Module:
     depends_on: list[str] = field(default_factory=list)
     # Files outside the module that bear on it, the most useful first.
     related: list[str] = field(default_factory=list)
+    part_of: str | None = None
+    # Its code whose imports are not known.
+    untraced: list[str] = field(default_factory=list)
 
     def as_json(self) -> ModuleView:
         return {
@@ -90,13 +91,15 @@ class Module:
             "files": len(self.files),
             "bytes": self.size,
             "summary": self.summary,
+            "part_of": self.part_of,
+            "fully_traced": not self.untraced,
         }
 
 
 def find_modules(commit: Commit, also: Iterable[str] = ()) -> list[Module]:
     """Each file belongs to the deepest module around it. `also` names folders that the user asked for."""
     code = [p for p in commit.files if _is_code(p) and commit.files[p].size and not commit.why_skipped(p)]
-    own_code = [path for path in code if not _SIDE_FOLDER.match(path)]
+    own_code = [path for path in code if not _SIDE_FOLDER.match(_GO_IN_DOCS.sub("", path))]
     asked = {"" if folder == "." else folder for folder in also}
     candidates = _candidate_folders(commit, own_code) | asked
     # A folder with no code of its own, such as a bare `src/`, is no module.
@@ -129,18 +132,21 @@ def side_folders(commit: Commit, modules: Sequence[Module]) -> list[str]:
 
 
 def choose(modules: Sequence[Module], wanted: Sequence[str]) -> list[Module]:
-    """The modules that `wanted` gives by name or by path, or all of them."""
-    by_key = {module.path: module for module in modules} | {module.name: module for module in modules}
+    """The modules that `wanted` gives by name or by path, or all of them. A split one gives its parts."""
+    by_key = {module.path: [m.name for m in modules if m.path == module.path] for module in modules}
+    by_key |= {module.part_of: by_key[module.path] for module in modules if module.part_of}
+    by_key |= {module.name: [module.name] for module in modules}
     if unknown := [key for key in wanted if key not in by_key and key != "all"]:
         known = shorten(", ".join(module.name for module in modules), _LONGEST_NAME_LIST) or "none"
         raise InputError(f"No module or folder is called {', '.join(unknown)}. The modules are: {known}.")
-    chosen = {by_key[key].name for key in wanted if key != "all"}
+    chosen = {name for key in wanted if key != "all" for name in by_key[key]}
     return [module for module in modules if "all" in wanted or module.name in chosen]
 
 
-def trace_imports(commit: Commit, modules: Sequence[Module], repository_name: str) -> list[str]:
-    """Fill in each module's summary, dependencies and related files. Returns the code left untraced."""
-    imports, descriptions = _read_imports(commit, repository_name)
+def describe(commit: Commit, modules: Sequence[Module], trace: Trace) -> None:
+    """Fill in each module's summary, dependencies, related files and untraced code."""
+    imports = trace.imports
+    descriptions = {path: text for path, text in trace.descriptions.items() if not _TEST.search(path)}
     owner = {path: module.name for module in modules for path in module.files}
     importers, imported = defaultdict(set), defaultdict(set)
     for path, targets in imports.items():
@@ -152,8 +158,14 @@ def trace_imports(commit: Commit, modules: Sequence[Module], repository_name: st
     for module in modules:
         module.depends_on = sorted({owner[path] for path in imported[module.name] if path in owner})
         module.related = _related(commit, module, importers[module.name], imported[module.name])
-        module.summary = _summary(module, descriptions)
-    return [path for path in owner if _is_code(path) and not language_of(path)]
+        module.summary = _summary(commit, module, descriptions)
+        # A folder that the user named may be in a language that we do not know as code.
+        code = list(filter(_is_code, module.files)) or module.files
+        module.untraced = [path for path in code if path not in imports and not commit.why_skipped(path)]
+
+
+def is_product_code(path: str) -> bool:
+    return _is_code(path) and not _TEST.search(path)
 
 
 def _is_code(path: str) -> bool:
@@ -213,35 +225,13 @@ def _names(folders: list[str]) -> dict[str, str]:
             depth[folder] += 1
 
 
-def _read_imports(commit: Commit, repository_name: str) -> tuple[dict[str, set[str]], dict[str, str]]:
-    readable = [path for path in commit.files if not commit.why_skipped(path)]
-    imports, descriptions = {}, {}
-    with tempfile.TemporaryDirectory(prefix="loccit-") as scratch:
-        # The resolver reads manifests from a folder, and the working tree may not hold this commit's.
-        root = Path(scratch, repository_name)
-        manifests = [p for p in readable if _RESOLVER_INPUT.fullmatch(basename(p)) and is_relative_inside(p)]
-        for path, data in commit.contents(manifests):
-            write_atomic(root / path, data or b"", durable=False)
-        resolver = ImportResolver(readable, root)
-        for path, found in _outlines_of(commit, [path for path in readable if language_of(path)]):
-            imports[path] = {target for item in found.imports for target in resolver.resolve(path, item)}
-            if found.doc and not _TEST.search(path):
-                descriptions[path] = shorten(
-                    mask_secrets(found.doc.strip().split("\n\n")[0]), _LONGEST_SUMMARY
-                )
-    return imports, descriptions
-
-
-def _outlines_of(commit: Commit, paths: list[str]) -> Iterator[tuple[str, Outline]]:
-    for start in range(0, len(paths), _FILES_PARSED_TOGETHER):
-        batch = commit.contents(paths[start : start + _FILES_PARSED_TOGETHER])
-        files = [(path, decode_text(data or b"").text) for path, data in batch]
-        yield from ((path, found) for (path, _), found in zip(files, outlines(files), strict=True) if found)
-
-
-def _summary(module: Module, descriptions: dict[str, str]) -> str:
+def _summary(commit: Commit, module: Module, descriptions: dict[str, str]) -> str:
     """How its entry point describes the module. Any other file would describe only itself."""
     code = [path for path in module.files if _is_code(path)]
+    if module.part_of:
+        largest = sorted(filter(is_product_code, code), key=lambda path: (-commit.files[path].size, path))
+        more = ", …" if len(largest) > _FILES_IN_SUMMARY else ""
+        return f"Part of {module.part_of}: {', '.join(map(basename, largest[:_FILES_IN_SUMMARY]))}{more}"
     stems = (*_ENTRY_POINTS, basename(module.path))
     entries = [path for path in code if len(code) == 1 or splitext(basename(path))[0] in stems]
     described = [path for path in entries if path in descriptions]

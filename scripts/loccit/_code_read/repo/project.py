@@ -48,6 +48,8 @@ class Ledger(TypedDict):
     latest_run: str | None
     # Folders that are modules only because the user named them.
     folders: list[str]
+    # By folder of a split module, and by part: its files.
+    parts: dict[str, dict[str, list[str]]]
     # By module: the run that holds its record.
     records: dict[str, str]
     # By skill: the hash of each file as we wrote it.
@@ -91,7 +93,9 @@ class Project:
 
     def _read_ledger(self) -> Ledger:
         if (self.private / _LEDGER).exists():
-            return cast(Ledger, {"status_lines": {}} | read_stored(self.private / _LEDGER, "project"))
+            return cast(
+                Ledger, {"parts": {}, "status_lines": {}} | read_stored(self.private / _LEDGER, "project")
+            )
         return {
             "schema_version": 1,
             "source": None,
@@ -100,6 +104,7 @@ class Project:
             "clone": None,
             "latest_run": None,
             "folders": [],
+            "parts": {},
             "records": {},
             "written": {},
             "indexed": {},

@@ -4,7 +4,9 @@ import os
 import re
 import shutil
 import tempfile
+from collections.abc import Iterable
 from dataclasses import dataclass
+from enum import IntEnum
 from functools import cached_property
 from pathlib import Path
 from urllib.parse import unquote
@@ -28,6 +30,15 @@ _NUMBER_OR_WORD = re.compile(r"([0-9]{1,20})|([A-Za-z]+)")
 _VERSION_NUMBERS = 4
 _EXAMPLE_REFS = 5
 _LONGEST_GIT_MESSAGE = 400
+_FIRST_YEAR = 1970
+
+
+class _Scheme(IntEnum):
+    """A way of numbering versions. Of two that were last used at once, the higher goes first."""
+
+    BUILD_NUMBER = 0
+    CALENDAR = 1
+    SEMANTIC = 2
 
 
 @dataclass(frozen=True)
@@ -76,17 +87,29 @@ class Repository:
         _require_top_folder(folder)
 
     @cached_property
-    def _refs(self) -> list[str]:
-        layout = "--format=%(refname) %(objecttype) %(*objecttype)"
+    def _refs(self) -> dict[str, int]:
+        """Each ref that leads to a commit, with that commit's time."""
+        layout = (
+            "--format=%(refname) %(committerdate:unix)%(*committerdate:unix) %(objecttype) %(*objecttype)"
+        )
         listing = run_git(self.folder, "for-each-ref", layout, "refs/tags", self._heads, check=True).stdout
-        rows = [line.split(" ") for line in listing.split("\n")]
-        return [name for name, *types in rows if {"commit"} & set(types) or types[1:] == ["tag"]]
+        rows = [line.split(" ") for line in listing.split("\n") if line]
+        return {
+            name: int(time or 0) for name, time, *types in rows if "commit" in types or types[1:] == ["tag"]
+        }
 
     @cached_property
     def tags(self) -> list[str]:
-        """Highest version first, then the tags that are not versions."""
-        names = sorted(ref.removeprefix("refs/tags/") for ref in self._refs if ref.startswith("refs/tags/"))
-        return sorted(names, key=_version_order, reverse=True)
+        """Highest version first, then the tags that are not versions.
+
+        Versions of different schemes cannot be compared, so the scheme that was used last goes first.
+        """
+        prefix = "refs/tags/"
+        times = {ref.removeprefix(prefix): time for ref, time in self._refs.items() if ref.startswith(prefix)}
+        schemes = _schemes(times)
+        last_used = {schemes[tag]: times[tag] for tag in sorted(schemes, key=times.__getitem__)}
+        rank = {tag: (last_used[scheme], scheme) for tag, scheme in schemes.items()}
+        return sorted(sorted(times), key=lambda tag: (rank.get(tag, ()), _version_order(tag)), reverse=True)
 
     @cached_property
     def branches(self) -> list[str]:
@@ -186,6 +209,19 @@ def _require_top_folder(folder: Path) -> None:
             f"{folder} is not a git repository, only a folder inside {top}. Give that as the source, and "
             "choose the folder with --modules."
         )
+
+
+def _schemes(tags: Iterable[str]) -> dict[str, _Scheme]:
+    numbers = {tag: [*map(int, v[1].split("."))] for tag in tags if (v := _VERSION.fullmatch(tag))}
+    schemes = dict.fromkeys(numbers, _Scheme.SEMANTIC)
+    majors = [first for first, *rest in numbers.values() if rest and first < _FIRST_YEAR]
+    for tag, (first, *rest) in numbers.items():
+        if rest and first >= _FIRST_YEAR:
+            schemes[tag] = _Scheme.CALENDAR
+        # `v5` follows `v4.3.1`, and `v2234` does not.
+        elif not rest and first > max(majors, default=0) + 1 and (majors or first >= _FIRST_YEAR):
+            schemes[tag] = _Scheme.BUILD_NUMBER
+    return schemes
 
 
 def _version_order(tag: str) -> tuple[list[int], bool, list[tuple[bool, int, str]]]:

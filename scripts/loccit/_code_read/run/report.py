@@ -53,9 +53,14 @@ def modules_report(scan: Scan) -> Iterator[str]:
         size = f"{_count(module['files'], 'file')}, {max(round(module['bytes'] / 1000), 1):,} KB"
         yield f"  {module['name']}  {module['path']} ({size})  {module['summary']}".rstrip()
     edges = [f"  {m['name']} -> {', '.join(m['depends_on'])}" for m in modules if m["depends_on"]]
-    yield from ["Dependencies:", *edges] if edges else ["Dependencies: none found"]
-    if scan["imports_not_traced"]:
+    if untraced := [module["name"] for module in modules if not module["fully_traced"]]:
+        yield f"Dependencies, not fully known for {_names(untraced)}{':' if edges else ''}"
+        yield from edges
         yield f"Imports not traced, as the language is not parsed: {_names(scan['imports_not_traced'])}"
+    else:
+        yield from ["Dependencies:", *edges] if edges else ["Dependencies: none found"]
+    if scan["without_grammars"]:
+        yield scan["without_grammars"]
     if scan["other_folders"]:
         yield f"In no module, and not read unless --modules names them: {_names(scan['other_folders'])}"
     if scan["unread"]:

@@ -46,7 +46,7 @@ def is_unfinished(project: Project, run: Run) -> bool:
 
 def start_run(project: Project, survey: Survey, request: ReadRequest, notify: Notify) -> Run:
     """The run to go on with: the latest one if it is at this commit, otherwise a new one."""
-    survey.include(request.modules, project.ledger["folders"])
+    survey.include(request.modules)
     chosen = _readable(survey, choose(survey.modules, request.modules), notify)
     with project.lock():
         _require_same_repository(project, survey)
@@ -61,7 +61,8 @@ def start_run(project: Project, survey: Survey, request: ReadRequest, notify: No
         run_id = project.ledger["latest_run"]
         if not (resume and run_id):
             run_id = f"{now():%Y%m%dT%H%M%SZ}-{secrets.token_hex(3)}"
-        survey.trace()
+        if without_grammars := survey.trace():
+            notify(without_grammars)
         settings = _settings(survey, request, chosen, settings_of(earlier) if earlier else None)
         if earlier and resume:
             _keep_from(earlier, settings)
@@ -70,6 +71,7 @@ def start_run(project: Project, survey: Survey, request: ReadRequest, notify: No
         project.ledger["repository"] = project.relative(survey.repository.folder)
         project.ledger["tracked_branch"] = settings["tracked_branch"]
         project.ledger["folders"] = survey.folders
+        project.ledger["parts"] |= _parts_to_keep(survey, chosen)
         project.save()
         context = RunContext(run)
         for module in due:
@@ -81,6 +83,12 @@ def start_run(project: Project, survey: Survey, request: ReadRequest, notify: No
         project.ledger["latest_run"] = run_id
         project.save()
     return run
+
+
+def _parts_to_keep(survey: Survey, chosen: list[Module]) -> dict[str, dict[str, list[str]]]:
+    """A split is fixed once any of its parts is chosen."""
+    folders = {module.path for module in chosen if module.part_of}
+    return {f: {module.name: module.files for module in survey.modules if module.path == f} for f in folders}
 
 
 def _readable(survey: Survey, modules: list[Module], notify: Notify) -> list[Module]:
@@ -139,6 +147,7 @@ def _settings(
         "modules": [module.name for module in chosen],
         "all_modules": "all" in request.modules,
         "graph": {module.name: module.depends_on for module in survey.modules},
+        "untraced": [module.name for module in survey.modules if module.untraced],
         "allow_unverified": request.allow_unverified,
         "control": True,
         "guidance": None,

@@ -162,16 +162,25 @@ def _lines(
         *("", "## Dependencies", ""),
     ]
     for name in states:
-        needs = [need if need in states else f"{need} (no skill)" for need in settings["graph"].get(name, [])]
-        body.append(f"- {name} imports {', '.join(needs) or 'no other module'}.")
+        body.append(_dependencies(name, states, settings))
     body += [*_unread(states), "", "## Cross-module scenarios"]
     for scenario in scenarios:
         steps = enumerate(scenario["steps"], 1)
         body += ["", f"### {escape(scenario['title'])}", ""]
         body += [f"{number}. **{step['module']}**: {escape(step['action'])}" for number, step in steps]
     if not scenarios:
-        body += ["", "No operation found crosses two of these modules."]
+        body += ["", "None is described here."]
     yield defused("\n".join(body))
+
+
+def _dependencies(name: str, states: dict[str, Standing], settings: Settings) -> str:
+    needs = ", ".join(
+        need if need in states else f"{need} (no skill)" for need in settings["graph"].get(name, [])
+    )
+    if name not in settings.get("untraced", []):
+        return f"- {name} imports {needs or 'no other module'}."
+    known = f" imports {needs}, and" if needs else ""
+    return f"- {name}{known} has code whose imports were not traced."
 
 
 def _provenance(context: RunContext, moment: str) -> list[str]:

@@ -32,7 +32,8 @@ class ImportResolver:
             self._in_folder[dirname(path)].append(path)
             self._by_name[basename(path)].append(path)
 
-    def resolve(self, importer: str, imp: Import) -> list[str]:
+    def resolve(self, importer: str, imp: Import, language: str | None = None) -> list[str]:
+        """`language` says whose rules apply, where the importer's suffix does not."""
         resolvers = {
             "javascript": self._script,
             "typescript": self._script,
@@ -40,8 +41,9 @@ class ImportResolver:
             "rust": self._rust,
             "java": self._java,
             "c": self._c,
+            "ruby": self._ruby,
         }
-        found = resolvers.get(language_of(importer) or "", self._python)(importer, imp)
+        found = resolvers.get(language or language_of(importer) or "", self._python)(importer, imp)
         return sorted(set(found) - {importer})
 
     def _first(self, candidates: Iterable[str]) -> list[str]:
@@ -196,6 +198,15 @@ class ImportResolver:
         # A static member or a nested class lives in the file of the outer class.
         tails = ("/".join(parts[:length]) + ".java" for length in range(len(parts), 1, -1))
         return next(filter(None, (self._ending_in(tail, importer) for tail in tails)), [])
+
+    def _ruby(self, importer: str, imp: Import) -> list[str]:
+        file = imp.module.removesuffix(".rb") + ".rb"
+        if file.startswith("."):
+            return self._first([inside(dirname(importer), file)])
+        in_lib = self._first(inside(folder, "lib", file) for folder in _upwards(dirname(importer)))
+        # A bare name outside a `lib` folder is as likely to be a gem's, as `json` is.
+        tail = file if "/" in file else f"lib/{file}"
+        return in_lib or self._first([file]) or self._ending_in(tail, importer)
 
     def _c(self, importer: str, imp: Import) -> list[str]:
         header = imp.module.strip("<>")
