@@ -171,6 +171,17 @@ def test_no_false_line_passes_as_a_light_reference_or_a_distillation(tmp_path, s
     assert set(standings(root).values()) == {"judged"}
 
 
+def test_a_blockquote_that_drops_its_denial_is_left_out(tmp_path):
+    def clip(reply, order):
+        if "Quill" in order.section("Deep reference"):
+            reply["distillation"]["key_concepts"][0]["quote"] = "keep eels in copper tanks"
+
+    root, _ = shelf_of(tmp_path, distil=clip)
+    assert "copper" not in (root / "distillations/review/eels-review.md").read_text()
+    assert "\n> " in (root / "distillations/review/kiln-review.md").read_text()
+    assert "clipped" in (root / "references/_audit/eels.judged.json").read_text()
+
+
 def test_a_point_is_judged_by_the_place_that_it_cites(tmp_path):
     filler = "\n".join(f"Shelf number {n} holds green bowls and jugs." for n in range(100, 190))
     write_tree(

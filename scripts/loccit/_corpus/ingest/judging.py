@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from loccit._answers.check.checker import Checked, Cited, Sources, Statement, check_with_judge
+from loccit._answers.check.checker import Checked, Cited, Sources, Statement, check_by_code, check_with_judge
 from loccit._answers.check.judging.inquiry import judge_failed
 from loccit._audit.jobs import Desk
 from loccit._corpus.ingest.deriving import cites
@@ -71,6 +71,15 @@ class Judged:
             return any(section["points"] for section in self.reply["sections"])
         return bool(self.reply["distillation"]["key_concepts"])
 
+    def drop_clipped_quotations(self, sources: Sources, name: str) -> None:
+        """An app repeats a blockquote by itself, and cannot see the "not" or the exception beside it."""
+        concepts = self.reply.get("distillation", {}).get("key_concepts", [])
+        quoting = [concept for concept in concepts if concept.get("quote")]
+        statements = [Statement(f"“{concept['quote']}”", rests_on=(Cited(name),)) for concept in quoting]
+        for concept, checked in zip(quoting, check_by_code(statements, sources).statements, strict=True):
+            if any(finding.check == "clipped" for finding in checked.findings):
+                self.take(_Entry(checked.statement, concept, "quote"), checked)
+
     def take(self, entry: _Entry, checked: Checked) -> None:
         checked = as_advice(checked) if entry.is_advice else checked
         if checked.is_faulty:
@@ -96,6 +105,7 @@ def judge_derived(
         for order in (order for order in orders if order.accepted and order.result.get("applicable", True)):
             volumes[grounds.name] = shelf.get([grounds.name, source["text"]])
             judged = results[source["slug"], order.id] = Judged(deepcopy(order.result))
+            judged.drop_clipped_quotations(Sources(shelf, volumes), grounds.name)
             found = grounds.of_light if order.stage == "light" else grounds.of_distillation
             entries += [(judged, entry) for entry in found(judged.reply)]
     if not entries:
