@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from loccit._audit.plants import DUTIES, STATEMENTS, falsification, invented_limit
+from loccit._audit.plants import DUTIES, falsification, invented_limit
 
 
 def planted(text, verbs):
@@ -17,25 +17,20 @@ def planted(text, verbs):
     [
         (DUTIES, "The tenant shall repair the roof.", "The tenant shall not repair the roof."),
         (DUTIES, "The tenant may not sublet.", "The tenant may sublet."),
-        (STATEMENTS, "The trial was a success.", "The trial was not a success."),
-        (STATEMENTS, "The trial did not end early.", "The trial did end early."),
-        (STATEMENTS, "As Section 4 says, rent is due.", "As Section 4 says, rent is not due."),
     ],
 )
 def test_a_meaning_is_turned_round(verbs, true, false):
     assert planted(true, verbs) == {false}
 
 
-@pytest.mark.parametrize(
-    "text", ["It is not only cheap but quick.", "No claim is made.", "Neither side is not bound."]
-)
+@pytest.mark.parametrize("text", ["No claim shall lie.", "Neither side is not bound."])
 def test_no_negation_is_changed_that_could_leave_a_text_true(text):
-    assert planted(text, STATEMENTS) == set()
+    assert planted(text, DUTIES) == set()
 
 
 def test_no_plant_is_something_that_the_source_also_says():
-    text = "The fee is due."
-    assert falsification(text, f"{text} The fee is not due.", 0, STATEMENTS) is None
+    text = "The fee shall rise."
+    assert falsification(text, f"{text} The fee shall not rise.", 0, DUTIES) is None
 
 
 def test_a_planted_number_stands_nowhere_in_the_source():

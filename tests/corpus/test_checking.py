@@ -211,7 +211,7 @@ def test_advice_may_go_beyond_its_source_but_not_against_it(tmp_path):
     root, _ = shelf_of(tmp_path, distil=advise, judge=judging(judge))
     text = (root / "distillations/review/kiln-review.md").read_text()
     assert ("opened hot" in text, "*In the task:* Allow 45 minutes" in text) == (False, True)
-    assert "1 statements supported, 1 left out as faulty, 3 unjudged" in text
+    assert "1 supported, 1 left out as faulty, 3 unjudged" in text
 
 
 @pytest.mark.parametrize(

@@ -28,11 +28,6 @@ DUTIES = Verbs(
     denial=re.compile(r"\b(?:shall|will|must|may|does|do|is|are)( not)\b"),
     assertion=re.compile(r"\b(?:shall|will|must)()(?= [a-z])"),
 )
-# For prose that reports more than it binds. Dropping the "not" of "not only" would deny nothing.
-STATEMENTS = Verbs(
-    denial=re.compile(r"\w( not) (?!only|just|merely)"),
-    assertion=re.compile(r"\b(?:is|are|was|were|must|should|shall|will)()(?= )"),
-)
 
 
 class Edit(NamedTuple):

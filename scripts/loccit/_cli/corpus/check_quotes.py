@@ -8,6 +8,7 @@ from loccit._cli.corpus.options import answer_choice, corpus_choice, input_optio
 from loccit._cli.output import finish, json_option, warn
 from loccit._corpus.library.corpus import NoCorpusError
 from loccit._corpus.quotes.check import check_draft
+from loccit._program import runnable
 
 
 @click.command("check-quotes")
@@ -49,4 +50,4 @@ def check_quotes(
         answer.checked(report, text)
     fuller = "corpus check" if corpus else "check"
     limit = f"Meaning was not judged, only quotations. `loccit {fuller}` with --worker claude judges it."
-    finish(as_json, report.to_json(), [*report.lines(), limit], 1 if report.failed else 0)
+    finish(as_json, report.to_json(), [*report.lines(), runnable(limit)], 1 if report.failed else 0)

@@ -12,6 +12,7 @@ from loccit._cli.workers import WorkerChoice, run_workflow, worker_options
 from loccit._corpus.library.corpus import Corpus, corpora_around, find_corpus
 from loccit._corpus.library.scopes import DEFAULT_CEILING, SCOPES
 from loccit._errors import InputError
+from loccit._program import runnable
 
 if TYPE_CHECKING:
     from loccit._work.run import Run
@@ -192,7 +193,7 @@ def validate(corpus: Corpus, as_json: bool) -> None:
     lines += [f"{finding.level}: {finding.path}: {finding.message}" for finding in findings]
     lines.append("Meaning was not judged here. `loccit corpus status` says which files a judge has passed.")
     listed = [finding.json_fields("level", "check", "path", "message") for finding in findings]
-    finish(as_json, {"ok": not errors, "findings": listed}, lines, 1 if errors else 0)
+    finish(as_json, {"ok": not errors, "findings": listed}, list(map(runnable, lines)), 1 if errors else 0)
 
 
 @click.command()

@@ -36,6 +36,7 @@ from loccit._corpus.library.tasks import (
 )
 from loccit._corpus.validate import stamp_findings
 from loccit._errors import InputError, RefusalError
+from loccit._program import runnable
 from loccit._sources.text import read_text
 from loccit._store.files import confined, dump_json, read_versioned, sha256_of
 from loccit._store.journal import Journal
@@ -86,7 +87,7 @@ class BuildReport:
         counts = f"{len(self.sources)} sources, {len(self.lenses)} lenses, tasks: {', '.join(self.tasks)}"
         lines = [f"Built {self.profile} at {self.output} ({counts})."]
         if not self.ok:
-            lines = [f"{self.profile} was not built.", *self.faults]
+            lines = [f"{self.profile} was not built.", *map(runnable, self.faults)]
             if Path(self.output, RECEIPT).exists():
                 lines.append(
                     f"The earlier build at {self.output} is unchanged, and may hold what is now withheld."

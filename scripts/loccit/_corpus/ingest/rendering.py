@@ -186,7 +186,7 @@ def judged_line(judgement: Judgement) -> str:
     removed = f"{len(judgement['removed'])} left out as faulty"
     if judgement["judge_failed"]:
         return f"meaning was not judged, because the judge failed; {removed}"
-    return f"{judgement['supported']} statements supported, {removed}, {judgement['unjudged']} unjudged"
+    return f"{judgement['supported']} supported, {removed}, {judgement['unjudged']} unjudged"
 
 
 def light_text(deep: str, label: str, sections: list[LightSection], judgement: Judgement) -> str:

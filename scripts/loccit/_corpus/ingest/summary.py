@@ -5,6 +5,7 @@ from loccit._corpus.ingest.records import (
     Outcome,
 )
 from loccit._corpus.ingest.rendering import judged_line
+from loccit._program import runnable
 from loccit._store.markdown import one_line, shorten
 from loccit._work.workflow import Finished
 
@@ -16,7 +17,7 @@ def finished(result: IngestResult) -> Finished:
     for outcome in result["sources"]:
         lines += _outcome_lines(outcome)
         problems += [f"{outcome['slug']}: {problem}" for problem in outcome.get("problems", [])]
-    lines += [f"Unfinished: {problem}" for problem in problems]
+    lines += [f"Unfinished: {runnable(problem)}" for problem in problems]
     lines.append(f"{result['corpus']} has {result['concepts']} concepts under {result['topics']} topics.")
     ok = not problems and all(outcome["status"] != "held" for outcome in result["sources"])
     return Finished({**result, "ok": ok}, "\n".join(lines), 0 if ok else 1)

@@ -8,6 +8,7 @@ from loccit._corpus.library.catalogue import APP_SOURCES, Catalogue, distilled, 
 from loccit._corpus.library.corpus import Corpus
 from loccit._corpus.library.judgements import Standing, standings
 from loccit._corpus.library.scopes import parse_scope
+from loccit._program import runnable
 from loccit._store.markdown import one_line
 
 # As a source's record words it.
@@ -85,7 +86,7 @@ def standing_lines(corpus: Corpus, entries: list[Provenance]) -> list[str]:
     lines = [f"Light references and distillations: {len(derived) - len(open_)} of {len(derived)} judged."]
     lines += [f"    {standing}: {path}" for path, standing in open_.items()]
     if open_ and corpus.mode == "project":
-        lines.append("To have one judged: loccit corpus check PATH --worker claude")
+        lines.append(runnable("To have one judged: loccit corpus check PATH --worker claude"))
     return lines
 
 
