@@ -68,7 +68,7 @@ def hosted(kb, *command, seen=None, **options):
         return started
 
     def judge(statement, texts):
-        if statement == "Some orientation.":
+        if statement in ("Some orientation.", "These terms matter:"):
             return {"verdict": "no_claim"}
         return careful(PARAPHRASES)(statement, texts)
 
@@ -213,6 +213,13 @@ def test_a_fact_among_remarks_on_the_page_is_found_by_the_judge(drafted):
     drafted.edit(PAGE, "Some orientation.", "The landlord repairs the roof.")
     [message] = messages_of(hosted(drafted, "judge", "--yes"))[:1]
     assert "“The landlord repairs the roof.” cites no evidence" in message
+
+
+def test_a_lead_in_cites_for_its_list_and_may_claim_nothing(drafted):
+    drafted.page(f"These terms matter [EV-001][EV-002]:\n\n- {RENT}.\n- The tenant shall sublet the shed.")
+    [message] = messages_of(hosted(drafted, "judge", "--yes"))
+    assert message.startswith("“The tenant shall sublet the shed.” fails its check")
+    assert drafted("doctor", "--json").json["meaning"]["unjudged"] == 0
 
 
 def test_a_changed_source_shows_although_its_quote_survives(drafted):

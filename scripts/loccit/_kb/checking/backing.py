@@ -7,7 +7,7 @@ from functools import cached_property
 
 from loccit._kb.checking.results import Sentence
 from loccit._kb.files.project import Project
-from loccit._kb.files.provenance import QuoteRecord, known_sources, load_quotes, stamps
+from loccit._kb.files.provenance import known_sources, load_quotes, stamps
 from loccit._kb.files.shapes import EVIDENCE
 from loccit._kb.sources.freshness import RowFreshness, row_freshness
 from loccit._kb.sources.material import current_hash
@@ -36,8 +36,12 @@ class Backing:
 
     def stands(self, row: str) -> bool:
         """Whether the row has a quote, which its source still holds."""
-        quote = self.quotes.get(row) if row in self.rows else None
-        return bool(quote and quote["source"].casefold() in self.sources and row not in self.freshness.broken)
+        return row in self._standing
+
+    @cached_property
+    def _standing(self) -> set[str]:
+        known = {row for row, quote in self.quotes.items() if quote["source"].casefold() in self.sources}
+        return (known & self.rows.keys()) - self.freshness.broken
 
     def is_lost(self, row: str) -> bool:
         return row not in self.rows or (row in self.quotes and not self.stands(row))
@@ -53,18 +57,14 @@ class Backing:
     def state(self, row: str) -> str:
         """All about a row that code's checks depend on."""
         if row not in self._states:
-            if self.is_lost(row):
-                parts = ["lost"]
-            elif quote := self.quotes.get(row):
-                parts = [
-                    quote["quote"],
-                    quote["locator"],
-                    self._locator(quote),
-                    self._version(quote["source"]),
-                ]
+            if row in self._standing:
+                quote = self.quotes[row]
+                state = f"{quote['quote']}\n{quote['locator']}\n{self._edition(quote['source'])}"
+            elif self.is_lost(row):
+                state = "lost"
             else:
-                parts = [self.rows[row].raw("Claim"), self.rows[row].raw("Source")]
-            self._states[row] = "\n".join([row, *parts])
+                state = f"{self.rows[row].raw('Claim')}\n{self.rows[row].raw('Source')}"
+            self._states[row] = f"{row}\n{state}"
         return self._states[row]
 
     def sources_named_in(self, text: str) -> list[str]:
@@ -77,8 +77,8 @@ class Backing:
         names = _FILE_NAME.findall(unescape(text)) if _EXTENSION.search(text) else []
         return {posixpath.basename(name).casefold() for name in names} & self._file_names
 
-    def _locator(self, quote: QuoteRecord) -> str:
-        return self.sources[quote["source"].casefold()].locator
+    def _edition(self, name: str) -> str:
+        return f"{self.sources[name.casefold()].locator}\n{self._version(name)}"
 
     def _version(self, name: str) -> str:
         if name not in self._versions:

@@ -48,12 +48,14 @@ class Examiner:
         return Result(sentence, checked.verdict, masked, self._backing.key(sentence))
 
     def statement(self, sentence: Sentence) -> Statement:
+        # "Other terms [EV-001]:" may cite for its list, and claim nothing itself.
+        is_lead_in = sentence.form == "cited" and sentence.text.endswith(":")
         return Statement(
             sentence.text,
             sentence.context,
             tuple(map(self._place, sentence.rows)),
             is_heading=sentence.is_heading,
-            cites_nothing=sentence.form in ("uncited", "aside"),
+            cites_nothing=is_lead_in or sentence.form in ("uncited", "aside"),
         )
 
     def sources(self, sentences: Iterable[Sentence]) -> Sources:

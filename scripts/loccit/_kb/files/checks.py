@@ -27,13 +27,14 @@ def unresolved(project: Project, path: str, line: int, cited: list[str]) -> Iter
 
 def build_faults(project: Project, pages: list[Page]) -> Iterator[Finding]:
     """Malformed Status blocks, tables that cannot be read, and citations that lead nowhere."""
-    slugs = set(topic_slugs(project))
+    slugs, rows = set(topic_slugs(project)), project.table(EVIDENCE).by_key
     for page in pages:
         for line, message in page.status_problems(required=page.is_index and page.slug in slugs):
             yield Finding(page.path, line, "status", message)
         by_line: dict[int, list[str]] = {}
         for row, line in page.citations.items():
-            by_line.setdefault(line, []).append(row)
+            if row not in rows:
+                by_line.setdefault(line, []).append(row)
         for line, cited in by_line.items():
             yield from unresolved(project, page.path, line, cited)
     for shape in SHAPES:

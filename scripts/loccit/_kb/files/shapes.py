@@ -110,7 +110,9 @@ def number_of(identifier: str) -> int:
 
 
 def ids_of(mention: re.Match[str]) -> list[str]:
-    first, last = int(mention[2]), int(mention[3] or mention[2])
+    if not mention[3]:
+        return [make_id(mention[1], int(mention[2]))]
+    first, last = int(mention[2]), int(mention[3])
     numbers = range(first, last + 1) if 0 <= last - first <= _LONGEST_RANGE else (first, last)
     return [make_id(mention[1], number) for number in numbers]
 
@@ -119,8 +121,8 @@ def ids_in(text: str, prefix: str = "EV") -> list[str]:
     """The IDs that `text` names, padded, with ranges spelled out and without repeats."""
     if f"{prefix}-" not in text:
         return []
-    mentions = (mention for mention in MENTION.finditer(text) if mention[1] == prefix)
-    return list(dict.fromkeys(identifier for mention in mentions for identifier in ids_of(mention)))
+    found = [each for mention in MENTION.finditer(text) if mention[1] == prefix for each in ids_of(mention)]
+    return list(dict.fromkeys(found)) if len(found) > 1 else found
 
 
 def parse_id(text: str, prefix: str = "EV") -> str:

@@ -20,7 +20,8 @@ class Line(NamedTuple):
 def scan_lines(text: str) -> Iterator[Line]:
     """Each line without its line end, and whether it belongs to a code fence."""
     open_fence = ""
-    for number, line in enumerate(_LINE_END.split(text), 1):
+    lines = _LINE_END.split(text) if "\r" in text else text.split("\n")
+    for number, line in enumerate(lines, 1):
         fence = _FENCE.match(line)
         yield Line(number, line, bool(open_fence or fence))
         if fence and not open_fence:

@@ -23,7 +23,9 @@ class ScannedTable(NamedTuple):
 
 def split_row(line: str) -> list[str]:
     """The cells of a table row, with `\\|` read as a pipe."""
-    cells = CELL_BORDER.split(line.strip().removeprefix("|"))
+    line = line.strip().removeprefix("|")
+    # The plain split is much faster, and few rows escape anything.
+    cells = CELL_BORDER.split(line) if "\\" in line else line.split("|")
     if len(cells) > 1 and not cells[-1]:
         cells.pop()
     return [cell.strip().replace("\\|", "|") for cell in cells]
