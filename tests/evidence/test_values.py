@@ -72,6 +72,8 @@ def test_dates(text, expected):
         ("2 millions d'euros", "2000000 EUR"),
         ("3 mil millones de euros", "3000000000 EUR"),
         ("$50 CAD", "50 CAD"),
+        ("$50 (CAD)", "50 CAD"),
+        ("AUD$40", "40 AUD"),
         ("All amounts are in CAD. Pay $50", "50 CAD"),
         ("Five Thousand Dollars ($5,000)", "5000 USD"),
         ("Five Thousand Dollars ($6,000)", "5000|6000 USD"),
@@ -172,6 +174,19 @@ def test_invoice_layouts(text, number, day, total):
     found = {(value["kind"], value["value"]) for value in values(text)}
     assert {("key", number), ("date", day)} <= found
     assert Decimal(total) in [Decimal(value) for kind, value in found if kind == "money"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "units"),
+    [
+        ("Item | Amount | Currency\nA | 100.00 | USD\nB | 200.00 | CAD", ["USD", "CAD"]),
+        ("Item | Amount | Currency\nA | $100.00 | USD\nB | $200.00 | CAD", ["USD", "CAD"]),
+        ("Item | Amount (CAD) | Fee USD\nA | 100.00 | 200.00", ["CAD", "USD"]),
+        ("Item | Amount\nCAD drawings | 100.00\nPrints | EUR 5.00", ["EUR", "EUR"]),
+    ],
+)
+def test_each_row_or_column_has_its_own_dollars(rows, units):
+    assert [value["unit"] for value in values(rows) if value["kind"] == "money"] == units
 
 
 def test_public_invoices(shared_data):

@@ -282,6 +282,15 @@ def test_conflicts_between_two_folders_leave_out_those_within_one():
     assert [(side["pack"], side["source"]) for side in found["sides"]] == [(0, "a.txt"), (1, "a.txt")]
 
 
+def test_a_model_compares_the_live_words_of_a_claim_that_has_struck_ones(tmp_path):
+    files = {"a.md": "The notice period is ~~30~~ 60 days in all.", "b.md": "The notice period is 90 days."}
+    seen = []
+    audited(folder_of(tmp_path, files), seen=seen)
+    [claims] = [order.section("Item 1: claims") for order in seen if order.stage == "conflicts"]
+    assert "is 60 days" in claims and "is 90 days" in claims
+    assert "30" not in claims
+
+
 def test_a_file_too_large_to_compare_is_named(tmp_path, monkeypatch):
     monkeypatch.setattr("loccit._pack.cues.facts.MOST_CHARACTERS", 50)
     [reason] = findings_of(tmp_path, {"a.txt": A17})["conflicts"]["not_compared"]

@@ -37,7 +37,7 @@ def numeric_cells(text: str, folded: str) -> dict[int, Cell]:
         for cell, column in zip(cells, columns, strict=False):
             if column and (number := _LONE_NUMBER.fullmatch(cell[0])):
                 codes = [other[0].upper() for other in cells if len(other[0].strip()) == 3]
-                unit = column.unit or named_currency(" ".join([line, *codes]))
+                unit = column.unit or named_currency("|".join([line, *codes]))
                 found[row.start() + cell.start() + number.start(1)] = Cell(column.kind, unit)
     return found
 

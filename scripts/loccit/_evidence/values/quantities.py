@@ -204,7 +204,8 @@ class QuantityReader:
             # "$50 CAD" names its dollar, but in "€ 5,00 € 7,00" the second sign is the next amount's.
             if after and self._folded[after.edge - 1].isalpha() and before.unit in ("$", "¥", after.unit):
                 return Quantity(before.edge, after.edge, "money", [], self._currency(after.unit))
-            return Quantity(before.edge, end, "money", [], self._currency(before.unit))
+            named = units.dollar_beside(self._text, end) if before.unit == "$" else None
+            return Quantity(before.edge, end, "money", [], named or self._currency(before.unit))
         if after:
             return Quantity(start, after.edge, "money", [], self._currency(after.unit))
         if period := units.period_after(self._folded, end, self._locale.language):

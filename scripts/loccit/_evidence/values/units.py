@@ -59,6 +59,9 @@ _NATIONAL_DOLLARS = _table(
     {"USD": "us u.s. american", "CAD": "canadian", "AUD": "australian", "SGD": "singapore"}
 )
 _DOLLAR_CODES = re.compile("USD|CAD|AUD|NZD|SGD|HKD|MXN|ARS|CLP")
+_DOLLAR_IN_BRACKETS = re.compile(rf" ?\(({_DOLLAR_CODES.pattern})\)")
+_DOLLAR_CELL = re.compile(rf"(?:^|(?<=[|\t])) *({_DOLLAR_CODES.pattern}) *(?=$|[|\t])")
+_ROW_REACH = 300
 _PERIODS = _table(
     {
         "second": "second seconds sekunde sekunden seconde secondes seconden segundos",
@@ -114,7 +117,7 @@ def currency_before(text: str, folded: str, start: int, floor: int) -> Measure |
     if "\n" in match[0] and not _IN_RUNNING_TEXT.search(lead):
         return None
     code = _CODE_BEFORE_SIGN.search(text, max(floor, match.start() - _CODE_REACH), match.start())
-    if code and code[1] in _CODES and match[1] in ("$", "¥"):  # CAD $50
+    if code and code[1] in _CODES and match[match.lastindex or 1] in ("$", "¥"):  # CAD $50
         return Measure(code[1], code.start())
     unit = _currency(text, match, match.lastindex or 1)
     is_version = unit == "PHP" and not _THREE_FIGURES.match(folded[start : start + 3])
@@ -148,8 +151,25 @@ def _currency(text: str, match: re.Match[str], group: int) -> str | None:
 def named_currency(text: str) -> str | None:
     """The one currency that a text mentions, if there is only one."""
     names = set(_SIGN_OR_CODE.findall(text))
-    units = {_SIGNS.get(name, name) for name in names if name in _SIGNS or name in _CODES - _WORD_LIKE_CODES}
+    names -= {code for code in names & _WORD_LIKE_CODES if not _is_used_as_currency(code, text)}
+    units = {_SIGNS.get(name, name) for name in names if name in _SIGNS or name in _CODES}
     return units.pop() if len(units) == 1 else None
+
+
+def _is_used_as_currency(code: str, text: str) -> bool:
+    """CAD is also a kind of drawing. As money it fills a cell, ends a heading, or stands beside an amount."""
+    alone = rf"(?m)(?:^|[|\t(:]|\bin|(?i:amount|total|price)) *{code} *(?:$|[|\t).])"
+    return bool(re.search(rf"{alone}|\d\d ?{code}\b(?! [a-z])|\b{code} ?\$?\d[\d,.]{{2}}", text))
+
+
+def dollar_beside(text: str, end: int) -> str | None:
+    """Whose dollars the amount that ends at `end` is in, if brackets after it or a cell of its row say so."""
+    if bracket := _DOLLAR_IN_BRACKETS.match(text, end):
+        return bracket[1]
+    start = max(0, end - _ROW_REACH)
+    before, after = text[start:end].rpartition("\n")[2], text[end : end + _ROW_REACH].partition("\n")[0]
+    codes = set(_DOLLAR_CELL.findall(before + after))
+    return codes.pop() if len(codes) == 1 else None
 
 
 def currency_of(token: str) -> str | None:

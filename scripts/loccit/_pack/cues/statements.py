@@ -180,7 +180,7 @@ def spot_in(path: str, document: Document, span: Span, focus: Span | None = None
             start = text.find(" ", focus.start - _LONGEST_QUOTE // 2, focus.start) + 1 or focus.start
         reach = max(start + _LONGEST_QUOTE, focus.end + 40)
         end = end if end <= reach else max(text.rfind(" ", start, reach), focus.end, start + 1)
-    return Spot(path, document.cite(Span(start, end)), start, end, text[start:end])
+    return Spot(path, document.cite(Span(start, end)), start, end, document.live_words(Span(start, end)))
 
 
 def _goes_on(last: str, line: str, *, is_lined: bool) -> bool:

@@ -68,7 +68,7 @@ class ConflictStage(JobStage):
             volume = self.shelf.get(ref)
             heading = contents_of(volume).heading_above(volume.document.units_in(Span(start, end))[0])
             under = f" (under {shorten(heading.strip('#* '), _LONGEST_HEADING)})" if heading else ""
-            words = " / ".join(filter(None, map(one_line, volume.words(Span(start, end)).split("\n"))))
+            words = " / ".join(filter(None, map(one_line, volume.document.live_text[start:end].split("\n"))))
             lines.append(f"   F{number}{under}: {words}")
         return "\n".join(lines)
 
@@ -298,7 +298,8 @@ def _ask(
     if part_of and claims:
         claims = with_counterparts(claims, part_of)
         apart.append("claims of different parts that share no reference, name or number")
-    claims = [pair for pair in claims if build.volumes[pair[0].path].document.is_live(pair[1].place.span)]
+    # A claim may quote across struck-out words. It is dead only if nothing else is left of its quote.
+    claims = [(note, c) for note, c in claims if build.volumes[note.path].live_words(c.place.span).strip()]
     ids = {item["id"] for item in candidates}
     earlier = answered_in_two_orders(build.desk, notes, {c.id for _, c in claims}, ids) if build.desk else []
     if earlier:
