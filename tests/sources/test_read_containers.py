@@ -139,6 +139,12 @@ def test_a_doc_file_keeps_its_marks(tmp_path):
 
 
 @needs_libreoffice
+def test_a_doc_file_keeps_its_symbols(tmp_path):
+    write_tree(tmp_path, {"a.rtf": rtf(r"{\fonttbl{\f9\fcharset2 Symbol;}}Give 50 {\f9 m}g.")})
+    assert read(saved_as_doc(tmp_path / "a.rtf"), "a.doc").text == "Give 50 μg."
+
+
+@needs_libreoffice
 def test_a_linked_picture_is_not_fetched(tmp_path):
     asked = []
 
