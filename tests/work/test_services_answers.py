@@ -1,5 +1,7 @@
 """Tables and checks through the `api`, `batch` and `local` workers."""
 
+import re
+
 import pytest
 
 from support import check_judges, table_worker
@@ -93,5 +95,8 @@ def test_a_check_cuts_a_long_source_to_a_small_context(tmp_path, service):
     command = ("check", *draft_and_sources(tmp_path, FILLER), "--yes", "--json")
     report = loccit(*command, *service.options("local"), expect=1).json
     assert verdicts(report) == ["supported", "supported", "unsupported", "unsupported"]
+    # llama.cpp would drop a schema with a longer one.
+    limits = re.findall(r"'maxLength': (\d+)", str(service.requests[0]["response_format"]))
+    assert max(map(int, limits)) < 2000
     shown = "".join(map(order_in, service.requests))
     assert all(f"field {n} mends" in shown for n in range(600))

@@ -50,10 +50,20 @@ _WORD = re.compile(r"\w\S*")
 _STOPS: dict[str | None, Setback] = {"length": "unfinished", "content_filter": "declined"}
 _ERRORS = (openai.APIError, httpx2.HTTPError)
 _BROKE_OFF = Crash("the reply broke off")
+_WIDEST_LIMIT = 1000
 _HOW_TO_RAISE = (
     "Start the server with more: `llama-server -c 32768`, `OLLAMA_CONTEXT_LENGTH=32768 ollama serve`, "
     "or `vllm serve --max-model-len 32768`."
 )
+
+
+def _without_wide_limits(part: dict[str, Any]) -> dict[str, Any]:
+    """llama.cpp silently drops a whole schema that allows 2,000 of anything. Code checks limits anyway."""
+    return {
+        key: value
+        for key, value in part.items()
+        if not (key in ("maxLength", "maxItems") and isinstance(value, int) and value > _WIDEST_LIMIT)
+    }
 
 
 class LocalCaller(Caller):
@@ -161,7 +171,10 @@ class LocalCaller(Caller):
         ]
         shape: ResponseFormatJSONSchema = {
             "type": "json_schema",
-            "json_schema": {"name": "reply", "schema": json.loads(prompt.schema)},
+            "json_schema": {
+                "name": "reply",
+                "schema": json.loads(prompt.schema, object_hook=_without_wide_limits),
+            },
         }
         text, model, stop, usage = "", self.model, None, None
         try:
