@@ -6,7 +6,7 @@ As in `changes.py`, a plant uses only names and numbers that the evidence has.
 import re
 from collections.abc import Iterator, Sequence
 
-from loccit._audit.changes import DENIAL, REWORDED, Change, Replacement, falsified, reworded
+from loccit._audit.changes import DENIAL, REWORDED, Change, Replacement, falsified
 from loccit._store.files import fingerprint
 
 _OTHER_NAME = "name"
@@ -48,6 +48,7 @@ _REWORDINGS = {
     "raise": "throw",
     "holds": "contains",
     "only": "solely",
+    "because": "since",
 }
 # "The calls" is a noun, whose rewording would not be English.
 _AFTER_ARTICLE = re.compile(r"(?i)\b(?:the|a|of) $")
@@ -84,8 +85,7 @@ def is_last_resort(change: Change) -> bool:
 
 def rephrased(statement: str) -> Change | None:
     """Other words for the same thing."""
-    general = reworded(statement)
-    found = list(general.replacements) if general else []
+    found = []
     for match in _in_prose(_WORD, statement):
         new = _REWORDINGS.get(match[0].lower())
         is_code = statement.startswith("`", match.end())

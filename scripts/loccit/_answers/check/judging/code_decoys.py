@@ -1,25 +1,38 @@
 """Decoys for statements about code. A line of code reads nothing like one, so all are made from real ones."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from loccit._answers.check.judging.decoys import Decoy, Question, evidence_in, label_of
 from loccit._audit.changes import REWORDED, Change, Replacement
 from loccit._audit.code_changes import is_last_resort, misdescribed, rephrased
+from loccit._sources.document import Span
 from loccit._sources.folder.shelf import Shelf
+from loccit._sources.folder.volume import Volume
 from loccit._store.files import fingerprint
 
 # A twin counts only if the judge supports its original, so a few more are made than must count.
 _SPARE = 2
 
 
+class Supported(NamedTuple):
+    """A question of an earlier round, with the places that bore it out."""
+
+    question: Question
+    places: list[tuple[Volume, Span]]
+
+
 def code_decoys(
-    shelf: Shelf, questions: Sequence[Question], supported: Sequence[Question], pairs: int, salt: object
+    shelf: Shelf, questions: Sequence[Question], supported: Sequence[Supported], pairs: int, salt: object
 ) -> list[Decoy]:
     """Twins of `questions`, or changes of those that an earlier round `supported`, which always count.
 
     A later round may hold nothing but false statements, and no twin of those would count.
     """
-    hosts: list[tuple[Question, int | None]] = [(question, None) for question in supported]
+    known = _on_the_same_texts(supported, questions)
+    if len(known) < 2 * pairs:
+        known = [each.question for each in supported]
+    hosts: list[tuple[Question, int | None]] = [(question, None) for question in known]
     if len(hosts) < pairs:
         hosts += [(question, index) for index, question in enumerate(questions)]
         pairs += _SPARE
@@ -40,6 +53,21 @@ def code_decoys(
         )
         for (question, index), change in (*plants, *controls)
     ]
+
+
+def _on_the_same_texts(supported: Sequence[Supported], questions: Sequence[Question]) -> list[Question]:
+    """Those that the texts of the real items bear out too, so that a decoy's texts do not give it away."""
+    moved = []
+    for question, places in supported:
+        for texts in dict.fromkeys(real.texts for real in questions):
+            shown = [(text.path, span) for text in texts for span in text.spans]
+            if all(
+                any(path == volume.path and span.start <= start and end <= span.end for path, span in shown)
+                for volume, (start, end) in places
+            ):
+                moved.append(question._replace(texts=texts))
+                break
+    return moved
 
 
 def _disguised(change: Change, question: Question) -> Change:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
-from loccit._answers.check.judging.code_decoys import code_decoys
+from loccit._answers.check.judging.code_decoys import Supported, code_decoys
 from loccit._answers.check.judging.decoys import Decoy, Question, from_sources, twins
 from loccit._answers.check.judging.stage import JudgeStage, Shown, job_for
 from loccit._answers.check.judging.texts import ORDER_TEXT
@@ -90,7 +90,7 @@ class Bench:
     def __init__(self, desk: Desk, shelf: Shelf, audit: Audit, *, about_code: bool = False) -> None:
         self._desk, self._shelf, self._audit = desk, shelf, audit
         self._about_code = about_code
-        self._supported: list[Question] = []
+        self._supported: list[Supported] = []
         # The source text of one order. In a small context, the statements need a third of the room.
         small = desk.room(JudgeStage)
         self.room = min(small * 2 // 3, ORDER_TEXT) if small else ORDER_TEXT
@@ -105,7 +105,7 @@ class Bench:
             due = [index for index in due if outcomes[index].answer and not outcomes[index].trusted]
         for index, (answer, _, trusted, _) in outcomes.items():
             if answer and trusted and answer.verdict == "supported":
-                self._supported.append(questions[index])
+                self._supported.append(Supported(questions[index], answer.places))
         return [outcomes[index] for index in range(len(questions))]
 
     def _decoys(self, questions: list[Question], pairs: int, salt: object) -> list[Decoy]:
