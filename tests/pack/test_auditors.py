@@ -192,7 +192,10 @@ def test_the_spot_check_sees_the_sentences_of_a_page_that_bear_on_the_claim(tmp_
         "at": "L1",
         "quote": "payable monthly in advance",
     }
-    writer = {"extract": lambda i: {**pack_worker.extract(i), "claims": [claim]}, "check": lambda i: SURE}
+    writer = {
+        "extract": lambda i: {**pack_worker.extract(i), "claims": [claim]},
+        "check": lambda i: {"claims": [], **SURE},
+    }
     careful = {"red_team": lambda i: {"faults": [], "omissions": []}}
     audited(folder, seen=seen, **writer, **careful)
     shown = items_of(next(order for order in seen if order.stage == "spot-check"))[0]["cited text"]

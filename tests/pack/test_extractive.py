@@ -2,6 +2,7 @@
 
 import itertools
 
+from loccit._evidence import pins
 from support.commands import loccit, write_tree
 from support.pack_packs import built, stored
 from support.pdfs import Page, make_pdf
@@ -103,6 +104,16 @@ def test_a_roman_numeral_is_no_open_action(tmp_path):
     built(folder)
     actions = stored(folder, "findings.json")["digest"]["actions"]
     assert [action["text"] for action in actions] == ["TODO: caption the plates."]
+
+
+def test_the_line_of_a_minified_file_is_not_hashed_again_for_each_function(tmp_path, monkeypatch):
+    hashed, lines_hash = [], pins._lines_hash
+    monkeypatch.setattr(pins, "_lines_hash", lambda *args: hashed.append(1) or lines_hash(*args))
+    script = ";".join(f"export function f{n}(a){{return a+{n}}}" for n in range(3_000))
+    folder = write_tree(tmp_path / "f", {"app.js": script})
+    built(folder)
+    assert "f0" in stored(folder, "files/app.js.md")
+    assert 0 < len(hashed) < 10
 
 
 def test_only_long_work_reports_its_progress(tmp_path, monkeypatch):

@@ -69,7 +69,10 @@ def test_a_model_writes_those_notes_and_code_still_copies_nothing(tmp_path):
     def questions(item):
         return {"trivial": [1]}
 
-    audited(folder, extract=extract, questions=questions, check=lambda i: SURE, repair=lambda i: SURE)
+    def nothing(item):
+        return {"claims": [], **SURE}
+
+    audited(folder, extract=extract, questions=questions, check=nothing, repair=nothing)
     assert "The patient has a cough." in stored(folder, "files/letter.txt.md")
     assert pack_clinic.leaks(folder, WORDS) == []
 

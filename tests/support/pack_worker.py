@@ -82,7 +82,7 @@ def squeezed(text):
 
 def meaning(text):
     """The same for a sentence and for its rewording in a control."""
-    text = " ".join(text.casefold().split())
+    text = " ".join(text.casefold().replace("$", " dollar ").replace("€", " euro ").split())
     text = re.sub(r" \(see [^()]*\)|(?<![\w-])the(?![\w-])", " ", text)
     text = " ".join(text.split())
     return SYNONYM.sub(lambda match: SYNONYMS[match[0]], text)

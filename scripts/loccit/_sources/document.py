@@ -143,6 +143,8 @@ class Document:
 
     def marked(self, span: Span) -> tuple[MarkKind, ...]:
         """The kinds of marked text that `span` touches."""
+        if not self.marks:
+            return ()
         touched = {mark.kind for mark in self.marks_in(span)}
         return tuple(kind for kind in KINDS if kind in touched)
 

@@ -24,7 +24,7 @@ from loccit._pack.privacy.policy import REDACTION_REPORT
 from loccit._pack.privacy.staging import discard, discarded_on_abort, marked_as_driven
 from loccit._pack.render.changes import Before
 from loccit._pack.stages.notes.extract import ExtractStage
-from loccit._pack.stages.pipeline import STAGES
+from loccit._pack.stages.pipeline import all_stages
 from loccit._pack.stored.open import Pack, find_pack, open_pack
 from loccit._sources.folder.shelf import Shelf
 from loccit._sources.folder.survey import Survey
@@ -70,7 +70,7 @@ class PackWorkflow(Workflow):
         self._settings = Settings.from_json(run.settings)
         self._privacy = _privacy_for(self._root, self._settings)
         self._shelf = _shelf_with(self._root, self._privacy)
-        self._stages = [stage(self._shelf) for stage in STAGES]
+        self._stages = [stage(self._shelf) for stage in all_stages()]
         self._memory: RunMemory | None = None
         if self._privacy:
             from loccit._pack.build import medical

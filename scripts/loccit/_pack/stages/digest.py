@@ -14,7 +14,6 @@ from loccit._pack.model.findings import Conflicts, Digest, DigestList
 from loccit._pack.model.notes import Claim, Note, basis_of, uncorrected_basis
 from loccit._pack.stages.amounts import read_amounts
 from loccit._pack.stages.context import BuildContext
-from loccit._pack.stages.digest_check import checked_digest
 from loccit._pack.stages.extractive.digest import PlainDigest, in_turn
 from loccit._pack.stages.totals import Totals, checked_item, shown_value
 from loccit._sources.document import Span
@@ -151,6 +150,8 @@ def write_digest(
         if build.desk:
             [done] = build.ask(DigestStage, [_job(build, notes, conflicts, totals, caveats)])
         if done:
+            from loccit._pack.stages.digest_check import checked_digest
+
             digest = checked_digest(build, notes, done.result)
         else:
             digest = PlainDigest(build, notes, conflicts, totals).written()

@@ -1,6 +1,5 @@
 """From sources to a record, step by step. With a model, each step may raise `Waiting`."""
 
-from loccit._answers.check.checker import JudgeStage
 from loccit._audit.jobs import JobStage, together
 from loccit._audit.record import Audit
 from loccit._pack.folder.glossary import Glossary
@@ -37,8 +36,14 @@ STAGES: tuple[type[JobStage], ...] = (
     *CONFLICT_STAGES,
     AmountStage,
     DigestStage,
-    JudgeStage,
 )
+
+
+def all_stages() -> list[type[JobStage]]:
+    """With the checker's, which a build without a model never loads."""
+    from loccit._answers.check.checker import JudgeStage
+
+    return [*STAGES, JudgeStage]
 
 
 def compile_record(build: BuildContext) -> tuple[Record, Changes]:
