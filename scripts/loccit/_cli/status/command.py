@@ -15,6 +15,9 @@ _FINDERS = (
     documents.runs,
     documents.packs,
     documents.tables,
+    projects.knowledge_bases,
+    projects.corpora,
+    projects.code_skills,
     projects.plan_contexts,
 )
 # Deep enough for `.claude/skills` and `corpus.commons/NAME`.

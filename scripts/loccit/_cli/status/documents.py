@@ -78,7 +78,8 @@ def _changed_rows(stored: Table, plan: Plan) -> list[str]:
 
 
 def runs(folder: Path) -> Iterator[Kept]:
-    for file in sorted(folder.glob(f"{CONTEXT}/.tmp-*/{RUN_FILE}")):
+    patterns = (f"{CONTEXT}/.tmp-*/{RUN_FILE}", f"{CONTEXT}/.tmp-*/*/{RUN_FILE}")
+    for file in sorted(file for pattern in patterns for file in folder.glob(pattern)):
         yield examined("run", file.parent, partial(unfinished_run, file.parent))
 
 

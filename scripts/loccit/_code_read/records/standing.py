@@ -201,7 +201,7 @@ def records_of(project: Project, only: Container[str] | None = None) -> Iterator
 
 
 def project_status(
-    project: Project, source: RepositoryAddress | None, ref: str | None, notify: Notify
+    project: Project, source: RepositoryAddress | None, ref: str | None, notify: Notify, *, fetch: bool = True
 ) -> ProjectStatus:
     """Each module's standing, and whether the commit at `ref` has made it stale."""
     new_clone = project.new_clone
@@ -217,9 +217,9 @@ def project_status(
     records, url = list(records_of(project)), project.ledger["source"]
     if not records:
         return status
-    if not source and url and not project.repository_folder.is_dir():
+    if fetch and not source and url and not project.repository_folder.is_dir():
         source = RepositoryAddress(url, is_url=True)
-    opening = opened(source, None, notify) if source else nullcontext(project.reopen(notify))
+    opening = opened(source, None, notify) if source else nullcontext(project.reopen(notify, fetch=fetch))
     with opening as repository:
         status["source"] = source.shown if source else url or str(repository.folder)
         _compare(status, project, records, repository, ref)

@@ -152,12 +152,14 @@ class Project:
         notify(f"Reusing {folder} as it is. Run `git fetch` there for newer commits.")
         return Repository(folder)
 
-    def reopen(self, notify: Notify) -> Repository:
+    def reopen(self, notify: Notify, *, fetch: bool = True) -> Repository:
         """The repository that the last run read."""
         folder = self.repository_folder
         if not folder.is_dir():
             raise InputError(f"The repository of {self.name} is no longer at {folder}. Give --source.")
-        return self._updated(folder, notify) if self._is_our_clone(folder) else Repository(folder)
+        if not self._is_our_clone(folder):
+            return Repository(folder)
+        return self._updated(folder, notify) if fetch else Repository(folder, our_clone=True)
 
     @property
     def repository_folder(self) -> Path:
