@@ -6,6 +6,8 @@ from collections.abc import Iterable
 
 import click
 
+from loccit._program import runnable
+
 # Claude Code passes on about 30,000 characters of a command's output, and 10,000 when it fails.
 _BUDGET = 28_000
 _BUDGET_ON_FAILURE = 9_000
@@ -34,7 +36,7 @@ def print_text(
 
 
 def warn(message: str) -> None:
-    click.echo(_TERMINAL_CONTROL.sub(" ", message), err=True)
+    click.echo(_TERMINAL_CONTROL.sub(" ", runnable(message)), err=True)
 
 
 def finish(as_json: bool, value: object, text: str | Iterable[str], exit_code: int = 0) -> None:

@@ -11,6 +11,7 @@ import click
 
 from loccit import __version__
 from loccit._errors import LoccitError
+from loccit._program import runnable
 
 # Name: (module that defines it, one line of help).
 _COMMANDS = {
@@ -71,8 +72,6 @@ class _LazyGroup(click.Group):
         try:
             return super().invoke(ctx)
         except LoccitError as error:
-            from loccit._program import runnable
-
             click.echo(runnable(str(error)), err=True)
             ctx.exit(error.exit_code)
         except BrokenPipeError:

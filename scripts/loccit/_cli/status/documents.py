@@ -28,8 +28,12 @@ def _pack(folder: Path) -> Verdict:
     build = command("build", folder, *(WITH_A_MODEL if by_a_model else ()))
     if altered := [file for part in (pack, *pack.parts) for file in part.altered()]:
         return Verdict("damaged", f"edited or missing: {some_of(list(dict.fromkeys(altered)))}", build)
-    if drifted := pack.staleness(pack.take_survey()).drifted:
+    survey = pack.take_survey()
+    if drifted := pack.staleness(survey).drifted:
         return Verdict("stale", f"changed, added or gone: {some_of(drifted)}", build)
+    if not pack.imported and pack.is_read_otherwise(survey):
+        detail = "this release reads some of its files better; following them needs no model"
+        return Verdict("stale", detail, command("build", folder))
     files = counted(len(pack.source_hashes), "file")
     if not by_a_model:
         origin = (

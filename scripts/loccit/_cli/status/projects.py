@@ -8,7 +8,7 @@ from loccit._cli.output import warn
 from loccit._cli.status.documents import unfinished_run
 from loccit._cli.status.kept import WITH_A_MODEL, Kept, State, Verdict, counted, examined, some_of
 from loccit._code_read.records.standing import project_status
-from loccit._code_read.repo.project import PRIVATE_FOLDER
+from loccit._code_read.repo.commit import PRIVATE_FOLDER
 from loccit._code_read.repo.project import Project as CodeProject
 from loccit._corpus.ingest.workflow import RESULT_FILE
 from loccit._corpus.library.catalogue import Catalogue
@@ -103,7 +103,8 @@ def _skills(folder: Path, name: str) -> Verdict:
     if stale := [module["name"] for module in modules if module["stale"] or module["edited"]]:
         return Verdict("stale", f"the code or the skill has changed: {some_of(stale)}", read)
     if unjudged := [module["name"] for module in modules if module["statements"] is None]:
-        return Verdict("unjudged", f"no model has judged the statements of {some_of(unjudged)}", details)
+        redo = command("code", "read", *words, "--redo", *WITH_A_MODEL)
+        return Verdict("unjudged", f"no model has judged the statements of {some_of(unjudged)}", redo)
     if unverified := [module["name"] for module in modules if module["status"] != "verified"]:
         return Verdict("partial", f"not verified: {some_of(unverified)}", details)
     return Verdict("current", f"{counted(len(modules), 'module')} verified against {status['ref']}")
@@ -122,7 +123,12 @@ def corpora(folder: Path) -> Iterator[Kept]:
 def _corpus(folder: Path, corpus: Corpus) -> Verdict:
     here = ("--corpus", folder)
     findings = validate_corpus(corpus)
-    if errors := [finding.path for finding in findings if finding.level == "error"]:
+    errors = [finding.path for finding in findings if finding.level == "error"]
+    outdated = [finding.path for finding in findings if (finding.level, finding.check) == ("error", "stamp")]
+    if errors and errors == outdated:
+        detail = f"derived from an older reference: {some_of(outdated)}"
+        return Verdict("stale", detail, command("corpus", "distil", *here, *WITH_A_MODEL))
+    if errors:
         detail = f"{counted(len(errors), 'error')}, in {some_of(list(dict.fromkeys(errors)))}"
         return Verdict("damaged", detail, command("corpus", "validate", *here))
     slugs = [slug for slug, source in Catalogue(corpus).sources.items() if source.files]

@@ -1,7 +1,6 @@
 """Deciding what a build is for, before anything is written."""
 
 import os
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -21,8 +20,6 @@ from loccit._pack.privacy.staging import discard_leftovers
 from loccit._pack.stored.open import Pack
 from loccit._sources.folder.inventory import Inventory
 from loccit._sources.folder.survey import BINARY, Survey
-from loccit._sources.read import UnreadableError, read_document
-from loccit._sources.reading.versions import may_read_otherwise
 from loccit._sources.secrets.masking import mask_secrets
 from loccit._store.markdown import one_line
 from loccit._work.run import Run
@@ -133,22 +130,9 @@ class Plan:
             return None
         if pack.settings != self.settings or not self._left_out_the_same(pack) or pack.altered():
             return None
-        if self._is_read_otherwise(pack):
+        if pack.is_read_otherwise(self.survey):
             return None
         return closing(pack, self.staleness, changed=False, notices=self.inventory.warnings)
-
-    def _is_read_otherwise(self, pack: Pack) -> bool:
-        """Whether a reader has been mended since a note was written, so that its claims must follow."""
-        extractors = pack.extractors
-        for source in self.survey.sources:
-            extractor = extractors.get(source.path, "")
-            if may_read_otherwise(source.path, extractor):
-                if extractor != "text/1":
-                    return True
-                with suppress(UnreadableError):
-                    if read_document(self.root / source.entry.path).extractor != extractor:
-                        return True
-        return False
 
     def _left_out_the_same(self, pack: Pack) -> bool:
         links = [

@@ -1,5 +1,6 @@
 """Opening a published pack: ours, split or not, or one that deep-context wrote. Nothing here writes."""
 
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,6 +13,8 @@ from loccit._pack.model.settings import Settings
 from loccit._pack.model.staleness import Staleness
 from loccit._pack.privacy.names import OPAQUE_NAMES, survey_for
 from loccit._sources.folder.survey import BINARY, Survey
+from loccit._sources.read import UnreadableError
+from loccit._sources.reading.versions import may_read_otherwise
 from loccit._store.files import Json, is_relative_inside, parse_json, require_version, sha256_of
 
 if TYPE_CHECKING:
@@ -161,6 +164,21 @@ class Pack:
     def extractors(self) -> dict[str, str]:
         """The reader that each note's source was read with."""
         return {path: source.get("extractor", "") for path, source in self.sources.items()}
+
+    def is_read_otherwise(self, survey: Survey) -> bool:
+        """Whether a reader has been mended since a note was written, so that its claims must follow."""
+        extractors = self.extractors
+        for source in survey.sources:
+            extractor = extractors.get(source.path, "")
+            if may_read_otherwise(source.path, extractor):
+                if extractor != "text/1":
+                    return True
+                from loccit._sources.read import read_document
+
+                with suppress(UnreadableError):
+                    if read_document(self.root / source.entry.path).extractor != extractor:
+                        return True
+        return False
 
     def staleness(self, survey: Survey) -> Staleness:
         return Staleness.between(self.built_at, self.source_hashes, survey.hashes)
