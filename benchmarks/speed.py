@@ -56,7 +56,7 @@ def report(trees, yardstick, runs):
     build = loccit("build", 200, *BUILD, cold=True)
     jobs = [
         ("scan", 2000, scan, 0.25),
-        ("extractive build, cold", 200, build, 1.5),
+        ("extractive build, cold", 200, build, 1.2),
         ("rebuild with no change", 200, loccit("build", 200, *BUILD), 0.25),
         ("search", 200, loccit("search", 200, "how is a socket timeout handled"), 0.15),
     ]
