@@ -7,6 +7,7 @@ from typing import TypedDict
 from loccit._code_read.records.standing import ProjectStatus, Standing
 from loccit._code_read.repo.commit import UnreadFile, short_sha
 from loccit._code_read.repo.survey import Scan
+from loccit._program import program
 from loccit._store.markdown import shorten
 
 _MOST_NAMES = 12
@@ -118,7 +119,7 @@ def status_report(status: ProjectStatus, output: str) -> Iterator[str]:
     if any(module["stale"] or module["edited"] or not module["finished"] for module in present):
         names = ",".join(module["name"] for module in present)
         words = [source, output, "--project", status["project"], "--ref", ref]
-        yield f"To redo only what has changed: loccit code read {shlex.join(words)} --modules {names}"
+        yield f"To redo only what has changed: {program()} code read {shlex.join(words)} --modules {names}"
 
 
 def _module_lines(module: Standing, remark: str) -> Iterator[str]:

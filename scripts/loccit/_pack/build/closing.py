@@ -4,6 +4,7 @@ from loccit._pack.model.layout import quoted
 from loccit._pack.model.row import coverage_text
 from loccit._pack.model.staleness import Staleness
 from loccit._pack.stored.open import Pack
+from loccit._program import program
 from loccit._store.markdown import one_line
 from loccit._work.workflow import Finished
 
@@ -46,7 +47,7 @@ def closing(pack: Pack, staleness: Staleness | None, *, changed: bool, notices: 
         notices.append(staleness.warning)
     if changed:
         notices += _left_out(pack)
-        notices.append(f"To see each claim beside its source: loccit review {quoted(pack.root)} --open")
+        notices.append(f"To see each claim beside its source: {program()} review {quoted(pack.root)} --open")
     return Finished(summary, "\n".join(map(one_line, lines)), 0, notices)
 
 
@@ -57,4 +58,4 @@ def _left_out(pack: Pack) -> list[str]:
         "files of earlier output": len(pack.manifest["prior_run_artifacts"]),
     }
     listed = ", ".join(f"{label}: {count}" for label, count in counts.items() if count)
-    return [f"Left out ({listed}). `loccit scan` names each, with the reason."] if listed else []
+    return [f"Left out ({listed}). `{program()} scan` names each, with the reason."] if listed else []

@@ -15,6 +15,7 @@ from loccit._pack.stored.open import Pack
 from loccit._pack.use.memo import Memo, quick_survey, writable_cache
 from loccit._pack.use.misread import LostClaim, lost_claims, named_claims
 from loccit._pack.use.rules import is_redacted, named, showable
+from loccit._program import program
 from loccit._sources.folder.survey import Survey, SurveyedFile, pictures_and_archives
 from loccit._store.files import sha256_of
 from loccit._store.names import as_stored
@@ -127,7 +128,7 @@ class Library:
         if self.lost:
             notices.append(f"Withheld, because it rests on a misreading: {named_claims(self.lost)}.")
         if notices:
-            notices.append(f"To bring the pack up to date: loccit build {quoted(self.root)}")
+            notices.append(f"To bring the pack up to date: {program()} build {quoted(self.root)}")
         if staleness.warning:
             notices.append(staleness.warning)
         return notices

@@ -19,6 +19,7 @@ from loccit._pack.use.asking.listing import Group, groups_of, lead_of, row_text
 from loccit._pack.use.asking.records import Citation, TableWish
 from loccit._pack.use.asking.tabling import with_corrections
 from loccit._pack.use.rules import named, showable
+from loccit._program import program
 from loccit._store.files import Json
 from loccit._store.markdown import escape
 from loccit._work.run import Run
@@ -74,7 +75,7 @@ def shown_table(finder: EvidenceFinder, filled: Filled) -> Shown:
             lines.append(f"- … and {len(group.rows) - len(shown):,} more, which --json lists.")
     limits = _limits(table, [statement for statement in statements if statement["wanted"]])
     cells = len(table.rows) * len(table.columns)
-    command = f"loccit table {quoted(finder.library.root)} --name {table.name} --workbook"
+    command = f"{program()} table {quoted(finder.library.root)} --name {table.name} --workbook"
     closing = [
         f"{filled.new_cells:,} cells were read now, and {cells - filled.new_cells:,} reused.",
         f"To export them: {command}",

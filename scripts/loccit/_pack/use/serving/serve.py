@@ -16,6 +16,7 @@ from loccit._pack.use.memo import quick_survey
 from loccit._pack.use.misread import named_claims
 from loccit._pack.use.rules import named, own_file_in, partial_warning, require_full
 from loccit._pack.use.serving.embed import embedded
+from loccit._program import program
 from loccit._store.files import Json, sha256_of, write_atomic
 from loccit._work.workflow import Finished
 
@@ -47,7 +48,7 @@ def write_server(pack: Pack, *, partial_ok: bool) -> Finished:
         if library.lost:
             raise RefusalError(
                 f"These claims rest on a misreading: {named_claims(library.lost)}. "
-                f"Build again, which withdraws them: loccit build {quoted(pack.root)}"
+                f"Build again, which withdraws them: {program()} build {quoted(pack.root)}"
             )
     warnings = []
     if pack.coverage != "100":
@@ -59,7 +60,7 @@ def write_server(pack: Pack, *, partial_ok: bool) -> Finished:
     if drifted := pack.staleness(quick_survey(pack.root, pack.settings, None, rehash=True)).drifted:
         warnings.append(
             f"Changed since the build: {named(drifted)}. The server gives the notes as they were, and cannot "
-            f"tell. To bring them up to date: loccit build {quoted(pack.root)}"
+            f"tell. To bring them up to date: {program()} build {quoted(pack.root)}"
         )
     return _written(pack.root, warnings, {"coverage": pack.coverage, "gaps": pack.gaps})
 
