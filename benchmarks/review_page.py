@@ -1,10 +1,12 @@
 """The review page of 200 files of Python's standard library, beside that of the example, in Chromium.
 
 Each time runs from the start of navigation until the view has been drawn, in a fresh tab. The claim is the
-last one of the file that has most. With --pdfs, it also counts the quotes that get a box on a page's image.
+last one of the file that has most. A table of 1,000 rows and 20 columns, which a script fills, is held
+against the same example page, and against the example table's. With --pdfs, it also counts the quotes that get a box on a page's image.
 """
 
 import argparse
+import random
 import shutil
 import statistics
 import sys
@@ -12,12 +14,15 @@ import tempfile
 from pathlib import Path
 
 from _measure import LOCCIT, ROOT, measure, standard_library
+from table_scale import FILLER, WORKER
 
 sys.path[:0] = [str(ROOT / "scripts"), str(ROOT / "tests")]
 
 from support.browser import chromium  # noqa: E402
 from support.review_pages import data_of  # noqa: E402
 
+TABLE_ROWS, TABLE_COLUMNS = 1_000, 20
+ANSWERS = {"money": "EUR {n}", "date": "{day} March 2027", "yes_no": "yes", "text": "the law of Examplia"}
 MOST_MEGABYTES = 10
 MOST_TIMES_SLOWER = 3
 # A task queued from a frame's callback runs once that frame has been laid out and painted.
@@ -31,6 +36,40 @@ def page_of(folder):
     cost, page = measure([*LOCCIT, "review", folder]), folder / ".context" / "review.html"
     print(f"{folder.name}: {page.stat().st_size / 1e6:.2f} MB, written in {cost.wall:.1f} s")
     return page
+
+
+def table_page(folder, *flags):
+    page = folder.with_suffix(".html")
+    measure([*LOCCIT, "table", folder, *flags, "--json"])
+    cost = measure([*LOCCIT, "table", folder, "--output", page, "--json"])
+    print(f"{folder.name}: {page.stat().st_size / 1e6:.2f} MB, written in {cost.cpu:.1f} s of CPU")
+    return page
+
+
+def large_table(folder):
+    """Each file has about 5,000 characters, and four answers in five."""
+    kinds = {f"term{chr(ord('a') + n)}": list(ANSWERS)[n % len(ANSWERS)] for n in range(TABLE_COLUMNS)}
+    folder.mkdir()
+    for number in range(TABLE_ROWS):
+        chance = random.Random(number)
+        lines = [" ".join(chance.choices(FILLER.split(), k=18)) for _ in range(42)]
+        for name, kind in kinds.items():
+            answer = ANSWERS[kind].format(n=chance.randrange(100, 90_000), day=chance.randrange(2, 28))
+            lines += [f"{name}: {answer}"] if chance.random() < 0.8 else []
+        chance.shuffle(lines)
+        (folder / f"{number:04}.txt").write_text("\n\n".join(lines), encoding="utf-8")
+    asked = [f"--ask={name} ({kind}): What is the {name}?" for name, kind in kinds.items()]
+    return table_page(folder, *asked, "--yes", "--worker-command", WORKER)
+
+
+def table_views(page):
+    """The cell is the last one that has an answer."""
+    summary = data_of(page)["summary"]
+    row = summary["rows"][-1]
+    pairs = zip(summary["columns"], row["cells"], strict=True)
+    column = [column for column, cell in pairs if cell[0] == "answered"][-1]
+    cell = f"{page.as_uri()}#cell={column['id']}/{row['path']}"
+    return {"grid": (page.as_uri(), ".grid td"), "cell": (cell, "mark.chosen")}
 
 
 def copy_of(folder, scratch):
@@ -70,6 +109,17 @@ def count_boxes(page):
     print(f"{images} page images; {sum(boxed)} of {len(boxed)} quotes have a box")
 
 
+def times_slower(browser, title, small, large, runs):
+    """By the wall clock. `small` and `large` are each an address, and something that it must show."""
+    times = [[milliseconds(browser, *view) for view in (small, large)] for _ in range(runs)]
+    ratios = []
+    for column, clock in enumerate(("wall", "CPU")):
+        one, other = (statistics.median(run[page][column] for run in times) for page in (0, 1))
+        ratios.append(other / one)
+        print(f"{title}, {clock}: {one:.0f} ms and {other:.0f} ms, {other / one:.1f}×", flush=True)
+    return ratios[0]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=7)
@@ -77,23 +127,25 @@ def main():
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name, chromium() as browser:
         scratch = Path(name)
-        pages = (
-            page_of(copy_of(ROOT / "examples" / "dossier", scratch)),
-            page_of(standard_library(scratch / "stdlib", 200)),
-        )
-        views, ratios = [views_of(page) for page in pages], {}
-        for view in views[0]:
-            runs = [[milliseconds(browser, *of_page[view]) for of_page in views] for _ in range(options.runs)]
-            for column, clock in enumerate(("wall", "CPU")):
-                small, large = (statistics.median(run[page][column] for run in runs) for page in (0, 1))
-                ratios[view, clock] = large / small
-                print(
-                    f"{view}, {clock}: example {small:.0f} ms, library {large:.0f} ms, {large / small:.1f}×"
-                )
+        example = views_of(page_of(copy_of(ROOT / "examples" / "dossier", scratch)))
+        large = [page_of(standard_library(scratch / "stdlib", 200)), large_table(scratch / "table")]
+        library, table = views_of(large[0]), table_views(large[1])
+        contracts = shutil.copytree(ROOT / "examples" / "table" / "contracts", scratch / "contracts")
+        small_table = table_views(table_page(contracts))
+        pairs = {
+            "library, overview": (example["overview"], library["overview"]),
+            "library, claim": (example["claim"], library["claim"]),
+            "table, grid": (example["overview"], table["grid"]),
+            "table, cell": (example["claim"], table["cell"]),
+            "table against the example table, grid": (small_table["grid"], table["grid"]),
+            "table against the example table, cell": (small_table["cell"], table["cell"]),
+        }
+        ratios = [times_slower(browser, title, *views, options.runs) for title, views in pairs.items()]
+        times_slower(browser, "library, search", example["search"], library["search"], options.runs)
         if options.pdfs:
             count_boxes(page_of(copy_of(options.pdfs.resolve(), scratch / "pdfs")))
-        is_small = pages[1].stat().st_size < MOST_MEGABYTES * 1e6
-    is_quick = max(ratios["overview", "wall"], ratios["claim", "wall"]) <= MOST_TIMES_SLOWER
+        is_small = all(page.stat().st_size < MOST_MEGABYTES * 1e6 for page in large)
+    is_quick = max(ratios) <= MOST_TIMES_SLOWER
     print(f"Under {MOST_MEGABYTES} MB: {is_small}. Usable within {MOST_TIMES_SLOWER} times: {is_quick}.")
     return int(not (is_small and is_quick))
 

@@ -165,6 +165,8 @@ class CellDetail(TypedDict):
     """What the grid does not need of a cell, and so is unpacked after it has been drawn."""
 
     passages: list[Passage]
+    # What the passages are, where they are not the answer's evidence.
+    label: str
     reason: str
     remark: str
     upheld: bool | None

@@ -87,8 +87,6 @@ def followed(entries: list[SignOff], bases: Mapping[str, str]) -> list[SignOff]:
 
 def standing_of(entry: SignOff, bases: Mapping[str, str]) -> str:
     """One word for an entry, as the page has it too. An entry that says nothing has none."""
-    if entry["change"] == "struck":
-        return "struck"
     if not entry["checked"] and not entry["comment"]:
         return ""
     if bases.get(entry["item"]) != entry["basis"]:
@@ -173,12 +171,13 @@ class Intake:
             "change": None,
         }
         # Someone who goes on in a page that does not yet show their own correction has seen all there is.
-        if earlier and earlier["seen"] == entry["basis"] and earlier["change"] == "struck":
-            return {**earlier, "at": signed["at"], "comment": signed["comment"]}
-        if earlier and earlier["seen"] == entry["basis"] and earlier["change"] == "corrected" and proposal:
-            signed["basis"] = earlier["basis"]
-        if earlier and earlier["basis"] == signed["basis"]:
-            signed["change"] = earlier["change"]
+        if earlier and proposal and earlier["seen"] == entry["basis"]:
+            if earlier["change"] == "struck" and proposal.get("strike") and key not in self.bases:
+                return {**earlier, "at": signed["at"], "comment": signed["comment"]}
+            if earlier["basis"] == self.bases.get(key):
+                signed["basis"] = earlier["basis"]
+        if earlier and earlier["change"] == "corrected" and earlier["basis"] == signed["basis"]:
+            signed["change"] = "corrected"
         if self.bases.get(key) != signed["basis"]:
             outcome.counts["lapsed"] += 1
             outcome.problems.append(f"Lapsed, since it or its source has changed: {about}")
@@ -201,9 +200,11 @@ class Intake:
             outcome.counts["refused"] += 1
             outcome.problems.append(f"Not corrected: {signed['about']}\n  {error}")
             return False
-        signed["change"] = "struck"
         if now:
             signed["item"], signed["basis"] = now
             signed["change"] = "restored" if proposal.get("undo") else "corrected"
+        else:
+            # If the claim is put back, that is not what they ticked.
+            signed["change"], signed["checked"] = "struck", False
         outcome.counts[str(signed["change"])] += 1
         return True

@@ -31,7 +31,6 @@ def sign_off_pack(folder: Path, saved: SavedFile) -> Outcome:
         pack, today = corrector.pack, corrector.pack.take_survey().hashes
         files = {note.path: basis_of_file(today.get(note.path)) for note in corrector.record.notes}
         paths = {claim_id: note.path for claim_id, (note, _) in corrector.claims.items()}
-        paths |= {claim_id: entry["source"] for claim_id, entry in corrector.history.struck().items()}
 
         def make(claim_id: str, proposal: Proposal, reason: str) -> Item | None:
             change = Change(

@@ -43,7 +43,8 @@ function answerText({ column, state, value }) {
   return column.choices.length ? capital(value) : value;
 }
 
-const answerOf = (cell) => h(`span.answer.${cell.state}`, { dir: "auto" }, answerText(cell));
+const answerOf = (cell) =>
+  h(`span.answer.${cell.state}.of-${cell.column.type}`, { dir: "auto" }, answerText(cell));
 const flagMark = () =>
   h("span.sign.flag", { role: "img", "aria-label": "To review", title: "To review" }, "⚑");
 const awaitsReview = (cell) => cell.review && !signing.isDone(cell.key);

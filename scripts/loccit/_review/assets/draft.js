@@ -23,6 +23,7 @@ function resultOf({ verdict, findings }) {
 }
 
 const isFaulty = (statement) => Boolean(RESULTS[resultOf(statement)][2]);
+const hasClaim = (statement) => resultOf(statement) !== "no_claim";
 const resultTag = (statement) => tag(RESULTS[resultOf(statement)][1], RESULTS[resultOf(statement)][0]);
 
 function objections({ verdict, reason, read, findings }) {
@@ -142,7 +143,7 @@ class DraftView extends View {
   next() {
     const open = (test) =>
       nextAmong(statements, this.chosen, (other) => test(other) && !signing.isDone(other.id));
-    const next = open(isFaulty) ?? open((other) => other.verdict !== "no_claim");
+    const next = open(isFaulty) ?? open(hasClaim);
     if (next) stepTo(next.id);
     else notify("Every statement with a claim has been signed off.");
   }
@@ -161,12 +162,13 @@ function printedStatement(statement) {
     objections(statement).map((line) => h("p.reason", line)),
     signatures(statement.id),
   ];
-  const quotes = statement.passages.map(({ quote, file, loc }) => printedQuote(quote, `${file} ${loc}`));
+  const quotes = printedPassages(statement.passages);
   return [said, quotes.length ? quotes : h("p.aside", "No passage is cited.")];
 }
 
 const kind = {
-  size: statements.length,
+  size: statements.filter(hasClaim).length,
+  counts: (key) => hasClaim(statementsById.get(key)),
   views: new Map([["draft", { title: "Draft", make: draftView }]]),
   basisOf: (key) => statementsById.get(key)?.basis,
   next: async () => (await draftView()).next(),
@@ -187,7 +189,7 @@ const kind = {
   printChoices: () => [],
 
   printout() {
-    const isPlain = (statement) => resultOf(statement) === "no_claim" && !signatures(statement.id).length;
+    const isPlain = (statement) => !hasClaim(statement) && !signatures(statement.id).length;
     const groups = [
       ["Faults", statements.filter(isFaulty)],
       ["The other statements", statements.filter((statement) => !isFaulty(statement) && !isPlain(statement))],

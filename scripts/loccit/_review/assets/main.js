@@ -149,7 +149,7 @@ function onKey(event) {
     if (isTyping) {
       main.focus();
       view.focus?.();
-    }
+    } else if (!document.querySelector("dialog[open]")) press("a.close")();
   }
   // Many keyboards need AltGr, or Option, for the brackets.
   const isBrowsers =

@@ -46,6 +46,14 @@ function printedQuote(quote, ...place) {
   );
 }
 
+/** Each file is named once, and `path` not at all. */
+function printedPassages(passages, path) {
+  return [...Map.groupBy(passages, (passage) => passage.file)].map(([file, some]) => [
+    file !== path && h("p.aside", h("bdi", file)),
+    some.map(({ quote, loc }) => printedQuote(quote, loc)),
+  ]);
+}
+
 addEventListener("beforeprint", () => {
   const content = printChoices ? kind.printout(printChoices) : view?.printout?.();
   fill(byId("printout"), content);

@@ -109,7 +109,7 @@ function signOffBox(key, about, { editor, isCorrected = false } = {}) {
   if (editor && signing.pending(key)) openForm();
   draw();
   const link = copyButton("Copy link", () => location.href.split("#")[0] + linkToItem(key));
-  link.classList.add("quiet");
+  link.classList.add("quiet", "copy");
   return h("div.sign-off", h("div.buttons", tick, editor && correct, say, link), form, commentField, lines);
 }
 
@@ -121,6 +121,7 @@ function quoteField(quote, onInput) {
     const isInSource = selection.anchorNode?.parentElement?.closest(".text") && !selection.isCollapsed;
     if (!isInSource) return notify("First select the words in the source.");
     field.value = String(selection).replaceAll("\t", " | ").replace(/\s+/g, " ").trim();
+    take.focus();
     onInput();
   });
   // A press on the button would otherwise clear the selection.
@@ -192,14 +193,15 @@ class SignOffView extends View {
       command.textContent = signOffCommand(saveWork());
     });
     const step = (title, ...content) => h("li", h("h2", title), content);
-    const lasting = "It holds your ticks, corrections and comments. Until then, only this browser has them.";
+    const lasting =
+      "The file holds your ticks, corrections and comments. Without it, only this browser has them.";
     return h(
       "ol.steps",
       step("Save", h("p.aside", lasting), h("div.buttons", h("label", "Your name ", name), save)),
       summary.kind !== "draft" &&
         step(
           `Bring it into the ${summary.kind}`,
-          h("p.aside", "Run this, or send the file to whoever made this page. Then reload it."),
+          h("p.aside", "Run this, or send the file to whoever made this page. Then reload the page."),
           command,
           copyButton("Copy command", () => command.textContent),
         ),

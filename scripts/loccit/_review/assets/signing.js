@@ -73,7 +73,7 @@ class Signing {
 
   /** One word for an entry, as the workbook has it too. An entry that says nothing has none. */
   standingOf(entry) {
-    if (entry.change === "struck") return "struck";
+    if (entry.change === "struck" && !kind.basisOf(keyNow(entry.item))) return "struck";
     if (!entry.checked && !entry.comment && !entry.correction) return "";
     if (!this.holds(entry)) return "lapsed";
     if (entry.correction?.strike) return "struck";
@@ -97,7 +97,7 @@ class Signing {
   }
 
   doneCount() {
-    return this.keys().filter((key) => this.isDone(key)).length;
+    return this.keys().filter((key) => this.isDone(key) && (kind.counts?.(key) ?? true)).length;
   }
 
   /** A lapsed entry keeps its words and loses its tick. */

@@ -1,10 +1,5 @@
 // A table: its grid beside the chosen cell, its questions and method, and its printout.
 
-const PASSAGE_LABELS = {
-  absent: "The closest passage, which is not an answer:",
-  unread: "The closest passage, which is not an answer:",
-  unjudged: "A passage that a search found, and no one has judged:",
-};
 const COLUMNS_TO_A_PAGE = 5;
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 
@@ -110,7 +105,7 @@ class TableView extends View {
       ],
       box: signOffBox(cell.key, about, { editor, isCorrected: cell.isCorrected }),
       passages: detail.passages,
-      label: PASSAGE_LABELS[cell.state],
+      label: detail.label,
       path: row.path,
     };
   }
@@ -183,7 +178,13 @@ function methodSections() {
 
 function printedAnswer(stored) {
   const cell = asCorrected(stored);
-  return [answerOf(cell), " ", awaitsReview(cell) && flagMark(), signMarks(cell.key)];
+  return [
+    answerOf(cell),
+    cell.isCorrected && "*",
+    " ",
+    awaitsReview(cell) && flagMark(),
+    signMarks(cell.key),
+  ];
 }
 
 /** A wide table goes on several pages, each with the documents' names. */
@@ -217,10 +218,8 @@ function printedRow(row) {
       reason && h("p.reason", "⚑ ", reason),
       signatures(cell.key),
     ];
-    const quotes = passages.map(({ quote, file, loc }) =>
-      printedQuote(quote, file !== row.path && `${file} `, loc),
-    );
-    const label = passages.length ? PASSAGE_LABELS[cell.state] : "No passage is cited.";
+    const quotes = printedPassages(passages, row.path);
+    const label = passages.length ? detailOf(cell).label : "No passage is cited.";
     return [said, [label && h("p.aside", label), quotes]];
   };
   const title = [row.path, row.remarks.map((remark) => h("p.reason", remark))];
@@ -275,7 +274,7 @@ const kind = {
       printedGrids(shown),
       h(
         "p.aside",
-        "⚑ to review · ✓ signed off · ✎ has a comment · Absent: the whole file was read, and holds no answer.",
+        "⚑ to review · ✓ signed off · ✎ has a comment · * set by a person · Absent: the whole file was read, and holds no answer.",
       ),
       quotes && !details && banner("The quotes were still being unpacked. Print again to have them."),
       quotes && details && h("div.new-page", shown.map(printedRow)),

@@ -8,7 +8,7 @@ from loccit._answers.table.model.values import FORMS, shown
 from loccit._answers.table.output.counts import column_summary
 from loccit._answers.table.output.method import MEANINGS, method_sections
 from loccit._answers.table.output.signed import Signed, key_of
-from loccit._answers.table.output.wording import remark_on
+from loccit._answers.table.output.wording import LABELS, remark_on
 from loccit._errors import LoccitError
 from loccit._review.evidence import CitedSources
 from loccit._review.page import frame_of, render_page
@@ -23,7 +23,7 @@ def page_of(root: Path, table: Table, target: Path, shelf: Shelf) -> bytes:
     for row in table.rows:
         for path, sha256 in row.files.items():
             sources.add(path, _source(root, shelf, path, sha256))
-    details = [[_detail(row, column, sources) for column in table.columns] for row in table.rows]
+    details = [[_detail(row, column, sources, signed) for column in table.columns] for row in table.rows]
     summary: TableSummary = {
         **frame_of(table.name, root, relative_to(target.parent, root), signed.entries, medical=medical),
         "kind": "table",
@@ -77,7 +77,7 @@ def _flags(cell: Cell) -> str:
     return ("r" if cell.review else "") + ("c" if cell.correction else "")
 
 
-def _detail(row: Row, column: Column, sources: CitedSources) -> CellDetail:
+def _detail(row: Row, column: Column, sources: CitedSources, signed: Signed) -> CellDetail:
     cell = row.cells[column.id]
 
     def passage(found: Evidence) -> Passage:
@@ -85,9 +85,13 @@ def _detail(row: Row, column: Column, sources: CitedSources) -> CellDetail:
         span = Span(found.start, found.end)
         return sources.passage(key_of(row, column), found.path, span, found.citation, found.quote, weight)
 
+    remark = remark_on(cell)
+    if cell.correction and cell.correction.reason in signed.comments(row, column):
+        remark = remark.removesuffix(cell.correction.reason).strip()  # It is shown with its author.
     return {
-        "passages": list(map(passage, cell.evidence)),
+        "passages": list(map(passage, cell.evidence or cell.reading.evidence)),
+        "label": LABELS.get(cell.state, "") if cell.evidence else "What the earlier reading rested on:",
         "reason": cell.reason or "",
-        "remark": remark_on(cell),
+        "remark": remark,
         "upheld": cell.upheld,
     }

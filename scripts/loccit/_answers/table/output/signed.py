@@ -49,6 +49,9 @@ class Signed:
         entries = self._by_key.get(key_of(row, column), [])
         return [entry["by"] for entry in entries if entry["checked"] and self.standing(entry) != "lapsed"]
 
+    def comments(self, row: Row, column: Column) -> list[str]:
+        return [entry["comment"] for entry in self._by_key.get(key_of(row, column), [])]
+
     def account(self) -> str:
         ticked = sum(bool(self.signers(row, column)) for row, column, _ in self._table.cells())
         lapsed = sum(self.standing(entry) == "lapsed" for entry in self.entries)

@@ -3,7 +3,7 @@
 from loccit._answers.table.model.records import Cell, Evidence, Row
 from loccit._answers.table.model.values import shown
 
-_LABELS = {
+LABELS = {
     "absent": "Closest passage, not an answer: ",
     "unread": "Closest passage, not an answer: ",
     "unjudged": "Passage found by search, not judged: ",
@@ -16,7 +16,7 @@ def citation_of(row: Row, evidence: Evidence) -> str:
 
 def labelled_quote(cell: Cell, evidence: Evidence) -> str:
     quote = f"“{evidence.quote}”" if evidence.quote else "(the words are not kept)"
-    return _LABELS.get(cell.state, "") + quote
+    return LABELS.get(cell.state, "") + quote
 
 
 def cited_quotes(row: Row, cell: Cell) -> list[str]:
