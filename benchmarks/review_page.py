@@ -2,7 +2,8 @@
 
 Each time runs from the start of navigation until the view has been drawn, in a fresh tab. The claim is the
 last one of the file that has most. A table of 1,000 rows and 20 columns, which a script fills, is held
-against the same example page, and against the example table's. With --pdfs, it also counts the quotes that get a box on a page's image.
+against the same example page, and against the example table's. With --pdfs, it also counts the quotes
+that get a box on a page's image.
 """
 
 import argparse

@@ -138,7 +138,7 @@ def test_changed_sources_are_marked_and_quotes_are_found_again(tmp_path):
 def test_the_strip_shows_where_the_note_is_silent_and_what_was_not_read(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", "")  # No OCR.
     files = {
-        "a.txt": f"{FEE}\n\n" + "la la\n\n" * 60,
+        "a.txt": f"{FEE}\n\n" + "And so on.\n\n" * 60,
         "b.pdf": make_pdf(FEE, scanned("A picture of words"), FEE.replace("900", "800")),
         "c.pdf": b"%PDF-1.4 cut short",
     }

@@ -4,6 +4,7 @@ import base64
 import gzip
 import hashlib
 import json
+from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
 from string import Template
@@ -47,6 +48,8 @@ _STYLES = ("base", "frame", "overview", "file", "signing", "table", "draft", "pr
 _SIGNATURE = b'<meta name="generator" content="loccit review">'
 _SIGNATURE_REACH = 1024
 _COMPRESSION_LEVEL = 6
+# As in table.js.
+_ROWS_TO_A_BLOCK = 50
 
 
 def require_replaceable(path: Path) -> None:
@@ -80,14 +83,16 @@ def render_page(
     summary: PackSummary | TableSummary | DraftSummary,
     bodies: list[FileBody] | list[CitedBody],
     images: list[dict[int, PageImage]],
-    details: list[list[CellDetail]] | None = None,
+    details: Sequence[list[CellDetail]] = (),
 ) -> bytes:
     """`bodies` and `images` are in the order of the summary's files, and `details` in that of its rows."""
     # Medical data is left unpacked, so that a scrub or a person can search the file.
     block = _json_block if summary["medical"] else _packed_block
     blocks = [
-        _json_block("summary", summary),
-        *([] if details is None else [block("details", details)]),
+        *(
+            block(f"details-{number}", details[start : start + _ROWS_TO_A_BLOCK])
+            for number, start in enumerate(range(0, len(details), _ROWS_TO_A_BLOCK))
+        ),
         *(block(f"file-{number}", body) for number, body in enumerate(bodies)),
         *(
             _json_block(f"image-{number}-{page}", image)
@@ -100,6 +105,7 @@ def render_page(
     page = Template(_asset("page.html")).substitute(
         kind=summary["kind"],
         notice="It holds no source text." if summary["medical"] else "It contains the text of the sources.",
+        summary=_json_block("summary", summary),
         script=script,
         script_hash=_hash(script),
         style=style,

@@ -7,9 +7,17 @@ summary.files.forEach((file, index) => (file.index = index));
 const NOUN = { pack: "claim", table: "cell", draft: "statement" }[summary.kind];
 
 const blocks = new Map();
+// The blocks follow the script, so that the first view is drawn while a large page is still being read.
+const pageRead = new Promise((done) =>
+  document.readyState === "loading" ? addEventListener("DOMContentLoaded", done) : done(),
+);
 
 function blockOf(id) {
-  if (!blocks.has(id)) blocks.set(id, unpack(byId(id)));
+  if (!blocks.has(id))
+    blocks.set(
+      id,
+      pageRead.then(() => unpack(byId(id))),
+    );
   return blocks.get(id);
 }
 

@@ -4,9 +4,16 @@ const COLUMNS_TO_A_PAGE = 5;
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 
 // The quotes and notes of every cell. They are unpacked once the grid has been drawn.
-let details = null;
-const loadDetails = async () => (details = await blockOf("details"));
-const detailOf = (cell) => details[cell.row.index][cell.column.index];
+const ROWS_TO_A_BLOCK = 50;
+const detailOf = (cell) => cell.row.details[cell.column.index];
+
+async function loadDetails(some = rows) {
+  for (const row of some)
+    row.details ??= (await blockOf(`details-${Math.floor(row.index / ROWS_TO_A_BLOCK)}`))[
+      row.index % ROWS_TO_A_BLOCK
+    ];
+}
+
 const cellsOf = (some) => some.flatMap((row) => columns.map((column) => cellAt(row, column)));
 
 class TableView extends View {
@@ -69,7 +76,7 @@ class TableView extends View {
   }
 
   async load(cell) {
-    await loadDetails();
+    await loadDetails([cell.row]);
     await this.inspector.load([cell.row.path, ...detailOf(cell).passages.map((passage) => passage.file)]);
   }
 
@@ -264,6 +271,7 @@ const kind = {
   printout({ quotes }) {
     const { shown = rows, filters = new Map() } = views.get("table")?.grid ?? {};
     const only = [...filters.values()].map(([words]) => words).join("; ");
+    const isUnpacked = shown.every((row) => row.details);
     const documents = count(rows.length, "document");
     return [
       printedHead(
@@ -276,8 +284,8 @@ const kind = {
         "p.aside",
         "⚑ to review · ✓ signed off · ✎ has a comment · * set by a person · Absent: the whole file was read, and holds no answer.",
       ),
-      quotes && !details && banner("The quotes were still being unpacked. Print again to have them."),
-      quotes && details && h("div.new-page", shown.map(printedRow)),
+      quotes && !isUnpacked && banner("The quotes were still being unpacked. Print again to have them."),
+      quotes && isUnpacked && h("div.new-page", shown.map(printedRow)),
       methodSections(),
     ];
   },
