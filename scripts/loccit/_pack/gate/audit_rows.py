@@ -4,7 +4,12 @@ from loccit._audit.rates import decoy_rates
 from loccit._audit.record import Audit
 from loccit._pack.model.notes import Note
 from loccit._pack.model.row import Problem, Row
-from loccit._pack.render.audit_reports import anchor_results, isolation_of, why_not_current
+from loccit._pack.render.audit_reports import (
+    anchor_results,
+    before_corrections,
+    isolation_of,
+    why_not_current,
+)
 from loccit._pack.render.page import View
 from loccit._pack.stages.audits.scores import MINIMUM, TITLES, current, described, shortfalls, strata
 from loccit._pack.stages.audits.spot_check import sample_of
@@ -88,7 +93,7 @@ def _anchor_row(view: View) -> Row:
 
 
 def _decoy_row(view: View) -> Row:
-    if all(_has_not_judged(view, name) for name in TITLES):
+    if all(_has_not_judged(view, name) and not before_corrections(view, name) for name in TITLES):
         problem = Problem("", "No auditor of these notes has faced planted faults")
         return Row(_DECOY_ROW, "", [problem], needs_model=True)
     evidence, problems = [], []

@@ -7,7 +7,7 @@ from loccit._pack.gate.total_row import total_row
 from loccit._pack.model.findings import ConflictSide
 from loccit._pack.model.layout import CHECK_REPORTS
 from loccit._pack.model.row import Problem, Row
-from loccit._pack.render.page import View
+from loccit._pack.render.page import View, corrections_since
 from loccit._pack.stages.digest import LISTS, PLACEHOLDER
 from loccit._sources.document import Span
 from loccit._sources.folder.shelf import Shelf
@@ -63,7 +63,9 @@ def _digest_row(view: View, text: str) -> Row:
             problems.append(Problem("DIGEST.md", f"its section {title} is not completed"))
     digest = view.record.digest
     if not problems and (digest.get("origin") != "model" or digest["basis"] != view.basis):
-        problem = Problem("DIGEST.md", "no model has written it for these notes")
+        change = corrections_since(view, digest.get("basis"))
+        said = f"it was written before {change}" if change else "no model has written it for these notes"
+        problem = Problem("DIGEST.md", said)
         return Row(_DIGEST_ROW, "", [problem], needs_model=True)
     if "check" in digest and digest["check"]["judge_failed"]:
         problems.append(
@@ -87,7 +89,9 @@ def _conflict_row(view: View, sides: list[ConflictSide], volumes: Mapping[str, V
     unrun = [name for name in due if not is_current or name not in conflicts["ran"]]
     evidence = f"passes 1 and 2; pass 3 skipped, because {skipped}" if skipped else "all three passes"
     problems = []
-    if unrun:
+    if conflicts.get("ran") and (change := corrections_since(view, conflicts.get("basis"))):
+        problems.append(Problem("", f"The contradiction passes ran before {change}"))
+    elif unrun:
         problems.append(Problem("", f"No model has run these contradiction passes: {', '.join(unrun)}"))
     elif any(item["status"] == "unconfirmed" for item in conflicts["items"]):
         return Row(

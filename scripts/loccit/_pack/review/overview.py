@@ -14,6 +14,12 @@ from loccit._sources.folder.survey import Survey
 _STRATA = {"Type A": "Factual questions", "Type B": "Questions across files", "all": "Passed"}
 
 
+def _plainly(text: str) -> str:
+    """The page is read by people who have not met a statistician's words."""
+    text = text.replace("a census judged by a model", "a model judged every one")
+    return text.replace("every one; a small sample", "every one; they are few")
+
+
 def standing_of(pack: Pack, survey: Survey) -> Standing:
     """A pack that claims full coverage has to earn it again, as under `loccit verify`."""
     drifted = pack.staleness(survey).drifted
@@ -30,7 +36,7 @@ def standing_of(pack: Pack, survey: Survey) -> Standing:
     return {
         "coverage": "100" if is_full else "partial",
         "reason": "" if is_full else reason,
-        "gaps": [*faults, *pack.gaps],
+        "gaps": [*faults, *map(_plainly, pack.gaps)],
         "binaries": len(pack.binaries),
         "excluded": len(pack.excluded),
     }
@@ -54,7 +60,7 @@ def _audit(pack: Pack, view: View, name: str) -> AuditResult:
         if (rate := rate_of(items))
     ]
     drawn = described(name, audit).removeprefix(f"{rate_of(audit.items)}, ")
-    remarks = [drawn.replace("a census judged", "every one, not a sample, judged"), *shortfalls(name, audit)]
+    remarks = [_plainly(drawn), *shortfalls(name, audit)]
     if change := corrections_since(view, audit.basis):
         remarks.append(f"it ran before {change}, and stands for all else")
     if audit.rounds and isolation_of(audit) == "prompt_only":

@@ -70,8 +70,11 @@ class FileView extends View {
 
   refresh(key) {
     for (const id of key ? [key] : signing.keys()) {
-      const signs = this.cards.get(id)?.querySelector(".signs");
-      if (signs) fill(signs, signing.pending(id) && standingTag(signing.mine(id)), signMarks(id));
+      const [card, correction] = [this.cards.get(id), signing.pending(id)];
+      if (!card?.querySelector(".signs")) continue;
+      fill(card.querySelector(".signs"), correction && standingTag(signing.mine(id)), signMarks(id));
+      fill(card.querySelector(".proposed"), !correction?.strike && correction?.value);
+      card.classList.toggle("changed", Boolean(correction));
     }
   }
 
@@ -150,6 +153,7 @@ class FileView extends View {
       "a.claim",
       { href: linkTo({ claim: claim.id }) },
       h("span.prose", { dir: "auto" }, claim.name && [h("strong", claim.name), " "], claim.text),
+      h("span.prose.proposed", { dir: "auto" }),
       " ",
       h(
         "span.marks",

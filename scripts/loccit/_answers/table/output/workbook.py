@@ -231,7 +231,7 @@ def _grid(book: _Book, table: Table, signed: Signed) -> None:
                 source = source._replace(text=(_TICK + source.text).strip())
             entries += [_answer(column, row.cells[column.id]), source]
         by = "\n".join(f"{name}: {count} of {len(table.columns)} cells" for name, count in ticks.items())
-        sheet.add([*entries, _Entry(_remarks(table, row), _QUIET), _Entry(by)])
+        sheet.add([*entries, _Entry(_remarks(table, row, signed), _QUIET), _Entry(by)])
     sheet.add_filter()
     sheet.break_pages_between_pairs()
     sheet.add([])
@@ -246,9 +246,9 @@ def _source(cell: Cell, link: str) -> _Entry:
     return _Entry("notes", _LINK, link) if cell.evidence or cell.review or remark_on(cell) else _Entry("")
 
 
-def _remarks(table: Table, row: Row) -> str:
+def _remarks(table: Table, row: Row, signed: Signed) -> str:
     remarks = []
-    if marked := sum(cell.review for cell in row.cells.values()):
+    if marked := sum(row.cells[c.id].review and not signed.signers(row, c) for c in table.columns):
         remarks.append(f"{marked} to review")
     if corrected := [column.title for column in table.columns if row.cells[column.id].correction]:
         remarks.append(f"Set by a person: {', '.join(corrected)}")
