@@ -4,7 +4,7 @@ from urllib.parse import urlencode
 
 import pytest
 
-from support import pack_worker
+from support import check_judges, pack_worker
 from support.browser import click, go, highlight, press, search, settle, visit
 from support.commands import loccit, write_tree
 from support.pack_findings import folder_of, invoice
@@ -53,7 +53,8 @@ def conflicts(item):
 @pytest.fixture
 def example(tmp_path):
     folder = dossier(tmp_path, "the baker's dossier")
-    audited(folder, digest=digest, conflicts=conflicts)
+    judge = check_judges.careful({"2025-02-14: The lease is made.": "This lease is made on 14 February 2025"})
+    audited(folder, digest=digest, conflicts=conflicts, judge=judge)
     return folder
 
 
@@ -212,7 +213,7 @@ def test_markup_in_a_pack_stays_text(browser, tmp_path):
     others = ["#view=conflicts", "#view=timeline", "#view=totals", "#" + urlencode({"search": MARKUP[1]})]
     with visit(browser, reviewed(folder)) as page:
         assert page.text_content("h1") == folder.name
-        assert page.text_content(".lede") == MARKUP[2]
+        assert page.text_content(".lede").split() == [*MARKUP[2].split(), "Unjudged"]
         seen = ""
         for fragment in ["#view=overview", *others, *claims]:
             go(page, fragment)
