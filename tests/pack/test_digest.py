@@ -131,10 +131,13 @@ def test_the_writer_sees_the_day_the_blanks_and_the_open_questions(tmp_path):
     def reply(item):
         assert re.match(r"Today is \d{4}-\d\d-\d\d\.", item["folder"])
         [number] = [n for n, line in pack_worker.lines_in(item["lines"]) if "Open question" in line]
-        return {**pack_worker.digest(item), "risks": [{"text": "The royalty is unknown.", "lines": [number]}]}
+        risks = [{"text": "The royalty is unknown.", "lines": [number]}]
+        tldr = {"tldr": "A royalty is due, at an unknown rate.", "tldr_lines": [2, number]}
+        return {**pack_worker.digest(item), **tldr, "risks": risks}
 
     folder = folder_of(tmp_path, {"deal.md": "The Buyer shall pay a royalty of [***] on all sales."})
     assert audited(folder, extract=asking, digest=reply)["coverage"] == "100"
+    assert "at an unknown rate. (unjudged)" in sections(folder)["TL;DR"]
     risks = sections(folder)["Risks / red flags"]
     assert "The royalty is unknown. (unjudged) — open question in [deal.md]" in risks
     assert "Passages blanked out in the sources: 1" in risks

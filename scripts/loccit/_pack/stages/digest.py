@@ -63,7 +63,10 @@ class DigestStage(JobStage):
         everything = "\n".join([job["facts"], *lines.values()])
         problems = [problem for key, text in digest.items() for problem in _problems(key, text, everything)]
         cited = picked(answer.get("tldr_lines", []), ids, "line")
-        digest["tldr_claims"] = [claim_id for claim_id in cited if not claim_id.startswith(_QUESTION)]
+        if cited:
+            problems += _problems("tldr", digest["tldr"], "\n".join(lines[claim_id] for claim_id in cited))
+        # No source bears out an open question, so what rests on one cannot be judged.
+        digest["tldr_claims"] = [] if any(claim_id.startswith(_QUESTION) for claim_id in cited) else cited
         digest["why_few"] = {key: one_line(text) for key, text in answer.get("why_few", {}).items()}
         for key in LISTS:
             digest[key] = []
