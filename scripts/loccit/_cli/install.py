@@ -8,6 +8,7 @@ import click
 from loccit._cli.output import finish, json_option, warn
 from loccit._install.copy import claude_config, install_bundle, remove_bundle
 from loccit._install.doctor import diagnose
+from loccit._program import runnable
 
 _HEADLINES = {
     "installed": "Installed Loccit {version} in {folder}. Restart Claude Code to load it.",
@@ -55,5 +56,5 @@ def doctor(as_json: bool) -> None:
     lines = []
     for check in checks:
         lines.append(f"{check.status:<8} {check.name}: {check.found}")
-        lines += [f"{'':<8} {check.fix}"] if check.fix else []
+        lines += [f"{'':<8} {runnable(check.fix)}"] if check.fix else []
     finish(as_json, {"ok": ok, "checks": list(map(asdict, checks))}, lines, 0 if ok else 1)
