@@ -201,3 +201,9 @@ def test_the_spot_check_sees_the_sentences_of_a_page_that_bear_on_the_claim(tmp_
     shown = items_of(next(order for order in seen if order.stage == "spot-check"))[0]["cited text"]
     assert "payable monthly" in shown and "EUR 2,400" in shown
     assert word(20) not in shown
+    # This auditor knows no paraphrase, so it fails the claim, and must then be shown all that it cites.
+    again = [item for order in seen if order.stage == "spot-check" for item in items_of(order)]
+    assert [word(20) in i["cited text"] for i in again if i["claim"] == "Rent: EUR 2,400 monthly"] == [
+        False,
+        True,
+    ]

@@ -69,16 +69,21 @@ def spot_check(build: BuildContext, notes: list[Note]) -> Audit:
     sample = sample_of(audit, notes)
     doubtful = [key for key, (_, claim) in claims.items() if claim.missing_values or claim.origin == "user"]
     due = [key for key in dict.fromkeys([*sample, *doubtful]) if key not in earlier and key in claims]
-    hosts = _hosts(build, [claims[key] for key in due])
+    hosts = dict(zip(due, _hosts(build, [claims[key] for key in due]), strict=True))
     spare = [claims[key] for key in sorted(claims.keys() - set(due))]
-    jobs = [_job(host, claims[key][1].line) for key, host in zip(due, hosts, strict=True)]
-    judged = judge_items(build, audit, SpotCheckStage, jobs, lambda salt: _decoys(build, hosts, spare, salt))
+    verdicts = _judge(build, audit, hosts, spare)
+    if verdicts and audit.rounds[-1].counts:
+        # The part that was shown may lack the support. Only the whole citation can fail a claim.
+        failed = {key: _with_whole_citation(hosts[key]) for key in due if not verdicts[key][0]["passed"]}
+        verdicts |= _judge(
+            build, audit, {k: h for k, h in failed.items() if h.shown != hosts[k].shown}, spare
+        )
     items = {key: earlier[key] for key in population_of(notes) if key in earlier}
-    for key, verdict in zip(due, judged.verdicts, strict=True):
+    for key, (verdict, round_id) in verdicts.items():
         note, claim = claims[key]
         objection = "" if verdict["passed"] else f'"{claim.line}": {verdict["issue"]}'
         spot = Spot(note.id, claim.place, "fault", objection, key)
-        items[key] = Item(key, verdict["passed"], [judged.round], verdict["issue"], [spot])
+        items[key] = Item(key, verdict["passed"], [round_id], verdict["issue"], [spot])
     audit.items = [items.pop(key) for key in sample if key in items]
     audit.aside = [items[key] for key in sorted(items)]
     audit.population, audit.required = {"all": len(population_of(notes))}, {"all": len(sample)}
@@ -88,6 +93,21 @@ def spot_check(build: BuildContext, notes: list[Note]) -> Audit:
             note.drop([item.key])
             note.removed.append(item.key)
     return conclude(build, "spot_check", audit)
+
+
+def _judge(
+    build: BuildContext, audit: Audit, hosts: dict[str, Host], spare: list[tuple[Note, Claim]]
+) -> dict[str, tuple[Json, str]]:
+    """The verdict on each host's claim, and its round."""
+    due = list(hosts.values())
+    jobs = [_job(host, host.claim.line) for host in due if host.claim]
+    judged = judge_items(build, audit, SpotCheckStage, jobs, lambda salt: _decoys(build, due, spare, salt))
+    return {key: (verdict, judged.round) for key, verdict in zip(hosts, judged.verdicts, strict=True)}
+
+
+def _with_whole_citation(host: Host) -> Host:
+    assert host.claim
+    return host._replace(shown=(cited_span(host.volume, host.claim),))
 
 
 def _hosts(build: BuildContext, claims: list[tuple[Note, Claim]]) -> list[Host]:
