@@ -108,7 +108,7 @@ class TableView extends View {
           h("p.aside", summary.meanings[cell.state]),
         detail.remark && h("p", { dir: "auto" }, detail.remark),
         detail.reason && h("p.banner.review", { dir: "auto" }, "⚑ ", detail.reason),
-        row.remarks.map((line) => banner(line)),
+        row.remarks.filter((line) => !detail.reason.includes(line)).map((line) => banner(line)),
       ],
       box: signOffBox(cell.key, about, { editor, isCorrected: cell.isCorrected }),
       passages: detail.passages,
