@@ -24,6 +24,8 @@ _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _LOOKALIKES = {"’": "'", "‐": "-", "‑": "-", "−": "-"}
 # The "com" of example.com is no Portuguese.
 _WORD_OUTSIDE_ADDRESS = re.compile(r"(?<![.@\w])[a-z]+")
+# The line of a form, on which a value is written. Underscores inside a name are none.
+_BLANK_LINE = re.compile(r"(?<!\w)_+(?=[^\W_])|(?<=[^\W_])_+(?!\w)")
 _CLEAR_LEAD = 1.5
 
 
@@ -31,6 +33,8 @@ def fold(text: str) -> str:
     """`text` in lower case without accents, character for character, so that offsets carry over."""
     if not text.isascii():
         text = _NOT_ASCII.sub(lambda match: _fold_character(match[0]), text)
+    if "_" in text:
+        text = _BLANK_LINE.sub(lambda match: " " * len(match[0]), text)
     return text.lower()
 
 

@@ -83,4 +83,6 @@ def _read_again(desk: Desk, shelf: Shelf, sample: list[_Sampled]) -> None:
         cell.upheld = second.state == "absent"
         if not cell.upheld:
             cell.evidence = second.evidence
-            cell.doubt(f"A second reader found an answer here: {shown(second.value) or second.note}.")
+            view = "found an answer here" if second.state == "answered" else "calls it unclear"
+            said = shown(second.value) or second.note or "see the quote"
+            cell.doubt(f"A second reader {view}: {said.rstrip('.')}.")

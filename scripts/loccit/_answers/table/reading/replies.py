@@ -80,6 +80,8 @@ class CellChecker:
         doubt = _remark(given.get("doubt"))
         if doubt or given.get("dissent"):
             cell.dissent = round(given.get("dissent") or BORDERLINE)
+        if cell.state == "unclear":
+            cell.doubt(cell.note or "The text leaves it open.")
         if cell.borderline:
             cell.doubt(f"Another reading: {doubt}" if doubt else "The reader calls it borderline.")
         if cell.state == "absent":
@@ -88,9 +90,7 @@ class CellChecker:
             said = _remark(given.get("value")) or cell.note or "something"
             reason = f"The reader found an answer ({said}), but no quote of it is live text of the file."
             return Reading(Cell("unread", reason=reason), leads)
-        if cell.state == "unclear":
-            cell.doubt(cell.note or "The text leaves it open.")
-        else:
+        if cell.state == "answered":
             self._take_value(column, given.get("value"), cell)
         return Reading(cell, [])
 
