@@ -167,6 +167,8 @@ def questions(item):
 
 
 def answer(item):
+    if "search" in (searching := pack_worker.answer(item)):
+        return searching
     lines = lines_in(item["Lines of the notes"])
     text = " ".join(line for _, line in lines if _words(line.partition(": ")[2]) & _words(item["question"]))
     return {"answer": text[:2000] or "Only masked details.", "lines": [lines[0][0]], "confidence": "HIGH"}

@@ -52,7 +52,9 @@ def items_of(order):
         if match := re.match(r"Item (\d+): (.*)", heading):
             repeated = re.fullmatch(r"\(the same as in item (\d+)\)", shown)
             text = _repeated(items, int(repeated[1]), match[2]) if repeated else shown
-            items.setdefault(int(match[1]), Item(int(match[1]))).sections += [*cited, (match[2], text)]
+            first = re.search(r"with the question and source of item (\d+)$", heading)
+            shared = items[int(first[1])].sections[:-1] if first else cited
+            items.setdefault(int(match[1]), Item(int(match[1]))).sections += [*shared, (match[2], text)]
     for item in items.values():
         item.sections += [(title, text) for title, text in order.sections if not title.startswith("Item ")]
     return list(items.values())
@@ -166,6 +168,11 @@ def questions(item):
 
 def answer(item):
     lines = lines_in(item["Lines of the notes"])
+    noted = [squeezed(line) for _, line in lines]
+    lacking = [part for part in _asked_for(item) if not any(squeezed(part)[:60] in line for line in noted)]
+    if lacking and item.all("Files whose notes"):
+        held = [n for n, line in lines if any(squeezed(p)[:60] in squeezed(line) for p in _asked_for(item))]
+        return {"search": [{"words": part[:300]} for part in lacking], "lines": held}
     asked = [
         set(re.findall(r"\w+", part.casefold())) for part in item["question"].split(" And what is said of")
     ]
@@ -185,7 +192,7 @@ def answer(item):
 
 
 def _asked_for(item):
-    return item["question"].split("what is said of: ")[1:]
+    return [part.removesuffix(" And ") for part in item["question"].split("what is said of: ")[1:]]
 
 
 def grade(item):

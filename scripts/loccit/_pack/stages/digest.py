@@ -231,9 +231,10 @@ def _job(
     texts = named_by_file((note.path, claim.line + marks.get(claim.id, "")) for note, claim in chosen)
     lines = [[claim.id, text] for (_, claim), text in zip(chosen, texts, strict=True)]
     questions = [[(note, question) for question in note.open_questions] for note in notes]
-    for number, (note, question) in enumerate(list(in_turn(questions))[:_MOST_QUESTIONS]):
-        line = f"(in {note.path}) Open question: {shorten(question, _LONGEST_FACT)}"
-        lines.append([f"{_QUESTION}{number} {note.id}", line])
+    asked = sorted(list(in_turn(questions))[:_MOST_QUESTIONS], key=lambda pair: pair[0].path)
+    texts = named_by_file((n.path, f"Open question: {shorten(text, _LONGEST_FACT)}") for n, text in asked)
+    for number, ((note, _), text) in enumerate(zip(asked, texts, strict=True)):
+        lines.append([f"{_QUESTION}{number} {note.id}", text])
     shown = conflicts["items"][:_CONFLICTS_SHOWN]
     facts = [
         f"Today is {build.today}. {len(notes)} files.",

@@ -6,11 +6,12 @@ from loccit._pack.folder.glossary import Glossary
 from loccit._pack.model.notes import Note, basis_of
 from loccit._pack.model.record import Record
 from loccit._pack.stages.amounts import AmountStage
+from loccit._pack.stages.audits.answers import AnswerStage
 from loccit._pack.stages.audits.probe import ProbeStage, omission_probe
 from loccit._pack.stages.audits.questions import QuestionStage
 from loccit._pack.stages.audits.red_team import RedTeamStage, red_team
 from loccit._pack.stages.audits.scores import TITLES, current, has_failed
-from loccit._pack.stages.audits.self_test import AnswerStage, GradeStage, SelfTest
+from loccit._pack.stages.audits.self_test import GradeStage, SelfTest
 from loccit._pack.stages.audits.settle import repair_what_failed, settle_confidence
 from loccit._pack.stages.audits.spot_check import SpotCheckStage, spot_check
 from loccit._pack.stages.conflicts import CONFLICT_STAGES, find_conflicts

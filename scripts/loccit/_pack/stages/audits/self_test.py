@@ -5,11 +5,11 @@ from itertools import cycle, islice
 
 from loccit._audit.changes import DENIAL, REWORDED, Change
 from loccit._audit.decoys import decoy_count, disguised, false_change
-from loccit._audit.jobs import Job, JobStage, named_by_file, numbered, picked
+from loccit._audit.jobs import Job, JobStage
 from loccit._audit.record import CONTROL, Audit, DecoyLabel, Item, Spot
 from loccit._audit.rounds import Decoy
-from loccit._pack.folder.lookup import ClaimFinder
 from loccit._pack.model.notes import Claim, Note, basis_of
+from loccit._pack.stages.audits.answers import NO_ANSWER, Answerer
 from loccit._pack.stages.audits.carry_over import conclude, resume
 from loccit._pack.stages.audits.earlier_rounds import judge_items
 from loccit._pack.stages.audits.questions import set_questions
@@ -20,35 +20,7 @@ from loccit._store.files import Json, fingerprint
 from loccit._store.markdown import one_line
 from loccit._work.workflow import Accepted, Section
 
-_LINES_PER_FILE = 12
-_LINES_PER_ANCHOR = 30
-_NO_ANSWER = "The notes do not say."
 _QUESTIONS_TRIED_PER_PLANT = 4
-
-
-class AnswerStage(JobStage):
-    """The lines found for all the questions of an order are shown once, together."""
-
-    name = "answer"
-    prompt = "deep-context/stages/answer.md"
-    schema = "replies/pack-answer"
-    most_jobs = 40
-    most_characters = 100_000
-
-    def material(self, payload: Json) -> list[Section]:
-        return [Section("Lines of the notes", _by_file(_pooled(payload))), *super().material(payload)]
-
-    def show(self, job: Json) -> list[Section]:
-        return [Section("question", job["question"])]
-
-    def accept(self, payload: Json, reply: Json) -> Accepted:
-        ids = [claim_id for claim_id, _, _ in _pooled(payload)]
-        answers = [{**answer, "claims": picked(answer["lines"], ids, "line")} for answer in reply["answers"]]
-        return super().accept(payload, {"answers": answers})
-
-    def check(self, job: Json, answer: Json) -> Accepted:
-        kept = {key: answer[key] for key in ("claims", "confidence")}
-        return Accepted({"answer": one_line(answer["answer"]), **kept})
 
 
 class GradeStage(JobStage):
@@ -57,6 +29,18 @@ class GradeStage(JobStage):
     schema = "replies/pack-grade"
     most_jobs = 60
     most_characters = 100_000
+
+    def material(self, payload: Json) -> list[Section]:
+        """A question stands once with its source, however many answers to it there are."""
+        sections: list[Section] = []
+        first_asked: dict[tuple[Section, ...], int] = {}
+        for number, job in enumerate(payload["jobs"], 1):
+            *asked, answer = self.show(job)
+            first = first_asked.setdefault(tuple(asked), number)
+            again = Section(f"{answer.title}, with the question and source of item {first}", answer.text)
+            shown = [*asked, answer] if first == number else [again]
+            sections += [Section(f"Item {number}: {title}", text) for title, text in shown]
+        return sections
 
     def show(self, job: Json) -> list[Section]:
         volumes = [(self.shelf.get(ref), Span(*span)) for ref, span in job["passages"]]
@@ -70,15 +54,6 @@ class GradeStage(JobStage):
 
     def check(self, job: Json, answer: Json) -> Accepted:
         return Accepted({"passed": answer["grade"] == "PASS", "issue": one_line(answer["why"])})
-
-
-def _pooled(payload: Json) -> list[list[str]]:
-    lines = {line[0]: line for job in payload["jobs"] for line in job["lines"]}
-    return sorted(lines.values(), key=lambda line: line[1])
-
-
-def _by_file(lines: list[list[str]]) -> str:
-    return numbered(named_by_file((path, text) for _, path, text in lines))
 
 
 class SelfTest:
@@ -116,13 +91,9 @@ class SelfTest:
         build, audit = self._build, self._audit
         claims = {claim.id: (note, claim) for note in self._notes.values() for claim in note.claims}
         due = [item for item in audit.items if not self._stands(item, claims)]
-        finder = ClaimFinder(self._notes.values() if due else [])
-        answers = build.ask(AnswerStage, [self._answer_job(item, finder) for item in due])
-        unanswered = {"answer": _NO_ANSWER, "claims": [], "confidence": "LOW"}
-        due = [
-            replace(item, detail={**item.detail, **(done.result if done else unanswered)})
-            for item, done in zip(due, answers, strict=True)
-        ]
+        questions = [item.detail["question"] for item in due]
+        answers = Answerer(build, list(self._notes.values())).answer(questions) if due else []
+        due = [replace(item, detail=item.detail | answer) for item, answer in zip(due, answers, strict=True)]
         jobs = [self._grade_job(item, item.detail["answer"], claims) for item in due]
         judged = judge_items(build, audit, GradeStage, jobs, lambda salt: self._decoys(len(jobs), salt))
         for item, verdict in zip(due, judged.verdicts, strict=True):
@@ -140,24 +111,6 @@ class SelfTest:
             item.passed and not item.detail.get("anchor") and claims.keys() >= set(item.detail["claims"])
         )
         return self._unchanged or is_sure
-
-    def _answer_job(self, item: Item, finder: ClaimFinder) -> Job:
-        question = item.detail["question"]
-        if item.spots:
-            notes = [self._notes[spot.note] for spot in item.spots]
-            found = [pair for note in notes for pair in _lines_for(question, note, finder)]
-        else:
-            found = finder.find(question, _LINES_PER_ANCHOR)
-            about = [
-                note for note in self._notes.values() if question in self._build.anchors_about(note.path)
-            ]
-            found += [pair for note in about for pair in _lines_for(question, note, finder)]
-        unique = {claim.id: (note.path, claim) for note, claim in found}.values()
-        lines = [
-            [c.id, path, c.line]
-            for path, c in sorted(unique, key=lambda pair: (pair[0], pair[1].place.start))
-        ]
-        return Job({"question": question, "lines": lines}, sum(len(line[2]) for line in lines))
 
     def _grade_job(self, item: Item, answer: str, claims: dict[str, tuple[Note, Claim]]) -> Job:
         volumes = self._build.volumes
@@ -190,7 +143,7 @@ class SelfTest:
         for turn, item in enumerate(islice(cycle(sorted(pool, key=plainness)), 2 * count)):
             expected, path = item.detail["expected"], self._notes[item.spots[0].note].path
             change = changes.get(item.key) if turn < count else Change(REWORDED, ())
-            answer, kind = _NO_ANSWER, "removed fact"
+            answer, kind = NO_ANSWER, "removed fact"
             if change:
                 answer = disguised(change, expected, path).applied_to(expected)
                 kind = change.kind if turn < count else CONTROL
@@ -201,11 +154,3 @@ class SelfTest:
     def _change(self, item: Item, salt: str) -> Change | None:
         volume = self._build.volumes[self._notes[item.spots[0].note].path]
         return false_change(item.detail["expected"], volume, [item.spots[0].place.span], [salt, item.key])
-
-
-def _lines_for(question: str, note: Note, finder: ClaimFinder) -> list[tuple[Note, Claim]]:
-    """What a search of this note gives, as it would for a user: all of a short note."""
-    purpose = [(note, claim) for claim in note.with_role("purpose")]
-    if len(note.key_claims) <= _LINES_PER_FILE * 3 // 2:
-        return purpose + [(note, claim) for claim in note.key_claims]
-    return purpose + finder.find(question, _LINES_PER_FILE, note.path)

@@ -2,32 +2,49 @@
 
 from collections import defaultdict
 
-from loccit._audit.record import Audit, Spot
+from loccit._audit.record import Audit, Item, Spot
+from loccit._evidence.passages import overlap
 from loccit._pack.model.notes import Note
 from loccit._pack.stages.audits.red_team import issues_from
 from loccit._pack.stages.audits.scores import has_failed
 from loccit._pack.stages.context import BuildContext
-from loccit._pack.stages.notes.revise import repair
+from loccit._pack.stages.notes.revise import Issue, around, repair
+from loccit._sources.folder.volume import Volume
 
 
 def repair_what_failed(build: BuildContext, notes: list[Note]) -> None:
     """Give writers the findings of the last build's failed audits."""
     findings: defaultdict[str, list[Spot]] = defaultdict(list)
+    failed: defaultdict[str, list[Issue]] = defaultdict(list)
+    by_id = {note.id: note for note in notes}
     for name, audit in build.previous.audits.items():
         if not has_failed(name, audit):
             continue
         for item in (item for item in audit.items if not item.passed):
             for spot in item.spots:
-                asked = f"what answers the question: {item.detail.get('question')}"
-                findings[spot.note].append(
-                    Spot(spot.note, spot.place, spot.kind, spot.text or asked, spot.line)
-                )
+                if name != "self_test":
+                    findings[spot.note].append(spot)
+                elif spot.note in by_id and spot.place.pin:
+                    note = by_id[spot.note]
+                    failed[note.id].append(_failed_question(build.volumes[note.path], note, item, spot))
         if name == "spot_check":
             # The next sample is drawn afresh, from the claims that are left.
             for note in notes:
                 note.removed = []
-    work = [(note, issues_from(build.volumes[note.path], note, findings[note.id])) for note in notes]
+    work = [(n, [*issues_from(build.volumes[n.path], n, findings[n.id]), *failed[n.id]]) for n in notes]
     repair(build, work, "after a failed audit")
+
+
+def _failed_question(volume: Volume, note: Note, item: Item, spot: Spot) -> Issue:
+    """Without the grader's reason and the lines that stand, a writer would only say the same again."""
+    span = around(volume, spot.place.span)
+    lines = "; ".join(f'"{claim.line}"' for claim in note.key_claims if overlap(claim.place.span, span))
+    return Issue(
+        f"A reader of the notes failed this question: {item.detail['question']} "
+        f"Expected: {item.detail['expected']} The grader's reason: {item.issue} "
+        f"The note's lines on this text: {lines or 'none'}.",
+        span,
+    )
 
 
 def settle_confidence(notes: list[Note], audits: dict[str, Audit]) -> None:
