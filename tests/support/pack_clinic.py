@@ -167,10 +167,10 @@ def questions(item):
 
 
 def answer(item):
-    if "search" in (searching := pack_worker.answer(item)):
-        return searching
     lines = lines_in(item["Lines of the notes"])
     text = " ".join(line for _, line in lines if _words(line.partition(": ")[2]) & _words(item["question"]))
+    if not text and item.all("Files whose notes"):
+        return {"search": [{"words": part[:300]} for part in item["question"].split(" And what is said of")]}
     return {"answer": text[:2000] or "Only masked details.", "lines": [lines[0][0]], "confidence": "HIGH"}
 
 
