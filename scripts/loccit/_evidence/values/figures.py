@@ -113,6 +113,11 @@ def states(text: str, figure: Figure) -> bool:
     return not clashing or _has_loose_unit(text, figure, values)
 
 
+def likeliest_first(texts: list[str], figure: Figure) -> list[str]:
+    """Reading a text whole is slow, so those that have the figure's digits should be tried first."""
+    return sorted(texts, key=lambda text: (not any(_likely_places(text, figure)), len(text)))
+
+
 def where_stated(text: str, figure: Figure) -> Span | None:
     """A place that plainly has the figure. It reads only around the figure's digits, and so is quick."""
     for count, match in enumerate(_likely_places(text, figure)):

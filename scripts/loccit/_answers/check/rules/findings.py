@@ -13,7 +13,7 @@ from loccit._answers.check.sources import Sources, evidence_at
 from loccit._evidence.finding import Finding
 from loccit._evidence.quotes.finder import find_quote
 from loccit._evidence.sentences import sentence_around
-from loccit._evidence.values.figures import Figure, figures_in, states, where_stated
+from loccit._evidence.values.figures import Figure, figures_in, likeliest_first, states, where_stated
 from loccit._sources.document import Span
 from loccit._sources.folder.volume import Volume
 from loccit._sources.marks import NOT_LIVE
@@ -179,7 +179,7 @@ class Rules:
                 stated.append(figure)
             elif is_too_long:
                 continue
-            elif any(states(text, figure) for text in texts):
+            elif any(states(text, figure) for text in likeliest_first(texts, figure)):
                 stated.append(figure)
             elif not any(gives(working, figure, "\n".join(texts)) for working in workings):
                 self._report_unstated(figure, spans, where, result)
