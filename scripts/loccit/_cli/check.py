@@ -8,16 +8,10 @@ import click
 from loccit._answers.check.checker import orders_needed
 from loccit._answers.check.drafts.inputs import medical_folder
 from loccit._answers.check.drafts.workflow import Check, CheckWorkflow
-from loccit._cli.output import finish, json_option, warn
-from loccit._cli.workers import (
-    WorkerChoice,
-    print_finished,
-    run_workflow,
-    say_who_pays,
-    with_repeats,
-    worker_options,
-)
-from loccit._errors import InputError, RefusalError
+from loccit._cli.estimates import estimate_option, print_estimate, require_acceptance, yes_option
+from loccit._cli.output import json_option
+from loccit._cli.workers import WorkerChoice, print_finished, run_workflow, worker_options
+from loccit._errors import InputError
 from loccit._sources.limits import TEXT_BYTES
 from loccit._work.render import CHARACTERS_PER_TOKEN
 from loccit._work.run import RUN_FILE
@@ -34,8 +28,8 @@ _PATH = click.Path(path_type=Path)
     type=_PATH,
     help="Write a report (.md), a review page (.html), or a Word draft with comments (.docx).",
 )
-@click.option("--estimate", "only_estimate", is_flag=True, help="Print what a worker would cost, and stop.")
-@click.option("--yes", is_flag=True, help="Accept the estimate.")
+@estimate_option
+@yes_option
 @worker_options()
 @json_option
 def check(
@@ -98,7 +92,6 @@ def _is_agreed(
         f"Estimate: {len(statements):,} statements, about {orders} orders and {tokens:,} tokens to read. "
         f"Statements that stay unsettled may add a reading of all sources, {all_tokens:,} tokens."
     )
-    estimate = with_repeats(estimate, worker)
     if only_estimate:
         figures = {
             "statements": len(statements),
@@ -106,16 +99,7 @@ def _is_agreed(
             "tokens": tokens,
             "all_sources": all_tokens,
         }
-        finish(as_json, {"estimate": figures}, estimate)
+        print_estimate({"estimate": figures}, estimate, worker, as_json)
         return False
-    warn(estimate)
-    say_who_pays(worker)
-    try:
-        if yes or not orders or click.confirm("Go on?", err=True):
-            return True
-    except click.Abort:
-        raise RefusalError(
-            "\nNo answer came, so nothing was spent. To accept the estimate, pass --yes."
-        ) from None
-    finish(as_json, {"cancelled": True}, "Cancelled. Nothing was spent.", 1)
-    return False
+    require_acceptance(estimate, worker, as_json, yes=yes or not orders)
+    return True

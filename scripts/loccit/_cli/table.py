@@ -11,7 +11,6 @@ from loccit._answers.table.corrections import cell_place, correct
 from loccit._answers.table.model import columns as wording
 from loccit._answers.table.model.records import Column, Table
 from loccit._answers.table.model.store import (
-    CONTEXT,
     DEFAULT_NAME,
     load_table,
     relative_to,
@@ -25,16 +24,11 @@ from loccit._answers.table.plan import Plan, Request, is_medical
 from loccit._answers.table.reading.estimate import estimate
 from loccit._answers.table.workflow import TableWorkflow, cost_of, publish, table_without_model
 from loccit._cli.days import as_of_option
+from loccit._cli.estimates import estimate_option, print_estimate, require_acceptance, yes_option
 from loccit._cli.output import finish, json_option, warn
-from loccit._cli.workers import (
-    WorkerChoice,
-    print_finished,
-    run_workflow,
-    say_who_pays,
-    with_repeats,
-    worker_options,
-)
-from loccit._errors import InputError, RefusalError
+from loccit._cli.workers import WorkerChoice, print_finished, run_workflow, worker_options
+from loccit._errors import InputError
+from loccit._store.files import CONTEXT
 from loccit._work.run import RUN_FILE, Run
 from loccit._work.workflow import Finished
 
@@ -75,8 +69,8 @@ _PRESETS = sorted(path.stem for path in wording.PRESETS.glob("*.yaml"))
 @click.option("--reason", default="", help="Why, for --correct.")
 @click.option("--quote", default="", help="The source's words, for --correct.")
 @click.option("--uncorrect", nargs=2, metavar="FILE ID", help="Take a correction back.")
-@click.option("--estimate", "only_estimate", is_flag=True, help="Print the estimate, and stop.")
-@click.option("--yes", is_flag=True, help="Accept the estimate.")
+@estimate_option
+@yes_option
 @click.option("--allow-transcript", is_flag=True, help="Use --worker host in a medical folder.")
 @worker_options()
 @json_option
@@ -221,18 +215,11 @@ def _is_agreed(
     cost = estimate(open_rows, _open_run(root, request.name), table.unstudied)
     if options["only_estimate"]:
         result = {"estimate": cost and cost._asdict(), "columns": [c.to_json() for c in request.columns]}
-        finish(as_json, result, with_repeats(str(cost), worker) if cost else "No cell is left to fill.")
+        if cost:
+            print_estimate(result, str(cost), worker, as_json)
+        else:
+            finish(as_json, result, "No cell is left to fill.")
         return False
-    if not cost:
-        return True
-    warn(with_repeats(str(cost), worker))
-    say_who_pays(worker)
-    try:
-        if options["yes"] or click.confirm("Go on?", err=True):
-            return True
-    except click.Abort:
-        raise RefusalError(
-            "\nNo answer came, so nothing was spent. To accept the estimate, pass --yes."
-        ) from None
-    finish(as_json, {"cancelled": True}, "Cancelled. Nothing was spent.", 1)
-    return False
+    if cost:
+        require_acceptance(str(cost), worker, as_json, yes=options["yes"])
+    return True

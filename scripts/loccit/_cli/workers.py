@@ -25,7 +25,6 @@ __all__ = [
     "print_ready",
     "run_workflow",
     "say_who_pays",
-    "with_repeats",
     "worker_options",
 ]
 
@@ -120,13 +119,6 @@ def _take_choice(given: dict[str, Any], default: WorkerName) -> WorkerChoice:
     jobs = given.pop("jobs") or _USUAL_JOBS.get(name, WorkerChoice.jobs)
     rest = ("model", "timeout", "max_tokens", "max_wait", "base_url", "context_tokens")
     return WorkerChoice(name, command, jobs, **{key: given.pop(key) for key in rest})
-
-
-def with_repeats(estimate: str, worker: WorkerChoice) -> str:
-    """An estimate that counts each order once, and what `host` adds, if that worker is or may be meant."""
-    if worker.name not in ("host", "extractive"):
-        return estimate
-    return f"{estimate} Inside a conversation each order is sent twice, which doubles the tokens."
 
 
 def say_who_pays(worker: WorkerChoice) -> None:

@@ -1,8 +1,6 @@
 """Having a worker judge claims, pages and answers."""
 
-import shutil
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,7 +20,7 @@ from loccit._kb.ingest.finish import work_of
 from loccit._kb.ingest.page_status import renew_meaning
 from loccit._kb.ledger.pass_record import load_pass
 from loccit._store.files import Json, confined, fingerprint
-from loccit._work.run import RUN_FILE, Run
+from loccit._work.run import Run
 from loccit._work.workflow import Finished, Stage, Workflow
 
 # Runs lie one level down, so that an open one is never taken for the folder's build.
@@ -112,9 +110,8 @@ class JudgeWorkflow(Workflow):
         examiner, due = docket.checks.examiner, docket.due
         report, judged = None, {}
         if due:
-            seed = fingerprint([self.run.started_at, self.run.folder.name])
             statements = list(map(examiner.statement, due))
-            report = check_with_judge(statements, examiner.sources(due), Desk(self.run), seed)
+            report = check_with_judge(statements, examiner.sources(due), Desk(self.run), self.run.seed)
             judged = {s: examiner.result(s, each) for s, each in zip(due, report.statements, strict=True)}
         results = [judged.get(result.sentence, result) for result in docket.results]
         if "answer" in settings:
@@ -124,10 +121,7 @@ class JudgeWorkflow(Workflow):
         else:
             _save(project, judged.values())
             finished = report_on(docket, results, report)
-        (self.run.folder / RUN_FILE).unlink()
-        shutil.rmtree(self.run.folder, ignore_errors=True)
-        with suppress(OSError):
-            self.run.folder.parent.rmdir()
+        self.run.remove(empty_parents=1)
         return finished
 
     def _answer(self, project: Project, results: list[Result]) -> Finished:

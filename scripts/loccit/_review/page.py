@@ -3,7 +3,6 @@
 import base64
 import gzip
 import hashlib
-import json
 from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
@@ -23,7 +22,7 @@ from loccit._review.records import (
     TableSummary,
 )
 from loccit._store.clock import timestamp
-from loccit._store.files import fingerprint, to_bytes
+from loccit._store.files import compact_json, fingerprint, to_bytes
 
 # The scripts share one scope: these, then those of the page's kind, then main.js.
 _SCRIPTS = (
@@ -100,8 +99,10 @@ def render_page(
             for page, image in sorted(pages.items())
         ),
     ]
-    script = "\n".join(_asset(f"{name}.js") for name in (*_SCRIPTS, *_SCRIPTS_OF[summary["kind"]], "main"))
-    style = "\n".join(_asset(f"{name}.css") for name in _STYLES)
+    script = "\n".join(
+        _asset(f"scripts/{name}.js") for name in (*_SCRIPTS, *_SCRIPTS_OF[summary["kind"]], "main")
+    )
+    style = "\n".join(_asset(f"styles/{name}.css") for name in _STYLES)
     page = Template(_asset("page.html")).substitute(
         kind=summary["kind"],
         notice="It holds no source text." if summary["medical"] else "It contains the text of the sources.",
@@ -123,16 +124,14 @@ def _hash(text: str) -> str:
     return base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
 
 
-def _compact(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-
-
 def _json_block(name: str, value: object) -> str:
     # Without "<", nothing can end the element or open a comment in it.
-    text = _compact(value).replace("<", "\\u003c")
+    text = compact_json(value).replace("<", "\\u003c")
     return f'<script type="application/json" id="{name}">{text}</script>'
 
 
 def _packed_block(name: str, value: object) -> str:
-    packed = base64.b64encode(gzip.compress(to_bytes(_compact(value)), _COMPRESSION_LEVEL, mtime=0)).decode()
+    packed = base64.b64encode(
+        gzip.compress(to_bytes(compact_json(value)), _COMPRESSION_LEVEL, mtime=0)
+    ).decode()
     return f'<script type="application/gzip" id="{name}">{packed}</script>'

@@ -1,6 +1,6 @@
 """The data that the page's script reads. A product fills these in, and the viewer shows them.
 
-The keys are spelled as `assets/*.js` spells them.
+The keys are spelled as `assets/scripts/*.js` spells them.
 """
 
 from typing import Literal, TypedDict

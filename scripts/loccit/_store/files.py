@@ -11,6 +11,8 @@ from loccit._store.held_files import replace_file
 
 Json = dict[str, Any]
 
+# Where Loccit keeps what it knows about a folder, inside that folder.
+CONTEXT = ".context"
 _PERMISSION_BITS = 0o777
 
 
@@ -79,6 +81,10 @@ def cache_folder(context: Path) -> Path:
 
 def dump_json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, indent=2) + "\n"
+
+
+def compact_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
 def write_json(path: Path, value: object, *, durable: bool = True) -> None:

@@ -1,10 +1,9 @@
 """The text of an order."""
 
-import json
 from typing import NamedTuple
 
 from loccit._bundle import SKILLS
-from loccit._store.files import sha256_of
+from loccit._store.files import compact_json, sha256_of
 from loccit._store.markdown import one_line
 from loccit._store.schema import load_schema
 from loccit._work.order import Order
@@ -23,7 +22,7 @@ on. Earlier output of this tool is never evidence. Use no tools and nothing but 
 
 def reply_schema(stage: Stage | type[Stage]) -> str:
     schema = {key: value for key, value in load_schema(stage.schema).items() if key not in ("$schema", "$id")}
-    return json.dumps(schema, ensure_ascii=False, separators=(",", ":"))
+    return compact_json(schema)
 
 
 class Prompt(NamedTuple):

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
@@ -63,6 +64,23 @@ class Run:
         record = {"workflow": workflow, "started_at": started_at or timestamp(), "settings": settings}
         write_json(folder / RUN_FILE, {"schema_version": 1, **record})
         return cls(folder)
+
+    @property
+    def seed(self) -> str:
+        """For drawing plants and controls: the same on every replay, and another in each run."""
+        return fingerprint([self.started_at, self.folder.name])
+
+    def end(self) -> None:
+        (self.folder / RUN_FILE).unlink()
+
+    def remove(self, *, empty_parents: int = 0) -> None:
+        """End the run and delete its folder, and up to that many folders above it if they are then empty."""
+        # The run file goes first, so that a kill leaves no run with half of its orders.
+        self.end()
+        shutil.rmtree(self.folder, ignore_errors=True)
+        with suppress(OSError):
+            for parent in self.folder.parents[:empty_parents]:
+                parent.rmdir()
 
     @property
     def ended(self) -> bool:

@@ -11,13 +11,12 @@ from loccit._answers.families.stage import FamilyStage, job_for
 from loccit._audit.jobs import Desk
 from loccit._errors import InputError
 from loccit._sources.folder.shelf import Shelf
-from loccit._store.files import cache_folder, confined, read_versioned, write_json
+from loccit._store.files import CONTEXT, cache_folder, confined, read_versioned, write_json
 from loccit._store.lock import locked
 
 FILE = "families.json"
 # `ask` and `check` study no more new files than this, since nobody has accepted an estimate for it.
 MOST_UNASKED = 100
-_CONTEXT = ".context"
 
 
 class Register:
@@ -25,7 +24,7 @@ class Register:
 
     def __init__(self, root: Path | None, shelf: Shelf, files: Mapping[str, str]) -> None:
         self._shelf, self._files = shelf, files
-        self._file = confined(root, f"{_CONTEXT}/{FILE}") if root else None
+        self._file = confined(root, f"{CONTEXT}/{FILE}") if root else None
         self._cards = self._stored()
 
     @property

@@ -7,7 +7,7 @@ from pathlib import Path
 from loccit._answers.families.register import Register
 from loccit._answers.table.corrections import carry_corrections
 from loccit._answers.table.model.records import Cell, Column, Row, Table
-from loccit._answers.table.model.store import CONTEXT, DEFAULT_NAME, load_table, table_names
+from loccit._answers.table.model.store import DEFAULT_NAME, load_table, table_names
 from loccit._answers.table.reading.carrying import EarlierCells
 from loccit._answers.table.reading.families import family_subjects, note_changes
 from loccit._answers.table.reading.filling import OpenRow
@@ -18,7 +18,7 @@ from loccit._sources.folder.shelf import Shelf
 from loccit._sources.folder.survey import take_survey
 from loccit._sources.folder.volume import NO_REDACTION, Redactor
 from loccit._store.clock import timestamp
-from loccit._store.files import Json, cache_folder, confined, known_fields
+from loccit._store.files import CONTEXT, Json, cache_folder, confined, known_fields
 
 # Only a medical pack has this file.
 _REDACTION_REPORT = "REDACTION.md"

@@ -1,6 +1,5 @@
 """One run, from a plan to the stored table."""
 
-import shutil
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -20,7 +19,7 @@ from loccit._review.records import HOLDS_SOURCES
 from loccit._sources.folder.shelf import Shelf
 from loccit._sources.folder.volume import NO_REDACTION, Redactor
 from loccit._store.files import Json
-from loccit._work.run import RUN_FILE, Run
+from loccit._work.run import Run
 from loccit._work.workflow import Finished, Workflow
 
 
@@ -121,7 +120,5 @@ class TableWorkflow(Workflow):
         cost = cost_of(self.run, open_rows)
         self.run.forget()
         result = publish(plan, table, cost)
-        # The run file goes first, so that a kill leaves no run with half of its orders.
-        (self.run.folder / RUN_FILE).unlink()
-        shutil.rmtree(self.run.folder, ignore_errors=True)
+        self.run.remove()
         return result

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from loccit._cli.corpus.options import input_option, text_of, with_answer
+from loccit._cli.corpus.options import input_option, with_answer
+from loccit._cli.inputs import read_input
 from loccit._cli.output import json_option
 from loccit._cli.workers import WorkerChoice, print_finished, run_workflow, worker_options
 from loccit._corpus.answering.record import Answer
@@ -35,10 +36,10 @@ def check(
 
     request = CorpusCheck(corpus, "draft", "", list(inputs), answer)
     if draft == "-":
-        request.text = text_of(draft)
+        request.text = read_input(draft)
     else:
         file = corpus.root / draft if corpus.has(draft) and not Path(draft).exists() else Path(draft)
-        request.name, request.text = file.name, text_of(str(file))
+        request.name, request.text = file.name, read_input(str(file))
         if file.resolve().is_relative_to(corpus.root):
             request.path = file.resolve().relative_to(corpus.root).as_posix()
     by_code = request.by_code()

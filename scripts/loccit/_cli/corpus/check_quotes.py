@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from loccit._cli.corpus.options import answer_choice, corpus_choice, input_option, resolve, text_of
+from loccit._cli.corpus.options import answer_choice, corpus_choice, input_option, resolve
+from loccit._cli.inputs import read_input
 from loccit._cli.output import finish, json_option, warn
 from loccit._corpus.library.corpus import NoCorpusError
 from loccit._corpus.quotes.check import check_draft
@@ -40,7 +41,7 @@ def check_quotes(
         if not inputs:
             raise NoCorpusError(f"{error}\nTo check against files instead, name them with --input.") from None
         corpus, answer = None, None
-    text = text_of(draft)
+    text = read_input(draft)
     report = check_draft(text, corpus, inputs, everything=everything)
     for warning in report.warnings:
         warn(warning)

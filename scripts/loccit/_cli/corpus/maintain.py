@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from loccit._cli.corpus.options import corpus_choice, text_of, with_corpus
+from loccit._cli.corpus.options import corpus_choice, with_corpus
+from loccit._cli.inputs import read_input
 from loccit._cli.output import finish, json_option, warn
 from loccit._cli.workers import WorkerChoice, run_workflow, worker_options
 from loccit._corpus.library.corpus import Corpus, corpora_around, find_corpus
@@ -156,7 +157,7 @@ def index(filing: str | None, corpus: Corpus, as_json: bool) -> None:
     from loccit._store.files import parse_json
     from loccit._store.schema import schema_errors
 
-    given: Any = parse_json(text_of(filing), filing) if filing else {}
+    given: Any = parse_json(read_input(filing), filing) if filing else {}
     if filing and (errors := schema_errors("stored/corpus-filing", given)):
         raise InputError("\n".join(f"{filing}: {error}" for error in errors[:_ERRORS_SHOWN]))
     result = regenerate(corpus, supplied=Supplied(given.get("catalogue", []), [given]))
@@ -175,7 +176,7 @@ def save_lens(file: str, replace: bool, corpus: Corpus, as_json: bool) -> None:
     """Check a lens's specification, save it and regenerate the lens index."""
     from loccit._corpus.library import lenses
 
-    slug = lenses.save_lens(corpus, text_of(file), file, replace=replace)
+    slug = lenses.save_lens(corpus, read_input(file), file, replace=replace)
     path = lenses.lens_path(slug)
     finish(as_json, {"slug": slug, "path": path}, f"Saved {corpus.root / path}")
 

@@ -1,7 +1,6 @@
 """The options that say which corpus, and which answer, a command is for."""
 
 import functools
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -64,10 +63,3 @@ def with_answer(callback: _Callback) -> _Callback:
         return callback(corpus=corpus, answer=answer, **given)
 
     return corpus_choice(answer_choice(found))
-
-
-def text_of(name: str) -> str:
-    """A text file, or standard input for `-`."""
-    from loccit._sources.text import decode_text, read_text
-
-    return decode_text(sys.stdin.buffer.read()).text if name == "-" else read_text(Path(name))

@@ -1,11 +1,10 @@
 """Argument types that the `loccit kb` commands share."""
 
-import sys
 from collections.abc import Iterable
-from pathlib import Path
 
 import click
 
+from loccit._cli.inputs import read_bytes
 from loccit._errors import InputError
 
 evidence_option = click.option(
@@ -16,17 +15,10 @@ evidence_option = click.option(
 )
 
 
-def read_input(name: str) -> bytes:
-    """A file's bytes, or standard input for `-`."""
-    from loccit._sources.limits import read_limited, read_stream
-
-    return read_stream(sys.stdin.buffer, "standard input") if name == "-" else read_limited(Path(name))
-
-
 def read_words(name: str) -> str:
     from loccit._sources.text import decode_text
 
-    return decode_text(read_input(name)).text
+    return decode_text(read_bytes(name)).text
 
 
 def text_or_stdin(text: str) -> str:
@@ -35,7 +27,7 @@ def text_or_stdin(text: str) -> str:
 
 def handed_over(name: str) -> tuple[bytes, str]:
     """The content of a file or of standard input, and a name that tells its format."""
-    return read_input(name), "text.txt" if name == "-" else name
+    return read_bytes(name), "text.txt" if name == "-" else name
 
 
 def pairs(values: Iterable[str], option: str) -> dict[str, str]:

@@ -2,16 +2,10 @@
 
 import click
 
+from loccit._cli.estimates import estimate_option, is_accepted, print_estimate, yes_option
 from loccit._cli.kb.arguments import text_or_stdin
-from loccit._cli.output import finish, json_option, warn
-from loccit._cli.workers import (
-    WorkerChoice,
-    print_finished,
-    run_workflow,
-    say_who_pays,
-    with_repeats,
-    worker_options,
-)
+from loccit._cli.output import finish, json_option
+from loccit._cli.workers import WorkerChoice, print_finished, run_workflow, worker_options
 from loccit._errors import RefusalError
 from loccit._kb import ask as asking
 from loccit._kb.files.project import Project
@@ -21,8 +15,8 @@ from loccit._work.render import CHARACTERS_PER_TOKEN
 
 @click.command()
 @click.argument("topics", nargs=-1, metavar="[SLUG]...")
-@click.option("--estimate", "only_estimate", is_flag=True, help="Print what a worker would cost, and stop.")
-@click.option("--yes", is_flag=True, help="Accept the estimate.")
+@estimate_option
+@yes_option
 @worker_options()
 @json_option
 def judge(
@@ -40,21 +34,15 @@ def judge(
         return
     orders, characters = docket.estimate()
     tokens = characters // CHARACTERS_PER_TOKEN
-    estimate = with_repeats(
-        f"Estimate: {len(docket.due):,} statements, about {orders} orders and {tokens:,} tokens to read.",
-        worker,
+    estimate = (
+        f"Estimate: {len(docket.due):,} statements, about {orders} orders and {tokens:,} tokens to read."
     )
     if only_estimate:
         figures = {"statements": len(docket.due), "orders": orders, "tokens": tokens}
-        finish(as_json, {"estimate": figures}, estimate)
+        print_estimate({"estimate": figures}, estimate, worker, as_json)
         return
-    warn(estimate)
-    say_who_pays(worker)
-    if not (yes or run_folder(project, settings).exists()):
-        try:
-            click.confirm("Go on?", err=True, abort=True)
-        except click.Abort:
-            raise RefusalError("\nNothing was spent. To accept the estimate, pass --yes.") from None
+    if not is_accepted(estimate, worker, yes=yes or run_folder(project, settings).exists()):
+        raise RefusalError("\nNothing was spent. To accept the estimate, pass --yes.")
     run_workflow(JudgeWorkflow.start(project, settings), worker, as_json)
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from loccit._cli.estimates import yes_option
 from loccit._cli.output import finish, json_option, warn
 from loccit._cli.pack.building import agreed_plan, carry_out
 from loccit._cli.pack.watch import Watch, watch_options
@@ -56,7 +57,7 @@ def scan(
 
 @click.command()
 @folder_argument
-@click.option("--yes", is_flag=True, help="Accept the estimate.")
+@yes_option
 @click.option("--no-anchors", is_flag=True, help="Ask the pack no anchor questions.")
 @click.option("--anchors-file", type=click.Path(path_type=Path), help="Anchor questions, one a line.")
 @click.option("--anchor", multiple=True, metavar="QUESTION", help="A question that the pack must answer.")

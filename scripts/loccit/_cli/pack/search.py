@@ -48,7 +48,7 @@ def search(
         raise click.UsageError("Give either a QUERY or --batch FILE.")
     queries = [query or ""]
     if batch is not None:
-        from loccit._cli.batch import read_batch
+        from loccit._cli.inputs import read_batch
 
         queries = read_batch(batch, "query")
     root = layout.source_folder(folder)

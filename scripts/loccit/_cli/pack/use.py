@@ -39,7 +39,7 @@ def ask(folder: Path, question: str, worker: WorkerChoice, as_json: bool, **opti
 
     With no --worker, print the best cited passages in place of an answer.
     """
-    from loccit._cli.batch import read_input
+    from loccit._cli.inputs import read_input
     from loccit._pack.use.asking import workflow
     from loccit._pack.use.asking.records import Question
 

@@ -9,6 +9,7 @@ from loccit._code_read.repo.commit import UnreadFile, short_sha
 from loccit._code_read.repo.survey import Scan
 from loccit._program import program
 from loccit._store.markdown import shorten
+from loccit._store.wording import counted, some_of
 
 _MOST_NAMES = 12
 _MOST_RECOMMENDED = 15
@@ -51,7 +52,7 @@ def modules_report(scan: Scan) -> Iterator[str]:
     modules = scan["modules"]
     yield f"Modules at {scan['ref']} ({short_sha(scan['commit'])}): {len(modules) or 'none'}"
     for module in modules:
-        size = f"{_count(module['files'], 'file')}, {max(round(module['bytes'] / 1000), 1):,} KB"
+        size = f"{counted(module['files'], 'file')}, {max(round(module['bytes'] / 1000), 1):,} KB"
         yield f"  {module['name']}  {module['path']} ({size})  {module['summary']}".rstrip()
     edges = [f"  {m['name']} -> {', '.join(m['depends_on'])}" for m in modules if m["depends_on"]]
     if untraced := [module["name"] for module in modules if not module["fully_traced"]]:
@@ -73,7 +74,7 @@ def run_report(summary: RunSummary) -> str:
     verified = sum(module["status"] == "verified" for module in modules)
     lines = [
         f"{summary['project']} at {summary['ref']} ({short_sha(summary['commit'])}): {verified} of "
-        f"{_count(len(modules), 'module')} verified, in {summary['output']}"
+        f"{counted(len(modules), 'module')} verified, in {summary['output']}"
     ]
     if summary["index"]:
         lines.append(f"Index: {summary['index']}")
@@ -173,9 +174,4 @@ def _unread(files: list[UnreadFile]) -> str:
 
 
 def _names(names: Sequence[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMES:,} more" if len(names) > _MOST_NAMES else ""
-    return (", ".join(shorten(name, _LONGEST_TEXT) for name in names[:_MOST_NAMES]) or "none") + more
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    return some_of([shorten(name, _LONGEST_TEXT) for name in names], _MOST_NAMES) or "none"

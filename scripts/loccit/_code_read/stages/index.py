@@ -15,6 +15,7 @@ from loccit._errors import RefusalError
 from loccit._store.clock import timestamp
 from loccit._store.files import Json, fingerprint, sha256_of, write_atomic
 from loccit._store.markdown import code_span, escape, frontmatter, link, shorten, table
+from loccit._store.wording import some_of
 from loccit._work.order import Order
 from loccit._work.run import wait_for
 from loccit._work.workflow import Accepted, ReplyRefusedError, Section
@@ -205,9 +206,8 @@ def _unread(states: dict[str, Standing]) -> list[str]:
             f"{code_span(shorten(file['path'], _LONGEST_NAME))} ({file['reason']})"
             for file in state["unread"]
         ]
-        more = f" and {len(files) - _MOST_UNREAD:,} more" if len(files) > _MOST_UNREAD else ""
         if files:
-            rows.append(f"- {name}: {', '.join(files[:_MOST_UNREAD])}{more}")
+            rows.append(f"- {name}: {some_of(files, _MOST_UNREAD)}")
     return ["", "## Files that were not read", "", *rows] if rows else []
 
 

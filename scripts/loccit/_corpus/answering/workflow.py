@@ -1,19 +1,17 @@
 """The run in which a worker judges the statements of a `CorpusCheck`."""
 
 import os
-import shutil
-from contextlib import suppress
 from pathlib import Path
 
 from loccit._answers.check.checker import JudgeStage, check_with_judge
-from loccit._answers.check.drafts.inputs import CONTEXT, medical_folder
+from loccit._answers.check.drafts.inputs import medical_folder
 from loccit._audit.jobs import Desk
 from loccit._corpus.answering.checking import CorpusCheck
 from loccit._corpus.answering.record import Answer
 from loccit._corpus.library.corpus import open_corpus
 from loccit._errors import InputError
-from loccit._store.files import confined, fingerprint
-from loccit._work.run import RUN_FILE, Run
+from loccit._store.files import CONTEXT, confined, fingerprint
+from loccit._work.run import Run
 from loccit._work.workflow import Finished, Stage, Workflow
 
 # Runs lie one level down, so that an open one is never taken for the folder's build.
@@ -65,15 +63,12 @@ class CorpusCheckWorkflow(Workflow):
         return [JudgeStage(self.check.grounds.sources.shelf)]
 
     def replay(self) -> Finished:
-        check, folder = self.check, self.run.folder
-        seed = fingerprint([self.run.started_at, folder.name])
+        check = self.check
         finished = check.finished(
-            check_with_judge(check.statements, check.grounds.sources, Desk(self.run), seed)
+            check_with_judge(check.statements, check.grounds.sources, Desk(self.run), self.run.seed)
         )
-        (folder / RUN_FILE).unlink()
-        if folder.parent.name == _RUNS:
-            shutil.rmtree(folder, ignore_errors=True)
-            with suppress(OSError):
-                folder.parent.rmdir()
-                folder.parent.parent.rmdir()
+        if self.run.folder.parent.name == _RUNS:
+            self.run.remove(empty_parents=2)
+        else:
+            self.run.end()
         return finished

@@ -21,7 +21,7 @@ from loccit._corpus.quotes.source_document import name_of, source_document
 from loccit._sources.document import Span
 from loccit._sources.folder.shelf import Shelf
 from loccit._sources.folder.volume import Volume
-from loccit._store.files import Json, fingerprint
+from loccit._store.files import Json
 from loccit._store.markdown import unescape
 from loccit._work.order import Order
 
@@ -110,9 +110,8 @@ def judge_derived(
             entries += [(judged, entry) for entry in found(judged.reply)]
     if not entries:
         return results
-    seed = fingerprint([texts.run.started_at, texts.run.folder.name])
     statements = [entry.statement for _, entry in entries]
-    report = check_with_judge(statements, Sources(shelf, volumes), Desk(texts.run), seed)
+    report = check_with_judge(statements, Sources(shelf, volumes), Desk(texts.run), texts.run.seed)
     for (judged, entry), checked in zip(entries, report.statements, strict=True):
         judged.take(entry, checked)
         judged.judgement["judge_failed"] |= judge_failed(checked.reason or "")

@@ -1,13 +1,12 @@
 """The concept index: reading its three schemas as one, and writing schemas 2 and 3."""
 
-import json
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TypedDict
 
 from loccit._corpus.library.corpus import Corpus, slugify
-from loccit._store.files import Json, dump_json
+from loccit._store.files import Json, compact_json, dump_json
 from loccit._store.markdown import one_line
 
 CONCEPT_INDEX = "concept-index.json"
@@ -184,17 +183,13 @@ def _from_row(row: Json) -> Concept:
     )
 
 
-def _compact(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-
-
 def _row_lines(rows: list[list[object]]) -> list[str]:
-    lines = list(map(_compact, rows))
+    lines = list(map(compact_json, rows))
     return [f"{line}," for line in lines[:-1]] + lines[-1:]
 
 
 def _header(fields: Mapping[str, object]) -> list[str]:
-    return ["{", *(f'"{key}": {_compact(value)},' for key, value in fields.items())]
+    return ["{", *(f'"{key}": {compact_json(value)},' for key, value in fields.items())]
 
 
 def render_concepts(index: ConceptIndex, corpus_name: str, origin: str) -> str:

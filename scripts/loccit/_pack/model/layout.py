@@ -11,11 +11,11 @@ from contextlib import AbstractContextManager
 from pathlib import Path, PurePosixPath
 
 from loccit._errors import InputError, RefusalError
+from loccit._store.files import CONTEXT as CONTEXT
 from loccit._store.files import cache_folder, confined, sha256_of
 from loccit._store.journal import Journal
 from loccit._store.lock import locked
 
-CONTEXT = ".context"
 MANIFEST = "manifest.json"
 INDEX_JSON = "index.json"
 CLAIMS = "claims.jsonl"

@@ -1,6 +1,7 @@
 """What the pool and the batch worker share: recording answers, and waiting out a busy service."""
 
 from loccit._store.markdown import shorten
+from loccit._store.wording import counted
 from loccit._work.order import Order
 from loccit._work.progress import Progress
 from loccit._work.submit import Answer, OrderSettledError, submit
@@ -40,8 +41,7 @@ class Clerk:
         reason = shorten(" ".join(order.refusal), 300) if shown else "its replies were refused."
         if order.setback and self._workflow.stage_of(order).can_divide(order.payload):
             return f"Order {order.id} is asked again in smaller orders: {reason}"
-        attempts = "1 attempt" if len(order.attempts) == 1 else f"{len(order.attempts)} attempts"
-        return f"Order {order.id} failed after {attempts}: {reason}"
+        return f"Order {order.id} failed after {counted(len(order.attempts), 'attempt')}: {reason}"
 
 
 class BackOff:

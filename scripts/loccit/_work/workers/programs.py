@@ -10,7 +10,7 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from loccit._store.files import Json
+from loccit._store.files import Json, compact_json
 from loccit._store.markdown import shorten
 from loccit._work.order import Order, Setback
 from loccit._work.render import Prompt
@@ -131,7 +131,7 @@ class ClaudeProgram(Program):
         structured = result.get("structured_output")
         text = str(result.get("result") or "")
         if structured is not None:
-            text = json.dumps(structured, ensure_ascii=False, separators=(",", ":"))
+            text = compact_json(structured)
         usage = result.get("modelUsage") or {}
         model = max(usage, key=lambda name: usage[name].get("outputTokens", 0), default=self._model)
         tokens: Counter[str] = Counter()

@@ -18,9 +18,8 @@ from loccit._sources.folder.shelf import Shelf
 from loccit._sources.folder.survey import BINARY, pictures_and_archives, take_survey
 from loccit._sources.limits import read_limited
 from loccit._sources.read import document_from_bytes
-from loccit._store.files import cache_folder, sha256_of
+from loccit._store.files import CONTEXT, cache_folder, sha256_of
 
-CONTEXT = ".context"
 MOST_DRAFT_CHARACTERS = 500_000
 MOST_STATEMENTS = 3_000
 LONGEST_STATEMENT = 10_000

@@ -5,33 +5,30 @@ from collections.abc import Iterator
 from loccit._answers.check.drafts.inputs import SIGNATURE, Draft
 from loccit._answers.check.records import Checked, Report
 from loccit._store.markdown import escape, shorten, table
+from loccit._store.wording import counted
 
 _SHOWN = 300
 _QUOTES_SHOWN = 2
 _UNJUDGED_SHOWN = 10
 
 
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
-
-
 def summary(draft: Draft, report: Report) -> list[str]:
     """What was found and how far that can be relied on, with what was skipped beside it."""
     sound = [checked.verdict for checked in report.statements if not checked.is_faulty]
     lines = [
-        f"{_counted(len(report.statements), 'statement')}: {report.counts['faulty']} faulty, "
+        f"{counted(len(report.statements), 'statement')}: {report.counts['faulty']} faulty, "
         f"{sound.count('supported')} supported, {sound.count('unjudged')} unjudged with no finding, "
         f"{sound.count('no_claim')} with no claim."
     ]
     read = report.read
     if report.audit is None:
         lines.append(
-            f"{SIGNATURE} {_counted(read.files, 'file')}, by code alone. Meaning was not judged, so no "
+            f"{SIGNATURE} {counted(read.files, 'file')}, by code alone. Meaning was not judged, so no "
             "statement has passed. To have it judged, add --worker claude."
         )
     else:
         lines.append(
-            f"{SIGNATURE} {_counted(read.files, 'file')}. The judge read {len(read.whole)} whole and "
+            f"{SIGNATURE} {counted(read.files, 'file')}. The judge read {len(read.whole)} whole and "
             f"{len(read.in_part)} in part."
         )
         lines += _audit_lines(report)

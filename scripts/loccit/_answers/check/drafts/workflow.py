@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -12,7 +11,7 @@ from pathlib import Path
 
 from loccit._answers.check.checker import JudgeStage, check_by_code, check_with_judge
 from loccit._answers.check.drafts import wording
-from loccit._answers.check.drafts.inputs import CONTEXT, SIGNATURE, Draft, Gathered, gather, read_draft
+from loccit._answers.check.drafts.inputs import SIGNATURE, Draft, Gathered, gather, read_draft
 from loccit._answers.check.records import Checked, Report
 from loccit._answers.families.register import MOST_UNASKED, Register
 from loccit._answers.families.stage import FamilyStage
@@ -23,9 +22,9 @@ from loccit._review.records import HOLDS_SOURCES
 from loccit._sources.limits import read_limited
 from loccit._sources.read import read_document
 from loccit._store.clock import timestamp
-from loccit._store.files import Json, confined, fingerprint, sha256_of, write_atomic
+from loccit._store.files import CONTEXT, Json, confined, fingerprint, sha256_of, write_atomic
 from loccit._work.order import Order
-from loccit._work.run import RUN_FILE, Run
+from loccit._work.run import Run
 from loccit._work.workflow import Finished, Stage, Workflow
 
 OUTPUTS = (".md", ".html", ".docx")
@@ -232,17 +231,13 @@ class CheckWorkflow(Workflow):
         return [JudgeStage(shelf), FamilyStage(shelf)]
 
     def replay(self) -> Finished:
-        check, folder = self.check, self.run.folder
-        seed = fingerprint([self.run.started_at, folder.name])
+        check = self.check
         check.find_families(self.run.started_at[:10], Desk(self.run))
-        report = check_with_judge(check.draft.statements, check.gathered.sources, Desk(self.run), seed)
+        report = check_with_judge(
+            check.draft.statements, check.gathered.sources, Desk(self.run), self.run.seed
+        )
         # The run's settings name the output, and may come from someone else.
         check.require_usable_output()
         finished = check.finished(report)
-        (folder / RUN_FILE).unlink()
-        shutil.rmtree(folder, ignore_errors=True)
-        if folder.parent.name == _RUNS:
-            with suppress(OSError):
-                folder.parent.rmdir()
-                folder.parent.parent.rmdir()
+        self.run.remove(empty_parents=2 if self.run.folder.parent.name == _RUNS else 0)
         return finished

@@ -8,10 +8,9 @@ from pathlib import Path
 
 from loccit._answers.table.model.records import STATES, TYPES, Table
 from loccit._errors import InputError
-from loccit._store.files import cache_folder, confined, read_versioned, to_bytes, write_atomic
+from loccit._store.files import CONTEXT, cache_folder, confined, read_versioned, to_bytes, write_atomic
 from loccit._store.lock import locked
 
-CONTEXT = ".context"
 DEFAULT_NAME = "main"
 _VERSION = 1
 _NAME = re.compile(r"[^\W_][\w-]{0,59}")

@@ -8,6 +8,7 @@ from loccit._answers.table.model.records import STATES, Column, Row, State, Tabl
 from loccit._answers.table.model.values import quantity_of, shown
 from loccit._audit.wilson import Interval, wilson
 from loccit._store.files import Json
+from loccit._store.wording import some_of
 
 _ROWS_NAMED = 5
 
@@ -53,13 +54,12 @@ def column_summary(column: Column, rows: Sequence[Row]) -> str:
     if counts.get("sums"):
         sums = " + ".join(f"{Decimal(amount):,f} {currency}" for currency, amount in counts["sums"].items())
         left_out = counts["left_out_of_sums"]
-        summary += f". Sum: {sums}" + (f", without {some_of(left_out)}" if left_out else "")
+        summary += f". Sum: {sums}" + (f", without {some_rows(left_out)}" if left_out else "")
     return summary
 
 
-def some_of(names: Sequence[str], most: int = _ROWS_NAMED) -> str:
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more
+def some_rows(names: Sequence[str]) -> str:
+    return some_of(names, _ROWS_NAMED)
 
 
 def audit_rates(table: Table) -> dict[str, Interval | None]:

@@ -6,7 +6,13 @@ from pathlib import Path
 from loccit._answers.table.model.records import STATES, Cell, Column, Table
 from loccit._answers.table.model.store import table_file
 from loccit._answers.table.model.values import shown
-from loccit._answers.table.output.counts import audit_entries, audit_rates, column_summary, counts_of, some_of
+from loccit._answers.table.output.counts import (
+    audit_entries,
+    audit_rates,
+    column_summary,
+    counts_of,
+    some_rows,
+)
 from loccit._answers.table.output.signed import Signed
 from loccit._answers.table.output.wording import citation_of
 from loccit._store.files import Json
@@ -90,19 +96,19 @@ def _gap_lines(table: Table, counts: Json) -> Iterator[str]:
     if table.as_of:
         yield f"An agreement and its amendments share a row, with the terms in force on {table.as_of}."
     elif amended := [row.path for row in table.rows if row.amended_by]:
-        yield f"Changed by a later file, which --families takes into account: {some_of(amended)}."
+        yield f"Changed by a later file, which --families takes into account: {some_rows(amended)}."
     if table.unstudied:
         yield f"No model has looked for amendments in {table.unstudied:,} files, so each stands alone."
     if table.not_tried:
         yield f"The trial leaves out {table.not_tried:,} documents. Run again without --trial to add them."
     if unread := [row.path for row in table.rows if row.gaps]:
-        yield f"Not read whole: {some_of(unread)}."
+        yield f"Not read whole: {some_rows(unread)}."
     if changed := [row.path for row in table.rows if row.changed_at]:
-        yield f"Changed since the table first read them: {some_of(changed)}."
+        yield f"Changed since the table first read them: {some_rows(changed)}."
     if table.left_out:
-        yield f"Without a row: {some_of([f'{path} ({why})' for path, why in table.left_out.items()])}."
+        yield f"Without a row: {some_rows([f'{path} ({why})' for path, why in table.left_out.items()])}."
     if table.departed:
-        yield f"Gone, with their corrections kept: {some_of([row.path for row in table.departed])}."
+        yield f"Gone, with their corrections kept: {some_rows([row.path for row in table.departed])}."
 
 
 def _trial_lines(table: Table, doubts: dict[str, list[Json]]) -> Iterator[str]:

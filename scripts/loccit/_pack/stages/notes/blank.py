@@ -9,6 +9,7 @@ from loccit._sources.document import Document, Span
 from loccit._sources.folder.volume import Volume
 from loccit._sources.marks import KINDS, NOT_LIVE
 from loccit._store.files import fingerprint
+from loccit._store.wording import some_of
 
 _PLACES_NAMED = 5
 _SHALLOW_LINES = 30
@@ -69,8 +70,7 @@ def _dead_text(document: Document) -> Iterator[str]:
     for kind in KINDS if document.marks else ():
         places = [u.loc for u in document.units if any(mark.kind == kind for mark in u.marks)]
         if places and kind in NOT_LIVE:
-            more = f" and {len(places) - _PLACES_NAMED:,} more" if len(places) > _PLACES_NAMED else ""
-            yield f"Left out as {kind} text: {', '.join(places[:_PLACES_NAMED])}{more}."
+            yield f"Left out as {kind} text: {some_of(places, _PLACES_NAMED)}."
 
 
 def mark_unread(note: Note, volume: Volume, spans: dict[Span, str]) -> None:

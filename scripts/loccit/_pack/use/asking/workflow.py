@@ -141,10 +141,7 @@ class AskWorkflow(Workflow):
         with self._finder.library:
             finished = self._answer(self._finder, self._question)
         if not finished.summary["estimate"]:
-            (self.run.folder / RUN_FILE).unlink()
-            shutil.rmtree(self.run.folder, ignore_errors=True)
-            with suppress(OSError):
-                self.run.folder.parent.rmdir()
+            self.run.remove(empty_parents=1)
         return finished
 
     def _answer(self, finder: EvidenceFinder, question: Question) -> Finished:
@@ -160,7 +157,7 @@ class AskWorkflow(Workflow):
             order = inherited or rounds.last_order()
         if not order.accepted:
             return passages_only(finder, question, kin, refused_for=order.refusal)
-        judge = Judge(finder, kin, desk, fingerprint([self.run.started_at, self.run.folder.name]))
+        judge = Judge(finder, kin, desk, self.run.seed)
         cost: Estimate | None = None
         if (wish := answer_in(order).get("table")) and desk:
             plan = plan_for(finder, wish, kin.day)

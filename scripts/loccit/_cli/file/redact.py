@@ -1,17 +1,16 @@
 """`loccit redact`."""
 
-import sys
 from pathlib import Path
 
 import click
 
+from loccit._cli.file.read import warn_of_gaps
+from loccit._cli.inputs import read_bytes
 from loccit._cli.output import json_option, print_json, print_text, warn
-from loccit._cli.read import warn_of_gaps
 from loccit._errors import InputError
 from loccit._evidence.redaction.redact import WARNING, KnownIdentifiers
 from loccit._evidence.redaction.redact import redact as redact_identifiers
 from loccit._sources.document import Document
-from loccit._sources.limits import read_limited, read_stream
 from loccit._sources.read import document_from_bytes
 from loccit._sources.secrets.masking import mask_secrets
 from loccit._sources.text import decode_text, looks_like_text
@@ -35,7 +34,7 @@ def redact(file: str, also: tuple[str, ...], output: Path | None, as_json: bool)
     if output and output.exists():
         raise InputError(f"{output} exists, and is never overwritten. Give --output a new name.")
     name = "standard input" if file == "-" else file
-    data = read_stream(sys.stdin.buffer, name) if file == "-" else read_limited(Path(file))
+    data = read_bytes(file)
     document = document_from_bytes(data, name)
     text = _input_text(data, document)
     if len(text) > _LONGEST_TEXT:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import click
 
-from loccit._cli.batch import read_batch
+from loccit._cli.inputs import read_batch
 from loccit._cli.output import finish, json_option, print_json, warn
 from loccit._errors import InputError
 from loccit._sources.document import Document, Unit

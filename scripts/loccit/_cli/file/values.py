@@ -2,8 +2,8 @@
 
 import click
 
+from loccit._cli.file.read import open_document, warn_of_gaps
 from loccit._cli.output import finish, json_option, warn
-from loccit._cli.read import open_document, warn_of_gaps
 from loccit._evidence.values.finder import Value, find_values
 from loccit._evidence.values.locale import parse_locale
 from loccit._store.markdown import shorten

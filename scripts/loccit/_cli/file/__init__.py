@@ -1,0 +1,1 @@
+"""The commands on one file: `read`, `quote`, `values` and `redact`."""
