@@ -144,7 +144,7 @@ def test_a_judge_that_does_not_read_voids_its_audit(kb, judge):
     assert "supported" not in kb("evidence", "show", "EV-001").out
     answer = kb("answer", "How?", f"{HEAT[:-1]} [EV-005].", *worker(judge), expect=1)
     assert "Meaning: not judged" in answer.out
-    assert "missed the planted faults" in answer.err
+    assert "missed the plants" in answer.err
 
 
 @pytest.fixture

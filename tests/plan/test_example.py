@@ -97,7 +97,7 @@ def test_claude_code_runs_the_skill_on_the_example(claude_host):
 
     session = claude_host.run("/plan-context loans-desk", coordinator)
     assert session.denials == []
-    assert "Next: /plan-validate loans-desk" in session.result and "is up to date" in session.result
+    assert "Next: /plan-validate loans-desk" in session.result and "is current" in session.result
     after = snapshot(claude_host.project)
     context = after.pop("docs/phases/phase-03-loans-desk/context.md").decode()
     assert after == before

@@ -95,7 +95,7 @@ def test_in_a_clone_a_context_without_hashes_is_stale_only_if_its_source_changed
     clone = tmp_path_factory.mktemp("clone")
     git(project.root, "clone", ".", clone)
     fresh = loccit("plan", "check", cwd=clone)
-    assert "up to date" in fresh.out
+    assert "is current" in fresh.out
     assert "git has the same text" in fresh.err
 
     # Where the times are those of real edits, git is not believed over them.

@@ -24,7 +24,7 @@ def built(project):
 
 
 def test_an_edit_is_reported_and_nothing_is_regenerated(built):
-    assert built.run("check", "3").out == f"{CONTEXT} is up to date.\n"
+    assert built.run("check", "3").out == f"{CONTEXT} is current.\n"
     built.doc("loans", [3], td(Decision="B"))
     set_time(built, LOANS, NOON + 60)
     before = snapshot(built.root)

@@ -164,7 +164,7 @@ def _module_names(values: tuple[str, ...]) -> list[str]:
 def status(output: Path, ref: str | None, source: str | None, name: str | None, as_json: bool) -> None:
     """Give each module's status, and say which ones a newer commit has made stale.
 
-    Exits 1 unless every module is verified and up to date.
+    Exits 1 unless every module is verified and current.
     """
     origin = RepositoryAddress.parse(source) if source else None
     found = [project_status(project, origin, ref, warn) for project in Project.all_in(output, name)]

@@ -130,7 +130,7 @@ def _source(corpus: Corpus, source: CorpusSource) -> Iterator[Finding]:
     elif source.entry.get("scope") != scope or source.entry.get("lines_deep") != line_count(
         corpus.text(deep)
     ):
-        yield Finding.warning("stale", CATALOGUE, f"The entry of {slug} is out of date. {_REINDEX}")
+        yield Finding.warning("stale", CATALOGUE, f"The entry of {slug} is stale. {_REINDEX}")
     distillations = list(filter(corpus.has, (paths.distillation_path(slug, t) for t in corpus.tasks())))
     derived = [*filter(corpus.has, [layers["light"]]), *distillations]
     for path in derived:
@@ -165,7 +165,7 @@ def _quotes(corpus: Corpus, converted: str, documents: list[str]) -> Iterator[Fi
 def stamp_findings(corpus: Corpus, slug: str, path: str) -> Iterator[Finding]:
     deep, stamp = paths.deep_path(slug), STAMP.search(corpus.text(path))
     if not stamp:
-        yield Finding.warning("stamp", path, "It has no derived-from-deep stamp, so it may be out of date.")
+        yield Finding.warning("stamp", path, "It has no derived-from-deep stamp, so it may be stale.")
     elif corpus.has(deep):
         # A change of line ends or encoding alone leaves the reference as it was.
         hashes = (sha256_of(corpus.text(deep)), sha256_of(corpus.path(deep).read_bytes()))

@@ -26,7 +26,7 @@ from loccit._work.workflow import Finished, Stage, Workflow
 # Runs lie one level down, so that an open one is never taken for the folder's build.
 _RUNS = ".tmp-kb"
 _NAME_LENGTH = 10
-_NOT_TRUSTED = "An order failed, or its judge missed the planted faults, so some statements stay unjudged."
+_NOT_TRUSTED = "An order failed, or its judge missed the plants, so some statements stay unjudged."
 
 
 class Docket(NamedTuple):

@@ -130,7 +130,7 @@ def distil(
     worker: WorkerChoice,
     as_json: bool,
 ) -> None:
-    """Write the light references and distillations that are missing or out of date."""
+    """Write the light references and distillations that are missing or stale."""
     from loccit._corpus.ingest.start import start_distilling
 
     _drive(start_distilling(corpus, slugs, tasks, force=force), worker, as_json)

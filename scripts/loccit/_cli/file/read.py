@@ -105,7 +105,7 @@ def warn_of_gaps(document: Document, file: str) -> None:
 @click.option("--batch", metavar="FILE", help="One JSON string a line (- for stdin); one JSON result a line.")
 @json_option
 def quote(file: str, text: str | None, at: str | None, batch: str | None, as_json: bool) -> None:
-    """Find the quotation TEXT in FILE (- for standard input). Exit 1 if it is not there."""
+    """Find the quote TEXT in FILE (- for standard input). Exit 1 if it is not there."""
     if (text is None) == (batch is None):
         raise click.UsageError("Give either TEXT or --batch FILE.")
     if file == batch == "-":

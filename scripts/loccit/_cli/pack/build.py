@@ -77,7 +77,7 @@ def scan(
     is_flag=True,
     help="Build a medical pack with --worker host although `claude` is there.",
 )
-@click.option("--split", is_flag=True, help="Build a folder of over 200 files as sub-packs under one parent.")
+@click.option("--split", is_flag=True, help="Build a folder of over 200 files as parts under one parent.")
 @click.option("--rebuild", is_flag=True, help="Have a model write every note again.")
 @click.option("--watch", is_flag=True, help="Afterwards, run a diff whenever the sources change.")
 @watch_options

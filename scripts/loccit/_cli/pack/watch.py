@@ -125,7 +125,7 @@ class Watch:
 @worker_options()
 @json_option
 def watch(folder: Path, once: bool, worker: WorkerChoice, as_json: bool, **options: Any) -> None:
-    """Keep FOLDER's pack up to date: poll the sources, and run a diff when their content changes.
+    """Keep FOLDER's pack current: poll the sources, and run a diff when their content changes.
 
     With --json, each event and each result is one line.
     """

@@ -101,7 +101,7 @@ def _keep_edited_index(context: RunContext, notify: Notify) -> None:
     if data is not None and MAIN_FILE in ours and sha256_of(data) != ours[MAIN_FILE]:
         copy = context.path("_index", f"edited-{sha256_of(data)[:8]}.md")
         write_atomic(copy, data)
-        notify(f"The index had been edited by hand and is out of date. That version is kept as {copy}.")
+        notify(f"The index had been edited by hand and is stale. That version is kept as {copy}.")
 
 
 def _ask(context: RunContext, skills: dict[str, Hashes]) -> list[Order]:

@@ -25,7 +25,7 @@ def require_within_cap(root: Path, inventory: Inventory) -> None:
     largest = "\n".join(f"  {count:>6}  {folder}" for folder, count in folders.most_common(_FOLDERS_NAMED))
     raise RefusalError(
         f"{root} holds {len(paths)} files, and a pack takes {MAX_FILES}. Most are in:\n{largest}\n"
-        "Name a narrower folder, leave some out with --exclude, or build sub-packs with --split."
+        "Name a narrower folder, leave some out with --exclude, or build it in parts with --split."
     )
 
 

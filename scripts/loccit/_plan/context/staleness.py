@@ -59,7 +59,7 @@ class Freshness(NamedTuple):
         return self.status == "fresh"
 
     def __str__(self) -> str:
-        return "\n".join([*map(str, self.stale), self.remedy or f"{self.path} is up to date."])
+        return "\n".join([*map(str, self.stale), self.remedy or f"{self.path} is current."])
 
     def as_json(self) -> Json:
         return {**self._asdict(), "stale": [entry._asdict() for entry in self.stale]}

@@ -40,9 +40,9 @@ def summary(draft: Draft, report: Report) -> list[str]:
 def _audit_lines(report: Report) -> Iterator[str]:
     caught, cleared = report.rates
     if caught and cleared:
-        yield f"It caught {caught} of the planted faults, and passed {cleared} of the true controls."
+        yield f"It caught {caught} of the plants (false items), and passed {cleared} of the controls."
     if report.audit and not report.audit.counts:
-        yield "An audit is void: its judge failed the planted tests twice, and its verdicts were discarded."
+        yield "An audit is void: its judge twice failed its plants or controls. Its verdicts were discarded."
     if report.judge_failed:
         yield "Some statements got no verdict. Run the check again, perhaps with a stronger --model."
 

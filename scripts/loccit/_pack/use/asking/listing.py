@@ -12,7 +12,7 @@ from loccit._pack.use.asking.records import TableWish
 _OPEN = {
     "unclear": "The text leaves it open",
     "unread": "Not read whole, so not known",
-    "unjudged": "Not judged",
+    "unjudged": "Unjudged",
 }
 _ABSENT = "Read whole, and silent on it"
 
