@@ -71,14 +71,13 @@ class SearchIndex:
         *,
         top_k: int = 3,
         path: str | None = None,
-        excerpt_length: int = EXCERPT_LENGTH,
     ) -> list[Hit]:
         """The best passages, optionally only from the file or the folder `path`."""
         keys = None
         if path is not None:
             inside = _key(path).rstrip("/") + "/"
             keys = [key for key in self._paths if f"{key}/".startswith(inside)]
-        hits = self._run(lambda database: search_passages(database, query, top_k, keys, excerpt_length))
+        hits = self._run(lambda database: search_passages(database, query, top_k, keys))
         return [hit._replace(path=self._paths[hit.path]) for hit in hits]
 
     def _run(self, action: Callable[[sqlite3.Connection], _Result]) -> _Result:

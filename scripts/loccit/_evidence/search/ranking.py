@@ -120,7 +120,6 @@ def search_passages(
     query: str,
     top_k: int = 3,
     paths: Iterable[str] | None = None,
-    excerpt_length: int = EXCERPT_LENGTH,
 ) -> list[Hit]:
     """The best passages for any text at all, among all files or only those in `paths`."""
     terms = _terms(query)
@@ -147,7 +146,7 @@ def search_passages(
     hits = [(hit[0] + bonus[hit[1]], *hit[1:]) for hit in hits]
     hits.sort(key=lambda hit: (-hit[0], hit[1]))
     return [
-        Hit(path, citation, _excerpt(parts, best, terms, weights, excerpt_length), round(score, 4))
+        Hit(path, citation, _excerpt(parts, best, terms, weights, EXCERPT_LENGTH), round(score, 4))
         for score, path, citation, parts, best in hits[:top_k]
     ]
 
