@@ -24,14 +24,16 @@ def first_block(page, language):
     return re.search(rf"(?s)```{language}\n(.*?)```", page.read_text(encoding="utf-8"))[1].splitlines()
 
 
-@pytest.mark.xfail(strict=True, reason="the README shows the two rents, which now take a model")
-def test_the_readme_s_first_command_gives_the_result_that_it_shows(clone):
+def test_the_readme_s_first_command_builds_a_digest(clone):
     command = shlex.split(first_block(ROOT / "README.md", "sh")[0])
     assert command[:2] == ["python3", "scripts/run.py"]
     loccit(*command[2:], cwd=clone)
-    conflicts = stored(clone / "examples/dossier", "CONFLICTS.md")
-    plain = re.sub(r"\[([^\]]+)\]\([^)]+\) → src", r"\1", conflicts)
-    assert [line for line in first_block(ROOT / "README.md", "text") if line.strip() not in plain] == []
+    assert "HK-1077" in stored(clone / "examples/dossier", "DIGEST.md")
+
+
+def test_the_readme_shows_the_example_s_own_check():
+    report = (EXAMPLES / "table" / "memo-checked.md").read_text(encoding="utf-8").splitlines()
+    assert set(first_block(ROOT / "README.md", "text")) <= set(report)
 
 
 def test_the_finished_pack_is_of_the_same_dossier(clone):

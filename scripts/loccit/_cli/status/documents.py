@@ -8,11 +8,12 @@ from pathlib import Path
 from loccit._answers.table.model.records import Table
 from loccit._answers.table.model.store import load_table, table_names
 from loccit._answers.table.plan import Plan, Request, is_medical
-from loccit._cli.status.kept import WITH_A_MODEL, Kept, Verdict, counted, examined, some_of
+from loccit._cli.status.kept import WITH_A_MODEL, Kept, Verdict, examined
 from loccit._pack.model.layout import CONTEXT, INDEX_JSON, MANIFEST
 from loccit._pack.stored.open import open_pack
 from loccit._pack.use.medical_table import medical_plan
 from loccit._program import command
+from loccit._store.wording import counted, some_of
 from loccit._work.run import RUN_FILE, Run
 
 

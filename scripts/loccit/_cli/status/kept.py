@@ -1,6 +1,6 @@
 """One thing that Loccit keeps, and where it stands."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Literal, NamedTuple, get_args
 
 from loccit._errors import LoccitError
@@ -9,7 +9,6 @@ from loccit._errors import LoccitError
 State = Literal["damaged", "unfinished", "stale", "unjudged", "partial", "current"]
 BY_URGENCY: tuple[State, ...] = get_args(State)
 WITH_A_MODEL = ("--worker", "claude")
-_NAMES_SHOWN = 3
 
 
 class Verdict(NamedTuple):
@@ -32,12 +31,3 @@ def examined(kind: str, path: object, examine: Callable[[], Verdict], repair: st
         return Kept(kind, str(path), examine())
     except (LoccitError, OSError) as error:
         return Kept(kind, str(path), Verdict("damaged", str(error), repair))
-
-
-def some_of(names: Sequence[str]) -> str:
-    more = f" and {len(names) - _NAMES_SHOWN:,} more" if len(names) > _NAMES_SHOWN else ""
-    return ", ".join(names[:_NAMES_SHOWN]) + more
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from loccit._cli.output import warn
 from loccit._cli.status.documents import unfinished_run
-from loccit._cli.status.kept import WITH_A_MODEL, Kept, State, Verdict, counted, examined, some_of
+from loccit._cli.status.kept import WITH_A_MODEL, Kept, State, Verdict, examined
 from loccit._code_read.records.standing import project_status
 from loccit._code_read.repo.commit import PRIVATE_FOLDER
 from loccit._code_read.repo.project import Project as CodeProject
@@ -23,6 +23,7 @@ from loccit._plan.context.staleness import check_context
 from loccit._plan.inputs.decisions_docs import DecisionsLibrary
 from loccit._plan.inputs.project import PlanningProject, WorkFolder
 from loccit._program import command, command_in
+from loccit._store.wording import counted, some_of
 from loccit._work.run import RUN_FILE
 
 _CORPUS_STANDINGS: dict[str, tuple[State, str]] = {
