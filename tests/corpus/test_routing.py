@@ -47,7 +47,7 @@ def test_topics_lead_to_rows_and_rows_to_files(project):
     assert [row["name"] for row in side["concepts"]] == ["Dormant pruning"]
     assert side["sources"][0]["files"]["deep"] == DEEP
     assert len(corpus("concepts", "t002", "COLLAR", "--json", cwd=project).json["concepts"]) == 5
-    corpus("concepts", "t009", cwd=project, expect=2)
+    assert "`corpus topics` lists them" in corpus("concepts", "t009", cwd=project, expect=2).err
 
 
 @pytest.mark.parametrize(
@@ -66,6 +66,7 @@ def test_the_three_schemas_read_alike(project, index):
     (project / "concept-index.json").write_text(json.dumps(index), encoding="utf-8-sig")
     assert "Tip | also: bud | 001 (c)" in corpus("concepts", "bud", cwd=project).out
     assert DEEP in corpus("topics", cwd=project).out
+    assert "This index has none" in corpus("concepts", "t001", cwd=project, expect=2).err
 
 
 @pytest.mark.parametrize(

@@ -130,7 +130,7 @@ def answered(tmp_path, monkeypatch):
 
 
 def test_the_result_is_given_once(answered, tmp_path):
-    assert loccit("order", "dispatch", answered).out.startswith("No tickets.")
+    assert loccit("order", "dispatch", answered).out.strip() == "No tickets. Answer `done`."
     [kept] = tmp_path.glob("loccit-results-*/*")
     assert schema_errors("stored/work-result", json.loads(kept.read_bytes())) == []
     assert json.loads(loccit("order", "next", answered, "--json").out) == {"orders": [], "accepted": 1}

@@ -68,7 +68,8 @@ def dispatch(run: Path, until: int | None) -> None:
     elif until is None or attempts_made(workflow.run) < until:
         print_text(ticket_lines(workflow.run, next_round(workflow, state), len(state)))
         return
-    print_text("No tickets. `order next` says how the run stands.")
+    # Name no command: the result is given once, and a dispatcher that fetched it would lose it.
+    print_text("No tickets. Answer `done`.")
 
 
 @order.command()

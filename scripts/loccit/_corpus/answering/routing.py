@@ -135,7 +135,8 @@ def concepts_view(corpus: Corpus, tags: Sequence[str], words: Sequence[str]) -> 
     index = read_concepts(corpus)
     known = {topic.id for topic in index.topics}
     if unknown := [tag for tag in tags if tag.partition(".")[0] not in known]:
-        raise InputError(f"There is no topic {unknown[0]!r}. `corpus topics` lists them.")
+        remedy = "`corpus topics` lists them." if known else "This index has none: give words from a name."
+        raise InputError(f"There is no topic {unknown[0]!r}. {remedy}")
     if not (tags or words):
         return _concept_rows(corpus, index, index.concepts, "concept-index")
     chosen = [
