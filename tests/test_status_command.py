@@ -4,8 +4,9 @@ import shlex
 import shutil
 import subprocess
 import sys
+import time
 
-from support.commands import loccit, write_tree
+from support.commands import loccit, spawn, write_tree
 from support.pack_packs import audited, built, dossier
 from support.paths import SCRIPTS
 from support.tables import filled, folder_with_columns
@@ -66,6 +67,19 @@ def test_a_table_goes_from_unfinished_to_current_to_stale(tmp_path):
     assert states(folder) == {"table": "current"}
     write_tree(folder, {"cedar.txt": "Licence from Cedar.\n\nconsent: no\n"})
     assert status_of(folder)["items"][0]["detail"] == "changed, added or gone: cedar.txt"
+
+
+def test_a_run_that_a_command_is_working_on_gets_no_second_command(tmp_path):
+    folder, columns = folder_with_columns(tmp_path)
+    began = tmp_path / "began"
+    worker = shlex.join([sys.executable, "-c", f"import time; open({str(began)!r}, 'w'); time.sleep(60)"])
+    with spawn("table", folder, *columns, "--yes", "--worker", "command", "--worker-command", worker) as run:
+        while not began.exists() and run.poll() is None:
+            time.sleep(0.05)
+        status = status_of(folder)
+        run.terminate()
+    assert ("working on it now" in status["items"][0]["detail"], status["next"]) == (True, None)
+    assert "order run" in status_of(folder)["next"]
 
 
 def test_damage_comes_first_and_hides_nothing_else(tmp_path):

@@ -67,7 +67,7 @@ def test_without_the_flag_a_row_says_which_files_amend_it(folder):
     rows = tabled(folder)
     assert rows["charter.txt"]["cells"]["hire"]["value"] == "850 a day"
     assert [rows[path]["amended_by"] for path in ("charter.txt", "other.txt")] == [["a1.txt", "a2.txt"], []]
-    assert "a1.txt (L4) amends charter.txt from 2024-01-01" in loccit("table", folder).out
+    assert "a1.txt (L4) amends charter.txt, with effect from 2024-01-01" in loccit("table", folder).out
 
 
 def test_a_change_late_in_a_long_file_is_found_by_its_reader(folder):

@@ -85,10 +85,10 @@ class Link(NamedTuple):
 
     def describe(self, day: str | None) -> str:
         change = self.change
-        period = f" from {change.start}" if change.start else ""
+        period = f", with effect from {change.start}" if change.start else ""
         period += f" until {change.end}" if change.end else ""
         other = self.target or change.other.title or "another document"
-        standing = f". As of {day}: {change.standing(day)}" if day else ""
+        standing = f". This change, as of {day}: {change.standing(day)}" if day else ""
         line = f"{self.path} ({change.citation}) {change.kind} {other}{period}{standing}."
         return f"{line} {self.doubt}" if self.doubt else line
 

@@ -9,12 +9,14 @@ from loccit._answers.table.model.records import Table
 from loccit._answers.table.model.store import load_table, table_names
 from loccit._answers.table.plan import Plan, Request, is_medical
 from loccit._cli.status.kept import WITH_A_MODEL, Kept, Verdict, examined
+from loccit._errors import RefusalError
 from loccit._pack.model.layout import CONTEXT, INDEX_JSON, MANIFEST
 from loccit._pack.stored.open import open_pack
 from loccit._pack.use.medical_table import medical_plan
 from loccit._program import command
 from loccit._store.wording import counted, some_of
 from loccit._work.run import RUN_FILE, Run
+from loccit._work.workers.drive import DRIVE_LOCK
 
 
 def packs(folder: Path) -> Iterator[Kept]:
@@ -92,4 +94,14 @@ def unfinished_run(folder: Path) -> Verdict:
     run = Run(folder)
     accepted = sum(order.state == "accepted" for order in run.orders())
     detail = f"a {run.workflow} run, begun {run.started_at}, with {counted(accepted, 'order')} answered"
+    if _is_driven(run):
+        return Verdict("unfinished", f"{detail}; a command is working on it now")
     return Verdict("unfinished", detail, command("order", "run", folder, *WITH_A_MODEL))
+
+
+def _is_driven(run: Run) -> bool:
+    try:
+        with run.holding(DRIVE_LOCK, wait=0):
+            return False
+    except RefusalError:
+        return True

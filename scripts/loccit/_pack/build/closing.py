@@ -27,6 +27,8 @@ def closing(pack: Pack, staleness: Staleness | None, *, changed: bool, notices: 
             f"Open questions: {pack.index['open_questions_count']}",
             f"Gaps: {len(pack.gaps) or 'none'}",
         ]
+        if pack.coverage == "100":
+            lines.append("Every check passed, but the audits take samples: INDEX.md gives their rates.")
     summary = {
         "run_id": pack.run_id,
         "changed": changed,

@@ -97,7 +97,9 @@ class Check:
     def finished(self, report: Report) -> Finished:
         draft, notices = self.draft, list(self.gathered.notices)
         kin = self.gathered.sources.kin
-        notices += kin.lines_about([e.path for checked in report.statements for e in checked.evidence])
+        links = kin.links_about([e.path for checked in report.statements for e in checked.evidence])
+        # A change to a document that is not among the sources bears on no verdict.
+        notices += dict.fromkeys(link.describe(kin.day) for link in links if link.target)
         if report.audit and kin.unstudied:
             notices.append(kin.caveat)
         if mask := self.mask:

@@ -142,7 +142,9 @@ class CellChecker:
         if doubt := doubt_about(column, cell.value, "\n".join(cited), stated):
             cell.doubt(doubt)
         if cell.note and (missing := missing_values(cell.note, "\n".join(nearby))):
-            cell.doubt(f"The note gives {', '.join(missing)}, which the text around the quotes does not.")
+            cell.doubt(
+                f"The text around the quotes lacks {', '.join(missing)}, from the reader's note: {cell.note}"
+            )
 
 
 def _match(volume: Volume, quote: Json) -> QuoteMatch:

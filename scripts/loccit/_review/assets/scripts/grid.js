@@ -4,7 +4,7 @@ const ROWS_DRAWN_WHOLE = 40;
 const ROWS_TO_SPARE = 4;
 const MOST_VALUES_LISTED = 25;
 // In rem, by the column's type.
-const WIDTHS = { text: 12, list: 13, choice: 7.5, money: 9.5, yes_no: 6.25 };
+const WIDTHS = { text: 12, list: 13, choice: 7.5, money: 9.5, yes_no: 7 };
 const NARROW_WIDTH = 7.75;
 
 // Each leaves the rows in which some cell passes it. They are applied when chosen, so a tick hides no row.
