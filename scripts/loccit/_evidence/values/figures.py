@@ -55,6 +55,7 @@ _LABEL = re.compile(
 )
 _SPACES = re.compile(r"[ \xa0]{2,}")
 _TEXTS_KEPT = 256
+_WINDOWS_KEPT = 4096
 _WINDOW = 60
 _MOST_WINDOWS = 40
 _UNIT_REACH = 30
@@ -125,7 +126,7 @@ def where_stated(text: str, figure: Figure) -> Span | None:
             break
         start = text.rfind(" ", 0, max(0, match.start() - _WINDOW)) + 1
         end = text.find(" ", match.end() + _WINDOW)
-        for value in _values_in(text[start : end if end > 0 else len(text)]):
+        for value in _values_near(text[start : end if end > 0 else len(text)]):
             if _agrees(figure, value):
                 return Span(start + value.span.start, start + value.span.end)
     return None
@@ -147,6 +148,12 @@ def _likely_places(text: str, figure: Figure) -> Iterator[re.Match[str]]:
 
 def _values_in(text: str) -> list[Value]:
     return find_values(Document("text", [Unit("L1", text)], ""))
+
+
+@lru_cache(maxsize=_WINDOWS_KEPT)
+def _values_near(window: str) -> list[Value]:
+    """A draft repeats its numbers, so the same windows come up again."""
+    return _values_in(window)
 
 
 @lru_cache(maxsize=_TEXTS_KEPT)

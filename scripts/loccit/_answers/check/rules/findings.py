@@ -175,7 +175,8 @@ class Rules:
         texts = [volume.document.live_text[start:end] for volume, (start, end) in spans]
         stated, is_too_long = [], sum(map(len, texts)) > _MOST_PARSED
         for figure in figures:
-            if any(where_stated(text, figure) for text in texts):
+            as_written_first = sorted(texts, key=lambda text: figure.text not in text)
+            if any(where_stated(text, figure) for text in as_written_first):
                 stated.append(figure)
             elif is_too_long:
                 continue

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from functools import cached_property
+from itertools import islice
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -99,7 +100,8 @@ class Names:
     def _find_owner(self, word: str) -> str | None:
         """The one document that has `word` as a name."""
         lowered = word.lower()
-        claimants = [path for path, volume in self._volumes.items() if self._goes_by(volume, word)]
+        # A second claimant already settles it.
+        claimants = list(islice((path for path, v in self._volumes.items() if self._goes_by(v, word)), 2))
         if len(claimants) != 1 or lowered in MONTHS:
             return None
         whole_word = re.compile(rf"{re.escape(lowered)}\b")
