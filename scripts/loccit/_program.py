@@ -3,7 +3,6 @@
 import os
 import re
 import shlex
-import shutil
 import sys
 from pathlib import Path
 
@@ -20,6 +19,8 @@ def program() -> str:
         return shlex.join([sys.executable, "-m", "loccit"])
     if not (started_from / _LAUNCHER_MODULE).is_file():
         return "loccit"
+    import shutil  # Every command loads this module, and few suggest another.
+
     python = "python3" if os.name == "posix" and shutil.which("python3") else sys.executable
     return shlex.join([python, str(started_from / "run.py")])
 

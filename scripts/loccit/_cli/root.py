@@ -11,7 +11,6 @@ import click
 
 from loccit import __version__
 from loccit._errors import LoccitError
-from loccit._program import runnable
 
 # Name: (module that defines it, one line of help).
 _COMMANDS = {
@@ -72,6 +71,8 @@ class _LazyGroup(click.Group):
         try:
             return super().invoke(ctx)
         except LoccitError as error:
+            from loccit._program import runnable
+
             click.echo(runnable(str(error)), err=True)
             ctx.exit(error.exit_code)
         except BrokenPipeError:

@@ -35,15 +35,15 @@ _CORPUS_STANDINGS: dict[str, tuple[State, str]] = {
 
 def plan_contexts(folder: Path) -> Iterator[Kept]:
     project = PlanningProject(folder.resolve())
+    library = DecisionsLibrary(project)
     for work in project.phase_folders() + project.task_folders():
         if project.exists(work.context):
             yield examined(
-                "planning context", folder / work.context, partial(_context, folder, project, work)
+                "planning context", folder / work.context, partial(_context, folder, library, work)
             )
 
 
-def _context(folder: Path, project: PlanningProject, work: WorkFolder) -> Verdict:
-    library = DecisionsLibrary(project)
+def _context(folder: Path, library: DecisionsLibrary, work: WorkFolder) -> Verdict:
     name = name_in_commands(None, work, library.owner_of(work))
     freshness = check_context(library, work, name)
     if freshness.ok:
